@@ -102,7 +102,12 @@ func (s *Session) post(method, params string) ([]byte, http.Header, error) {
 
 // Call runs an operation through call_tool, and returns its result's text.
 func (s *Session) Call(name, arguments string) (string, error) {
-	body, _, err := s.post("tools/call", `{"name":"call_tool","arguments":{"name":"`+name+`","arguments":`+arguments+`}}`)
+	return s.Tool("call_tool", `{"name":"`+name+`","arguments":`+arguments+`}`)
+}
+
+// Tool calls a listed tool, and returns its result's text.
+func (s *Session) Tool(name, arguments string) (string, error) {
+	body, _, err := s.post("tools/call", `{"name":"`+name+`","arguments":`+arguments+`}`)
 	if err != nil {
 		return "", err
 	}
