@@ -27,6 +27,8 @@ type field struct {
 	typ      reflect.Type
 	required bool
 	enum     []string
+
+	description string
 }
 
 func paramsOf[In any]() params {
@@ -54,6 +56,8 @@ func fieldsOf(t reflect.Type) []field {
 			typ:      f.Type,
 			required: !strings.Contains(options, "omit"),
 			enum:     commaList(f.Tag.Get("enum")),
+
+			description: f.Tag.Get("jsonschema"),
 		})
 	}
 	return fields

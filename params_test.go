@@ -2,8 +2,10 @@ package wicket_test
 
 import (
 	"context"
+	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -86,5 +88,21 @@ func TestSchemasAreFlat(t *testing.T) {
 		"level":{"type":"string"},"value":{"description":"any\x20JSON\x20value"}},"required":["projectKey"]}`), "")
 	if got := string(echo().Schema()); got != strings.ReplaceAll(want, `\x20`, " ") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestATypeThatIsReadFromTextIsAString(t *testing.T) {
+	type texts struct {
+		Data    []byte        `json:"data"`
+		At      time.Time     `json:"at"`
+		Address *netip.Addr   `json:"address"`
+		Effect  wicket.Effect `json:"effect"`
+	}
+	op := wicket.Op("x", wicket.Read, "", func(context.Context, *wicket.Call, texts) (int, error) { return 0, nil })
+	if got := string(op.Schema()); strings.Count(got, `{"type":"string"}`) != 4 {
+		t.Errorf("got %s", got)
+	}
+	if _, err := op.Bind([]byte(`{"data":"aGk=","at":"2026-01-02T03:04:05Z","address":"::1","effect":"write"}`)); err != nil {
+		t.Error(err)
 	}
 }

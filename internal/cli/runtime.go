@@ -15,7 +15,7 @@ const heapFloor = 12 << 20
 // raiseHeapFloor reserves memory that is never touched, and so never resident, until release is called.
 func raiseHeapFloor() (release func()) {
 	// Reserving it would set off a collection at start-up, so the first one is put off.
-	usual := debug.SetGCPercent(600)
+	usual := debug.SetGCPercent(800)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	floor := make([]byte, heapFloor)
 	return func() { runtime.KeepAlive(floor) }
