@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket/bench/harness"
+	"wicket.example/wicket/bench/model/sample"
 	"wicket.example/wicket/internal/search/tokens"
 )
 
@@ -24,15 +25,7 @@ func main() {
 	})
 }
 
-// run runs a model command, which must succeed, and returns its output and processor time.
-func run(args ...string) (string, time.Duration) {
-	cmd := harness.Command(harness.File(struct{}{}), harness.Dir(), append(append([]string{"model"}, args...), "--pack", "autosar")...)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		harness.Check(fmt.Errorf("%v: %w: %.1000s", args, err, out))
-	}
-	return string(out), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-}
+func run(args ...string) time.Duration { return sample.Run("autosar", args...) }
 
 func serve(dir string, roots ...string) *harness.Client {
 	type object = map[string]any
@@ -57,8 +50,7 @@ func scale() {
 	harness.Section("AUTOSAR", "The model has 1,000 components of four ports and two runnables, 1,000 interfaces and 2,000 connectors. "+
 		"Commands are new processes that write to an empty folder; each time is the median of three. The import is run once, staged and committed.")
 	table := harness.Table{{"What", "Measured", "Processor time", "Target"}}
-	dir := harness.Dir()
-	generate(dir, 1000)
+	dir := sample.Vehicle(1000)
 	timed := func(what, target string, args ...string) {
 		var cpu []time.Duration
 		wall := harness.Time(3, func(int) {
@@ -66,8 +58,7 @@ func scale() {
 			if args[0] == "build" {
 				all = append(all, "--out", harness.Dir())
 			}
-			_, used := run(all...)
-			cpu = append(cpu, used)
+			cpu = append(cpu, run(all...))
 		})
 		table.Add(what, wall, harness.Median(cpu), target)
 	}
@@ -77,13 +68,17 @@ func scale() {
 
 	client := serve(dir)
 	baseline := parse(client.Call("read", `{}`)).Data.Baseline
-	table.Add("stage a new port, while serving", harness.Time(9, func(i int) {
+	const runs = 21
+	used := client.CPU()
+	staging := harness.Time(runs, func(i int) {
 		client.Call("change_set", fmt.Sprintf(`{"baseline":%q,"operations":[{"op":"create","at":"component/C5/ports/P%d","value":{"requires":"I7"}}]}`, baseline, i))
-	}), "", "")
+	})
+	table.Add("stage a new port, while serving", staging, (client.CPU()-used)/runs, "≤ 50 ms")
 	overview, largest := tokens.Count(client.Call("discover", `{}`)), tokens.Count(client.Call("discover", `{"at":"component"}`))
 	client.Close()
 
-	file, size := largeFile()
+	file := sample.ARXML(3800)
+	size := harness.Must(os.Stat(file)).Size()
 	client = serve(harness.Dir(), filepath.Dir(file))
 	var created int
 	wall := harness.Time(1, func(int) {
@@ -97,15 +92,6 @@ func scale() {
 	table.Add("`discover`: the overview", fmt.Sprint(overview, " tokens"), "", "≤ 500")
 	table.Add("`discover`: the largest kind, component", fmt.Sprint(largest, " tokens"), "", "≤ 900")
 	table.Print()
-}
-
-// largeFile exports a generated model as one file.
-func largeFile() (path string, size int64) {
-	dir, out := harness.Dir(), harness.Dir()
-	generate(dir, 3800)
-	run("export", "All", "--dir", dir, "--out", out)
-	path = filepath.Join(out, "All.arxml")
-	return path, harness.Must(os.Stat(path)).Size()
 }
 
 func roundTrips() {

@@ -1,5 +1,5 @@
 // Command model measures the model domain: its cost in tokens, its edits of a
-// real catalog, and its speed on large ones.
+// real catalog, its speed on large ones, and each operation on each interface.
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket/bench/harness"
+	"wicket.example/wicket/bench/model/sample"
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/model"
@@ -34,6 +35,7 @@ func main() {
 			"`wicket model validate`. The rest are medians over stdio, with a person as the reviewer; staging includes looking for edits made by hand, " +
 			"validating the whole model, and storing the change set and its review.\n\n")
 		speed()
+		operations()
 	})
 }
 
@@ -42,9 +44,12 @@ type server struct {
 	dir string
 }
 
+func configOf(dir, packName, review string) string {
+	return harness.File(map[string]any{"domains": []string{}, "model": model.Config{Dir: dir, Pack: packName, Review: review}})
+}
+
 func serve(dir, packName, review string) server {
-	config := harness.File(map[string]any{"domains": []string{}, "model": model.Config{Dir: dir, Pack: packName, Review: review}})
-	return server{harness.Serve(config, harness.Dir()), dir}
+	return server{harness.Serve(configOf(dir, packName, review), harness.Dir()), dir}
 }
 
 func decode[T any](text string) T {
@@ -122,17 +127,17 @@ func edits(original string) {
 	renamed := s.change(`{"op":"rename","at":"group/claims-engineering","to":"claims"}`)
 	table.Add("A rename", fmt.Sprintf("1 operation, %d references rewritten, %d lines changed", len(renamed.Delta)-1, differentLines(before, s.files())), "1 operation")
 
-	var operations []string
+	var batch []string
 	for _, name := range unused(s, 5) {
-		operations = append(operations, `{"op":"remove","at":"component/`+name+`"}`)
+		batch = append(batch, `{"op":"remove","at":"component/`+name+`"}`)
 	}
 	for i := range 18 {
-		operations = append(operations, fmt.Sprintf(`{"op":"create","at":"component/new-%d","value":{"spec":{"type":"service","lifecycle":"experimental","owner":"claims","system":"fnol-system"}}}`, i))
+		batch = append(batch, fmt.Sprintf(`{"op":"create","at":"component/new-%d","value":{"spec":{"type":"service","lifecycle":"experimental","owner":"claims","system":"fnol-system"}}}`, i))
 	}
 	before = s.files()
-	_, err := s.Try("change_set", request(s.baseline(), append(operations[:23:23], `{"op":"remove","at":"system/fnol-system"}`)...))
+	_, err := s.Try("change_set", request(s.baseline(), append(batch[:23:23], `{"op":"remove","at":"system/fnol-system"}`)...))
 	table.Add("23 operations and a bad one", fmt.Sprintf("refused: %s; every byte the same: %s", yes(err != nil), yes(maps.Equal(before, s.files()))), "no byte changes")
-	staged := s.change(operations...)
+	staged := s.change(batch...)
 	v = validate()
 	table.Add("23 operations (5 removals, 18 creates)", fmt.Sprintf("1 review of %d changes, 1 commit; then %d elements, %d errors", len(staged.Delta), v.Elements, v.Errors), "1 review, 1 commit")
 	table.Print()
@@ -169,14 +174,9 @@ func differentLines(before, after map[string]string) (count int) {
 func speed() {
 	table := harness.Table{{"Files", "Load and validate (target ≤ 1 s)", "its CPU time", "Stage an update (≤ 50 ms)", "its CPU time", "Stage a rename", "Read one element", "Memory, MB"}}
 	for _, files := range []int{1, 100, 10_000} {
-		dir := generate(10_000, files)
+		dir := sample.Catalog(10_000, files)
 		var cpu []time.Duration
-		load := harness.Time(3, func(int) {
-			command := harness.Command(harness.File(struct{}{}), harness.Dir(), "model", "validate", "--dir", dir, "--pack", "backstage")
-			command.Stderr = nil
-			harness.Check(command.Run())
-			cpu = append(cpu, command.ProcessState.UserTime()+command.ProcessState.SystemTime())
-		})
+		load := harness.Time(3, func(int) { cpu = append(cpu, sample.Run("backstage", "validate", "--dir", dir)) })
 		s := serve(dir, "backstage", "")
 		baseline, used := s.baseline(), s.CPU()
 		const runs = 21
@@ -193,49 +193,3 @@ func speed() {
 	}
 	table.Print()
 }
-
-// generate writes a catalog of 100 groups, 400 systems, and components for the rest.
-func generate(elements, files int) string {
-	dir, texts := harness.Dir(), make([]strings.Builder, files)
-	for i := range elements {
-		out := &texts[i*files/elements]
-		out.WriteString("---\napiVersion: backstage.io/v1alpha1\n")
-		switch {
-		case i < 100:
-			fmt.Fprintf(out, "kind: Group\nmetadata:\n  name: team-%d\nspec:\n  type: team\n  children: []\n", i)
-		case i < 500:
-			fmt.Fprintf(out, "kind: System\nmetadata:\n  name: system-%d\nspec:\n  owner: team-%d\n", i, i%100)
-		default:
-			fmt.Fprintf(out, component, i, i%100, 100+i%400, max(500, i/2), 500+i*7%9500)
-		}
-	}
-	for i := range texts {
-		path := filepath.Join(dir, fmt.Sprint("area-", i/100), fmt.Sprint("part-", i, ".yaml"))
-		harness.Check(os.MkdirAll(filepath.Dir(path), 0o777))
-		harness.Check(os.WriteFile(path, []byte(texts[i].String()), 0o666))
-	}
-	return dir
-}
-
-const component = `kind: Component
-metadata:
-  name: service-%[1]d
-  title: Service %[1]d
-  description: |
-    Takes the requests of area %[3]d, checks them against the rules in force,
-    and passes them on. # Owned by the team on call.
-  annotations:
-    backstage.io/source-location: url:https://git.example.com/service-%[1]d
-  tags: [go, rest, tier-%[2]d]
-  links:
-    - url: https://docs.example.com/service-%[1]d
-      title: Docs
-spec:
-  type: service
-  lifecycle: production # since the launch
-  owner: group:default/team-%[2]d
-  system: system-%[3]d
-  dependsOn:
-    - component:service-%[4]d
-    - component:default/service-%[5]d
-`

@@ -1,9 +1,8 @@
-package main
+package sample
 
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,14 +11,13 @@ import (
 
 const perComposition = 20
 
-// generate adds components to the starter model in dir. Each has an interface
-// of its own, four ports and two runnables, and is wired to two of the others
-// in its composition.
-func generate(dir string, components int) {
-	run("init", "--dir", dir)
-	write := func(path, format string, args ...any) {
-		harness.Check(os.WriteFile(filepath.Join(dir, path), fmt.Appendf(nil, format, args...), 0o666))
-	}
+// Vehicle returns the folder of the AUTOSAR starter model with more components.
+// Each has an interface of its own, four ports and two runnables, and is wired
+// to two of the others in its composition. The composition All holds them all.
+func Vehicle(components int) string {
+	dir := harness.Dir()
+	Run("autosar", "init", "--dir", dir)
+	write := func(path, format string, args ...any) { save(dir, path, fmt.Sprintf(format, args...)) }
 	write("interfaces/IStore.yaml", "kind: interface\nname: IStore\ntype: clientServer\noperations:\n  - {name: Put, arguments: [{name: value, type: uint32}]}\n")
 	random := rand.New(rand.NewPCG(1, 2))
 	var groups, mappings strings.Builder
@@ -41,6 +39,14 @@ func generate(dir string, components int) {
 	}
 	write("compositions/All.yaml", "kind: composition\nname: All\ninstances:\n%s", &groups)
 	write("systems/Large.yaml", "kind: system\nname: Large\nroot: All\nmappings:\n%s", &mappings)
+	return dir
+}
+
+// ARXML returns the path of one file that holds a [Vehicle].
+func ARXML(components int) string {
+	out := harness.Dir()
+	Run("autosar", "export", "All", "--dir", Vehicle(components), "--out", out)
+	return filepath.Join(out, "All.arxml")
 }
 
 const interfaceText = `kind: interface
