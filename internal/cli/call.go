@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"strings"
 	"time"
 
@@ -16,6 +14,7 @@ import (
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 const maxArguments = 64 << 20
@@ -48,13 +47,10 @@ func callCommand(e *env) *cobra.Command {
 func (e *env) readArguments(arg string) (arguments jsontext.Value, err error) {
 	arguments = jsontext.Value(arg)
 	if arg == "-" {
-		if arguments, err = io.ReadAll(io.LimitReader(e.stdin, maxArguments+1)); err != nil {
-			return nil, err
+		if arguments, err = textfile.ReadAll(e.stdin, maxArguments); err != nil {
+			return nil, usagef("the arguments: %w", err)
 		}
-		if len(arguments) > maxArguments {
-			return nil, usagef("the arguments are over %d MiB", maxArguments>>20)
-		}
-		arguments = bytes.TrimPrefix(arguments, []byte("\ufeff"))
+		arguments = textfile.Decode(arguments)
 	}
 	if err := arguments.Compact(); err != nil {
 		return nil, usagef("the arguments are not JSON: %w", err)

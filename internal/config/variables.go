@@ -2,16 +2,13 @@ package config
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"wicket.example/wicket/internal/config/clients"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // An expander replaces variables in the strings of one config, or of one server.
@@ -123,17 +120,8 @@ func (x *expander) path(path string) string {
 
 // readFile reads a text file that the config refers to.
 func (x *expander) readFile(path string) (string, error) {
-	const limit = 1 << 20
 	path = x.path(path)
 	x.files = append(x.files, path)
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
-	if len(data) > limit {
-		return "", fmt.Errorf("%s is larger than 1 MB", path)
-	}
-	return string(data), err
+	text, err := textfile.Read(path, 1<<20)
+	return string(text), err
 }

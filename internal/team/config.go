@@ -3,16 +3,15 @@
 package team
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"time"
 
+	"wicket.example/wicket/internal/storage/textfile"
 	"wicket.example/wicket/internal/team/limit"
 	"wicket.example/wicket/internal/team/oidc"
 )
@@ -39,13 +38,13 @@ type TLS struct {
 }
 
 func (t TLS) load() (tls.Certificate, error) {
-	cert, certErr := os.ReadFile(t.Cert)
-	key, keyErr := os.ReadFile(t.Key)
+	const limit = 1 << 20
+	cert, certErr := textfile.Read(t.Cert, limit)
+	key, keyErr := textfile.Read(t.Key, limit)
 	if err := errors.Join(certErr, keyErr); err != nil {
 		return tls.Certificate{}, err
 	}
-	bom := []byte("\ufeff")
-	return tls.X509KeyPair(bytes.TrimPrefix(cert, bom), bytes.TrimPrefix(key, bom))
+	return tls.X509KeyPair(cert, key)
 }
 
 // Validate reports settings that cannot work.

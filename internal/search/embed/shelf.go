@@ -1,6 +1,7 @@
 package embed
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
 
 	"wicket.example/wicket/internal/search/embed/bert"
 )
@@ -132,11 +134,7 @@ func (s *Shelf) Install(ctx context.Context, name, from string) (Installed, erro
 	if err != nil {
 		return record, err
 	}
-	path := filepath.Join(s.dir, recordFile)
-	if err := os.WriteFile(path+".new", text, 0o600); err != nil {
-		return record, err
-	}
-	if err := os.Rename(path+".new", path); err != nil {
+	if err := atomic.WriteFile(filepath.Join(s.dir, recordFile), bytes.NewReader(text)); err != nil {
 		return record, err
 	}
 	s.clear(recordFile, record.Digest)

@@ -13,6 +13,7 @@ import (
 	"wicket.example/wicket/internal/search/tools"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/search/words"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 const (
@@ -161,7 +162,7 @@ func Score(outcomes []Outcome, k int) Scores {
 
 // ReadRun reads a run that was saved as JSON.
 func ReadRun(path string) (*Run, error) {
-	text, err := ReadFile(path)
+	text, err := textfile.Read(path, maxFile)
 	if err != nil {
 		return nil, err
 	}

@@ -6,19 +6,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/search/tools"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // The files of a set's folder.
@@ -27,20 +24,7 @@ const (
 	CasesFile = "cases.jsonl"
 )
 
-const maxFile = 256 << 20
-
-// ReadFile returns a text file as UTF-8, without a byte order mark.
-func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxFile {
-		return nil, fmt.Errorf("%s is over %d MiB", path, maxFile>>20)
-	}
-	return io.ReadAll(transform.NewReader(io.LimitReader(file, maxFile), unicode.BOMOverride(transform.Nop)))
-}
+const maxFile = 64 << 20
 
 // A Case is a request and the tools that would serve it.
 type Case struct {
@@ -52,7 +36,7 @@ type Case struct {
 // ReadCases reads a file with one case on each line. It keeps those that meet
 // every condition, such as "core=false".
 func ReadCases(path string, conditions []string) ([]Case, error) {
-	text, err := ReadFile(path)
+	text, err := textfile.Read(path, maxFile)
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +52,13 @@ func ReadCases(path string, conditions []string) ([]Case, error) {
 
 func parseCases(text []byte, conditions []string) ([]Case, error) {
 	var cases []Case
-	for i, line := range bytes.Split(text, []byte("\n")) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
 		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
 			continue
 		}
-		c := Case{Line: i + 1}
+		c := Case{Line: number}
 		var fields map[string]jsontext.Value
 		if err := json.Unmarshal(line, &fields); err != nil {
 			return nil, fmt.Errorf("%d: not one JSON object: %w", c.Line, err)
@@ -110,7 +96,7 @@ type listing struct {
 // from a reply to tools/list, or from a plain list. Tools that are in no server
 // get a domain with the file's name.
 func ReadTools(path string) ([]tools.Tool, error) {
-	text, err := ReadFile(path)
+	text, err := textfile.Read(path, maxFile)
 	if err != nil {
 		return nil, err
 	}

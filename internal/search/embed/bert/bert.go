@@ -3,12 +3,10 @@
 package bert
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -17,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket/internal/search/simd"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // The files of a model's folder. The last may be absent.
@@ -122,11 +121,11 @@ func readConfig(dir string) (config, error) {
 }
 
 func readJSON[T any](dir, name string, into *T) error {
-	text, err := os.ReadFile(filepath.Join(dir, name))
+	text, err := textfile.Read(filepath.Join(dir, name), 64<<20)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into); err != nil {
+	if err := json.Unmarshal(text, into); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
