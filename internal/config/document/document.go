@@ -5,19 +5,15 @@ package document
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
-// MaxSize is the size of the largest file that Read accepts.
-const MaxSize = 64 << 20
+// maxSize is the size of the largest file that Read accepts.
+const maxSize = 64 << 20
 
 // A Document is a parsed file. It never changes: an edit returns another.
 type Document struct {
@@ -31,38 +27,32 @@ type Document struct {
 
 // Read parses the file at path: as TOML if its name says so, else as JSON.
 func Read(path string) (*Document, error) {
-	file, err := os.Open(path)
+	data, err := textfile.ReadRaw(path, maxSize)
 	if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("%s: larger than %d MB", path, MaxSize>>20)
 	}
 	return Parse(path, data)
 }
 
 // Parse is Read for contents at hand. No contents count as an empty object.
 func Parse(path string, data []byte) (*Document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	text := textfile.Decode(data)
 	d := &Document{Path: path, data: data, text: text}
 	if !utf8.Valid(text) {
-		line := slices.IndexFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
-		return nil, fmt.Errorf("%s:%d: not UTF-8; save the file as UTF-8", path, line+1)
+		line := 1
+		for text := range bytes.Lines(text) {
+			if !utf8.Valid(text) {
+				break
+			}
+			line++
+		}
+		return nil, fmt.Errorf("%s:%d: not UTF-8; save the file as UTF-8", path, line)
 	}
+	parse := d.parseJSON
 	if d.IsTOML() {
-		err = d.parseTOML()
-	} else {
-		err = d.parseJSON()
+		parse = d.parseTOML
 	}
-	if err != nil {
+	if err := parse(); err != nil {
 		return nil, err
 	}
 	if d.Root.Kind != Object {

@@ -100,6 +100,20 @@ func TestUTF16IsRead(t *testing.T) {
 	}
 }
 
+func TestWhatWouldExhaustTheParserIsRefusedFirst(t *testing.T) {
+	for _, test := range []struct{ path, text, want string }{
+		{"c.json", `/* " */` + strings.Repeat("[", maxDepth+1), "c.json:1: nested more than 1000 deep"},
+		{"c.json", `{"a": [` + strings.Repeat("1,", maxValues) + "]}", "more than 1000000 values"},
+		{"c.toml", strings.Repeat("k = 1\n", maxTOMLKeys+1), "20000 keys"},
+		{"c.toml", "k = " + strings.Repeat("[", maxTOMLKeys-1), "nested more than"},
+	} {
+		if _, err := Parse(test.path, []byte(test.text)); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%.20s: got %v, want %s", test.text, err, test.want)
+		}
+	}
+	parse(t, "c.json", strings.Repeat("// [\n/* { */", maxDepth)+`{"a": "\"`+strings.Repeat("[", maxDepth)+`"}`)
+}
+
 // FuzzEdit checks that adding or removing a member changes no other value.
 func FuzzEdit(f *testing.F) {
 	f.Add(tomlText, true, uint8(1))

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +12,12 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const maxDepth = 1000
+// The parser recurses, and takes some 400 bytes for each value.
+const maxDepth, maxValues = 1000, 1_000_000
 
 func (d *Document) parseJSON() error {
-	if at := tooDeep(d.text); at >= 0 {
-		return fmt.Errorf("%s:%d: nested more than %d deep", d.Path, d.line(at), maxDepth)
+	if err := d.checkExtent(); err != nil {
+		return err
 	}
 	// The parser wants a line break after a last comment.
 	value, err := hujson.Parse(append(slices.Clip(d.text), '\n'))
@@ -49,28 +51,44 @@ func (d *Document) syntaxError(err error) error {
 	return fmt.Errorf("%s:%d:%d: %s", d.Path, min(line, d.line(len(d.text))), column, message)
 }
 
-// tooDeep returns the offset at which brackets nest past maxDepth, or -1. The
-// parsers recurse, and an exhausted stack cannot be recovered from.
-func tooDeep(text []byte) int {
-	depth, quoted := 0, false
+// checkExtent refuses what would exhaust the stack or the memory, before it is parsed.
+func (d *Document) checkExtent() error {
+	text, depth, values := d.text, 0, 0
+	// past returns the offset of the last byte of the first end from start.
+	past := func(start int, end string) int {
+		if n := bytes.Index(text[start:], []byte(end)); n >= 0 {
+			return start + n + len(end) - 1
+		}
+		return len(text)
+	}
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\n':
-			quoted = false
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case quoted:
-		case c == '[' || c == '{':
-			if depth++; depth > maxDepth {
-				return i
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
 			}
-		case c == ']' || c == '}':
-			depth = max(depth-1, 0)
+		case '/':
+			if bytes.HasPrefix(text[i:], []byte("//")) {
+				i = past(i, "\n")
+			} else if bytes.HasPrefix(text[i:], []byte("/*")) {
+				i = past(i+2, "*/")
+			}
+		case '[', '{':
+			depth, values = depth+1, values+1
+		case ']', '}':
+			depth--
+		case ',':
+			values++
+		}
+		if depth > maxDepth {
+			return fmt.Errorf("%s:%d: nested more than %d deep", d.Path, d.line(i), maxDepth)
+		} else if values > maxValues {
+			return fmt.Errorf("%s: holds more than %d values", d.Path, maxValues)
 		}
 	}
-	return -1
+	return nil
 }
 
 func (n *Node) fill(value *hujson.Value) {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -112,11 +113,34 @@ func (n *Node) Line() int { return n.doc.line(n.at) }
 
 // Errorf returns an error that starts with n's file, line and key.
 func (n *Node) Errorf(format string, args ...any) error {
-	where := fmt.Sprintf("%s:%d", n.doc.Path, n.Line())
-	if n.parent != nil {
-		where += ": " + strings.Join(n.Keys(), ".")
+	return &fault{n, fmt.Errorf(format, args...)}
+}
+
+// A fault finds its place only when it is shown, since that takes a pass over the file.
+type fault struct {
+	node  *Node
+	cause error
+}
+
+func (f *fault) Unwrap() error { return f.cause }
+
+func (f *fault) Error() string {
+	where := fmt.Sprintf("%s:%d", f.node.doc.Path, f.node.Line())
+	if f.node.parent != nil {
+		where += ": " + strings.Join(f.node.Keys(), ".")
 	}
-	return fmt.Errorf("%s: %w", where, fmt.Errorf(format, args...))
+	return where + ": " + f.cause.Error()
+}
+
+// maxFaults is how many mistakes [Join] names.
+const maxFaults = 20
+
+// Join is [errors.Join] for mistakes in a file: it names the first, and counts the rest.
+func Join(faults []error) error {
+	if more := len(faults) - maxFaults; more > 0 {
+		faults = append(faults[:maxFaults:maxFaults], fmt.Errorf("and %d more mistakes", more))
+	}
+	return errors.Join(faults...)
 }
 
 // Unknown returns the error for a key that is none of the known ones.

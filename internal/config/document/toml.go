@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,9 +17,12 @@ type statement struct {
 	header     bool
 }
 
+// The decoder's time grows with the square of the keys in a table.
+const maxTOMLSize, maxTOMLKeys = 1 << 20, 20_000
+
 func (d *Document) parseTOML() error {
-	if at := tooDeep(d.text); at >= 0 {
-		return fmt.Errorf("%s:%d: nested more than %d deep", d.Path, d.line(at), maxDepth)
+	if len(d.text) > maxTOMLSize || bytes.Count(d.text, []byte("="))+bytes.Count(d.text, []byte("[")) > maxTOMLKeys {
+		return fmt.Errorf("%s: TOML is read up to %d MiB and %d keys", d.Path, maxTOMLSize>>20, maxTOMLKeys)
 	}
 	// The decoder checks all of TOML's rules, and only the parser knows positions.
 	if err := toml.Unmarshal(d.text, new(map[string]any)); err != nil {
