@@ -41,7 +41,9 @@ func run[T any](config any, data string, args ...string) T {
 func quality(data string) {
 	harness.Section("Finding tools", "`wicket eval` on public sets, as hit@1 / hit@8 in percent, with one set of weights and synonyms for all. "+
 		"The model is all-MiniLM-L6-v2. The sets are from HalemoGPA/whatsapp-mcp-server (its long-tail cases), HowieHwong/MetaTool, "+
-		"smart-mcp-proxy/mcpproxy-go and fairyshine/Seal-Tools; `popular` is 16 real servers, with model-written and model-labelled requests.")
+		"smart-mcp-proxy/mcpproxy-go and fairyshine/Seal-Tools; `popular` is 16 real servers, with model-written and model-labelled requests. "+
+		"The weights were chosen while seeing those five. `held-out` had no part in that: 40 servers drawn at random from TheAgentArk/Toucan, "+
+		"with model-written and model-labelled requests and one right tool for each.")
 	sets := []struct {
 		name, lexical, fused string
 		flags                []string
@@ -51,11 +53,12 @@ func quality(data string) {
 		{"metatool", "≥ 66", "≥ 85", nil},
 		{"mcpproxy", "", "", nil},
 		{"seal-tools", "", "≥ 99.5", nil},
+		{"held-out", "", "", nil},
 	}
 	rows := make([][]any, len(sets))
 	var runs sync.WaitGroup
 	for i, set := range sets {
-		dir := harness.Data("search", set.name)
+		dir := setFolder(set.name)
 		if dir == "" {
 			continue
 		}

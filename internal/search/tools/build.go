@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"slices"
 	"strings"
 
 	"wicket.example/wicket/internal/search/words"
@@ -29,7 +30,7 @@ type span struct{ start, end int32 }
 
 func newLexicon(tools []Tool) *lexicon {
 	b := &builder{
-		lexicon: &lexicon{terms: map[string]int32{}, names: make(map[string][]int32, len(tools))},
+		lexicon: &lexicon{terms: map[string]int32{}, names: make(map[string][]int32, len(tools)), nameTerms: make([][]int32, len(tools))},
 		runs:    map[string]span{},
 		words:   map[string]int32{},
 	}
@@ -49,6 +50,7 @@ func newLexicon(tools []Tool) *lexicon {
 		b.add(summaryField, summary)
 		b.add(descriptionField, rest)
 		b.add(domainField, tool.Domain.Name)
+		b.nameTerms[i] = b.termsOfName(op.Name, b.pending)
 		b.add(blurbField, clip(tool.Domain.Description, maxHelp))
 		if op.Schema != nil {
 			schema.read(op.Schema())
@@ -105,6 +107,23 @@ func (b *builder) add(f field, text string) {
 		}
 		b.weights[term] += weight
 	}
+}
+
+// termsOfName returns a term for each word of a name, less the given ones.
+func (b *builder) termsOfName(name string, less []int32) []int32 {
+	terms := make([]int32, 0, 4)
+	for run := range words.Runs(clip(name, maxHelp)) {
+		s := b.lookUp(run)
+		if s.end-s.start > 1 {
+			s.end-- // camel case gives its parts, and then the whole
+		}
+		for _, term := range b.runTerms[s.start:s.end] {
+			if !slices.Contains(less, term) {
+				terms = append(terms, term)
+			}
+		}
+	}
+	return terms
 }
 
 // lookUp returns the terms of a run. Most runs fit in a number, and are found

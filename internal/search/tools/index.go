@@ -90,6 +90,8 @@ type lexicon struct {
 	starts   []int32          // term t's postings are postings[starts[t]:starts[t+1]]
 	postings []posting
 	names    map[string][]int32 // tools by squashed name
+	// nameTerms holds, by tool, the terms of its name that are not its domain's.
+	nameTerms [][]int32
 }
 
 type spelling struct {

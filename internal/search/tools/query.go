@@ -23,6 +23,8 @@ const (
 // described by its vector.
 const scale = 0.4
 
+const wholeNameBonus = 1.12
+
 // minEvidence is a little less than one word in a tool's first sentence is worth.
 const minEvidence = 0.7
 
@@ -99,7 +101,22 @@ func (v view) score(query string) []float32 {
 	for _, readings := range filler {
 		add(readings, scale*fillerWeight, telling != nil)
 	}
+	v.preferWholeNames(scores, slices.Concat(slices.Concat(telling, filler)...))
 	return scores
+}
+
+// preferWholeNames raises the tools of whose name every word was asked for. By
+// BM25 alone, list_issue_types passes list_issues on a wordier description.
+func (v view) preferWholeNames(scores []float32, readings []reading) {
+	asked := make([]bool, len(v.terms))
+	for _, r := range readings {
+		asked[r.term] = true
+	}
+	for i, terms := range v.nameTerms {
+		if scores[i] > 0 && len(terms) > 0 && !slices.ContainsFunc(terms, func(term int32) bool { return !asked[term] }) {
+			scores[i] *= wholeNameBonus
+		}
+	}
 }
 
 // parse returns the readings of each distinct word of a query: those that tell

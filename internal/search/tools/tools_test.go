@@ -69,6 +69,19 @@ func TestTheRightToolComesFirst(t *testing.T) {
 	}
 }
 
+func TestANameThatIsAskedForWholeBeatsALongerOneWithMoreText(t *testing.T) {
+	forge := &wicket.Domain{Name: "forge"}
+	x := NewIndex([]Tool{
+		{forge, &wicket.Operation{Name: "list_issue_types", Description: "List issue types. Each issue has one, and a list of issues shows it."}},
+		{forge, &wicket.Operation{Name: "forge_listIssues", Description: "List issues in a repository, by page."}},
+	}, nil)
+	for query, want := range map[string]string{"list the issues": "forge/forge_listIssues", "list the types of issue": "forge/list_issue_types"} {
+		if got, _ := search(t, x, query, nil); got[0] != want {
+			t.Errorf("%q: got %v", query, got)
+		}
+	}
+}
+
 func TestNothingFits(t *testing.T) {
 	x := NewIndex(sample(), nil)
 	for _, query := range []string{"", "?!", "the of", "zebra", "integer", "bake a cake", "pork", "holiday destination", "I want to use a trampoline"} {
