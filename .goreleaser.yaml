@@ -1,6 +1,10 @@
 version: 2
 project_name: wicket
 
+before:
+  hooks:
+    - sh -c ".github/notices > THIRD_PARTY_NOTICES.txt"
+
 builds:
   - main: ./cmd/wicket
     env: [CGO_ENABLED=0]
@@ -16,7 +20,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, SECURITY.md, docs, examples]
+    files: [LICENSE, THIRD_PARTY_NOTICES.txt, README.md, CHANGELOG.md, SECURITY.md, docs, examples]
 
 checksum:
   name_template: checksums.txt
