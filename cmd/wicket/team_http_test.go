@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -134,15 +135,22 @@ func TestReloadingAndDrainingDropNoCall(t *testing.T) {
 	<-site.waiting
 
 	const stricter = `"profiles":{"p":{"deny":["up/put_*"]}}`
-	for _, bad := range []string{`"profiles":`, stricter + `,"http":{"hosts":["new"]}`, stricter + `,"audit":{"arguments":true}`} {
+	for _, bad := range []string{`"profiles":`, stricter + `,"http":{"hosts":["new"]}`, stricter + `,"audit":{"arguments":true}`, `"profiles":{"p":{"deny":["pu/put_*"]}}`} {
 		site.configure(bad)
 		server.signal(syscall.SIGHUP)
 		server.logged("config not reloaded")
 		server.want(server.call(token, "up/put_allowed", "{}"), 200, "done")
 	}
+	session := server.send("/mcp", token, teamInitialize).header.Get("Mcp-Session-Id")
+	stream, err := server.client.Do(server.request("/mcp", token, "", "Mcp-Session-Id", session))
+	if err != nil || stream.StatusCode != http.StatusOK {
+		t.Fatal(stream, err)
+	}
+	defer stream.Body.Close()
 	site.configure(stricter)
 	server.signal(syscall.SIGHUP)
 	server.logged("config reloaded")
+	_, _ = io.Copy(io.Discard, stream.Body) // it was opened under the old profile, so the server ends it
 	server.want(server.call(token, "up/put_allowed", "{}"), 200, "not_found")
 	server.want(server.call(orphan, "up/get_allowed", "{}"), 403, "profile")
 
@@ -187,8 +195,11 @@ func TestOIDC(t *testing.T) {
 	t.Parallel()
 	key, _ := rsa.GenerateKey(rand.Reader, 2048)
 	forger, _ := rsa.GenerateKey(rand.Reader, 2048)
+	var keysDown atomic.Bool
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/keys" {
+		if r.URL.Path == "/keys" && keysDown.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+		} else if r.URL.Path == "/keys" {
 			_ = json.MarshalWrite(w, map[string]any{"keys": []*jose.JSONWebKey{{Key: key.Public(), Use: "sig"}}})
 		} else {
 			fmt.Fprintf(w, `{"issuer":"http://%s","jwks_uri":"http://%[1]s/keys"}`, r.Host)
@@ -214,6 +225,9 @@ func TestOIDC(t *testing.T) {
 		{"claim":"scope","value":"mcp:write"},
 		{"claim":"groups","value":"staff","profile":"reader"}]}}`, resource, provider.URL))
 	server := site.serve()
+	keysDown.Store(true)
+	server.want(server.call(issue(nil), "up/put_allowed", "{}"), 503, "try again")
+	keysDown.Store(false)
 	for _, test := range []struct {
 		token  string
 		status int

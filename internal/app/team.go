@@ -28,6 +28,9 @@ func newResults(dataDir string, cfg *config.Config, store *db.Store) *results.St
 
 // Team returns the server for many callers over HTTP. It fills in the app's own parts of the options.
 func (a *App) Team(options team.Options) (*team.Server, error) {
+	if err := a.CheckProfiles(a.Config(), sortedKeys(a.Config().Profiles)...); err != nil {
+		return nil, err
+	}
 	options.MCP, options.Store, options.Audit = a.Server(), a.Store, a.Audit
 	server, err := team.New(a.Config().HTTP, a.Config().Profiles, options)
 	if err != nil {

@@ -54,7 +54,7 @@ func (e *env) approve(ctx context.Context, a *app.App, args []string, options ap
 	}
 	item := items[0]
 	if !e.json {
-		e.printf("%s\nAsked by %s in workspace %s, through %s.\n\n%s", approval.Printable(item.Title), item.Caller, item.Workspace, item.Tool, approval.Printable(item.Body))
+		e.printf("%s", approval.Printable(fmt.Sprintf("%s\nAsked by %s in workspace %s, through %s.\n\n%s", item.Title, item.Caller, item.Workspace, item.Tool, item.Body)))
 	} else if err := e.printJSON(item); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (e *env) listPending(items []approval.Item) error {
 		return e.printJSON(items)
 	}
 	for _, item := range items {
-		e.printf("%s  %s  %s@%s  %s", item.ID, item.Created.Format("2006-01-02 15:04"), item.Caller, item.Workspace, approval.Printable(signature.OneLine(item.Title)))
+		e.printf("%s  %s  %s", item.ID, item.Created.Local().Format(minuteLayout), approval.Printable(item.Caller+"@"+item.Workspace+"  "+signature.OneLine(item.Title)))
 	}
 	if len(items) == 0 {
 		e.warnf("Nothing is pending.")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -19,8 +18,8 @@ import (
 	"wicket.example/wicket/internal/gate/audit"
 )
 
-// auditTail is how many calls a person is shown unless they ask for more.
-const auditTail = 100
+// How many calls a table shows unless more are asked for, and at most: it is aligned in memory.
+const usualRows, maxRows = 100, 100_000
 
 func auditCommand(e *env) *cobra.Command {
 	var query audit.Query
@@ -63,9 +62,12 @@ func auditCommand(e *env) *cobra.Command {
 			return usagef("--limit cannot be negative")
 		}
 		if e.json {
-			return e.printCallsAsJSON(ctx, a.Audit, query)
+			return e.printCallsAsJSON(ctx, a, query)
 		}
-		return e.printCalls(ctx, a.Audit, query, !flags.Changed("limit"))
+		if flags.Changed("limit") {
+			return e.printCalls(ctx, a.Audit, query, maxRows, "--json")
+		}
+		return e.printCalls(ctx, a.Audit, query, usualRows, "--limit")
 	})
 	return command
 }
@@ -86,34 +88,33 @@ func parseSince(text string) (time.Time, error) {
 	return time.Now().Add(-span), nil
 }
 
-// printCallsAsJSON holds the lines, which are smaller than the calls, to print the oldest first.
-func (e *env) printCallsAsJSON(ctx context.Context, log *audit.Log, query audit.Query) error {
-	var lines [][]byte
-	for call, err := range log.Calls(ctx, query) {
+func (e *env) printCallsAsJSON(ctx context.Context, a *app.App, query audit.Query) error {
+	lines := reverser{dir: a.DataDir, most: 8 << 20}
+	defer lines.close()
+	for call, err := range a.Audit.Calls(ctx, query) {
 		if err != nil {
 			return err
 		}
 		line, err := json.Marshal(&call, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		if err == nil {
+			err = lines.add(append(line, '\n'))
+		}
 		if err != nil {
 			return err
 		}
-		lines = append(lines, line)
 	}
-	out := bufio.NewWriter(e.stdout)
-	for _, line := range slices.Backward(lines) {
-		fmt.Fprintf(out, "%s\n", line)
-	}
-	return out.Flush()
+	return lines.writeTo(e.stdout)
 }
 
-func (e *env) printCalls(ctx context.Context, log *audit.Log, query audit.Query, tail bool) error {
+// printCalls shows up to most calls, and names the flag that shows more.
+func (e *env) printCalls(ctx context.Context, log *audit.Log, query audit.Query, most int, flag string) error {
 	var rows []string
 	for call, err := range log.Calls(ctx, query) {
 		if err != nil {
 			return err
 		}
-		if tail && len(rows) == auditTail {
-			e.warnf("These are the newest %d calls; --limit 0 shows all.", auditTail)
+		if len(rows) == most {
+			e.warnf("These are the newest %s calls; %s shows more.", commas(most), flag)
 			break
 		}
 		outcome, took := "unfinished", "-"

@@ -49,6 +49,7 @@ func doctorCommand(e *env) *cobra.Command {
 					return err
 				}
 			}
+			e.profile = "" // doctor checks every profile, and calls no tool
 			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 				var findings []finding
 				for i, status := range e.checkServers(ctx, a, cfg.ServerNames()) {

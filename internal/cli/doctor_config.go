@@ -18,7 +18,6 @@ import (
 	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/search/words"
 )
 
 // examineFiles checks the config, the data folder and what else the config points at.
@@ -31,8 +30,8 @@ func examineFiles(ctx context.Context, a *app.App) []finding {
 	if openToOthers(cfg.Path, 0o002) {
 		findings = append(findings, finding{warning, "config", "any user can change it, and so start programs as you", "chmod o-w " + cfg.Path})
 	}
-	for _, note := range cfg.Notes {
-		findings = append(findings, finding{warning, "config", note, ""})
+	for _, key := range cfg.Ignored {
+		findings = append(findings, finding{warning, "config", key.Errorf("unknown key, ignored").Error(), ""})
 	}
 
 	data := finding{fine, "data", a.DataDir, ""}
@@ -62,79 +61,25 @@ func openToOthers(path string, bits fs.FileMode) bool {
 	return err == nil && runtime.GOOS != "windows" && info.Mode()&bits != 0
 }
 
-// examineNames finds what the config names and the catalog lacks. A slip there
-// is silent otherwise, and in a deny scope it leaves a tool open.
+// examineNames finds what the config names and the catalog lacks or hides.
 func examineNames(a *app.App) (findings []finding) {
-	cfg, all, unknown := a.Config(), a.Catalog.Current(), a.Catalog.Missing()
-	var ids, domains []string
-	for _, e := range all.Entries {
-		ids = append(ids, e.ID)
-	}
-	for _, s := range all.Sections {
-		domains = append(domains, s.Name)
+	cfg := a.Config()
+	for _, s := range a.Catalog.Current().Sections {
 		if s.Upstream && (slices.Contains(cfg.Domains, s.Name) || s.Name == "results" || s.Name == "model" && cfg.Model != nil) {
 			findings = append(findings, finding{warning, s.Name, "this server displaces the built-in domain of the same name", "rename the server to have both"})
 		}
-	}
-	for _, s := range all.Sections {
 		if slices.ContainsFunc(s.Entries, func(e *catalog.Entry) bool {
 			return e.Withheld && cfg.Limits[s.Name].Decide(e.ID, e.Effect) != policy.Deny
 		}) {
 			findings = append(findings, finding{warning, s.Name, "has tools that are hidden because the lock does not match them", "review them with `wicket lock`"})
 		}
 	}
-	lacks := func(key, name string, candidates []string) {
-		f := finding{Level: warning, Subject: "config", Message: fmt.Sprintf("%s: %q matches nothing", key, name)}
-		if near := words.Near(strings.TrimSuffix(name, "/*"), candidates, 3); len(near) > 0 {
-			f.Advice = "did you mean " + strings.Join(near, " or ") + "?"
+	for _, stray := range a.Strays() {
+		f := finding{warning, "config", stray.String(), stray.Advice()}
+		if stray.Unsafe {
+			f.Level, f.Message = failure, f.Message+", so the profile cannot be used"
 		}
 		findings = append(findings, f)
-	}
-	checkGlob := func(key, glob string) {
-		domain, name, qualified := strings.Cut(glob, "/")
-		switch {
-		case slices.ContainsFunc(all.Entries, func(e *catalog.Entry) bool { return policy.Match(glob, e.ID) || glob == e.Name }):
-		case strings.HasPrefix(name, "resources/") || strings.HasPrefix(name, "prompts/"): // not in the catalog
-		case slices.ContainsFunc(slices.Collect(maps.Keys(unknown)), func(server string) bool { return !qualified || policy.Match(domain, server) }):
-		case name == "*":
-			lacks(key, glob, domains)
-		default:
-			lacks(key, glob, ids)
-		}
-	}
-	checkScopes := func(key string, scopes []policy.Scope) {
-		for _, scope := range scopes {
-			text, _ := scope.MarshalText()
-			glob := string(text)
-			for _, effect := range []string{":read", ":write", ":destructive"} {
-				glob = strings.TrimSuffix(glob, effect)
-			}
-			checkGlob(key, glob)
-		}
-	}
-
-	for _, name := range append(slices.Sorted(maps.Keys(cfg.Expose)), cfg.Split...) {
-		if !slices.Contains(domains, name) {
-			lacks(map[bool]string{true: "expose", false: "split"}[cfg.Expose[name] != ""], name, domains)
-		}
-	}
-	for _, pin := range cfg.Pin {
-		checkGlob("pin", pin)
-	}
-	for _, id := range slices.Sorted(maps.Keys(cfg.Tools)) {
-		if server, _, _ := strings.Cut(id, "/"); all.Entry(id) == nil && unknown[server] == nil {
-			lacks("tools", id, ids)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(cfg.Facades)) {
-		checkScopes("facades."+name, cfg.Facades[name].Tools)
-	}
-	for _, name := range slices.Sorted(maps.Keys(cfg.Profiles)) {
-		p := cfg.Profiles[name]
-		checkScopes("profiles."+name, slices.Concat(p.Allow, p.Deny, p.Ask))
-	}
-	for _, name := range slices.Sorted(maps.Keys(cfg.Limits)) {
-		checkScopes("mcpServers."+name, slices.Concat(cfg.Limits[name].Allow, cfg.Limits[name].Deny))
 	}
 	return findings
 }

@@ -104,32 +104,3 @@ func (e *env) embedTools(ctx context.Context, a *app.App) {
 	defer cancel()
 	_ = tools.NewIndex(a.Tools(ctx), a.Vectors).Embed(ctx, e.progressBar("Embedding tools"))
 }
-
-// progressBar returns a function that draws a bar on the terminal, and erases it when done.
-func (e *env) progressBar(label string) func(done, total int) {
-	var drawn time.Time
-	return func(done, total int) {
-		switch {
-		case !isTerminal(e.stderr):
-		case done >= total:
-			_, _ = fmt.Fprint(e.stderr, "\x1b[K")
-		case time.Since(drawn) > 100*time.Millisecond:
-			drawn = time.Now()
-			_, _ = fmt.Fprintf(e.stderr, "\x1b[K%s ▕%s▏ %s of %s\r", label, bar(done, total, 24), commas(done), commas(total))
-		}
-	}
-}
-
-// bar returns width cells, of which part out of whole are filled.
-func bar(part, whole, width int) string {
-	eighths := min(8*width, (8*width*part+whole-1)/max(whole, 1))
-	filled := strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
-	return fmt.Sprintf("%-*s", width, filled)
-}
-
-func commas(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", commas(n/1000), n%1000)
-}

@@ -53,10 +53,15 @@ func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, a.Close()) }()
+	defer func() {
+		// What the command did stands. The audit log tells of its own failure.
+		if err := a.Close(); err != nil && !a.Audit.Failing() {
+			e.warnf("wicket: %v", err)
+		}
+	}()
 	a.Results.Isolate(filterSandbox())
 	profile, err := a.Profile(e.profile)
-	if err != nil {
+	if err = errors.Join(err, a.CheckProfiles(cfg, e.profile)); err != nil {
 		return err
 	}
 	return run(dispatch.WithCaller(ctx, dispatch.Local(profile)), a)
@@ -78,6 +83,3 @@ func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
-
-// colour reports whether results may be coloured.
-func (e *env) colour() bool { return isTerminal(e.stdout) && os.Getenv("NO_COLOR") == "" }

@@ -21,7 +21,7 @@ func findCommand(e *env) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "find [QUERY]",
 		Short:   "Search the tools, as find_tool does",
-		Example: "  wicket find open a pull request\n  wicket find --domain github\n  wicket find --name github/get_label",
+		Example: "  wicket find create a pull request\n  wicket find --domain github\n  wicket find --name github/get_label",
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			query.Query = strings.Join(args, " ")
 			if query.Domain == "" && query.Name == "" {

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -70,6 +72,9 @@ func (e *env) serveHTTP(ctx context.Context, a *app.App, options *httpOptions) e
 // reload names the file, so that one that has gone is an error and not the defaults.
 func reload(a *app.App, server *team.Server) {
 	cfg, err := config.Load(a.Config().Path)
+	if err == nil {
+		err = a.CheckProfiles(cfg, slices.Sorted(maps.Keys(cfg.Profiles))...)
+	}
 	if err == nil {
 		err = server.Reload(cfg.HTTP, cfg.Profiles, func() error { return a.Reload(cfg) })
 	}

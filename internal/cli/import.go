@@ -15,6 +15,7 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
+	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/search/embed"
 )
 
@@ -140,7 +141,7 @@ func (e *env) showImport(report importJSON, dryRun bool) {
 		if s.Reason != "" {
 			line += ": " + strings.TrimPrefix(s.Reason, file+":")
 		}
-		e.printf("%s", line)
+		e.printf("%s", approval.Printable(line))
 		if s.Outcome == config.Added {
 			added++
 		}
@@ -222,8 +223,7 @@ func (e *env) offerEmbedder(ctx context.Context, a *app.App, mayAsk bool) error 
 		e.warnf("To find tools by meaning as well as by words, run `wicket embedder pull`.")
 		return nil
 	}
-	answer, err := e.ask(ctx, "Download "+embed.DefaultModel+" (91 MB), to find tools by meaning as well as by words? [y/N]")
-	if err != nil || answer != "y" && answer != "yes" {
+	if yes, _ := e.confirm(ctx, "Download "+embed.DefaultModel+" (91 MB), to find tools by meaning as well as by words?", false); !yes {
 		return ctx.Err()
 	}
 	if err := e.pullEmbedder(ctx, a, ""); err != nil {

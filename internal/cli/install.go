@@ -48,13 +48,20 @@ func (c *clientEdit) bind(command *cobra.Command) *cobra.Command {
 	return command
 }
 
-// agreed reports whether to make the change that was just shown.
-func (c *clientEdit) agreed(ctx context.Context, e *env) (bool, error) {
-	if c.dryRun || c.yes || !isTerminal(e.stdin) {
+// agreed reports whether to make the change that was just shown. One that
+// loosens a rule of the client's takes an explicit yes.
+func (c *clientEdit) agreed(ctx context.Context, e *env, loosens bool) (bool, error) {
+	switch {
+	case c.dryRun || c.yes:
 		return !c.dryRun, nil
+	case !isTerminal(e.stdin) && loosens:
+		return false, errors.New("nothing was changed, since rules that hold tools back would stop applying; restate them in Wicket's config, then add --yes")
+	case !isTerminal(e.stdin):
+		return true, nil
+	case loosens:
+		return e.confirm(ctx, "Make this change, and do without those rules?", false)
 	}
-	answer, err := e.ask(ctx, "Make this change? [Y/n]")
-	return err == nil && strings.HasPrefix("yes", answer), err
+	return e.confirm(ctx, "Make this change?", true)
 }
 
 type installJSON struct {
@@ -72,13 +79,7 @@ func installCommand(e *env) *cobra.Command {
 	return edit.bind(&cobra.Command{
 		Use:   "install CLIENT",
 		Short: "Point a client at Wicket, and take out of it the servers that answer through Wicket",
-		RunE: func(command *cobra.Command, _ []string) error {
-			cfg, err := config.Load(e.config)
-			if err != nil {
-				return err
-			}
-			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error { return e.install(ctx, a, edit) })
-		},
+		RunE:  e.withApp(func(ctx context.Context, a *app.App, _ []string) error { return e.install(ctx, a, edit) }),
 	})
 }
 
@@ -111,20 +112,24 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit) error {
 		return err
 	}
 
-	report := installJSON{File: in.Path(), Moved: in.Moved, Kept: in.Kept, Lapsed: in.Lapsed, Changes: in.Diff()}
+	report := installJSON{File: in.Path(), Moved: in.Moved, Kept: in.Kept, Changes: in.Diff()}
+	for _, rule := range in.Lapsed {
+		report.Lapsed = append(report.Lapsed, rule.Text)
+	}
 	if !e.json {
 		e.showInstallation(report)
 	}
 	if in.Changed() {
-		if report.Saved, err = edit.agreed(ctx, e); report.Saved {
+		if report.Saved, err = edit.agreed(ctx, e, in.Loosens()); report.Saved {
 			report.Backup, err = in.Save(ctx, a.DataDir)
 		}
 	}
 	switch {
+	case e.json:
+		report.Saved = report.Saved && err == nil
+		return errors.Join(err, e.printJSON(report))
 	case err != nil:
 		return err
-	case e.json:
-		return e.printJSON(report)
 	case !in.Changed():
 		e.warnf("%s already points at Wicket.", in.Path())
 	case !report.Saved:

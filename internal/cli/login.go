@@ -33,8 +33,10 @@ func loginCommand(e *env) *cobra.Command {
 			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 				if forget {
 					had, err := oauth.Logout(ctx, a.DataDir, server)
-					if err == nil {
-						e.warnf(map[bool]string{true: "Forgot the login to %s.", false: "There was no login to %s."}[had], server.Name)
+					if err == nil && had {
+						e.warnf("Forgot the login to %s.", server.Name)
+					} else if err == nil {
+						e.warnf("There was no login to %s.", server.Name)
 					}
 					return err
 				}

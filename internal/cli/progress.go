@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,4 +44,19 @@ func (p progressLine) Notify(n mcp.Notification) {
 
 func (progressLine) Ask(context.Context, map[string]mcp.Request) (map[string]jsontext.Value, error) {
 	return nil, mcp.Errorf(mcp.MissingCapability, "a terminal cannot answer a server's requests")
+}
+
+// progressBar returns a function that draws a bar on the terminal, and erases it when done.
+func (e *env) progressBar(label string) func(done, total int) {
+	var drawn time.Time
+	return func(done, total int) {
+		switch {
+		case !isTerminal(e.stderr):
+		case done >= total:
+			_, _ = fmt.Fprint(e.stderr, "\x1b[K")
+		case time.Since(drawn) > 100*time.Millisecond:
+			drawn = time.Now()
+			_, _ = fmt.Fprintf(e.stderr, "\x1b[K%s ▕%s▏ %s of %s\r", label, bar(done, total, 24), commas(done), commas(total))
+		}
+	}
 }

@@ -28,3 +28,13 @@ func (e *env) ask(ctx context.Context, question string) (string, error) {
 		return strings.ToLower(strings.TrimSpace(e.answers.Text())), nil
 	}
 }
+
+// confirm asks a question of yes or no. usual is what Enter alone stands for.
+func (e *env) confirm(ctx context.Context, question string, usual bool) (bool, error) {
+	choices := " [y/N]"
+	if usual {
+		choices = " [Y/n]"
+	}
+	answer, err := e.ask(ctx, question+choices)
+	return err == nil && (answer == "y" || answer == "yes" || answer == "" && usual), err
+}

@@ -27,7 +27,7 @@ func uninstallCommand(e *env) *cobra.Command {
 				e.showDiff(report.Changes)
 			}
 			if out.Changed() {
-				if report.Saved, err = edit.agreed(command.Context(), e); report.Saved {
+				if report.Saved, err = edit.agreed(command.Context(), e, false); report.Saved {
 					err = out.Save(command.Context(), dataDir)
 				}
 			}

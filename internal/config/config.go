@@ -2,6 +2,7 @@
 package config
 
 import (
+	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/policy"
@@ -22,6 +23,8 @@ type Config struct {
 	Path string `json:"-"`
 	// Servers are the entries of "mcpServers" that are on, in the file's order.
 	Servers []upstream.Config `json:"-"`
+	// Off names the entries that are switched off.
+	Off []string `json:"-"`
 	// Limits holds, by server name, that server's lists of included and
 	// excluded tools. They bind every caller.
 	Limits map[string]*policy.Profile `json:"-"`
@@ -31,8 +34,8 @@ type Config struct {
 	// Reads are the other files that the config takes values from, whether or
 	// not they exist. They deserve the same protection as the config.
 	Reads []string `json:"-"`
-	// Notes are remarks for wicket doctor, such as keys that were ignored.
-	Notes []string `json:"-"`
+	// Ignored are the keys that mean nothing to Wicket, for wicket doctor.
+	Ignored []*document.Node `json:"-"`
 
 	// Domains are the workspace domains that are on, defaults applied.
 	Domains []string `json:"domains,omitzero" enum:"memory,projects,tasks,docs,files,database,artifacts,hydration,deepsearch" jsonschema:"the workspace domains that are on; by default all, or none if the file has mcpServers"`

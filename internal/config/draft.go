@@ -77,7 +77,10 @@ func commit(ctx context.Context, dataDir string, changes ...filetx.Change) error
 
 // A Draft is Wicket's config with edits that are not saved yet. Edits keep its
 // comments and layout.
-type Draft struct{ rewrite }
+type Draft struct {
+	rewrite
+	imported bool // so it may hold secrets that were in a private file
+}
 
 // Edit opens the config that [Path] names, which may be missing.
 func Edit(flag string) (*Draft, error) {
@@ -92,7 +95,7 @@ func Edit(flag string) (*Draft, error) {
 	if file := r.file(); file.Client.ServersKey() != "mcpServers" || file.Project != "" || path == file.Client.UserFile() {
 		return nil, fmt.Errorf("%s belongs to %s; Wicket adds and removes servers only in a config of its own", path, file.Client)
 	}
-	return &Draft{r}, nil
+	return &Draft{rewrite: r}, nil
 }
 
 // Add adds a server under a name that is not in use.
@@ -181,7 +184,12 @@ func (d *Draft) Save(ctx context.Context, dataDir string) error {
 	// A variable need only be set where Wicket serves.
 	faults = slices.DeleteFunc(faults, func(err error) bool { return errors.As(err, new(*UnsetError)) })
 	if len(faults) > 0 {
-		return fmt.Errorf("nothing was saved: %w", errors.Join(faults...))
+		return fmt.Errorf("nothing was saved: %w", document.Join(faults))
+	}
+	if info, err := os.Stat(d.path); err == nil && d.imported && info.Mode()&0o077 != 0 {
+		if err := os.Chmod(d.path, info.Mode()&^0o077); err != nil {
+			return fmt.Errorf("nothing was saved, since others could read the servers' secrets: %w", err)
+		}
 	}
 	changes := []filetx.Change{d.change()}
 	if n := d.doc.Root.Get("$schema"); n != nil && n.Text == "./"+schemaFile {

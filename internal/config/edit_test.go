@@ -159,6 +159,36 @@ func TestInstallAndUninstallInEveryClient(t *testing.T) {
 	}
 }
 
+func TestTheDiffShowsNoSecretWhereverItStands(t *testing.T) {
+	for client, text := range map[clients.Client]string{
+		clients.Cursor: `{"apiKey": "hush1", "mcpServers": {
+			// don't use "hush2", it's old
+			"a": {"command": "npx", "args": ["--key=hush3", "a\"hush4", "\u0068ush5"], "env": {"K": "${env:K}", "PIN": "hush6", "D": "${D:-hush7}"}},
+			"b": {"url": "https://me:hush8@b.example/?key=hush9"},
+			"c": {"command": "run --key hush10"}}}`,
+		clients.Codex: "[mcp_servers.a]\ncommand = 'npx'\nargs = ['hush1', \"\"\"\nhush2\"\"\", '''\nhush3''']\nenv.K = '${env:K}'\n",
+	} {
+		data := home(t)
+		write(t, client.UserFile(), text)
+		importAll(t)
+		diff := install(t, client, data, "").Diff()
+		if contains(t, diff, "npx", "${env:K}", `"serve"`, "/bin/wicket"); strings.Contains(diff, "ush") {
+			t.Errorf("%s:\n%s", client, diff)
+		}
+	}
+}
+
+func TestImportMakesAConfigThatOthersCouldReadPrivate(t *testing.T) {
+	home(t)
+	write(t, clients.Cursor.UserFile(), `{"mcpServers": {"a": {"command": "x", "env": {"K": "the-secret"}}}}`)
+	path := write(t, must(Path("")), "{}")
+	ok(t, os.Chmod(path, 0o644))
+	importAll(t)
+	if info := must(os.Stat(path)); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("mode %v", info.Mode())
+	}
+}
+
 func TestUninstallRemovesAFileThatInstallMade(t *testing.T) {
 	data := home(t)
 	install(t, clients.Zed, data, "")
@@ -203,8 +233,9 @@ func TestInstallNamesTheRulesThatStopApplying(t *testing.T) {
 		write(t, must(Path("")), `{"mcpServers": {"github": {"command": "x"}}}`)
 		write(t, client.UserFile(), test.config)
 		write(t, filepath.Join(dir, test.file), test.rules)
-		if lapsed := install(t, client, dir, "").Lapsed; len(lapsed) != 1 || !strings.Contains(lapsed[0], test.want) {
-			t.Errorf("%s: got %q, want %s", client, lapsed, test.want)
+		in := install(t, client, dir, "")
+		if len(in.Lapsed) != 1 || !strings.Contains(in.Lapsed[0].Text, test.want) || in.Loosens() == (client == clients.Cursor) {
+			t.Errorf("%s: got %v, want %s", client, in.Lapsed, test.want)
 		}
 	}
 }

@@ -56,6 +56,7 @@ func (d *Draft) Import(files []*clients.File) (report []Imported, faults []error
 			report = append(report, m.take(file, e))
 		}
 	}
+	d.imported = true
 	return report, faults, d.add(m.members)
 }
 

@@ -1,13 +1,10 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"wicket.example/wicket/internal/config/clients"
@@ -31,11 +28,16 @@ type Installation struct {
 	Moved []string
 	Kept  []Kept
 	// Lapsed are the client's permission rules that name a server which Wicket now serves.
-	Lapsed []string
+	Lapsed []clients.Rule
 
 	client  clients.Client
 	key     string     // of Wicket's entry, if this edit writes it
 	removed [][]string // the keys of every entry taken out
+}
+
+// Loosens reports whether the client would get a tool that it now refuses, hides or asks about.
+func (in *Installation) Loosens() bool {
+	return slices.ContainsFunc(in.Lapsed, func(r clients.Rule) bool { return !r.Permits })
 }
 
 // Kept is a server that stays in the client, and why.
@@ -207,25 +209,4 @@ func (in *Installation) edit(gone []*document.Node, entry clients.Launcher) (err
 		}
 	}
 	return err
-}
-
-// Diff shows the edit, without the values of "env" and "headers" that are long enough to be secrets.
-func (in *Installation) Diff() string {
-	secrets := map[string]bool{}
-	for _, doc := range []*document.Document{in.read, in.doc} {
-		entries, _ := in.client.File(doc).Entries()
-		for _, e := range entries {
-			e.Rewrite(func(field, text string) string {
-				if slices.Contains([]string{"env", "headers", "oauth"}, field) && len(text) >= 8 && !strings.Contains(text, "${") {
-					secrets[text] = true
-				}
-				return text
-			})
-		}
-	}
-	var pairs []string
-	for _, secret := range slices.SortedFunc(maps.Keys(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		pairs = append(pairs, strconv.Quote(secret), `"…"`, `'`+secret+`'`, `'…'`)
-	}
-	return strings.NewReplacer(pairs...).Replace(in.change().Diff())
 }

@@ -36,7 +36,7 @@ func Load(flag string) (*Config, error) {
 	}
 	c, faults := fromFile(clients.Recognize(doc))
 	if len(faults) > 0 {
-		return nil, errors.Join(faults...)
+		return nil, document.Join(faults)
 	}
 	return c, nil
 }
@@ -90,7 +90,7 @@ func (c *Config) decodeSections(d *decoder, file *clients.File) {
 		case forWicket && file.Client == clients.Generic:
 			d.fault(n.Unknown(known))
 		case !d.fault(n.Misspells(known)):
-			c.Notes = append(c.Notes, n.Errorf("unknown key, ignored").Error())
+			c.Ignored = append(c.Ignored, n)
 		}
 	}
 }

@@ -153,6 +153,7 @@ func TestAMistakeNamesItsFileLineAndKey(t *testing.T) {
 		"{\n\"pin\": []\n\"split\": []}":                                 `c.json:3:1: invalid character '"'`,
 		"{\n\"store\": \"caf\xe9\"}":                                     `c.json:2: not UTF-8`,
 		`[]`:                                                             `c.json:1: must be an object, not a list`,
+		`{"pin": [` + strings.Repeat("1,", 99) + `]}`:                    "pin.19: must be a string, not a number\nand 79 more mistakes",
 		strings.Repeat("[", 1e6):                                         `nested more than`,
 	} {
 		_, err := Load(write(t, filepath.Join(t.TempDir(), "c.json"), text))
@@ -178,7 +179,7 @@ func TestAServerThatCannotStartBreaksOnlyItself(t *testing.T) {
 		}
 	}
 	equal(t, c.Servers[7].Broken, nil)
-	equal(t, len(c.Notes), 2)
+	equal(t, len(c.Ignored), 2)
 }
 
 func TestVariables(t *testing.T) {
@@ -221,6 +222,12 @@ func TestPathsStartAtTheConfigOrAtHome(t *testing.T) {
 	equal(t, c.Servers[0], upstream.Config{
 		Name: "a", Command: filepath.Join(dir, "bin", "x"), Dir: filepath.Join(beside, "sub"), Env: map[string]string{"A": "2", "B": "two words"},
 	})
+}
+
+func TestADollarInAnEnvFileIsKeptUnlessBracesFollow(t *testing.T) {
+	write(t, filepath.Join(home(t), "a.env"), "A=pa$WORD1\nB=\"$2A$10\"\nC='$X'\nD=${A}/x\n")
+	c := load(t, "c.json", `{"mcpServers": {"a": {"command": "x", "envFile": "~/a.env"}}}`)
+	equal(t, c.Servers[0].Env, map[string]string{"A": "pa$WORD1", "B": "$2A$10", "C": "$X", "D": "pa$WORD1/x"})
 }
 
 func TestTimeoutsInEachUnit(t *testing.T) {
@@ -284,7 +291,7 @@ func FuzzImport(f *testing.F) {
 		}
 		file := clients.Recognize(doc)
 		fromFile(file)
-		draft := &Draft{rewrite{doc: must(document.Parse("/own/c.json", nil))}}
+		draft := &Draft{rewrite: rewrite{doc: must(document.Parse("/own/c.json", nil))}}
 		for round := range 2 {
 			before := draft.doc
 			if _, _, err := draft.Import([]*clients.File{file}); err != nil || round == 1 && draft.doc != before {

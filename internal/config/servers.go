@@ -23,6 +23,9 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	server, err := resolve(e.Server, x)
 	// Even a server that is off keeps its variables from the others.
 	d.read, d.files = append(d.read, x.read...), append(d.files, x.files...)
+	if e.Disabled {
+		c.Off = append(c.Off, e.Name)
+	}
 	if e.Disabled || startsWicketOn(server, c.Path) {
 		return
 	}
@@ -34,15 +37,13 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	if e.IncludeTools != nil || len(e.ExcludeTools) > 0 {
 		c.Limits[e.Name] = &policy.Profile{Allow: toolScopes(e.Name, e.IncludeTools), Deny: toolScopes(e.Name, e.ExcludeTools)}
 	}
-	for _, n := range e.Ignored {
-		c.Notes = append(c.Notes, n.Errorf("unknown key, ignored").Error())
-	}
+	c.Ignored = append(c.Ignored, e.Ignored...)
 }
 
-// Only returns the config with just the named servers, in any letter case.
+// Only returns the config with just the named servers on, in any letter case.
 func (c *Config) Only(names ...string) (*Config, error) {
 	narrow := *c
-	narrow.Servers = nil
+	narrow.Servers, narrow.Off = nil, slices.Concat(c.Off, c.ServerNames())
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		i := slices.IndexFunc(c.Servers, func(s upstream.Config) bool { return strings.EqualFold(s.Name, clients.DomainName(name)) })
 		if i < 0 {
@@ -109,15 +110,13 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 	} else {
 		server.Env, err = environment(s, x)
 	}
-	return server, firstOf(append(faults, err))
+	return server, cmp.Or(firstOf(faults), err)
 }
 
 // firstOf picks one error, the same whatever order maps were walked in.
 func firstOf(faults []error) error {
-	last := faults[len(faults)-1]
-	faults = slices.DeleteFunc(faults[:len(faults)-1], func(err error) bool { return err == nil })
-	if len(faults) == 0 {
-		return last
+	if faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil }); len(faults) == 0 {
+		return nil
 	}
 	return slices.MinFunc(faults, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 }
@@ -144,7 +143,7 @@ func environment(s clients.Server, x *expander) (map[string]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("envFile: %w", err)
 		}
-		listed, err := godotenv.Unmarshal(text)
+		listed, err := parseEnvFile(text)
 		if err != nil { // which quotes the file, secrets and all
 			return nil, fmt.Errorf("envFile: %s must hold lines of NAME=VALUE", x.path(s.EnvFile))
 		}
@@ -152,6 +151,17 @@ func environment(s clients.Server, x *expander) (map[string]string, error) {
 	}
 	maps.Copy(env, s.Env)
 	return env, nil
+}
+
+// parseEnvFile expands ${NAME} alone. The library also takes the end of
+// pa$WORD for a variable, and drops it.
+func parseEnvFile(text string) (map[string]string, error) {
+	const dollar = "\x00" // no value can hold one
+	listed, err := godotenv.Unmarshal(strings.NewReplacer("${", "${", `\$`, `\$`, "$", dollar).Replace(text))
+	for name, value := range listed {
+		listed[name] = strings.ReplaceAll(value, dollar, "$")
+	}
+	return listed, err
 }
 
 // toolScopes turns a client's list of tool names into scopes.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"time"
 
 	"wicket.example/wicket/internal/gate/dispatch"
@@ -55,7 +56,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		var end context.CancelFunc
 		ctx, end = context.WithCancel(ctx)
 		defer end()
-		go s.endWithToken(ctx, end, authorization)
+		go s.endWithRights(ctx, end, authorization, caller)
 	}
 	s.endpoint.ServeHTTP(w, r.WithContext(ctx))
 }
@@ -74,15 +75,17 @@ func isReply(r *http.Request) bool {
 	return err == nil && (m.Method == "" || m.Method == "notifications/cancelled" && !m.IsRequest())
 }
 
-// endWithToken ends a stream once its token is revoked or has expired.
-func (s *Server) endWithToken(ctx context.Context, end func(), authorization string) {
+// endWithRights ends a stream once its token is revoked or has expired, or a
+// reload has changed what its caller may see.
+func (s *Server) endWithRights(ctx context.Context, end func(), authorization string, opened dispatch.Caller) {
 	defer end()
 	for tick := time.Tick(recheck); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if _, refused := s.authenticate(ctx, s.settings.Load(), authorization); refused != nil && refused.cause == nil {
+			caller, refused := s.authenticate(ctx, s.settings.Load(), authorization)
+			if refused != nil && refused.cause == nil || refused == nil && !reflect.DeepEqual(caller, opened) {
 				return
 			}
 		}

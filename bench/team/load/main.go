@@ -87,6 +87,7 @@ func start(tools, store string) (*replica.Replica, *replica.Session, func() stri
 		"mcpServers": map[string]any{"stub": map[string]any{"command": tools + "/stub", "args": []string{"-extras", "-catalog", catalog}}},
 		"profiles":   map[string]any{"team": map[string]any{"allow": []string{"stub/*"}, "deny": []string{"*/stub_crash"}}},
 		"store":      store,
+		"http":       map[string]any{"limits": map[string]any{"perSecond": 1_000_000}},
 	})
 	data, address := harness.Dir(), replica.FreeAddress()
 	token := replica.Run(config, data, "token", "create", "bench", "--profile", "team")

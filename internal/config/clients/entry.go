@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"errors"
 	"net/url"
 	"slices"
 	"strconv"
@@ -53,7 +52,7 @@ func readEntry(n *document.Node, client Client, project string) (*Entry, error) 
 		e.Cwd = project
 	}
 	e.Server = e.Rewrite(func(field, text string) string { return portable(text, field, client, project) })
-	return e, errors.Join(e.faults...)
+	return e, document.Join(e.faults)
 }
 
 // read takes in one key of an entry, under any client's name for it.

@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,7 +111,7 @@ func (f *File) entriesOf(servers *document.Node, project string) ([]*Entry, erro
 		e.Disabled = e.Disabled || f.switchesOff(n.Key)
 		entries = append(entries, e)
 	}
-	return entries, errors.Join(faults...)
+	return entries, document.Join(faults)
 }
 
 // switchesOff reports whether Gemini CLI's lists of servers leave one out.

@@ -9,10 +9,17 @@ import (
 	"wicket.example/wicket/internal/config/document"
 )
 
-// Rules returns, with their places, the client's permission rules that name one
-// of the servers. The client cannot apply them to calls that go through Wicket.
-func (f *File) Rules(servers []*Entry) []string {
-	var rules []string
+// A Rule is one of a client's permission rules.
+type Rule struct {
+	Text string // with its place
+	// Permits says that the rule only spares the user a question, so that nothing opens up without it.
+	Permits bool
+}
+
+// Rules returns the client's permission rules that name one of the servers. The
+// client cannot apply them to calls that go through Wicket.
+func (f *File) Rules(servers []*Entry) []Rule {
+	var rules []Rule
 	for _, e := range servers {
 		for _, n := range e.Node.Children {
 			if slices.Contains([]string{"trust", "autoApprove", "alwaysAllow", "default_tools_approval_mode"}, n.Key) || n.Key == "tools" && n.Kind == document.Object {
@@ -96,33 +103,38 @@ func namesServer(n *document.Node, server string) bool {
 	return false
 }
 
-// describe returns a line for each value in n that says something.
-func describe(n *document.Node) []string {
+// describe returns a rule for each value in n.
+func describe(n *document.Node) []Rule {
 	if n.Kind != document.Object && n.Kind != document.List {
-		return []string{n.Errorf("%s", n.Text).Error()}
+		permits := slices.ContainsFunc(append(n.Keys(), n.Text), func(word string) bool {
+			return slices.Contains([]string{"allow", "allowed", "mcpAllowlist", "trust", "autoApprove", "alwaysAllow"}, word)
+		})
+		return []Rule{{n.Errorf("%s", n.Text).Error(), permits}}
 	}
-	var lines []string
+	var rules []Rule
 	for _, c := range n.Children {
-		lines = append(lines, describe(c)...)
+		rules = append(rules, describe(c)...)
 	}
-	return lines
+	return rules
 }
 
-// LimitsBeyond returns a line for each limit on tools that e sets and Wicket's
-// entry for the same server does not.
-func (e *Entry) LimitsBeyond(own *Entry) []string {
-	var lines []string
+// LimitsBeyond returns each limit on tools that e sets and Wicket's entry for
+// the same server does not.
+func (e *Entry) LimitsBeyond(own *Entry) (rules []Rule) {
+	note := func(format string, args ...any) {
+		rules = append(rules, Rule{Text: e.Node.Errorf(format, args...).Error()})
+	}
 	if e.Disabled {
-		lines = append(lines, e.Node.Errorf("is off here, and on in Wicket").Error())
+		note("is off here, and on in Wicket")
 	}
 	for _, tool := range e.ExcludeTools {
 		if !slices.Contains(own.ExcludeTools, tool) && (own.IncludeTools == nil || slices.Contains(own.IncludeTools, tool)) {
-			lines = append(lines, e.Node.Errorf("leaves out the tool %s", tool).Error())
+			note("leaves out the tool %s", tool)
 		}
 	}
 	wider := own.IncludeTools == nil || slices.ContainsFunc(own.IncludeTools, func(tool string) bool { return !slices.Contains(e.IncludeTools, tool) })
 	if e.IncludeTools != nil && !slices.Contains(e.IncludeTools, "*") && wider {
-		lines = append(lines, e.Node.Errorf("allows only the tools [%s]", strings.Join(e.IncludeTools, ", ")).Error())
+		note("allows only the tools [%s]", strings.Join(e.IncludeTools, ", "))
 	}
-	return lines
+	return rules
 }

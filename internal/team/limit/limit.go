@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
@@ -12,6 +13,8 @@ import (
 )
 
 const (
+	// usualRate is far above what an agent asks, and leaves others a share of a small replica.
+	usualRate = 10_000
 	// burstSeconds is how many seconds' worth of requests may come at once.
 	burstSeconds = 2
 	maxStreams   = 1024
@@ -21,7 +24,7 @@ const (
 
 // Config is what each caller may use.
 type Config struct {
-	PerSecond        float64 `json:"perSecond,omitzero" jsonschema:"requests a second, with bursts of twice as many; by default only concurrent bounds it"`
+	PerSecond        float64 `json:"perSecond,omitzero" jsonschema:"requests a second, with bursts of twice as many; 10000 by default"`
 	Concurrent       int     `json:"concurrent,omitzero" jsonschema:"requests at once; 256 by default"`
 	RequestMegabytes int     `json:"requestMegabytes,omitzero" jsonschema:"the size of one request; 16 by default"`
 }
@@ -63,9 +66,9 @@ type usage struct {
 
 // Admit counts a request, which must then be released, or says why it is refused.
 func (l *Limiter) Admit(cfg Config, caller string, kind Kind) error {
-	now := time.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	now := time.Now()
 	u := l.usageOf(caller, now)
 	most := cmp.Or(cfg.Concurrent, 256)
 	if kind != Call {
@@ -74,12 +77,12 @@ func (l *Limiter) Admit(cfg Config, caller string, kind Kind) error {
 	if u.open[kind] >= most {
 		return fmt.Errorf("over the limit of %d requests at once", most)
 	}
-	if cfg.PerSecond > 0 && kind != Reply {
-		if u.bucket == nil || u.bucket.Limit() != rate.Limit(cfg.PerSecond) {
-			u.bucket = rate.NewLimiter(rate.Limit(cfg.PerSecond), max(int(cfg.PerSecond*burstSeconds), 1))
+	if perSecond := cmp.Or(cfg.PerSecond, usualRate); kind != Reply {
+		if u.bucket == nil || u.bucket.Limit() != rate.Limit(perSecond) {
+			u.bucket = rate.NewLimiter(rate.Limit(perSecond), int(min(max(perSecond*burstSeconds, 1), math.MaxInt32)))
 		}
 		if !u.bucket.AllowN(now, 1) {
-			return fmt.Errorf("over the limit of %g requests a second", cfg.PerSecond)
+			return fmt.Errorf("over the limit of %g requests a second (http.limits.perSecond)", perSecond)
 		}
 	}
 	u.open[kind]++

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -94,7 +95,10 @@ func (v *Verifier) check(ctx context.Context, raw string) (Identity, error) {
 		return Identity{}, err
 	}
 	verified, err := keys.Verify(ctx, raw)
-	if err != nil {
+	// The library keeps only the text of this error.
+	if err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys") {
+		return Identity{}, fmt.Errorf("reaching the OpenID provider: %.300w", err)
+	} else if err != nil {
 		return Identity{}, fmt.Errorf("%w: %.200w", ErrInvalid, err)
 	}
 	var claims map[string]any

@@ -1,0 +1,183 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/gate/catalog"
+	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/search/words"
+)
+
+// A Stray is a name or scope in the config that matches nothing.
+type Stray struct {
+	Key, Name string
+	Near      []string // what may have been meant
+	// Unsafe marks a deny or ask scope that no server could ever match, so that
+	// whatever it was meant for is open.
+	Unsafe bool
+}
+
+func (s Stray) String() string { return fmt.Sprintf("%s: %q matches nothing", s.Key, s.Name) }
+
+// Advice returns the near names as a question, or "".
+func (s Stray) Advice() string {
+	if s.Near == nil {
+		return ""
+	}
+	return "did you mean " + strings.Join(s.Near, " or ") + "?"
+}
+
+// CheckProfiles refuses the named profiles of a config if one has an unsafe [Stray].
+// It needs no server.
+func (a *App) CheckProfiles(cfg *config.Config, names ...string) error {
+	var faults []error
+	for _, name := range names {
+		if p := cfg.Profiles[name]; p != nil && len(p.Deny)+len(p.Ask) > 0 {
+			n := a.names(cfg)
+			for _, scope := range slices.Concat(p.Deny, p.Ask) {
+				if glob := globOf(scope); !n.couldMatch(glob) {
+					stray := n.stray("profiles."+name, glob)
+					faults = append(faults, fmt.Errorf("%s: %s, so it holds nothing back; %s", cfg.Path, stray, cmp.Or(stray.Advice(), "correct or remove it")))
+				}
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// Strays returns what the config names and the catalog lacks, as far as servers have loaded.
+func (a *App) Strays() (strays []Stray) {
+	cfg := a.Config()
+	n := a.names(cfg)
+	check := func(key string, restricts bool, globs ...string) {
+		for _, glob := range globs {
+			if unsafe := restricts && !n.couldMatch(glob); unsafe || !n.mayMatch(glob) {
+				strays = append(strays, n.stray(key, glob))
+				strays[len(strays)-1].Unsafe = unsafe
+			}
+		}
+	}
+	checkScopes := func(key string, restricts bool, lists ...[]policy.Scope) {
+		for _, scope := range slices.Concat(lists...) {
+			check(key, restricts, globOf(scope))
+		}
+	}
+	checkDomains := func(key string, names []string) {
+		for _, name := range names {
+			if n.Section(name) == nil {
+				strays = append(strays, Stray{Key: key, Name: name, Near: words.Near(name, n.domains, 3)})
+			}
+		}
+	}
+	checkDomains("expose", sortedKeys(cfg.Expose))
+	checkDomains("split", cfg.Split)
+	check("pin", false, cfg.Pin...)
+	for _, id := range sortedKeys(cfg.Tools) {
+		if server, _, _ := strings.Cut(id, "/"); n.Entry(id) == nil && !slices.Contains(n.unknown, server) {
+			strays = append(strays, n.stray("tools", id))
+		}
+	}
+	for _, name := range sortedKeys(cfg.Facades) {
+		checkScopes("facades."+name, false, cfg.Facades[name].Tools)
+	}
+	for _, name := range sortedKeys(cfg.Profiles) {
+		checkScopes("profiles."+name, false, cfg.Profiles[name].Allow)
+		checkScopes("profiles."+name, true, cfg.Profiles[name].Deny, cfg.Profiles[name].Ask)
+	}
+	for _, name := range sortedKeys(cfg.Limits) {
+		checkScopes("mcpServers."+name, false, cfg.Limits[name].Allow, cfg.Limits[name].Deny)
+	}
+	return strays
+}
+
+// WarnOfStrays logs the [Stray]s once the servers have loaded. stop ends the wait for them.
+func (a *App) WarnOfStrays(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var waiting sync.WaitGroup
+	waiting.Go(func() {
+		if a.Catalog.Wait(ctx); ctx.Err() != nil {
+			return
+		}
+		for _, stray := range a.Strays() {
+			slog.Warn(strings.TrimSpace("in the config, " + stray.String() + ". " + stray.Advice()))
+		}
+	})
+	return func() {
+		cancel()
+		waiting.Wait()
+	}
+}
+
+// names is what the names in a config can stand for.
+type names struct {
+	*catalog.Catalog
+	servers []string // on or off
+	domains []string // those, and every built-in domain
+	unknown []string // the servers whose tools are not known
+}
+
+func (a *App) names(cfg *config.Config) names {
+	servers := slices.Concat(cfg.ServerNames(), cfg.Off)
+	return names{
+		Catalog: a.Catalog.Current(),
+		servers: servers,
+		domains: slices.Concat(servers, config.WorkspaceDomains(), []string{"model", "results"}),
+		unknown: slices.Concat(sortedKeys(a.Catalog.Missing()), cfg.Off),
+	}
+}
+
+// couldMatch reports whether a scope's glob fits anything, whatever tools the
+// servers come to have and whichever domains are switched on.
+func (n names) couldMatch(glob string) bool {
+	of, _, _ := strings.Cut(glob, "/")
+	return slices.ContainsFunc(n.domains, func(domain string) bool {
+		section := n.Section(domain)
+		return policy.Match(of, domain) && (section == nil || section.Upstream || slices.Contains(n.servers, domain) ||
+			slices.ContainsFunc(section.Entries, func(e *catalog.Entry) bool { return policy.Match(glob, e.ID) }))
+	}) || of == "*" // which is for servers that are yet to be added, too
+}
+
+// mayMatch reports whether a glob fits an operation now, or something that the catalog does not list.
+func (n names) mayMatch(glob string) bool {
+	of, name, qualified := strings.Cut(glob, "/")
+	return strings.HasPrefix(name, "resources/") || strings.HasPrefix(name, "prompts/") ||
+		slices.ContainsFunc(n.unknown, func(server string) bool { return !qualified || policy.Match(of, server) }) ||
+		slices.ContainsFunc(n.Entries, func(e *catalog.Entry) bool { return glob == e.Name || policy.Match(glob, e.ID) })
+}
+
+func (n names) stray(key, glob string) Stray {
+	s := Stray{Key: key, Name: glob}
+	of, name, _ := strings.Cut(glob, "/")
+	var ids []string
+	for _, e := range n.Entries {
+		if name == "*" && policy.Match(of, e.Name) { // "delete_*" names domains
+			s.Near = []string{"*/" + of}
+			return s
+		}
+		ids = append(ids, e.ID)
+	}
+	if s.Near = words.Near(glob, ids, 3); name == "*" || s.Near == nil && n.Section(of) == nil {
+		s.Near = words.Near(of, n.domains, 3)
+	}
+	return s
+}
+
+func globOf(scope policy.Scope) string {
+	text, _ := scope.MarshalText()
+	glob := string(text)
+	for _, effect := range []string{":read", ":write", ":destructive"} {
+		glob = strings.TrimSuffix(glob, effect)
+	}
+	return glob
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

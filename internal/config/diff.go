@@ -1,0 +1,52 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"wicket.example/wicket/internal/config/document"
+)
+
+var (
+	// quoted matches a string of JSON or TOML, and the sign after it if it is a key.
+	quoted = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`"""(?s:.*?)"""|'''(?s:.*?)'''|(?:"(?:[^"\\\n]|\\.)*"|\B'[^'\n]*')(?:[ \t]*[:=])?`)
+	})
+	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Bearer )?\$\{(?:env:|input:)?[\w-]+\}$`) })
+)
+
+// Diff shows the edit without the strings that could be secrets. Those stand in
+// arguments, addresses, comments and the client's other settings too, so it
+// hides every one that is not a key, a program, a variable's name or Wicket's own.
+func (in *Installation) Diff() string {
+	plain := []string{"", "stdio", "http", "sse"}
+	for _, doc := range []*document.Document{in.read, in.doc} {
+		entries, _ := in.client.File(doc).Entries()
+		for _, e := range entries {
+			plain = append(append(plain, e.Node.Key), e.Node.Get("env_vars").Strings()...)
+			if isWicket(e.Command, e.Args) {
+				plain = append(append(plain, e.Command), e.Args...)
+			} else if !strings.Contains(e.Command, " ") {
+				plain = append(plain, e.Command)
+			}
+		}
+	}
+	slices.Sort(plain)
+	return quoted().ReplaceAllStringFunc(in.change().Diff(), func(literal string) string {
+		if strings.ContainsAny(literal[len(literal)-1:], ":=") {
+			return literal
+		}
+		var text string
+		if json.Unmarshal([]byte(literal), &text) != nil {
+			text = literal[1 : len(literal)-1] // TOML's single quotes have no escapes
+		}
+		if _, known := slices.BinarySearch(plain, text); known || reference().MatchString(text) {
+			return literal
+		}
+		return literal[:1] + "…" + literal[:1]
+	})
+}
