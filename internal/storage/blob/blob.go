@@ -131,15 +131,3 @@ func (b *Bucket) Delete(ctx context.Context, tx *db.Tx, workspace, hash string) 
 	}
 	return nil
 }
-
-// Expire removes a workspace's blobs that were last put before the given time.
-func (b *Bucket) Expire(ctx context.Context, workspace string, before time.Time) error {
-	return b.store.Write(ctx, workspace, func(tx *db.Tx) error {
-		hashes, err := db.Column[string](tx.Query(ctx, `SELECT hash FROM blobs WHERE workspace = ? AND bucket = ? AND saved < ?`,
-			workspace, b.name, before.UnixMilli()))
-		for i := 0; err == nil && i < len(hashes); i++ {
-			err = b.Delete(ctx, tx, workspace, hashes[i])
-		}
-		return err
-	})
-}

@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
@@ -65,7 +64,7 @@ func TestDamageIsFoundAndMended(t *testing.T) {
 	})
 }
 
-func TestABlobGoesWithItsTransactionOrItsTime(t *testing.T) {
+func TestABlobGoesWithItsTransactionOrWhenDeleted(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
 		b := New(store, "test")
 		failed, _ := b.Put(t.Context(), "w", strings.NewReader("a"), func(*db.Tx, Ref) error { return errors.New("no") })
@@ -73,13 +72,11 @@ func TestABlobGoesWithItsTransactionOrItsTime(t *testing.T) {
 			t.Error("a blob outlived its transaction")
 		}
 		ref, _ := b.Put(t.Context(), "w", strings.NewReader("b"), nil)
-		for _, age := range []time.Duration{-time.Hour, time.Hour} {
-			if err := b.Expire(t.Context(), "w", time.Now().Add(age)); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := read(t, b, "w", ref.Hash); (err == nil) != (age < 0) {
-				t.Errorf("after expiring to %v: %v", age, err)
-			}
+		if err := store.Write(t.Context(), "w", func(tx *db.Tx) error { return b.Delete(t.Context(), tx, "w", ref.Hash) }); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := read(t, b, "w", ref.Hash); err == nil {
+			t.Error("a blob outlived its deletion")
 		}
 	})
 }

@@ -40,7 +40,7 @@ func (s *Store) migrate(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	// A new database fails this look, and is looked at again under the lock.
-	if applied, err := appliedVersions(ctx, &Tx{s, pool}); err == nil {
+	if applied, err := appliedVersions(ctx, s.on(pool)); err == nil {
 		if pending, err := s.pending(applied); err != nil || len(pending) == 0 {
 			return err
 		}

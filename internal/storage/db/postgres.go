@@ -100,8 +100,6 @@ func (postgres) columns() string {
 		WHERE table_schema = current_schema() AND is_generated = 'NEVER' ORDER BY table_name, ordinal_position`
 }
 
-func (postgres) scrub(context.Context, *sql.DB) error { return nil }
-
 func (postgres) transient(err error) bool {
 	if errors.Is(err, context.Canceled) {
 		return false

@@ -26,6 +26,7 @@ type Tx struct {
 		ExecContext(context.Context, string, ...any) (sql.Result, error)
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	}
+	scrubs bool
 }
 
 // Exec runs a statement and returns the number of rows that it changed.

@@ -93,13 +93,6 @@ func (sqlite) columns() string {
 		WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY t.name, c.cid`
 }
 
-// scrub rewrites the full-text index, which only marks what is deleted. FTS5's
-// secure-delete would spare that, but makes editing a long doc take seconds.
-func (sqlite) scrub(ctx context.Context, pool *sql.DB) error {
-	_, err := pool.ExecContext(ctx, `INSERT INTO search_index (search_index) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)`)
-	return err
-}
-
 func (sqlite) transient(err error) bool {
 	return errors.Is(err, sqlite3.BUSY) || errors.Is(err, sqlite3.PROTOCOL)
 }

@@ -2,7 +2,8 @@
 // for one machine, or PostgreSQL for replicas.
 //
 // One SQL text runs on both. Write ? for an argument, and IN (?) for a []int64
-// or a []string. All that differs between the two is in sqlite.go and postgres.go.
+// or a []string. All that differs between the two is in sqlite.go, postgres.go
+// and scrub.go.
 package db
 
 import (
@@ -37,8 +38,6 @@ type dialect interface {
 	match(groups [][]string) (query, expression string)
 	// columns is a query for the table, name and type of each column of stored data.
 	columns() string
-	// scrub removes what is left of deleted rows from the database's files.
-	scrub(ctx context.Context, pool *sql.DB) error
 	// transient reports whether trying again later may succeed.
 	transient(err error) bool
 	// repair says what a person must do about a failure of the disk, or else "".
@@ -53,16 +52,18 @@ type Store struct {
 	opening turn
 	closed  bool // guarded by opening
 	// writing queues this process's writers on SQLite, whose own lock would have them poll.
-	writing turn
+	writing  turn
+	scrubber scrubber
 }
 
 // New returns the PostgreSQL store at storeURL or, if that is empty, the SQLite
 // store in dataDir. It does no I/O.
 func New(dataDir, storeURL string) *Store {
-	if storeURL != "" {
-		return &Store{dialect: postgres{storeURL}, opening: make(turn, 1)}
+	s := &Store{dialect: postgres{storeURL}, opening: make(turn, 1), scrubber: scrubber{make(turn, 1), make(turn, 1), make(chan struct{})}}
+	if storeURL == "" {
+		s.dialect, s.writing = sqlite{dataDir}, make(turn, 1)
 	}
-	return &Store{dialect: sqlite{dataDir}, opening: make(turn, 1), writing: make(turn, 1)}
+	return s
 }
 
 // Shared reports whether the store is PostgreSQL, which other machines see too.
@@ -82,6 +83,7 @@ func (s *Store) Close() error {
 	defer s.opening.release()
 	s.closed = true
 	if pool := s.pool.Swap(nil); pool != nil {
+		s.scrubber.close()
 		return pool.Close()
 	}
 	return nil
@@ -111,8 +113,16 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 		return nil, s.explain(err)
 	}
 	s.pool.Store(pool)
+	if !s.Shared() {
+		if owed, _ := s.owedScrub(ctx, pool); owed > 0 {
+			s.startScrub(pool)
+		}
+	}
 	return pool, nil
 }
+
+// on returns a Tx whose every statement is a transaction of its own.
+func (s *Store) on(pool *sql.DB) *Tx { return &Tx{store: s, conn: pool} }
 
 // Exec runs one statement as a transaction of its own, and returns the number
 // of rows that it changed.
@@ -125,7 +135,7 @@ func (s *Store) Exec(ctx context.Context, query string, args ...any) (int64, err
 		return 0, err
 	}
 	defer s.writing.release()
-	return (&Tx{s, pool}).Exec(ctx, query, args...)
+	return s.on(pool).Exec(ctx, query, args...)
 }
 
 // Query runs one query outside any transaction. A SELECT is tried again if the
@@ -136,7 +146,7 @@ func (s *Store) Query(ctx context.Context, query string, args ...any) Rows {
 		return Rows{err: err}
 	}
 	if !strings.HasPrefix(query, "SELECT") {
-		return (&Tx{s, pool}).Query(ctx, query, args...)
+		return s.on(pool).Query(ctx, query, args...)
 	}
 	rows := Rows{store: s}
 	if query, args, rows.err = bind(s.dialect, query, args); rows.err == nil {
@@ -162,7 +172,7 @@ func (s *Store) write(ctx context.Context, pool *sql.DB, scope string, fn func(*
 		return err
 	}
 	defer s.writing.release()
-	return s.transact(ctx, fn, func() (*sql.Tx, error) { return s.dialect.begin(ctx, pool, scope) })
+	return s.transact(ctx, pool, fn, func() (*sql.Tx, error) { return s.dialect.begin(ctx, pool, scope) })
 }
 
 // Read runs fn on a snapshot of the store. It does not hold up writers.
@@ -171,33 +181,27 @@ func (s *Store) Read(ctx context.Context, fn func(tx *Tx) error) error {
 	if err != nil {
 		return err
 	}
-	return s.transact(ctx, fn, func() (*sql.Tx, error) { return pool.BeginTx(ctx, s.dialect.snapshot()) })
+	return s.transact(ctx, pool, fn, func() (*sql.Tx, error) { return pool.BeginTx(ctx, s.dialect.snapshot()) })
 }
 
-func (s *Store) transact(ctx context.Context, fn func(*Tx) error, begin func() (*sql.Tx, error)) error {
+func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, begin func() (*sql.Tx, error)) error {
 	var tx *sql.Tx
 	if err := s.retry(ctx, func() (err error) { tx, err = begin(); return err }); err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	if err := fn(&Tx{s, tx}); err != nil {
+	inside := &Tx{store: s, conn: tx}
+	if err := fn(inside); err != nil {
 		return err
 	}
 	err := tx.Commit()
+	if inside.scrubs {
+		s.startScrub(pool)
+	}
 	if errors.Is(err, sql.ErrTxDone) && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return s.explain(err)
-}
-
-// Scrub removes what is left of deleted rows from SQLite's files. PostgreSQL
-// leaves that to its own vacuum.
-func (s *Store) Scrub(ctx context.Context) error {
-	pool, err := s.open(ctx)
-	if err != nil {
-		return err
-	}
-	return s.explain(s.dialect.scrub(ctx, pool))
 }
 
 // A turn is a lock that a context can stop waiting for. A nil turn is always free.

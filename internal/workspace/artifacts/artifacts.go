@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"wicket.example/wicket"
@@ -23,6 +24,8 @@ const (
 	maxIndexed, partSize = 4 << 20, 32 << 10
 	// overlap lets a word that a part's end cuts be found whole.
 	overlap = 128
+	// A workspace keeps the newest of its artifacts that have a lifetime, up to these.
+	maxPassing, maxPassingBytes = 100, 512 << 20
 )
 
 // An Artifact describes stored bytes, which never change.
@@ -34,6 +37,8 @@ type Artifact struct {
 	Description string `json:"description,omitempty"`
 	// OtherTitles are those under which the same bytes were stored before.
 	OtherTitles record.List[string] `json:"otherTitles,omitempty"`
+	// Expires is set on a passing copy, such as a round trip's ZIP.
+	Expires record.Time `json:"expiresAt,omitzero"`
 
 	// Offset is where the bytes in Content, Base64 or Match start.
 	Offset  int64  `json:"offset,omitzero"`
@@ -46,7 +51,7 @@ type Artifact struct {
 func (a *Artifact) Columns() []record.Column {
 	return []record.Column{
 		record.Col("hash", &a.Hash), record.Col("size", &a.Size), record.Col("media_type", &a.MediaType),
-		record.Col("other_titles", &a.OtherTitles), record.Col("description", &a.Description),
+		record.Col("other_titles", &a.OtherTitles), record.Col("description", &a.Description), record.Col("expires", &a.Expires),
 	}
 }
 
@@ -76,9 +81,9 @@ func New(store *db.Store) *Store {
 	return a
 }
 
-// byHash also takes the first 8 or more digits of a hash.
+// byHash also takes the first digits of a hash.
 func byHash(s *record.Space, hash string) (int64, error) {
-	if hash = strings.TrimPrefix(record.Fold(hash), "sha256:"); len(hash) < 8 {
+	if hash = strings.TrimPrefix(record.Fold(hash), "sha256:"); len(hash) < record.MinHash {
 		return 0, db.ErrNoRows
 	}
 	ids, err := db.Column[int64](s.Query(`SELECT id FROM artifacts WHERE workspace = ? AND hash >= ? AND hash < ? LIMIT 2`, hash, hash+"g"))
@@ -92,7 +97,11 @@ func byHash(s *record.Space, hash string) (int64, error) {
 }
 
 // Info is what is known of some bytes. A missing media type is told from them.
-type Info struct{ Title, MediaType string }
+type Info struct {
+	Title, MediaType string
+	// Lifetime, if set, lets the artifact be erased after that long, or sooner if there are many such.
+	Lifetime time.Duration
+}
 
 // A Ref names an artifact.
 type Ref struct {
@@ -103,7 +112,7 @@ type Ref struct {
 
 // Put stores what r holds, without holding it all in memory.
 func (a *Store) Put(ctx context.Context, workspace string, info Info, r io.Reader) (Ref, error) {
-	var p upsertParams
+	p := upsertParams{lifetime: info.Lifetime}
 	if info.Title != "" {
 		p.Title = &info.Title
 	}
@@ -145,9 +154,23 @@ func (a *Store) put(s *record.Space, p upsertParams, r io.Reader) (artifact *Art
 		if err := a.table.CheckVersion(artifact, p.IfVersion); err != nil {
 			return err
 		}
-		return a.table.Change(s, artifact, func() error { return a.merge(s, artifact, p) })
+		if err := a.table.Change(s, artifact, func() error { return a.merge(s, artifact, p) }); err != nil {
+			return err
+		}
+		return a.expire(s)
 	})
 	return artifact, err
+}
+
+// expire erases the artifacts with a lifetime that are past it, or past the limits on all such.
+func (a *Store) expire(s *record.Space) error {
+	gone, err := a.table.Select(s, `id IN (SELECT id FROM (SELECT id, expires, count(*) OVER newer AS n, sum(size) OVER newer AS total
+			FROM artifacts WHERE workspace = ? AND expires > 0 WINDOW newer AS (ORDER BY expires DESC, id DESC)) passing
+		WHERE expires <= ? OR n > ? OR total > ?)`, s.Workspace, int64(s.Now), maxPassing, maxPassingBytes)
+	if err != nil {
+		return err
+	}
+	return a.table.Purge(s, gone)
 }
 
 // merge describes an artifact whose bytes have just been given, and keeps what it was found by before.
@@ -203,6 +226,18 @@ func asText(data []byte, more bool) (string, bool) {
 	return string(data), true
 }
 
+// searchedText returns the text that search covers. The start of most other content shows that it has none.
+func (a *Store) searchedText(s *record.Space, artifact *Artifact) (text string, err error) {
+	for _, length := range []int64{partSize, maxIndexed} {
+		data, err := a.read(s, artifact, 0, length)
+		more := *artifact.Size > length
+		if text, _ = asText(data, more); err != nil || text == "" || !more {
+			return text, err
+		}
+	}
+	return text, nil
+}
+
 // saved indexes an artifact's description as its part 0, and its text after that.
 func (a *Store) saved(s *record.Space, before, after *Artifact) error {
 	if after == nil || after.Deleted != 0 {
@@ -213,11 +248,10 @@ func (a *Store) saved(s *record.Space, before, after *Artifact) error {
 	}
 	facets := after.Facets("media_type", after.MediaType)
 	entries := []fulltext.Entry{{Title: after.Title, Body: strings.Join(slices.Concat(after.OtherTitles, after.Tags), " ") + " " + after.Description, Facets: facets}}
-	data, err := a.read(s, after, 0, maxIndexed)
+	text, err := a.searchedText(s, after)
 	if err != nil {
 		return err
 	}
-	text, _ := asText(data, *after.Size > maxIndexed)
 	if text != "" && *after.Size > maxIndexed {
 		s.Note("search covers its first %d MiB", maxIndexed>>20)
 	}

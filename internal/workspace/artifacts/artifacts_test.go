@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
@@ -86,6 +88,37 @@ func TestAStreamIsSearchedDeletedAndErased(t *testing.T) {
 		c.Text("purge", `{"id":1}`)
 		if _, err := artifacts.blobs.Open(t.Context(), "default", ref.Hash); err == nil {
 			t.Error("the bytes outlived the purge")
+		}
+	})
+}
+
+func TestAHashOfDigitsIsNotTakenForAnID(t *testing.T) {
+	each(t, func(t *testing.T, c *domaintest.Client, _ *Store) {
+		c.Text("upsert", `{"content":"47"}`)
+		if got := domaintest.Run[Artifact](c, "get", `{"id":"31489056"}`).Data; got.ID != 1 {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestOnlyTheNewestPassingCopiesStayUnlessSomeoneKeepsOne(t *testing.T) {
+	each(t, func(t *testing.T, c *domaintest.Client, a *Store) {
+		put := func(content string) {
+			if _, err := a.Put(t.Context(), "default", Info{Lifetime: time.Hour}, strings.NewReader(content)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		c.Text("upsert", `{"content":"0"}`)
+		for i := range maxPassing + 3 {
+			if put(strconv.Itoa(i)); i == 1 {
+				c.Text("upsert", `{"id":2,"title":"mine"}`)
+			}
+		}
+		c.Fail("get", `{"id":3}`, wicket.NotFound)
+		for id, expires := range map[int]bool{1: false, 2: false, 4: true} {
+			if got := c.Text("get", object{"id": id}); strings.Contains(got, "expiresAt") != expires {
+				t.Errorf("got %s", got)
+			}
 		}
 	})
 }

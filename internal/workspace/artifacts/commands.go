@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/base64"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/fulltext"
@@ -44,9 +44,16 @@ type upsertParams struct {
 	MediaType   *string `json:"mediaType,omitzero" alias:"mimeType,contentType" jsonschema:"such as image/png; by default told from the content"`
 	Description *string `json:"description,omitzero"`
 	record.Guard
+	lifetime time.Duration
 }
 
+// apply describes an artifact. One that anybody has stored or described for good does not expire.
 func (p upsertParams) apply(s *record.Space, artifact *Artifact) error {
+	if p.lifetime > 0 && (artifact.ID == 0 || artifact.Expires != 0) {
+		artifact.Expires = s.Now + record.Time(p.lifetime.Milliseconds())
+	} else {
+		artifact.Expires = 0
+	}
 	return cmp.Or(record.SetLabel(&artifact.MediaType, p.MediaType, "mediaType"), record.SetText(&artifact.Description, p.Description, "description", 4096), p.Apply(s, &artifact.Head))
 }
 
@@ -152,11 +159,10 @@ func (a *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	found, err := a.table.Load(s, hits)
+	found, hits, err := a.table.Load(s, hits)
 	if err != nil {
 		return nil, err
 	}
-	hits = slices.DeleteFunc(hits, func(hit record.Hit) bool { return found[hit.ID()].ID == 0 })
 	return record.Rows(s, len(hits), limit, func(i int) Artifact {
 		artifact := found[hits[i].ID()]
 		if offset := int64(hits[i].Part()-1) * partSize; offset >= 0 && s.Detail != wicket.Minimal {

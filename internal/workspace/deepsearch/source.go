@@ -34,6 +34,7 @@ type page struct {
 const (
 	web      = "web"
 	pageSize = 20
+	maxURL   = 4096 // a longer one cannot be shortened, and would fill the reply
 )
 
 // A service is a part of the config, with its defaults applied.
@@ -109,7 +110,7 @@ func (s *source) ask(ctx context.Context, query string, number int) (page, error
 	if err != nil {
 		return page{}, errors.New(s.quote(err.Error()))
 	}
-	p.hits = slices.DeleteFunc(p.hits, func(h hit) bool { return h.URL == "" })
+	p.hits = slices.DeleteFunc(p.hits, func(h hit) bool { return h.URL == "" || len(h.URL) > maxURL })
 	p.warning = s.quote(p.warning)
 	return p, nil
 }

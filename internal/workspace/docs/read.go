@@ -2,6 +2,7 @@ package docs
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -41,6 +42,9 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	var written record.Time
 	err = s.Query(`SELECT title, created, body FROM doc_revisions WHERE workspace = ? AND doc = ? AND version <= ? ORDER BY version DESC LIMIT 1`,
 		doc.ID, version).Scan(&doc.Title, &written, &text)
+	if errors.Is(err, db.ErrNoRows) {
+		err = wicket.Errorf(wicket.NotFound, "version %d of doc %d is too old to be kept", version, doc.ID).WithHint("history lists the last %d", record.KeptVersions)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +89,6 @@ func (d *Store) list(s *record.Space, p listParams) (*wicket.Result, error) {
 	return d.Table.List(s, where, p.Page, nil)
 }
 
-type historyParams struct {
-	ID string `json:"id" alias:"key" jsonschema:"its id or key"`
-	record.Page
-}
-
 type revision struct {
 	Version int64       `json:"version"`
 	Title   string      `json:"title"`
@@ -97,7 +96,7 @@ type revision struct {
 	Created record.Time `json:"createdAt"`
 }
 
-func (d *Store) history(s *record.Space, p historyParams) (*wicket.Result, error) {
+func (d *Store) history(s *record.Space, p record.History) (*wicket.Result, error) {
 	limit, before, err := p.Bounds(20)
 	if err != nil {
 		return nil, err

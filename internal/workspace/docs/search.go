@@ -84,7 +84,7 @@ func (d *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	docs, err := d.Table.Load(s, hits)
+	docs, hits, err := d.Table.Load(s, hits)
 	if err != nil {
 		return nil, err
 	}

@@ -101,6 +101,9 @@ func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, erro
 	}
 }
 
+// longestText lets no one text take more than a third of the room, at about four bytes a token.
+func longestText(room int) int { return max(4*room/3, 80) }
+
 // fill takes items from each part in turn, so that no part crowds out the
 // others, and cuts a text short if only that lets it in.
 func fill(parts []part, room int, detail wicket.Detail) briefing {
@@ -108,8 +111,7 @@ func fill(parts []part, room int, detail wicket.Detail) briefing {
 	for _, p := range parts {
 		b.Omitted[p.name] = p.total
 	}
-	// No one text may take more than a third of the room, at about four bytes a token.
-	most := max(4*room/3, 80)
+	most := longestText(room)
 	for round, left := 0, true; left; round++ {
 		left = false
 		for _, p := range parts {
@@ -240,6 +242,8 @@ func (d *domain) docsPart(s *record.Space, where record.Where, limit int) (part,
 	p := part{name: "pinnedDocs", total: total, weight: 1}
 	for _, doc := range all {
 		body, failure := d.docs.Body(s, &doc)
+		// A copy of the start lets a long doc's memory go. One more byte shows that it was cut.
+		body = strings.Clone(body[:min(len(body), longestText(mostBudget)+1)])
 		err = cmp.Or(err, failure)
 		p.items = append(p.items, item{len(body), func(size int) (any, func(*briefing)) {
 			shown := docs.Doc{Head: record.Head{ID: doc.ID, Title: doc.Title}, Text: text(body, size)}

@@ -76,6 +76,7 @@ func New(store *db.Store, memories *memory.Store, tasks *tasks.Store, docs *docs
 			record.Unlisted(record.Op(store, "preferences_get", wicket.Read, "Read one preference, or all.", d.getPreferences)),
 			record.Unlisted(record.Op(store, "preferences_list", wicket.Read, "List preferences with their ids and versions, newest first.", d.lister(preference))),
 			record.Unlisted(record.Op(store, "preferences_delete", wicket.Write, "Delete a preference. restore undoes it.", record.Atomic(d.deleter(preference)))),
+			record.Unlisted(record.HistoryOp(d.table)),
 			record.RestoreOp[record.ByID](d.table),
 			record.PurgeOp[record.ByID](d.table),
 		),
@@ -158,7 +159,7 @@ func (d *domain) setter(k kind) func(*record.Space, setParams) (*wicket.Result, 
 			} else if t.ID == 0 || t.ID != active.ID {
 				t.chosen = active.chosen + 1
 			}
-			// A call with only a body may have meant to add to the text, and no history holds the old one.
+			// A call with only a body may have meant to add to the text.
 			if p.Body != nil && !strings.Contains(*p.Body, t.Body) {
 				s.Note("it replaced this text, so set both together if that still holds: %s", t.Body)
 			}

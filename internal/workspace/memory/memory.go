@@ -58,6 +58,8 @@ func (m *Memory) Shorten(view record.View) {
 	m.Text.Shorten(view)
 }
 
+func (m *Memory) expired(s *record.Space) bool { return m.Expires != 0 && m.Expires <= s.Now }
+
 // identity is what two memories share if they are the same one.
 func (m *Memory) identity() string {
 	body := strings.TrimSpace(strings.ReplaceAll(m.Body, "\r\n", "\n"))
@@ -115,7 +117,8 @@ func (m *Store) Domain() *wicket.Domain {
 			search.Common(),
 			record.Op(store, "get", wicket.Read, "Read one memory whole, with its links.", m.get),
 			record.Op(store, "list", wicket.Read, "List memories, newest first.", m.list),
-			record.Op(store, "update", wicket.Write, "Change the given fields of a memory, and leave the others alone.", record.Atomic(m.update)),
+			record.Op(store, "update", wicket.Write, "Change the given fields of a memory, and leave the others alone. history keeps the earlier text.", record.Atomic(m.update)),
+			record.HistoryOp(m.table),
 			record.Op(store, "pin", wicket.Write, "Pin or unpin a memory. A pinned one is part of every hydrate, and prune spares it.", record.Atomic(m.pin)),
 			record.Op(store, "archive", wicket.Write, "Put a memory away, out of lists and searches, or bring it back.", record.Atomic(m.shelve)),
 			record.DeleteOp[record.ByID](m.table, "Delete a memory, to forget it."),
@@ -166,8 +169,10 @@ func (m *Store) saved(s *record.Space, before, after *Memory) (err error) {
 		s.AfterCommit(func() { m.live.Dense.Add(s.Workspace, text) })
 		return nil
 	}
-	if _, err := s.Exec(`DELETE FROM memory_links WHERE workspace = ? AND (source = ? OR target = ?)`, id, id); err != nil {
-		return err
+	for _, end := range []string{"source", "target"} {
+		if _, err := s.Exec(`DELETE FROM memory_links WHERE workspace = ? AND `+end+` = ?`, id); err != nil {
+			return err
+		}
 	}
 	return vectors.Forget(s.Ctx, s.Tx, s.Workspace, "memories", vectors.KeyOf(before.text()))
 }

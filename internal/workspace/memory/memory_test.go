@@ -16,6 +16,7 @@ import (
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 	"wicket.example/wicket/internal/workspace/memory"
+	"wicket.example/wicket/internal/workspace/record"
 )
 
 type client struct{ *domaintest.Client }
@@ -216,20 +217,56 @@ func TestPrunePreviewsSparesPinsAndIsUndone(t *testing.T) {
 	})
 }
 
-func TestPurgeLeavesNoTraceOnDisk(t *testing.T) {
-	dir := t.TempDir()
-	store := db.New(dir, "")
-	defer store.Close()
-	c := client{domaintest.New(t, memory.New(store, nil).Domain())}
-	c.add(`{"body":"keep"}`, `{"body":"the code is qzxwvk first"}`)
-	c.Text("update", `{"id":2,"body":"the code is qzxwvk second"}`)
-	c.Text("purge", `{"id":2}`)
-	c.Fail("restore", `{"id":2}`, wicket.NotFound)
-	files, _ := filepath.Glob(filepath.Join(dir, "*"))
-	for _, file := range files {
-		if data, _ := os.ReadFile(file); bytes.Contains(data, []byte("qzxwvk")) {
-			t.Errorf("%s still holds it", filepath.Base(file))
+func TestAWrongUpdateLosesNothing(t *testing.T) {
+	each(t, func(t *testing.T, c client) {
+		c.add(`{"title":"T","body":"first"}`)
+		c.Text("update", `{"id":1,"body":"second"}`)
+		c.Text("pin", `{"id":1}`)
+		c.Text("update", `{"id":1,"title":"U"}`)
+		c.contains("history", `{"id":1}`, `[{"version":3,"title":"T","body":"second"`, `{"version":1,"title":"T","body":"first"`, `"count":2`)
+		for i := range record.KeptVersions - 1 {
+			c.Text("update", fmt.Sprintf(`{"id":1,"body":"%d"}`, i))
 		}
+		c.contains("history", `{"id":1,"cursor":"4"}`, `"version":3`, `"count":1`)
+	})
+}
+
+func TestPurgeLeavesNoTraceOnDisk(t *testing.T) {
+	for name, killed := range map[string]bool{"closed": false, "killed before the scrub": true} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			store := db.New(dir, "")
+			c := client{domaintest.New(t, memory.New(store, nil).Domain())}
+			for i := range 4 { // so many words that the index takes several steps to rewrite
+				var words strings.Builder
+				for j := range 3000 {
+					fmt.Fprintf(&words, "%x ", uint64(3000*i+j)*0x9e3779b97f4a7c15)
+				}
+				c.add(`{"body":"` + words.String() + `"}`)
+			}
+			c.add(`{"body":"the code is qzxwvkjj first"}`)
+			c.Text("update", `{"id":5,"body":"the code is second"}`)
+			if killed {
+				for _, statement := range []string{`DELETE FROM past_texts`, `INSERT INTO counters VALUES ('', 'scrub owed', 1)`} {
+					if _, err := store.Exec(t.Context(), statement); err != nil {
+						t.Fatal(err)
+					}
+				}
+				store.Close()
+				store = db.New(dir, "")
+				_ = store.Ping(t.Context())
+			} else {
+				c.Text("purge", `{"id":5}`)
+				c.Fail("restore", `{"id":5}`, wicket.NotFound)
+			}
+			store.Close()
+			files, _ := filepath.Glob(filepath.Join(dir, "*"))
+			for _, file := range files {
+				if data, _ := os.ReadFile(file); bytes.Contains(data, []byte("zxwvkjj")) {
+					t.Errorf("%s still holds it", filepath.Base(file))
+				}
+			}
+		})
 	}
 }
 

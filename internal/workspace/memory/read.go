@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"slices"
 	"strings"
 
 	"wicket.example/wicket"
@@ -17,7 +16,7 @@ func (m *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if memory.Expires != 0 && memory.Expires <= s.Now {
+	if memory.expired(s) {
 		s.Note("it has expired")
 	}
 	const shown = 50
@@ -99,11 +98,10 @@ func (m *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	found, err := m.table.Load(s, hits)
+	found, hits, err := m.table.Load(s, hits)
 	if err != nil {
 		return nil, err
 	}
-	hits = slices.DeleteFunc(hits, func(hit record.Hit) bool { return found[hit.ID()].ID == 0 })
 	view := record.View{Detail: s.Detail, Query: p.Query}
 	return record.Rows(s, len(hits), limit, func(i int) Memory { return record.Show(found[hits[i].ID()], view) }, after), nil
 }

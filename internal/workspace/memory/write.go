@@ -26,7 +26,7 @@ func (f fields) apply(s *record.Space, m *Memory, body *string) error {
 	record.SetLevel(s, &m.Importance, f.Importance, "importance")
 	record.Set(&m.Pinned, f.Pinned)
 	if f.Expires != nil {
-		if m.Expires = f.Expires.End; m.Expires != 0 && m.Expires <= s.Now {
+		if m.Expires = f.Expires.End; m.expired(s) {
 			s.Note("ttlIso is in the past, so it has expired")
 		}
 	}

@@ -37,6 +37,7 @@ func New(store *db.Store, tasks *tasks.Store, docs *docs.Store, visible record.V
 			record.Op(store, "archive", wicket.Write, "Put a project away, with its tasks out of next and hydrate, or bring it back.", record.Atomic(d.archive)),
 			record.Op(store, "stats", wicket.Read, "Count the tasks by status, and the memories, docs and artifacts, of one project or of all.", d.stats),
 			record.Unlisted(record.DeleteOp[record.ByName](d.table, "Delete an empty project.")),
+			record.Unlisted(record.HistoryOp(d.table)),
 			record.RestoreOp[record.ByName](d.table),
 			record.PurgeOp[record.ByName](d.table),
 		},
@@ -159,43 +160,4 @@ func (d *domain) archive(s *record.Space, p archiveParams) (*wicket.Result, erro
 		project.Archived = p.Archived == nil || *p.Archived
 		return nil
 	})
-}
-
-type statsParams struct {
-	Key string `json:"key,omitzero" alias:"id,projectKey,projectId" jsonschema:"one project, with its subprojects"`
-}
-
-type stats struct {
-	Projects     int            `json:"projects"`
-	Tasks        int            `json:"tasks,omitzero"`
-	TasksBy      map[string]int `json:"tasksByStatus,omitempty"`
-	OverdueTasks int            `json:"overdueTasks,omitzero"`
-	Memories     int            `json:"memories,omitzero"`
-	Docs         int            `json:"docs,omitzero"`
-	Artifacts    int            `json:"artifacts,omitzero"`
-}
-
-func (d *domain) stats(s *record.Space, p statsParams) (*wicket.Result, error) {
-	var out stats
-	if p.Key != "" {
-		if _, err := d.table.Find(s, p.Key, 0); err != nil {
-			return nil, err
-		}
-		out.Projects = 1
-	}
-	where, err := record.Filter{ProjectKey: p.Key}.Where(s)
-	count := func(domain, table string, where record.Where) (n int) {
-		if err == nil && d.visible(s.Ctx, domain) {
-			err = s.Query(`SELECT count(*) FROM `+table+` WHERE workspace = ? AND `+where.SQL(), where.Args...).Scan(&n)
-		}
-		return n
-	}
-	out.Projects += count("projects", "projects", where)
-	out.Tasks, out.Docs, out.Artifacts = count("tasks", "tasks", where), count("docs", "docs", where), count("artifacts", "artifacts", where)
-	out.OverdueTasks = count("tasks", "tasks", where.And(tasks.IsOpen).And("due_at BETWEEN 1 AND ?", int64(s.Now)))
-	out.Memories = count("memory", "memories", where.And("NOT archived AND (expires = 0 OR expires > ?)", int64(s.Now)))
-	if err == nil && out.Tasks > 0 {
-		out.TasksBy, err = d.tasks.Table.Tally(s, "status", where)
-	}
-	return s.Reply(out), err
 }

@@ -86,14 +86,19 @@ func (h *Head) Revive(s *Space) (err error) {
 	return err
 }
 
-// Purge erases records.
-func (t *Table[T, R]) Purge(s *Space, rows []T) (err error) {
-	for i := 0; err == nil && i < len(rows); i++ {
-		if _, err = s.Exec(`DELETE FROM `+t.Name+` WHERE workspace = ? AND id = ?`, R(&rows[i]).head().ID); err == nil {
-			err = t.saved(s, &rows[i], nil)
+// Purge erases records, with their earlier texts.
+func (t *Table[T, R]) Purge(s *Space, rows []T) error {
+	for i := range rows {
+		for _, table := range []string{t.Name, "past_texts"} {
+			if _, err := s.Exec(`DELETE FROM `+table+` WHERE workspace = ? AND id = ?`, R(&rows[i]).head().ID); err != nil {
+				return err
+			}
+		}
+		if err := t.saved(s, &rows[i], nil); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // DeleteOp returns the command delete.
@@ -132,22 +137,16 @@ func RestoreOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
 
 // PurgeOp returns the command purge.
 func PurgeOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
-	return Unlisted(Op(t.Store, "purge", wicket.Destructive, "Erase one "+t.Noun+" for good, whether or not it is deleted.", func(s *Space, p P) (*wicket.Result, error) {
-		var rows []T
-		err := s.Write(func() (err error) {
-			if rows, err = t.targets(s, p); err != nil {
-				return err
-			}
-			return t.Purge(s, rows)
-		})
+	return Unlisted(Op(t.Store, "purge", wicket.Destructive, "Erase one "+t.Noun+" for good, whether or not it is deleted.", Atomic(func(s *Space, p P) (*wicket.Result, error) {
+		rows, err := t.targets(s, p)
 		if err != nil {
 			return nil, err
 		}
-		if err := t.Store.Scrub(s.Ctx); err != nil {
-			s.Note("%v", err)
+		if err := t.Purge(s, rows); err != nil {
+			return nil, err
 		}
-		return s.Reply(Head{ID: R(&rows[0]).head().ID}), nil
-	}))
+		return s.Reply(Head{ID: R(&rows[0]).head().ID}), s.Tx.Scrub(s.Ctx)
+	})))
 }
 
 // Update edits the record that p names, and replies with it.

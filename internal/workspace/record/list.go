@@ -212,12 +212,3 @@ func (t *Table[T, R]) Some(s *Space, where Where, order string, limit int) (rows
 	}
 	return rows, total, err
 }
-
-// Tally counts the records that meet the conditions by the 50 commonest values of a column.
-func (t *Table[T, R]) Tally(s *Space, column string, where Where) (map[string]int, error) {
-	tally := map[string]int{}
-	var value string
-	var n int
-	return tally, s.Query(`SELECT `+column+`, count(*) FROM `+t.Name+` WHERE workspace = ? AND `+where.SQL()+` AND `+column+` <> ''
-		GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 50`, where.Args...).Each(func() error { tally[value] = n; return nil }, &value, &n)
-}

@@ -238,13 +238,14 @@ func lendWithinThreads(hits []Hit) {
 	}
 }
 
-// Load returns the records of hits, by id.
-func (t *Table[T, R]) Load(s *Space, hits []Hit) (map[int64]T, error) {
+// Load returns the records of hits, by id, and the hits whose records are still there.
+func (t *Table[T, R]) Load(s *Space, hits []Hit) (map[int64]T, []Hit, error) {
 	ids := make([]int64, len(hits))
 	for i, hit := range hits {
 		ids[i] = hit.ID()
 	}
-	return t.ByIDs(s, ids)
+	found, err := t.ByIDs(s, ids)
+	return found, slices.DeleteFunc(hits, func(hit Hit) bool { _, there := found[hit.ID()]; return !there }), err
 }
 
 // ByIDs returns those of the records that exist, deleted or not.

@@ -99,16 +99,21 @@ func (t *Table[T, R]) Count(s *Space, where Where) (n int, err error) {
 	return n, err
 }
 
+// MinHash is how many of its first digits name a hash.
+const MinHash = 8
+
 // Resolve returns the id that a reference stands for.
 func (t *Table[T, R]) Resolve(s *Space, ref string) (int64, error) {
 	ref = strings.TrimSpace(ref)
-	if id, err := strconv.ParseInt(ref, 10, 64); err == nil {
-		return id, nil
-	}
-	if t.Named != nil {
-		if id, err := t.Named(s, ref); !errors.Is(err, db.ErrNoRows) {
+	number, err := strconv.ParseInt(ref, 10, 64)
+	numeric := err == nil
+	if t.Named != nil && (!numeric || len(ref) >= MinHash) { // the start of a hash can be all digits
+		if id, err := t.Named(s, ref); err == nil || !numeric && !errors.Is(err, db.ErrNoRows) {
 			return id, err
 		}
+	}
+	if numeric {
+		return number, nil
 	}
 	return 0, t.missing(strconv.Quote(Clip(ref, 80)))
 }
@@ -183,6 +188,9 @@ func (t *Table[T, R]) Change(s *Space, row *T, edit func() error) error {
 		}
 	}
 	_, err := s.Tx.Exec(s.Ctx, `UPDATE `+t.Name+` SET `+strings.Join(assignments, ", ")+` WHERE workspace = ? AND id = ?`, append(args, s.Workspace, h.ID)...)
+	if err == nil {
+		err = keepText(s, R(&before), R(row))
+	}
 	if err != nil {
 		return err
 	}

@@ -21,18 +21,41 @@ type node struct {
 	held      *bool // the answer of graph.held, once known
 }
 
-func loadGraph(s *record.Space, condition string) (graph, error) {
-	g := graph{}
+// load adds the tasks that meet a condition, and returns their ids.
+func (g graph) load(s *record.Space, condition string, args ...any) (ids []int64, err error) {
 	var id int64
 	var row node
-	err := s.Query(`SELECT id, parent, status, depends_on FROM tasks WHERE workspace = ? AND `+condition).Each(func() error {
+	err = s.Query(`SELECT id, parent, status, depends_on FROM tasks WHERE workspace = ? AND `+condition, args...).Each(func() error {
 		n := g.node(id)
+		if ids = append(ids, id); n.status != "" {
+			return nil
+		}
 		if n.parent, n.status, n.dependsOn = row.parent, row.status, row.dependsOn; n.parent != 0 {
 			g.node(n.parent).subtasks = append(g.node(n.parent).subtasks, id)
 		}
 		return nil
 	}, &id, &row.parent, (*string)(&row.status), &row.dependsOn)
-	return g, err
+	return ids, err
+}
+
+// surround adds what it takes to tell whether some loaded tasks are ready: their
+// subtasks, the tasks above them, and all that they or those depend on.
+func (g graph) surround(s *record.Space, ids []int64) error {
+	_, err := g.load(s, `parent IN (?) AND deleted = 0`, ids)
+	climbed := map[int64]bool{0: true}
+	for len(ids) > 0 && err == nil {
+		var above, awaited []int64
+		for _, id := range ids {
+			n := g.node(id)
+			if awaited = append(awaited, n.dependsOn...); !climbed[n.parent] {
+				climbed[n.parent], above = true, append(above, n.parent)
+			}
+		}
+		if ids = above; above != nil || awaited != nil {
+			_, err = g.load(s, `id IN (?) AND deleted = 0`, append(awaited, above...))
+		}
+	}
+	return err
 }
 
 func (g graph) node(id int64) *node {
@@ -101,8 +124,8 @@ func (g graph) cycle(origin event) []int64 {
 // refuseCycle fails if a task now waits for itself. Finished and deleted tasks
 // count, since they can come back.
 func refuseCycle(s *record.Space, id int64) error {
-	g, err := loadGraph(s, `(parent <> 0 OR depends_on <> '[]')`)
-	if err != nil {
+	g := graph{}
+	if _, err := g.load(s, `(parent <> 0 OR depends_on <> '[]')`); err != nil {
 		return err
 	}
 	for _, end := range []bool{false, true} {

@@ -10,9 +10,6 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-// urgency orders tasks by priority, then due date, then those already begun.
-const urgency = `priority DESC, due_at = 0, due_at, status <> 'in_progress', id`
-
 // complete works out what is overdue and what blocks each task, and hides dependencies that are gone.
 func complete(s *record.Space, tasks []Task) (err error) {
 	var ids []int64
@@ -133,81 +130,4 @@ func (t *Store) list(s *record.Space, p listParams) (*wicket.Result, error) {
 		where = where.And("priority >= ?", int(p.MinPriority))
 	}
 	return t.Table.List(s, where.Is("assignee", strings.TrimSpace(p.Assignee)), p.Page, complete)
-}
-
-type nextParams struct {
-	record.Filter
-	Assignee string `json:"assignee,omitzero"`
-	record.Page
-}
-
-func (t *Store) next(s *record.Space, p nextParams) (*wicket.Result, error) {
-	limit, offset, err := p.Bounds(10)
-	if err != nil {
-		return nil, err
-	}
-	where, err := p.Where(s)
-	if err != nil {
-		return nil, err
-	}
-	ready, waiting, err := t.open(s, where.Is("assignee", strings.TrimSpace(p.Assignee)), p.ProjectKey != "")
-	if err != nil {
-		return nil, err
-	}
-	if len(ready) == 0 && len(waiting) > 0 {
-		s.Note("%d open tasks are blocked or waiting", len(waiting))
-	}
-	ready, after := record.Window(ready, offset, limit)
-	tasks, err := t.load(s, ready)
-	return record.Rows(s, len(tasks), limit, func(i int) Task { return record.Show(tasks[i], record.View{Detail: s.Detail}) }, after), err
-}
-
-// open returns the ids of the open tasks that are ready and of the others, most
-// urgent first. Archived projects count only if a project was asked for.
-func (t *Store) open(s *record.Space, where record.Where, archived bool) (ready, waiting []int64, err error) {
-	if !archived {
-		shelved, err := s.Shelved()
-		if err != nil {
-			return nil, nil, err
-		}
-		where = where.And("NOT (project IN (?))", shelved)
-	}
-	ids, err := db.Column[int64](s.Query(`SELECT id FROM tasks WHERE workspace = ? AND `+IsOpen+` AND `+where.SQL()+` ORDER BY `+urgency, where.Args...))
-	if err != nil {
-		return nil, nil, err
-	}
-	g, err := loadGraph(s, `deleted = 0 AND status IN ('todo', 'in_progress', 'blocked', 'cancelled')`)
-	for _, id := range ids {
-		if g.ready(id) {
-			ready = append(ready, id)
-		} else {
-			waiting = append(waiting, id)
-		}
-	}
-	return ready, waiting, err
-}
-
-// load returns tasks in the order of their ids.
-func (t *Store) load(s *record.Space, ids []int64) (tasks []Task, err error) {
-	found, err := t.Table.ByIDs(s, ids)
-	if err != nil {
-		return nil, err
-	}
-	for _, id := range ids {
-		if task, ok := found[id]; ok {
-			tasks = append(tasks, task)
-		}
-	}
-	return tasks, complete(s, tasks)
-}
-
-// Brief returns up to limit open tasks, those that are ready first, and how many there are.
-func (t *Store) Brief(s *record.Space, where record.Where, archived bool, limit int) ([]Task, int, error) {
-	ready, waiting, err := t.open(s, where, archived)
-	if err != nil {
-		return nil, 0, err
-	}
-	ids := append(ready, waiting...)
-	tasks, err := t.load(s, ids[:min(len(ids), limit)])
-	return tasks, len(ids), err
 }

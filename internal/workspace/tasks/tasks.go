@@ -111,6 +111,7 @@ func (t *Store) Domain() *wicket.Domain {
 			record.Op(store, "get", wicket.Read, "Read one task whole, with its subtasks, what blocks it, and its latest notes.", t.get),
 			record.Op(store, "add_note", wicket.Write, "Add a dated note or comment to a task.", record.Atomic(t.addNote)),
 			record.DeleteOp[record.ByID](t.Table, "Delete a task with its subtasks."),
+			record.Unlisted(record.HistoryOp(t.Table)),
 			record.RestoreOp[record.ByID](t.Table),
 			record.PurgeOp[record.ByID](t.Table),
 		},
@@ -122,7 +123,7 @@ func (t *Store) saved(s *record.Space, before, after *Task) error {
 	if before == nil || after != nil && before.Deleted == after.Deleted && before.Project == after.Project {
 		return nil
 	}
-	if after != nil && before.Deleted != 0 && after.Parent != 0 {
+	if after != nil && before.Deleted != 0 && after.Deleted == 0 && after.Parent != 0 {
 		if parent, err := t.Table.Any(s, after.Parent, 0); err != nil || parent.Deleted != 0 {
 			return wicket.Errorf(wicket.Refused, "task %d is a subtask of %d, which is deleted", after.ID, after.Parent).WithHint("restore that first")
 		}

@@ -111,3 +111,24 @@ func TestAnUpsertSaysWhenItMayNotHaveDoneWhatWasMeant(t *testing.T) {
 		}
 	})
 }
+
+func TestATaskMovesWithItsDeletedSubtasks(t *testing.T) {
+	with(t, []string{``, `"parentId":1`, `"parentId":2`}, func(t *testing.T, c *domaintest.Client) {
+		c.Text("delete", `{"id":2}`)
+		c.Text("upsert", `{"id":1,"projectKey":"web"}`)
+		c.Text("restore", `{"id":2}`)
+		expect(c, "list", `{"projectKey":"web"}`, "[3 2 1]")
+	})
+}
+
+func TestNextLooksPastUrgentTasksThatWait(t *testing.T) {
+	fields := []string{`"priority":1`, `"priority":2,"dependsOn":[1]`, `"parentId":2`}
+	for range 8 {
+		fields = append(fields, `"parentId":3,"priority":10`)
+	}
+	with(t, fields, func(t *testing.T, c *domaintest.Client) {
+		expect(c, "next", `{"limit":1}`, "[1]")
+		c.Text("set_status", `{"id":1,"status":"done"}`)
+		expect(c, "next", `{"limit":2,"cursor":"6"}`, "[10 11]")
+	})
+}

@@ -11,8 +11,6 @@ import (
 const (
 	maxDependencies = 100
 	maxNote         = 16 << 10
-	// twinWindow is how many ids back a new task is compared with others, whose titles have no index.
-	twinWindow = 2000
 )
 
 type upsertParams struct {
@@ -59,8 +57,8 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		return nil, err
 	}
 	if before.ID == 0 {
-		twins, err := t.Table.Select(s, `id BETWEEN ? AND ? AND title = ? AND project = ? AND parent = ? AND deleted = 0 AND `+IsOpen+` LIMIT 1`,
-			task.ID-twinWindow, task.ID-1, task.Title, task.Project, task.Parent)
+		twins, err := t.Table.Select(s, `title = ? AND project = ? AND parent = ? AND id <> ? AND deleted = 0 AND `+IsOpen+` LIMIT 1`,
+			task.Title, task.Project, task.Parent, task.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -1,51 +1,11 @@
 package memory
 
 import (
-	"cmp"
 	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/record"
 )
-
-type stats struct {
-	// Total counts those that are neither archived, expired nor deleted.
-	Total      int            `json:"total"`
-	Pinned     int            `json:"pinned,omitzero"`
-	Archived   int            `json:"archived,omitzero"`
-	Expired    int            `json:"expired,omitzero"`
-	Deleted    int            `json:"deleted,omitzero"`
-	Links      int            `json:"links,omitzero"`
-	Unembedded int            `json:"unembedded,omitzero"`
-	ByType     map[string]int `json:"byType,omitempty"`
-	ByProject  map[string]int `json:"byProject,omitempty"`
-}
-
-func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) {
-	where, err := p.Narrow(s, record.Where{})
-	if err != nil {
-		return nil, err
-	}
-	var out stats
-	states := map[string]*int{"current": &out.Total, "pinned": &out.Pinned, "archived": &out.Archived, "expired": &out.Expired, "deleted": &out.Deleted}
-	var state string
-	var n int
-	err = m.table.Store.Query(s.Ctx, `SELECT CASE WHEN deleted > 0 THEN 'deleted' WHEN expires BETWEEN 1 AND ? THEN 'expired'
-			WHEN archived THEN 'archived' WHEN pinned THEN 'pinned' ELSE 'current' END, count(*)
-		FROM memories WHERE workspace = ? AND `+where.SQL()+` GROUP BY 1`, append([]any{int64(s.Now), s.Workspace}, where.Args...)...).
-		Each(func() error { *states[state] = n; return nil }, &state, &n)
-	if out.Total += out.Pinned; err != nil || s.Detail == wicket.Minimal {
-		return s.Reply(out), err
-	}
-	where = current(s, where.And("deleted = 0"), false)
-	var errs [4]error
-	out.ByType, errs[0] = m.table.Tally(s, "type", where)
-	out.ByProject, errs[1] = m.table.Tally(s, "project", where)
-	errs[2] = s.Query(`SELECT count(*) FROM memory_links l WHERE workspace = ? AND
-		EXISTS (SELECT 1 FROM memories m WHERE m.workspace = l.workspace AND id = source AND `+where.SQL()+`)`, where.Args...).Scan(&out.Links)
-	out.Unembedded, errs[3] = m.live.Dense.Missing(s.Ctx, s.Workspace)
-	return s.Reply(out), cmp.Or(errs[:]...)
-}
 
 // maxPruned is the most memories that one prune deletes.
 const maxPruned = 1000

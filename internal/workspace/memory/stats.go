@@ -1,0 +1,75 @@
+package memory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/record"
+)
+
+type stats struct {
+	// Total counts those that are neither archived, expired nor deleted.
+	Total      int            `json:"total"`
+	Pinned     int            `json:"pinned,omitzero"`
+	Archived   int            `json:"archived,omitzero"`
+	Expired    int            `json:"expired,omitzero"`
+	Deleted    int            `json:"deleted,omitzero"`
+	Links      int            `json:"links,omitzero"`
+	Unembedded int            `json:"unembedded,omitzero"`
+	ByType     map[string]int `json:"byType,omitempty"`
+	ByProject  map[string]int `json:"byProject,omitempty"`
+}
+
+func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) {
+	where, err := p.Narrow(s, record.Where{})
+	if err != nil {
+		return nil, err
+	}
+	var out stats
+	var group Memory
+	var n int
+	types, projects := map[string]int{}, map[string]int{}
+	// These are the columns of an index, in its order, so one pass over that counts all.
+	const state = `expires, archived, pinned, deleted, project, type`
+	err = s.Query(`SELECT `+state+`, count(*) FROM memories WHERE workspace = ? AND `+where.SQL()+` GROUP BY `+state, where.Args...).Each(func() error {
+		switch {
+		case group.Deleted != 0:
+			out.Deleted += n
+		case group.expired(s):
+			out.Expired += n
+		case group.Archived:
+			out.Archived += n
+		case group.Pinned:
+			out.Pinned += n
+			fallthrough
+		default:
+			out.Total += n
+			types[group.Type] += n
+			projects[group.Project] += n
+		}
+		return nil
+	}, &group.Expires, &group.Archived, &group.Pinned, &group.Deleted, &group.Project, &group.Type, &n)
+	if err != nil || s.Detail == wicket.Minimal {
+		return s.Reply(out), err
+	}
+	out.ByType, out.ByProject = commonest(types), commonest(projects)
+	where = current(s, where.And("deleted = 0"), false)
+	err = s.Query(`SELECT count(*) FROM memory_links l WHERE workspace = ? AND
+		EXISTS (SELECT 1 FROM memories m WHERE m.workspace = l.workspace AND id = source AND `+where.SQL()+`)`, where.Args...).Scan(&out.Links)
+	if err == nil {
+		out.Unembedded, err = m.live.Dense.Missing(s.Ctx, s.Workspace)
+	}
+	return s.Reply(out), err
+}
+
+// commonest keeps the 50 highest counts that have a name.
+func commonest(counts map[string]int) map[string]int {
+	delete(counts, "")
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for _, name := range names[min(len(names), 50):] {
+		delete(counts, name)
+	}
+	return counts
+}

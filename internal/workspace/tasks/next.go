@@ -1,0 +1,113 @@
+package tasks
+
+import (
+	"strings"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/record"
+)
+
+// urgency orders tasks by priority, then due date, then those already begun, as an index does.
+const urgency = `priority DESC, due_at = 0, due_at, status <> 'in_progress', id`
+
+type nextParams struct {
+	record.Filter
+	Assignee string `json:"assignee,omitzero"`
+	record.Page
+}
+
+func (t *Store) next(s *record.Space, p nextParams) (*wicket.Result, error) {
+	limit, offset, err := p.Bounds(10)
+	if err != nil {
+		return nil, err
+	}
+	where, err := p.Where(s)
+	if err == nil {
+		where, err = stillToDo(s, where.Is("assignee", strings.TrimSpace(p.Assignee)), p.ProjectKey != "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	ready, waiting, err := mostUrgent(s, where, offset+int64(limit)+1)
+	if err != nil {
+		return nil, err
+	}
+	if len(ready) == 0 && len(waiting) > 0 {
+		s.Note("%d open tasks are blocked or waiting", len(waiting))
+	}
+	ready, after := record.Window(ready, offset, limit)
+	tasks, err := t.load(s, ready)
+	return record.Rows(s, len(tasks), limit, func(i int) Task { return record.Show(tasks[i], record.View{Detail: s.Detail}) }, after), err
+}
+
+// Brief returns up to limit open tasks, those that are ready first, and how many
+// there are. Archived projects count only if archived is set.
+func (t *Store) Brief(s *record.Space, where record.Where, archived bool, limit int) ([]Task, int, error) {
+	where, err := stillToDo(s, where, archived)
+	if err != nil {
+		return nil, 0, err
+	}
+	ready, waiting, err := mostUrgent(s, where, int64(limit))
+	if err != nil {
+		return nil, 0, err
+	}
+	total, err := t.Table.Count(s, where)
+	if err != nil {
+		return nil, 0, err
+	}
+	ids := append(ready, waiting...)
+	tasks, err := t.load(s, ids[:min(len(ids), limit)])
+	return tasks, total, err
+}
+
+// stillToDo confines where to open tasks, outside archived projects unless archived is set.
+func stillToDo(s *record.Space, where record.Where, archived bool) (record.Where, error) {
+	if where = where.And(IsOpen); archived {
+		return where, nil
+	}
+	shelved, err := s.Shelved()
+	if shelved != nil {
+		where = where.And("NOT (project IN (?))", shelved)
+	}
+	return where, err
+}
+
+// mostUrgent goes down the tasks by urgency until it has need ready ones or there
+// are no more. It returns the ids of those that are ready and of those that it passed.
+func mostUrgent(s *record.Space, where record.Where, need int64) (ready, waiting []int64, err error) {
+	for n := 2 * need; ; n *= 8 {
+		g := graph{}
+		ids, err := g.load(s, where.SQL()+` ORDER BY `+urgency+` LIMIT ?`, append(where.Args, n)...)
+		if err == nil {
+			err = g.surround(s, ids)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		ready, waiting = nil, nil
+		for _, id := range ids {
+			if g.ready(id) {
+				ready = append(ready, id)
+			} else {
+				waiting = append(waiting, id)
+			}
+		}
+		if int64(len(ready)) >= need || int64(len(ids)) < n {
+			return ready, waiting, nil
+		}
+	}
+}
+
+// load returns tasks in the order of their ids.
+func (t *Store) load(s *record.Space, ids []int64) (tasks []Task, err error) {
+	found, err := t.Table.ByIDs(s, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		if task, ok := found[id]; ok {
+			tasks = append(tasks, task)
+		}
+	}
+	return tasks, complete(s, tasks)
+}
