@@ -2,13 +2,18 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/lock"
+	"wicket.example/wicket/internal/storage/backup"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
 	"wicket.example/wicket/internal/workspace/database"
@@ -26,7 +31,8 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 		ReplyBytes: replyBytes,
 		Config:     cfg.Files,
 		DataDir:    a.DataDir,
-		Guarded:    guarded(cfg),
+		Guarded:    sync.OnceValue(func() []files.Guarded { return guarded(cfg) }),
+		Visible:    a.mayRead,
 		Store:      a.Store,
 		Journal:    filetx.New(a.DataDir),
 		Artifacts:  artifacts.New(a.Store),
@@ -37,7 +43,28 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 	if err := options.Journal.Start(); err != nil {
 		slog.Warn("files cannot be written for now", "error", err)
 	}
-	return []*wicket.Domain{files.New(options), database.New(a.DataDir, cfg.Databases, replyBytes), deepsearch.New(cfg.DeepSearch, a.Version)}
+	return []*wicket.Domain{
+		a.settled(files.New(options)),
+		a.settled(database.New(a.DataDir, cfg.Databases, replyBytes)),
+		deepsearch.New(cfg.DeepSearch, a.Version),
+	}
+}
+
+// settled has a domain that uses the data folder first finish a restore that was killed.
+func (a *App) settled(domain *wicket.Domain) *wicket.Domain {
+	for _, op := range domain.Operations {
+		bind := op.Bind
+		op.Bind = func(arguments jsontext.Value) (wicket.Func, error) {
+			run, err := bind(arguments)
+			return func(ctx context.Context, call *wicket.Call) (*wicket.Result, error) {
+				if err := (backup.Data{Store: a.Store, Dir: a.DataDir}).Settle(ctx); err != nil {
+					return nil, err
+				}
+				return run(ctx, call)
+			}, err
+		}
+	}
+	return domain
 }
 
 // workDir stands in the top folder, which is never a root, for a working directory that is gone.

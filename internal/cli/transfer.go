@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/storage/filetx"
 )
 
 // A transfer is an operation that only a terminal can ask for, since it reads
@@ -76,10 +78,11 @@ func (e *env) writeOutput(path string, force bool, write func(io.Writer) error) 
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	for _, step := range []func() error{func() error { return write(file) }, file.Sync, file.Close} {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := write(file); err != nil {
+		return err
 	}
-	return os.Rename(file.Name(), path)
+	if err := cmp.Or(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return cmp.Or(os.Rename(file.Name(), path), filetx.SyncFolder(filepath.Dir(path)))
 }

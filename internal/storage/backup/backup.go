@@ -94,6 +94,9 @@ func names(fields []db.Field) (all []string) {
 // Write saves a workspace, or with "" all, while they are in use. The store and
 // the private files are of one moment, and each scratch database of one soon after.
 func Write(ctx context.Context, data Data, workspace string, w io.Writer) (summary Summary, err error) {
+	if err := data.Settle(ctx); err != nil {
+		return summary, err
+	}
 	places, err := placesIn(data.Dir, workspace)
 	if err != nil {
 		return summary, err

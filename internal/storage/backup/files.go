@@ -133,7 +133,7 @@ func (r *restoration) stageFile(f file) error {
 	if !known || to.isFolder() && !filepath.IsLocal(name) || to.isDatabase() && (name != "" || !f.Mode.IsRegular()) {
 		return damaged(fmt.Errorf("the file %.80q is in none of its workspaces", path.Join(string(f.Place), name)))
 	}
-	top := to.in(r.staging)
+	top := to.in(r.staging())
 	if to.isDatabase() {
 		top, name = filepath.Split(top)
 	}
@@ -165,36 +165,4 @@ func (r *restoration) stageFile(f file) error {
 	}
 	_ = out.Chmod(f.Mode.Perm()) // a file system without modes refuses, and loses nothing
 	return cmp.Or(out.Sync(), out.Close(), root.Chtimes(name, time.Time{}, f.Modified))
-}
-
-// swapFolder trades what the folder holds for what is staged. The folder itself
-// stays, since servers have it open.
-func swapFolder(folder, staged string) error {
-	old := staged + ".old"
-	if err := os.Mkdir(old, 0o700); err != nil {
-		return err
-	}
-	if err := moveEntries(folder, old); err != nil {
-		return errors.Join(err, moveEntries(old, folder))
-	}
-	return moveEntries(staged, folder)
-}
-
-func moveEntries(from, to string) error {
-	entries, err := os.ReadDir(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil || len(entries) == 0 {
-		return err
-	}
-	err = os.MkdirAll(to, 0o700)
-	for i := 0; err == nil && i < len(entries); i++ {
-		err = os.Rename(filepath.Join(from, entries[i].Name()), filepath.Join(to, entries[i].Name()))
-	}
-	if folder, failure := os.Open(to); failure == nil {
-		_ = folder.Sync() // not every system can sync a folder
-		folder.Close()
-	}
-	return err
 }

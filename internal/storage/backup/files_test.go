@@ -97,7 +97,7 @@ func (s site) save(workspace string) []byte {
 
 func (s site) restore(file []byte, options backup.Options) error {
 	_, err := backup.Restore(s.t.Context(), s.Data, bytes.NewReader(file), options)
-	if left, _ := filepath.Glob(filepath.Join(s.Dir, "restore-*")); left != nil {
+	if left, _ := filepath.Glob(filepath.Join(s.Dir, "restoring")); left != nil {
 		s.t.Errorf("left %s", left)
 	}
 	return err
@@ -145,6 +145,27 @@ func TestFilesAndTablesAreErasedOnlyWhenToldAndOnlyForAWholeBackup(t *testing.T)
 
 	s.sql("tables only", "exec", `CREATE TABLE t (a)`)
 	s.refuse(file, backup.Options{As: "tables only"}, "scratch database")
+}
+
+func TestAKilledRestoreIsFinishedOrDroppedAsTheStoreDecided(t *testing.T) {
+	s := newSite(t)
+	s.put("default", "old")
+	file := s.save("")
+	for _, c := range []struct {
+		length int
+		want   string
+	}{{len(file) - 1, "new new"}, {len(file), "old old"}} {
+		s.put("default", "new")
+		if err := backup.RestoreAndDie(t.Context(), s.Data, bytes.NewReader(file[:c.length]), backup.Options{Replace: true}); (err == nil) != (c.length == len(file)) {
+			t.Fatal(err)
+		}
+		s.expect("default", "new new")
+		s.check(s.Settle(t.Context()))
+		s.expect("default", c.want)
+		if _, err := os.Stat(filepath.Join(s.Dir, "restoring")); err == nil {
+			t.Error("the staging folder is left")
+		}
+	}
 }
 
 func TestBackupAndRestoreBesideAWriterAreNeverTorn(t *testing.T) {

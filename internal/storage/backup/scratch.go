@@ -60,9 +60,11 @@ func (t *transfer) commit() (err error) {
 	return err
 }
 
+// close may be repeated.
 func (t *transfer) close() {
 	_ = t.pages.Close()
 	_ = t.source.Close()
+	t.pages, t.source = nil, nil
 }
 
 // database adds one moment of a scratch database. It goes through a copy, so

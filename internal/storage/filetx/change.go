@@ -29,6 +29,7 @@ type Content struct {
 	// those are the usual ones; a file that is replaced keeps its own.
 	Mode fs.FileMode
 
+	access *Access // of something that was removed and comes back
 	summed sync.Once
 	sum    string
 }
@@ -122,6 +123,7 @@ type Step struct {
 	Old      string      `json:"old,omitzero"` // the Sum before
 	New      string      `json:"new,omitzero"` // the Sum after
 	Mode     fs.FileMode `json:"mode,omitzero"`
+	Access   *Access     `json:"access,omitzero"` // of what is removed
 	Head     int         `json:"head,omitzero"`
 	Tail     int         `json:"tail,omitzero"`
 	Lost     []byte      `json:"lost,omitzero"`
@@ -164,7 +166,7 @@ func (s Step) Revert(now *Content) (Change, bool) {
 	if s.Old == "" {
 		return back, true
 	}
-	back.New = &Content{Data: s.Lost, Mode: s.Mode}
+	back.New = &Content{Data: s.Lost, Mode: s.Mode, access: s.Access}
 	if now != nil {
 		if min(s.Head, s.Tail) < 0 || max(s.Head, s.Tail) > len(now.Data) {
 			return back, false

@@ -75,6 +75,9 @@ func (open roots) sync(folders ...folder) error {
 	return nil
 }
 
+// SyncFolder waits until the names in a folder are on the disk.
+func SyncFolder(dir string) error { return syncFolder(os.Open(dir)) }
+
 func syncFolder(f *os.File, err error) error {
 	if err != nil {
 		return err
@@ -90,39 +93,66 @@ func syncFolder(f *os.File, err error) error {
 	return nil
 }
 
-// writeTemp writes c.New under the name temp, with the mode and owner of the
-// file that it will replace. Its errors name c.Path.
+// writeTemp writes c.New under the name temp, with the mode and the [Access] of
+// the file that it will replace or bring back. Its errors name c.Path.
 func writeTemp(root *os.Root, temp string, c Change) (err error) {
 	defer func() {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = &fs.PathError{Op: "write", Path: c.Path, Err: cause.Err}
+			err = cause.Err
+		}
+		if err != nil {
+			err = &fs.PathError{Op: "write", Path: c.Path, Err: err}
 		}
 	}()
 	if !c.New.Mode.IsRegular() {
 		return root.Symlink(string(c.New.Data), temp)
 	}
-	mode := c.New.Mode
+	mode, access := c.New.Mode, c.New.access
 	old, err := root.Lstat(c.Path)
+	if err == nil && old.Mode().IsRegular() {
+		mode = old.Mode()
+		access, err = readAccess(root, c.Path)
+	}
 	if err != nil && !Missing(err) {
 		return err
 	}
-	replaces := err == nil && old.Mode().IsRegular()
-	if replaces {
-		mode = old.Mode()
+	first := cmp.Or(mode.Perm(), 0o666)
+	if access != nil {
+		first = 0o600
 	}
-	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, cmp.Or(mode.Perm(), 0o666))
+	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, first)
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(c.New.Data); err == nil {
-		if replaces {
-			keepOwner(f, old)
-		}
-		// This undoes the umask. A file system without modes refuses, and loses nothing.
-		if replaces || mode != 0 {
-			_ = f.Chmod(mode)
-		}
-		err = f.Sync()
+	defer f.Close()
+	if _, err := f.Write(c.New.Data); err != nil {
+		return err
 	}
-	return cmp.Or(err, f.Close())
+	if access != nil {
+		err = access.give(f, mode)
+	} else if mode != 0 {
+		_ = f.Chmod(mode) // this undoes the umask
+	}
+	return cmp.Or(err, f.Sync(), f.Close())
+}
+
+// makeFolder gives a folder the mode and the [Access] of content, if that has them.
+func makeFolder(root *os.Root, path string, content *Content) error {
+	switch {
+	case content == nil || content.Mode.Perm() == 0:
+		return root.Mkdir(path, fs.ModePerm)
+	case content.access == nil:
+		return root.Mkdir(path, content.Mode.Perm()|0o700)
+	}
+	if err := root.Mkdir(path, 0o700); err != nil {
+		return err
+	}
+	f, err := root.Open(path)
+	if err == nil {
+		err = cmp.Or(content.access.give(f, content.Mode|0o700), f.Close())
+	}
+	if err != nil {
+		_ = root.Remove(path)
+	}
+	return err
 }

@@ -59,7 +59,7 @@ func (j *Journal) Commit(ctx context.Context, plan func() ([]Change, error)) err
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Stage(ctx, changes); err != nil {
+	if err := tx.Stage(ctx, changes, func([]Step) error { return nil }); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -153,7 +153,7 @@ func (j *Journal) advance() error {
 	if err := os.Rename(j.path(staging), j.path(applying)); err != nil {
 		return err
 	}
-	return syncFolder(os.Open(j.dir))
+	return SyncFolder(j.dir)
 }
 
 func (j *Journal) clear(name string) error {
@@ -166,5 +166,5 @@ func (j *Journal) clear(name string) error {
 	if name == staging {
 		return nil
 	}
-	return syncFolder(os.Open(j.dir))
+	return SyncFolder(j.dir)
 }

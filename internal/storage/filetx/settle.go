@@ -2,7 +2,6 @@ package filetx
 
 import (
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -98,7 +97,7 @@ func stepsLeft(open roots, r *record) (left []int, ok bool) {
 	return left, true
 }
 
-// apply takes step i. A new folder gets the permissions of content, if given.
+// apply takes step i. A new folder gets the mode and access of content, if given.
 func (j *Journal) apply(open roots, r *record, i int, content *Content) error {
 	s := r.Steps[i]
 	root, err := open.open(s.Root)
@@ -111,10 +110,8 @@ func (j *Journal) apply(open roots, r *record, i int, content *Content) error {
 	switch {
 	case s.renames():
 		return root.Rename(r.Temps[i], s.Path)
-	case s.New == folderSum && content != nil && content.Mode.Perm() != 0:
-		return root.Mkdir(s.Path, content.Mode.Perm()|0o700)
 	case s.New == folderSum:
-		return root.Mkdir(s.Path, fs.ModePerm)
+		return makeFolder(root, s.Path, content)
 	case s.Old == folderSum:
 		_ = root.Remove(s.Path) // it stays if someone put something in it
 		return nil

@@ -34,31 +34,40 @@ const TempPrefix = ".wicket-tx-"
 const parallelWrites = 16
 
 // Stage writes the new files under temporary names, so that a full disk stops
-// the commit before anything shows. It returns the steps that Commit will
-// take, which include making missing folders. A folder is removed only if it
-// is empty by then.
-func (tx *Tx) Stage(ctx context.Context, changes []Change) ([]Step, error) {
+// the commit before anything shows. A folder is removed only if it is empty by then.
+//
+// Unless nothing is to change, it calls meanwhile with the steps that Commit will
+// take, which include making missing folders. What that writes waits for the disk
+// together with the files.
+func (tx *Tx) Stage(ctx context.Context, changes []Change, meanwhile func([]Step) error) (err error) {
 	r, err := tx.plan(changes)
 	if err != nil || len(r.Steps) == 0 {
-		return nil, err
+		return err
 	}
 	tx.staged = r
 	if err := tx.journal.write(r); err != nil {
-		return nil, err
+		return err
 	}
+	written := make(chan error)
+	go func() { written <- tx.writeTemps(ctx) }()
+	defer func() { err = cmp.Or(<-written, err) }()
+	return meanwhile(r.Steps)
+}
+
+func (tx *Tx) writeTemps(ctx context.Context) error {
 	writes, ctx := errgroup.WithContext(ctx)
 	writes.SetLimit(parallelWrites)
 	for i, c := range tx.changes {
-		if r.Steps[i].renames() {
+		if tx.staged.Steps[i].renames() {
 			writes.Go(func() error {
 				if err := cmp.Or(ctx.Err(), tx.journal.beforeStep()); err != nil {
 					return err
 				}
-				return writeTemp(tx.roots[c.Root], r.Temps[i], c)
+				return writeTemp(tx.roots[c.Root], tx.staged.Temps[i], c)
 			})
 		}
 	}
-	return r.Steps, writes.Wait()
+	return writes.Wait()
 }
 
 // plan drops what changes nothing, adds missing folders and puts the steps in order.
@@ -122,6 +131,12 @@ func (tx *Tx) plan(changes []Change) (*record, error) {
 	for i, c := range tx.changes {
 		step := stepOf(c)
 		step.Implicit = implicit[place{c.Root, c.Path}]
+		if c.Old != nil && c.Old.Mode.Type() != fs.ModeSymlink && (c.New == nil || c.New.Mode.Type() != c.Old.Mode.Type()) {
+			var err error
+			if step.Access, err = readAccess(tx.roots[c.Root], c.Path); err != nil && !Missing(err) {
+				return nil, err
+			}
+		}
 		r.Steps = append(r.Steps, step)
 		r.Temps = append(r.Temps, path.Join(temps[place{c.Root, c.Path}], fmt.Sprintf("%s%s-%d", TempPrefix, id, i)))
 	}

@@ -10,7 +10,7 @@ import (
 // commit calls plan under the lock and applies its changes, all or nothing. It
 // returns the number that undoes them, or 0 if there were none. What it takes
 // to undo them is on the disk before they show.
-func (v *view) commit(ctx context.Context, isUndo bool, plan func() ([]filetx.Change, error)) (int64, error) {
+func (v *view) commit(ctx context.Context, plan func() ([]filetx.Change, error)) (id int64, err error) {
 	tx, err := v.Journal.Begin(ctx)
 	if err != nil {
 		return 0, err
@@ -25,19 +25,15 @@ func (v *view) commit(ctx context.Context, isUndo bool, plan func() ([]filetx.Ch
 			return 0, err
 		}
 	}
-	steps, err := tx.Stage(ctx, changes)
-	if err != nil || len(steps) == 0 {
-		return 0, err
+	err = tx.Stage(ctx, changes, func(steps []filetx.Step) (err error) { id, err = v.remember(ctx, steps); return err })
+	if err == nil {
+		err = tx.Commit()
 	}
-	id, err := v.remember(ctx, steps, isUndo)
-	if err != nil {
-		return 0, err
-	}
-	if err := tx.Commit(); err != nil {
+	if err != nil && id != 0 {
 		v.forget(ctx, id)
-		return 0, err
+		id = 0
 	}
-	return id, nil
+	return id, err
 }
 
 func checkChange(c filetx.Change) error {

@@ -17,6 +17,7 @@ import (
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
+	"wicket.example/wicket/internal/workspace/record"
 )
 
 // Options are the config and what the domain needs from the rest of Wicket.
@@ -26,13 +27,15 @@ type Options struct {
 	WorkDir string
 	// DataDir is Wicket's data folder, which is out of reach.
 	DataDir string
-	// Guarded are further files and folders that no config can open up.
-	Guarded []Guarded
+	// Guarded lists further files and folders that no config can open up.
+	Guarded func() []Guarded
 	// ReplyBytes bounds a reply, unless the caller says how much it wants.
 	ReplyBytes int
 	Store      *db.Store
 	Journal    *filetx.Journal
 	Artifacts  *artifacts.Store
+	// Visible keeps a round trip from reading artifacts for a caller who may not.
+	Visible record.Visible
 }
 
 // What one commit or round trip can hold.

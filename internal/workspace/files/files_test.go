@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -35,7 +36,8 @@ type project struct {
 func newProject(t *testing.T, files tree, change ...func(*Options)) *project {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	p := &project{t: t, root: root, options: Options{WorkDir: root, DataDir: t.TempDir(), ReplyBytes: 1000}}
+	p := &project{t: t, root: root, options: Options{WorkDir: root, DataDir: t.TempDir(), ReplyBytes: 1000, Guarded: guarding()}}
+	p.options.Visible = func(context.Context, string) bool { return true }
 	p.write(files)
 	for _, apply := range change {
 		apply(&p.options)
@@ -46,6 +48,8 @@ func newProject(t *testing.T, files tree, change ...func(*Options)) *project {
 	p.Client = p.restart()
 	return p
 }
+
+func guarding(paths ...Guarded) func() []Guarded { return func() []Guarded { return paths } }
 
 // restart returns a client that shares only what is on the disk.
 func (p *project) restart() *domaintest.Client {
@@ -269,4 +273,14 @@ func TestOldUndoRecordsAreDropped(t *testing.T) {
 			t.Error(cmp.Or(err, fmt.Errorf("%d blobs", blobs)))
 		}
 	})
+}
+
+func TestAChangeThatWasMadeAgainIsTheLatest(t *testing.T) {
+	p := newProject(t, nil)
+	p.Text("put", `{"path":"a","content":"1"}`)
+	p.Text("put", `{"path":"b","content":"2"}`)
+	p.Text("undo", `{}`)
+	p.Text("undo", `{"id":3}`)
+	p.Text("undo", `{}`)
+	p.holds(tree{"a": "1"})
 }

@@ -31,7 +31,7 @@ type guard struct {
 
 func (v *view) newGuard() *guard {
 	g := &guard{allow: foldGlobs(v.Allow), deny: foldGlobs(v.Deny)}
-	fixed := v.Guarded
+	fixed := v.Guarded()
 	if !v.private { // which lies in the data folder, and has no way out
 		fixed = append([]Guarded{{Path: v.DataDir, Reason: "is Wicket's own data"}}, fixed...)
 	}

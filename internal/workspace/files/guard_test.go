@@ -70,7 +70,7 @@ func TestKeysAndClientConfigsAreGuardedByName(t *testing.T) {
 func TestTheConfigCanAllowAndDenyNames(t *testing.T) {
 	p := newProject(t, tree{".env": "s", "sub/.env.test": "s", "private/notes": "s", "my.json": "s"}, func(o *Options) {
 		o.Allow, o.Deny = []string{".env.test", "my.json"}, []string{"Private/"}
-		o.Guarded = []Guarded{{Path: filepath.Join(o.WorkDir, "my.json"), Reason: "is the config"}}
+		o.Guarded = guarding(Guarded{Path: filepath.Join(o.WorkDir, "my.json"), Reason: "is the config"})
 	})
 	p.Text("edit", `{"path":"sub/.env.test","old":"s","new":"t"}`)
 	for _, name := range []string{".env", "private/notes", "my.json"} {
@@ -82,7 +82,7 @@ func TestTheConfigCanAllowAndDenyNames(t *testing.T) {
 func TestGuardedFoldersHoldThroughLinksAndCase(t *testing.T) {
 	files := tree{"réal/model/a.yaml": "s", "arch": "-> réal", "door": "-> réal/model", "one.yaml": "-> réal/model/a.yaml", "next": "-> réal/model/b.yaml", "réal/model2/f": "s"}
 	p := newProject(t, files, func(o *Options) {
-		o.Guarded = []Guarded{{Path: filepath.Join(o.WorkDir, "arch", "model"), Readable: true, Reason: "is the model"}}
+		o.Guarded = guarding(Guarded{Path: filepath.Join(o.WorkDir, "arch", "model"), Readable: true, Reason: "is the model"})
 	})
 	for _, name := range []string{"arch/model/a.yaml", "réal/model/new.yaml", "RÉAL/Model/a.yaml", "re\u0301al/model/a.yaml", "door/a.yaml", "one.yaml", "next", "x/../arch/model/a.yaml"} {
 		p.unwritable(name)
@@ -101,7 +101,7 @@ func TestGuardedFoldersHoldThroughLinksAndCase(t *testing.T) {
 func TestUndoObeysTheGuardsOfToday(t *testing.T) {
 	p := newProject(t, tree{"model/a.yaml": "1"})
 	p.Text("put", `{"path":"model/a.yaml","content":"2"}`)
-	p.options.Guarded = []Guarded{{Path: filepath.Join(p.root, "model"), Readable: true, Reason: "is the model"}}
+	p.options.Guarded = guarding(Guarded{Path: filepath.Join(p.root, "model"), Readable: true, Reason: "is the model"})
 	p.restart().Fail("undo", `{}`, wicket.Refused)
 }
 

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/filetx"
 )
 
 // An ignoreRule is one line of a .gitignore.
@@ -72,11 +75,14 @@ func (rules ignoreRules) ignores(name string, folder bool) bool {
 
 // rulesAbove collects the rules that the folders above p have for it: up to the
 // top of its repository, which may lie above the root, or else up to the root.
-func rulesAbove(p place) (rules ignoreRules) {
+func rulesAbove(p place) (rules ignoreRules, err error) {
 	start, top := p.absolute(), p.root.Name()
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			top, rules = dir, rules.withFile(dir, ".git/info/exclude")
+			if rules, err = rules.withFile(dir, ".git/info/exclude"); err != nil {
+				return nil, err
+			}
+			top = dir
 			break
 		}
 	}
@@ -87,24 +93,35 @@ func rulesAbove(p place) (rules ignoreRules) {
 	for _, dir := range slices.Backward(dirs) {
 		// Whoever names an ignored folder, or makes it the root, wants to see inside.
 		if rules.ignores(dir, true) {
-			return nil
+			return nil, nil
 		}
-		rules = rules.withFile(dir, ".gitignore")
+		if rules, err = rules.withFile(dir, ".gitignore"); err != nil {
+			return nil, err
+		}
 	}
 	if rules.ignores(start, true) {
-		return nil
+		return nil, nil
 	}
-	return rules
+	return rules, nil
 }
 
 const maxIgnoreBytes = 1 << 20
 
-// withFile adds the rules of a file, unless it is a link, as git has it.
-func (rules ignoreRules) withFile(dir, name string) ignoreRules {
+// withFile adds the rules of a file, unless it is a link, as git has it. Rules that
+// cannot be read are an error, or a round trip would take what they keep out.
+func (rules ignoreRules) withFile(dir, name string) (ignoreRules, error) {
+	const hint = "set ignored to go on without any ignore file"
 	name = filepath.Join(dir, name)
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxIgnoreBytes {
-		return rules
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return rules, nil //nolint:nilerr // there is none
 	}
-	text, _ := os.ReadFile(name)
-	return rules.with(dir, text)
+	if info.Size() > maxIgnoreBytes {
+		return nil, wicket.Errorf(wicket.TooLarge, "%s is larger than %d MiB", name, maxIgnoreBytes>>20).WithHint(hint)
+	}
+	text, err := os.ReadFile(name)
+	if err != nil && !filetx.Missing(err) {
+		return nil, wicket.Errorf(wicket.Refused, "%v", err).WithHint(hint)
+	}
+	return rules.with(dir, charset("").or(text).decode(text)), nil
 }

@@ -32,11 +32,15 @@ func (v *view) saveManifest(ctx context.Context, m manifest) (string, error) {
 		return "", err
 	}
 	id, workspace, now := "rtp_"+strings.ToLower(rand.Text()[:12]), v.call.Workspace, time.Now()
+	oldest := now.Add(-keptFor).UnixMilli()
 	return id, v.Store.Write(ctx, workspace, func(tx *db.Tx) error {
-		if _, err := tx.Exec(ctx, `DELETE FROM file_manifests WHERE workspace = ? AND created < ?`, workspace, now.Add(-keptFor).UnixMilli()); err != nil {
+		_, err := tx.Exec(ctx, `DELETE FROM file_manifests WHERE workspace = ? AND created < coalesce(
+			(SELECT created + 1 FROM file_manifests WHERE workspace = ? AND created >= ? ORDER BY created DESC LIMIT 1 OFFSET ?), ?)`,
+			workspace, workspace, oldest, keptChanges-1, oldest)
+		if err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `INSERT INTO file_manifests (workspace, id, created, root, entries) VALUES (?, ?, ?, ?, ?)`,
+		_, err = tx.Exec(ctx, `INSERT INTO file_manifests (workspace, id, created, root, entries) VALUES (?, ?, ?, ?, ?)`,
 			workspace, id, now.UnixMilli(), m.root.Name(), string(entries))
 		return err
 	})

@@ -46,10 +46,7 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 			return nil, err
 		}
 	}
-	archive, err := writeZip(s.files)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	const entryBytes = 100 // besides the path
 	room := v.allowance()
 	reply := startReply{Entries: fitting(room, s.entries, func(e entry) int { return len(e.Path) + entryBytes })}
@@ -65,11 +62,15 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 	} else {
 		result.Note = joinNotes(result.Note, room.note(), "roundtrip_preview and roundtrip_commit take manifestId and changes, each "+changeForms)
 	}
-	if p.Inline {
-		reply.Zip = archive
+	if !p.Inline && !v.Visible(ctx, "artifacts") {
 		return result, nil
 	}
-	info := artifacts.Info{Title: reply.ManifestID + ".zip", MediaType: "application/zip"}
+	archive, err := writeZip(s.files)
+	if err != nil || p.Inline {
+		reply.Zip = archive
+		return result, err
+	}
+	info := artifacts.Info{Title: reply.ManifestID + ".zip", MediaType: "application/zip", Lifetime: keptFor}
 	ref, err := v.Artifacts.Put(ctx, v.call.Workspace, info, bytes.NewReader(archive))
 	reply.ArtifactID = ref.ID
 	return result, err
@@ -199,7 +200,7 @@ func (v *view) finish(ctx context.Context, p returnParams) (*wicket.Result, erro
 		return nil, err
 	}
 	var planned *plan
-	undo, err := v.commit(ctx, false, func() (_ []filetx.Change, err error) {
+	undo, err := v.commit(ctx, func() (_ []filetx.Change, err error) {
 		if planned, err = v.plan(m, proposals, p.Mode); err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package files
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"io/fs"
@@ -172,4 +173,38 @@ func FuzzReadZip(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestARoundTripReadsNoArtifactForACallerWhoMayNot(t *testing.T) {
+	p := newProject(t, tree{"a": "1"}, func(o *Options) { o.Visible = func(context.Context, string) bool { return false } })
+	ref, err := artifacts.New(p.options.Store).Put(t.Context(), "default", artifacts.Info{}, bytes.NewReader(zipOf(t, "secret", "text")))
+	must(t, err)
+	started := domaintest.Run[startReply](p.Client, "roundtrip_start", `{"paths":"a"}`).Data
+	if started.ArtifactID != 0 {
+		t.Error("a ZIP was stored that the caller cannot get")
+	}
+	p.Fail("roundtrip_preview", params{"manifestId": started.ManifestID, "zip": ref.ID}, wicket.Refused)
+}
+
+func TestARoundTripsManifestAndZipExpire(t *testing.T) {
+	eachStore(t, tree{"a": "1", "b": "2"}, func(t *testing.T, p *project) {
+		old := domaintest.Run[startReply](p.Client, "roundtrip_start", `{"paths":"a"}`).Data
+		for _, aging := range []string{`artifacts SET expires = expires - ?`, `file_manifests SET created = created - ?`} {
+			_, err := p.options.Store.Exec(t.Context(), `UPDATE `+aging, keptFor.Milliseconds()+1)
+			must(t, err)
+		}
+		id := p.begin("b")
+		p.Fail("roundtrip_preview", params{"manifestId": old.ManifestID, "zip": zipOf(t, "a", "")}, wicket.NotFound)
+		p.Fail("roundtrip_preview", params{"manifestId": id, "zip": old.ArtifactID}, wicket.NotFound)
+		p.Text("roundtrip_preview", params{"manifestId": id, "zip": old.ArtifactID + 1})
+	})
+}
+
+func TestAZipOfEndlessNamesIsRefused(t *testing.T) {
+	var members []string
+	for range 300 {
+		members = append(members, strings.Repeat("n", 60000)+"/", "")
+	}
+	_, err := readZip(zipOf(t, members...))
+	contains(t, fmt.Sprint(err), "list of files")
 }

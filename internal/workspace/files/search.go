@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"wicket.example/wicket"
@@ -38,10 +39,30 @@ type found struct {
 }
 
 const (
-	maxContext = 20
-	maxMatches = 5000
-	batchSize  = 128 // files that are searched at once, before the limit is checked
+	maxContext   = 20
+	maxMatches   = 5000
+	maxPageBytes = 8 << 20
+	batchSize    = 128 // files that are searched at once, before the limit is checked
 )
+
+// A tally counts rows and their bytes.
+type tally struct{ rows, bytes atomic.Int64 }
+
+func (t *tally) add(row found) {
+	const rowBytes, lineBytes = 32, 3 // besides the texts
+	size := rowBytes + len(row.Path) + len(row.Text)
+	for _, line := range slices.Concat(row.Before, row.After) {
+		size += lineBytes + len(line)
+	}
+	t.rows.Add(1)
+	t.bytes.Add(int64(size))
+}
+
+// overflows reports whether rows are more than a page, which holds at least one.
+func (s *searcher) overflows(t *tally) bool {
+	rows := t.rows.Load()
+	return rows > int64(s.Limit) || rows > 1 && t.bytes.Load() > int64(s.room)
+}
 
 // A searcher holds the state of one search.
 type searcher struct {
@@ -51,7 +72,9 @@ type searcher struct {
 	fromPath string
 	fromLine int
 	readers  []textReader // one for each goroutine
+	room     int          // in the reply, in bytes
 	rows     []found
+	found    tally    // of rows, and of those that the batch in progress has so far
 	skipped  []string // files that may hold a match
 }
 
@@ -70,21 +93,28 @@ func (v *view) search(ctx context.Context, p searchParams) (list wicket.List[fou
 			s.searchAll(ctx, batch)
 			batch = batch[:0]
 		}
-		if len(s.rows) > s.Limit {
+		if s.overflows(&s.found) {
 			return fs.SkipAll
 		}
 		return ctx.Err()
 	})
 	s.searchAll(ctx, batch)
-	if list.Items = s.rows; len(s.rows) > s.Limit {
-		next := s.rows[s.Limit]
-		list.Items, list.Next = s.rows[:s.Limit], fmt.Sprintf("%d:%s", next.Line, next.place.path)
+	var page tally
+	for _, row := range s.rows {
+		if page.add(row); s.overflows(&page) {
+			list.Next = fmt.Sprintf("%d:%s", row.Line, row.place.path)
+			break
+		}
+		list.Items = append(list.Items, row)
 	}
 	list.Note = joinNotes(s.note(), w.note())
 	return list, cmp.Or(err, ctx.Err())
 }
 
 func (s *searcher) prepare() (w *walker, err error) {
+	if s.room = min(s.allowance().left, maxPageBytes); s.Limit != 0 {
+		s.room = maxPageBytes
+	}
 	if s.Limit, err = pageSize(s.Limit, 50, maxMatches); err != nil {
 		return nil, err
 	}
@@ -111,23 +141,27 @@ func (s *searcher) prepare() (w *walker, err error) {
 	return w, nil
 }
 
-// searchAll searches files in parallel, and keeps their order.
+// searchAll searches files in parallel and in order, until it has more than a page.
 func (s *searcher) searchAll(ctx context.Context, files []place) {
 	rows, skipped := make([][]found, len(files)), make([]bool, len(files))
 	var all sync.WaitGroup
-	workers := len(s.readers)
-	for worker := range workers {
+	var taken atomic.Int64
+	for worker := range s.readers {
 		all.Go(func() {
 			reader := &s.readers[worker]
 			defer reader.close()
-			for i := worker; i < len(files) && ctx.Err() == nil; i += workers {
+			for ctx.Err() == nil && !s.overflows(&s.found) {
+				i := int(taken.Add(1)) - 1
+				if i >= len(files) {
+					return
+				}
 				rows[i], skipped[i] = s.searchFile(ctx, reader, files[i])
 			}
 		})
 	}
 	all.Wait()
 	for i, at := range files {
-		if skipped[i] && len(s.rows) <= s.Limit {
+		if skipped[i] {
 			s.skipped = append(s.skipped, s.show(at))
 		}
 		s.rows = append(s.rows, rows[i]...)
@@ -142,16 +176,20 @@ func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place)
 	if err != nil {
 		return nil, !filetx.Missing(err)
 	}
+	var own tally
 	for m := range s.matches(text, &reader.lowered) {
 		if at.path == s.fromPath && m.number < s.fromLine {
 			continue
 		}
-		if s.call.Detail == wicket.Minimal {
-			return []found{{Path: s.show(at), place: at}}, false
+		row, minimal := found{Path: s.show(at), place: at}, s.call.Detail == wicket.Minimal
+		if !minimal {
+			row.Line, row.Text = m.number, s.clip(text[m.start:m.end], m.column)
+			row.Before, row.After = s.around(text, m)
 		}
-		row := found{Path: s.show(at), Line: m.number, Text: s.clip(text[m.start:m.end], m.column), place: at}
-		row.Before, row.After = s.around(text, m)
-		if rows = append(rows, row); len(rows) > s.Limit-len(s.rows) || ctx.Err() != nil {
+		rows = append(rows, row)
+		s.found.add(row)
+		// Only this file's own rows may end it early: the others may be from later files.
+		if own.add(row); minimal || s.overflows(&own) || ctx.Err() != nil {
 			break
 		}
 	}

@@ -128,3 +128,24 @@ func FuzzIgnoreRules(f *testing.F) {
 		}
 	})
 }
+
+func TestAnIgnoreFileThatCannotBeAppliedIsAnError(t *testing.T) {
+	p := newProject(t, tree{"sub/.gitignore": "dump\n" + strings.Repeat("#", maxIgnoreBytes), "sub/dump": "x", "sub/in/a": ""})
+	for _, path := range []string{".", "sub/in"} {
+		contains(t, p.Fail("roundtrip_start", params{"paths": path}, wicket.TooLarge).Error(), ".gitignore", "set ignored")
+	}
+	p.lists("search", `{"query":"x","ignored":true}`, "sub/dump")
+}
+
+func TestSearchStaysShortUnlessALimitIsGiven(t *testing.T) {
+	p := newProject(t, tree{"a": strings.Repeat("match "+strings.Repeat("x", 100)+"\n", 10), "b": "match"})
+	var sizes []int
+	for cursor := ""; cursor != "" || sizes == nil; {
+		reply := domaintest.Run[[]found](p.Client, "search", params{"query": "match", "context": 1, "cursor": cursor})
+		sizes, cursor = append(sizes, len(reply.Data)), reply.Next
+	}
+	if !slices.Equal(sizes, []int{3, 2, 2, 4}) {
+		t.Errorf("the pages have %v rows", sizes)
+	}
+	contains(t, p.Text("search", `{"query":"match","context":1,"limit":11}`), `"count":11`)
+}

@@ -17,7 +17,7 @@ import (
 	"wicket.example/wicket/internal/storage/filetx"
 )
 
-// How much of a workspace's past can be undone. Manifests last as long.
+// How much of a workspace's past can be undone. Manifests last as long, and as many are kept.
 const (
 	keptFor     = 30 * 24 * time.Hour
 	keptChanges = 1000
@@ -34,7 +34,7 @@ type undoRecord struct {
 
 const undoVersion = 1
 
-func (v *view) remember(ctx context.Context, steps []filetx.Step, isUndo bool) (id int64, err error) {
+func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err error) {
 	data, err := json.Marshal(undoRecord{undoVersion, rand.Text(), steps})
 	if err != nil {
 		return 0, err
@@ -45,13 +45,16 @@ func (v *view) remember(ctx context.Context, steps []filetx.Step, isUndo bool) (
 			return err
 		}
 		_, err = tx.Exec(ctx, `INSERT INTO file_undo (workspace, id, created, root, redo, hash, size) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			workspace, id, time.Now().UnixMilli(), v.roots[0].Name(), isUndo, ref.Hash, ref.Size)
+			workspace, id, time.Now().UnixMilli(), v.roots[0].Name(), v.undoing, ref.Hash, ref.Size)
 		if err != nil {
 			return err
 		}
 		return v.trim(ctx, tx, id, ref.Size)
 	})
-	return id, err
+	if err != nil {
+		return 0, err
+	}
+	return id, nil
 }
 
 // trim drops the records that are past keeping. That reads them all, so it
@@ -88,11 +91,12 @@ func (v *view) forget(ctx context.Context, id int64) {
 }
 
 // recall loads a record. With no id it takes the latest change that was made
-// from this root, since one workspace may serve several projects.
+// from this root, since one workspace may serve several projects. Undoing
+// an undo makes a change like any other.
 func (v *view) recall(ctx context.Context, id int64) (int64, []filetx.Step, error) {
 	var hash string
-	err := v.Store.Query(ctx, `SELECT id, hash FROM file_undo WHERE workspace = ? AND (id = ? OR (? AND root = ? AND NOT redo)) ORDER BY id DESC LIMIT 1`,
-		v.call.Workspace, id, id == 0, v.roots[0].Name()).Scan(&id, &hash)
+	err := v.Store.Query(ctx, `SELECT id, hash, NOT redo FROM file_undo WHERE workspace = ? AND (id = ? OR (? AND root = ? AND NOT redo)) ORDER BY id DESC LIMIT 1`,
+		v.call.Workspace, id, id == 0, v.roots[0].Name()).Scan(&id, &hash, &v.undoing)
 	switch {
 	case errors.Is(err, db.ErrNoRows) && id == 0:
 		return 0, nil, wicket.Errorf(wicket.NotFound, "there is no change to undo")
@@ -105,11 +109,11 @@ func (v *view) recall(ctx context.Context, id int64) (int64, []filetx.Step, erro
 	if err != nil {
 		return 0, nil, err
 	}
-	var record undoRecord
-	if err = json.UnmarshalRead(data, &record); err == nil && record.Version != undoVersion {
+	var saved undoRecord
+	if err = json.UnmarshalRead(data, &saved); err == nil && saved.Version != undoVersion {
 		err = wicket.Errorf(wicket.Unavailable, "change %d was recorded by a later release of Wicket", id)
 	}
-	return id, record.Steps, err
+	return id, saved.Steps, err
 }
 
 type undoParams struct {
@@ -125,7 +129,7 @@ type undoReply struct {
 func (v *view) undo(ctx context.Context, p undoParams) (*wicket.Result, error) {
 	var reply undoReply
 	var err error
-	reply.Undo, err = v.commit(ctx, true, func() (changes []filetx.Change, err error) {
+	reply.Undo, err = v.commit(ctx, func() (changes []filetx.Change, err error) {
 		var steps []filetx.Step
 		if reply.Undone, steps, err = v.recall(ctx, p.ID); err != nil {
 			return nil, err

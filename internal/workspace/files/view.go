@@ -19,6 +19,7 @@ type view struct {
 	call    *wicket.Call
 	roots   []*root // relative paths start at the first
 	private bool    // the root is the workspace's own folder
+	undoing bool    // the call takes a change back, which an undo with no id then passes over
 	guard   *guard
 	folders map[string]string // folders whose links are already resolved
 }

@@ -91,7 +91,9 @@ const (
 func (w *walker) walk(ctx context.Context, visit func(place, fs.DirEntry) error) (err error) {
 	var rules ignoreRules
 	if !w.ignored {
-		rules = rulesAbove(w.start)
+		if rules, err = rulesAbove(w.start); err != nil {
+			return err
+		}
 	}
 	if w.single != nil {
 		err = visit(w.start, w.single)
@@ -116,7 +118,9 @@ func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore
 		w.unreadable = append(w.unreadable, w.view.show(dir))
 	}
 	if !w.ignored && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		rules = rules.withFile(dir.absolute(), ".gitignore")
+		if rules, err = rules.withFile(dir.absolute(), ".gitignore"); err != nil {
+			return err
+		}
 	}
 	for _, entry := range entries {
 		p := dir.child(entry.Name())

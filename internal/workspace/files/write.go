@@ -40,7 +40,7 @@ type written struct {
 // runs under the lock, parallel calls each build on the one before.
 func (v *view) rewrite(ctx context.Context, t target, next func(place, *filetx.Content) ([]byte, error)) (reply written, err error) {
 	var change filetx.Change
-	reply.Undo, err = v.commit(ctx, false, func() ([]filetx.Change, error) {
+	reply.Undo, err = v.commit(ctx, func() ([]filetx.Change, error) {
 		at, err := v.resolve(t.Path, write)
 		if err != nil {
 			return nil, err
@@ -122,7 +122,7 @@ type deleteParams struct {
 }
 
 func (v *view) delete(ctx context.Context, p deleteParams) (reply written, err error) {
-	reply.Undo, err = v.commit(ctx, false, func() ([]filetx.Change, error) {
+	reply.Undo, err = v.commit(ctx, func() ([]filetx.Change, error) {
 		at, err := v.resolve(p.Path, remove)
 		if err != nil {
 			return nil, err
@@ -178,7 +178,7 @@ type mkdirParams struct {
 }
 
 func (v *view) mkdir(ctx context.Context, p mkdirParams) (reply written, err error) {
-	reply.Undo, err = v.commit(ctx, false, func() ([]filetx.Change, error) {
+	reply.Undo, err = v.commit(ctx, func() ([]filetx.Change, error) {
 		at, err := v.resolve(p.Path, write)
 		if err != nil {
 			return nil, err

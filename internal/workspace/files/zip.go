@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func writeZip(files []packed) ([]byte, error) {
 }
 
 // maxZipBytes leaves room for the headers of files that do not compress.
-const maxZipBytes = maxBytes + 16<<20
+const maxZipHeaders, maxZipBytes = 16 << 20, maxBytes + 16<<20
 
 // unpack reads a ZIP that is given as base64 or as an artifact.
 func (v *view) unpack(ctx context.Context, source string, m manifest, unwrap *bool) ([]proposal, error) {
@@ -134,6 +135,9 @@ func (v *view) zipBytes(ctx context.Context, source string) ([]byte, error) {
 		}
 		return data, nil
 	}
+	if !v.Visible(ctx, "artifacts") {
+		return nil, wicket.Errorf(wicket.Refused, "zip: is not base64, and artifacts cannot be read here")
+	}
 	artifact, err := v.Artifacts.Open(ctx, v.call.Workspace, source)
 	if err != nil {
 		return nil, err
@@ -158,13 +162,31 @@ func wrapperOf(files []packed) string {
 	return top + "/"
 }
 
+// A meteredReader stops a ZIP's list of files, which is read whole, from filling the memory.
+type meteredReader struct {
+	data *bytes.Reader
+	left int
+}
+
+func (r *meteredReader) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= len(p); r.left < 0 {
+		return 0, io.ErrShortBuffer
+	}
+	return r.data.ReadAt(p, offset)
+}
+
 // readZip checks all names and sizes before it inflates anything. The reader
 // fails on a file that is longer than it claims.
 func readZip(data []byte) ([]packed, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	source := &meteredReader{bytes.NewReader(data), maxZipHeaders}
+	archive, err := zip.NewReader(source, int64(len(data)))
+	if source.left < 0 {
+		return nil, wicket.Errorf(wicket.TooLarge, "zip: its list of files is over %d MiB", maxZipHeaders>>20)
+	}
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, wicket.Errorf(wicket.Invalid, "%v", err)
 	}
+	source.left = math.MaxInt
 	var files []packed
 	var members []*zip.File
 	var size budget

@@ -1,0 +1,130 @@
+package backup
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"wicket.example/wicket/internal/storage/db"
+)
+
+// One statement inserts up to batchRows rows, or about batchBytes.
+const batchRows, batchBytes = 200, 4 << 20
+
+// clear empties the workspaces but for their counters, so that no id is given out twice.
+func (r *restoration) clear(workspaces []string, replace bool) error {
+	for _, workspace := range workspaces {
+		if err := r.tx.Lock(r.ctx, workspace); err != nil {
+			return err
+		}
+	}
+	for table := range r.tables {
+		var err error
+		switch {
+		case table == "counters":
+		case replace:
+			_, err = r.tx.Exec(r.ctx, `DELETE FROM `+table+` WHERE workspace IN (?)`, workspaces)
+		default:
+			var used []string
+			if used, err = db.Column[string](r.tx.Query(r.ctx, `SELECT workspace FROM `+table+` WHERE workspace IN (?) LIMIT 1`, workspaces)); used != nil {
+				err = errHasData(fmt.Sprintf("the workspace %q", used[0]))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *restoration) copy(next marker) (rows int, err error) {
+	for {
+		if next.Rows != nil {
+			// Reading to the end is what checks gzip's checksum.
+			if _, err := r.decoder.ReadToken(); !errors.Is(err, io.EOF) || *next.Rows != rows {
+				return 0, damaged(cmp.Or(err, errors.New("it goes on after its end")))
+			}
+			return rows, nil
+		}
+		n, err := r.copyTable(next)
+		if err != nil {
+			return 0, err
+		}
+		rows += n
+		if next, err = r.marker(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (r *restoration) copyTable(table marker) (rows int, err error) {
+	// Names reach SQL only if the store itself has them.
+	var targets []any
+	for _, column := range table.Columns {
+		i := slices.Index(names(r.tables[table.Table]), column)
+		if i < 0 {
+			return 0, damaged(fmt.Errorf("there is no column %.40q in %.40q", column, table.Table))
+		}
+		targets = append(targets, r.tables[table.Table][i].New())
+	}
+	var values []any
+	for start := r.decoder.InputOffset(); r.decoder.PeekKind() == '['; rows++ {
+		row, err := r.readRow(table, targets)
+		if err != nil {
+			return 0, damaged(err)
+		}
+		if values = append(values, row...); len(values) >= batchRows*len(targets) || r.decoder.InputOffset()-start > batchBytes {
+			if err := r.insert(table, values); err != nil {
+				return 0, err
+			}
+			values, start = values[:0], r.decoder.InputOffset()
+		}
+	}
+	return rows, r.insert(table, values)
+}
+
+// readRow returns the next row as it is to be inserted, or nil if it is not to be.
+func (r *restoration) readRow(table marker, targets []any) (row []any, err error) {
+	_, err = r.decoder.ReadToken()
+	for _, target := range targets {
+		value := reflect.ValueOf(target).Elem()
+		value.SetZero()
+		err = cmp.Or(err, json.UnmarshalDecode(r.decoder, target))
+		row = append(row, value.Interface())
+	}
+	if end, failure := r.decoder.ReadToken(); cmp.Or(err, failure) != nil || end.Kind() != ']' {
+		return nil, cmp.Or(err, failure, errors.New("a row is too long"))
+	}
+	workspace, kind, prefix := slices.Index(table.Columns, "workspace"), slices.Index(table.Columns, "kind"), slices.Index(table.Columns, "prefix")
+	switch {
+	case workspace < 0 || !slices.Contains(r.from, fmt.Sprint(row[workspace])):
+		return nil, errors.New("a row is of none of its workspaces")
+	case r.rename == "":
+		return row, nil
+	case strings.HasPrefix(table.Table, "vector"):
+		return nil, nil // these are tied to the name, and are computed again
+	case table.Table == "search_entries" && kind >= 0 && prefix >= 0:
+		row[prefix] = db.SearchPrefix(r.rename, fmt.Sprint(row[kind]))
+	}
+	row[workspace] = r.rename
+	return row, nil
+}
+
+func (r *restoration) insert(table marker, values []any) error {
+	if len(values) == 0 {
+		return nil
+	}
+	row := ", (?" + strings.Repeat(", ?", len(table.Columns)-1) + ")"
+	statement := `INSERT INTO ` + table.Table + ` (` + strings.Join(table.Columns, ", ") + `) VALUES` + strings.Repeat(row, len(values)/len(table.Columns))[1:]
+	if table.Table == "counters" {
+		statement += ` ON CONFLICT (workspace, name) DO UPDATE SET value = excluded.value WHERE excluded.value > counters.value`
+	}
+	_, err := r.tx.Exec(r.ctx, statement, values...)
+	return err
+}
