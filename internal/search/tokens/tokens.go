@@ -12,33 +12,12 @@ var o200k = sync.OnceValue(codec.NewO200kBase)
 
 // Count returns the number of o200k tokens in text. The first call builds the
 // vocabulary, which takes tens of milliseconds and about 10 MB for good.
-func Count(text string) (total int) {
-	for text != "" {
-		part := text[:unbroken(text)]
-		n, err := o200k().Count(part)
-		if err != nil {
-			n = Estimate(part)
-		}
-		total, text = total+n, text[len(part):]
+func Count(text string) int {
+	n, err := o200k().Count(text)
+	if err != nil {
+		return Estimate(text)
 	}
-	return total
-}
-
-// maxRun is the most bytes of one word, or of one rule of signs, that are
-// counted together. The time that takes grows with their square.
-const maxRun = 512
-
-// unbroken returns the length of text up to where a run passes maxRun.
-func unbroken(text string) int {
-	start, inWord := 0, false
-	for i := range text {
-		if class := classOf(text[i]); class == digit || class != foreign && inWord != (class == small || class == capital) {
-			start, inWord = i, class == small || class == capital
-		} else if i-start >= maxRun {
-			return i
-		}
-	}
-	return len(text)
+	return n
 }
 
 // Estimate approximates [Count] in one pass and with no vocabulary.

@@ -1,9 +1,6 @@
 package tokens
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestCountIsO200k(t *testing.T) {
 	for text, want := range map[string]int{"": 0, "hello world": 2, "tiktoken is great!": 6, "お誕生日おめでとう": 8} {
@@ -24,18 +21,5 @@ func TestEstimateIsWithinAThird(t *testing.T) {
 		if got, want := Estimate(text), Count(text); 3*got < 2*want || 3*got > 4*want {
 			t.Errorf("%q: estimated %d of %d", text, got, want)
 		}
-	}
-}
-
-func TestALongRunIsCountedInParts(t *testing.T) {
-	for _, unit := range []string{"a", " ", "=", "字"} {
-		text := strings.Repeat(unit, 3*maxRun)
-		whole, _ := o200k().Count(text)
-		if got := Count(text); unbroken(text) > maxRun+len(unit) || got < whole-3 || got > whole+3 {
-			t.Errorf("%q: %d tokens for %d, the first part of %d bytes", unit, got, whole, unbroken(text))
-		}
-	}
-	if text := strings.Repeat(`{"name":"größe"},`, 999); unbroken(text) != len(text) {
-		t.Error("ordinary text is cut")
 	}
 }
