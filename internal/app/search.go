@@ -36,7 +36,10 @@ func (a *App) unaccepted(cfg *config.Config) (func(*catalog.Entry) bool, error) 
 		slog.Warn(`the config is locked, so servers' tools are hidden until "wicket lock" accepts them`)
 		err = nil
 	}
-	return func(e *catalog.Entry) bool { return !accepted.Accepts(e) }, err
+	return func(e *catalog.Entry) bool {
+		// A server's instructions reach the model with any of its tools.
+		return !accepted.Accepts(e) || e.Definition != nil && e.Domain.Instructions != accepted.Servers[e.Domain.Name].Instructions
+	}, err
 }
 
 // Tools returns the operations that the caller may see, of the servers that have loaded.

@@ -24,7 +24,7 @@ const (
 	CasesFile = "cases.jsonl"
 )
 
-const maxFile = 64 << 20
+const maxFile, maxTools = 64 << 20, 200_000
 
 // A Case is a request and the tools that would serve it.
 type Case struct {
@@ -124,6 +124,9 @@ func parseTools(text []byte, name string) ([]tools.Tool, error) {
 	}
 	var all []tools.Tool
 	for _, server := range append(file.Servers, *cmp.Or(file.Result, &file)) {
+		if len(all)+len(server.Tools) > maxTools {
+			return nil, fmt.Errorf("more than %d tools", maxTools)
+		}
 		domain := &wicket.Domain{Name: cmp.Or(server.Name, name), Description: server.Description}
 		for i, definition := range server.Tools {
 			var tool struct {

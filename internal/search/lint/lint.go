@@ -65,8 +65,12 @@ type tool struct {
 	parameters []string // sorted
 }
 
+// maxName is the length of the longest name that model APIs take.
+const maxName = 64
+
 func newTool(op *wicket.Operation) *tool {
 	t := &tool{Operation: op, words: words.Parts(op.Name)}
+	t.words = t.words[:min(len(t.words), maxName)] // comparing names takes the square of their words
 	for name := range rawjson.Members(rawjson.Get(op.Schema(), "properties")) {
 		t.parameters = append(t.parameters, string(name))
 	}
@@ -91,7 +95,7 @@ func (s *server) checkNames() {
 			s.report(Finding{Rule: "name", Error: true, Message: "Two tools have one name, so one of them cannot be called.", Remedy: "Rename or remove one."}, t.Name)
 		}
 		seen[t.Name] = true
-		if len(t.Name) > 64 || strings.Trim(t.Name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
+		if len(t.Name) > maxName || strings.Trim(t.Name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
 			s.report(Finding{Rule: "name", Error: true, Message: "Model APIs refuse this name.", Remedy: "Use up to 64 ASCII letters, digits, _ and -."}, t.Name)
 		}
 	}
