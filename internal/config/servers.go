@@ -180,9 +180,12 @@ func toolScopes(server string, tools []string) []policy.Scope {
 
 // isWicket reports whether a command line starts Wicket's server.
 func isWicket(command string, args []string) bool {
+	if !slices.Contains(args, "serve") {
+		return false
+	}
 	self, _ := os.Executable()
 	name := strings.TrimSuffix(strings.ToLower(command[strings.LastIndexAny(command, `/\`)+1:]), ".exe")
-	return slices.Contains(args, "serve") && (name == "wicket" || command == self)
+	return name == "wicket" || command == self
 }
 
 // startsWicketOn reports whether a server is Wicket with the config at path.

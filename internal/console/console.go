@@ -7,6 +7,8 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
+	"errors"
+	"fmt"
 	"html/template"
 	"net"
 	"net/http"
@@ -110,6 +112,8 @@ func (c *Console) page(title string, fill func(*http.Request, *frame) error) htt
 		err := r.ParseForm()
 		if err == nil {
 			err = fill(r, f)
+		} else if errors.As(err, new(*http.MaxBytesError)) {
+			err = fmt.Errorf("the form is larger than %d MiB", maxForm>>20)
 		}
 		if err != nil {
 			f.Problem, status = err.Error(), http.StatusUnprocessableEntity

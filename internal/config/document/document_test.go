@@ -93,6 +93,12 @@ func TestAnInlineTOMLTableComesBackAsATable(t *testing.T) {
 	check(t, d, err, "[s]\nb.k = true\n\n[s.a]\nk = 1\nenv = { A = \"b\" }\n")
 }
 
+func TestANoBreakSpaceInTOMLIsNamed(t *testing.T) {
+	if _, err := Parse("c.toml", []byte("a =\u00a01")); err == nil || !strings.Contains(err.Error(), "c.toml:1:4: unexpected character outside ASCII") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestUTF16IsRead(t *testing.T) {
 	d := parse(t, "c.json", "\xff\xfe{\x00\"\x00\xe9\x00\"\x00:\x001\x00}\x00")
 	if !d.Root.Get("é").Is(Number) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -29,6 +30,9 @@ func (d *Document) parseTOML() error {
 		message := strings.TrimPrefix(err.Error(), "toml: ")
 		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := fault.Position()
+			if strings.Contains(message, "U+00") && utf8.RuneCountInString(message) < len(message) { // the library names only the first byte
+				message = "unexpected character outside ASCII, such as a no-break space or a curly quote"
+			}
 			return fmt.Errorf("%s:%d:%d: %s", d.Path, line, column, message)
 		}
 		return fmt.Errorf("%s: %s", d.Path, message)

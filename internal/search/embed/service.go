@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 const (
@@ -137,7 +138,10 @@ func (s *Service) post(ctx context.Context, body []byte) (answer, error) {
 		return answer{}, errors.Unwrap(err) // without the URL, which may hold a key
 	}
 	defer response.Body.Close()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	reply, err := textfile.ReadAll(response.Body, maxReply)
+	if err != nil {
+		err = fmt.Errorf("its reply: %w", err)
+	}
 	return answer{response.StatusCode, response.Header.Get("Retry-After"), reply}, err
 }
 
@@ -179,7 +183,7 @@ func appendVectors(vectors [][]float32, reply []byte, n int) ([][]float32, error
 		}
 		size := len(item.Embedding)
 		if i < 0 || i >= n || placed[i] != nil || size == 0 || size > MaxDimensions || size != len(list.Data[0].Embedding) {
-			return nil, errors.New("its reply has an embedding out of place or of the wrong length")
+			return nil, fmt.Errorf("its reply has an embedding out of place, or of the wrong length: %d numbers, of at most %d", size, MaxDimensions)
 		}
 		placed[i] = item.Embedding
 	}
