@@ -4,36 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/yamltree"
 )
-
-// A File is one YAML file, parsed. Models share it for as long as it is unchanged.
-type File struct {
-	Path string // inside the model, with slashes
-	Text string
-	// Pieces are its text, as [yamltree.Split] cuts it.
-	Pieces []string
-
-	documents []*document // one for each piece
-	lines     []int       // how many lines come before each piece
-}
-
-// A Source is the text of a file.
-type Source struct {
-	Path, Text string
-	// Previous is an earlier state of it, if any, whose unchanged documents are reused.
-	Previous *File
-	// Problem, if set, says why the file was not read.
-	Problem *Fault
-}
 
 // A document is what can be known of a piece of a file by itself.
 type document struct {
@@ -58,80 +34,6 @@ type site struct {
 	key    bool // the reference is the node's key
 	// likely is the key of the element that it names if that exists, or 0 if that takes a search.
 	likely uint64
-}
-
-// Parse reads files, on all cores. What is wrong with them becomes a model's faults.
-func Parse(c *contract.Contract, sources []Source) []*File {
-	type job struct {
-		file  *File
-		piece int
-	}
-	var jobs []job
-	files := make([]*File, len(sources))
-	for i, source := range sources {
-		f := &File{Path: source.Path, Text: source.Text, Pieces: yamltree.Split(source.Text)}
-		files[i], f.documents, f.lines = f, make([]*document, len(f.Pieces)), make([]int, len(f.Pieces))
-		if source.Problem != nil {
-			f.Pieces, f.lines, f.documents = []string{""}, []int{0}, []*document{{unreadable: true, faults: []Fault{*source.Problem}}}
-			continue
-		}
-		if source.Previous != nil {
-			f.reuse(source.Previous)
-		}
-		line := 0
-		for j, piece := range f.Pieces {
-			if f.lines[j], line = line, line+strings.Count(piece, "\n"); f.documents[j] == nil {
-				jobs = append(jobs, job{f, j})
-			}
-		}
-	}
-	InParallel(len(jobs), func(i int) {
-		f, piece := jobs[i].file, jobs[i].piece
-		f.documents[piece] = parseDocument(c, f.Pieces[piece])
-	})
-	return files
-}
-
-// reuse takes over the documents whose text is the same in an earlier state of the file.
-func (f *File) reuse(old *File) {
-	from, to, oldTo := 0, len(f.Pieces), len(old.Pieces)
-	for ; from < min(to, oldTo) && f.Pieces[from] == old.Pieces[from]; from++ {
-		f.documents[from] = old.documents[from]
-	}
-	for ; from < min(to, oldTo) && f.Pieces[to-1] == old.Pieces[oldTo-1]; to, oldTo = to-1, oldTo-1 {
-		f.documents[to-1] = old.documents[oldTo-1]
-	}
-	known := make(map[string]*document, oldTo-from)
-	for i := from; i < oldTo; i++ {
-		known[old.Pieces[i]] = old.documents[i]
-	}
-	for i := from; i < to; i++ {
-		f.documents[i] = known[f.Pieces[i]]
-	}
-}
-
-// InParallel calls work for each number below n, on all cores. A panic reaches
-// the caller, so that it ends one call and not the process.
-func InParallel(n int, work func(int)) {
-	var next atomic.Int64
-	var failure atomic.Pointer[string]
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					failure.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	workers.Wait()
-	if cause := failure.Load(); cause != nil {
-		panic(*cause)
-	}
 }
 
 func parseDocument(c *contract.Contract, text string) *document {
@@ -305,17 +207,4 @@ func appendReferences(sites []site, n *yamltree.Node, s *contract.Schema) []site
 		sites = appendReferences(sites, item, s.Of(item))
 	}
 	return sites
-}
-
-// IsShared reports whether the file holds several documents.
-func (f *File) IsShared() bool {
-	hasValue := func(d *document) bool { return d.root != nil || d.unreadable }
-	first := slices.IndexFunc(f.documents, hasValue)
-	return slices.ContainsFunc(f.documents[first+1:], hasValue)
-}
-
-// IsForeign reports whether the file holds something, but no element.
-func (f *File) IsForeign() bool {
-	return !slices.ContainsFunc(f.documents, func(d *document) bool { return d.kind != nil }) &&
-		slices.ContainsFunc(f.documents, func(d *document) bool { return d.root != nil || d.unreadable })
 }

@@ -328,14 +328,6 @@ func (e *Element) resolveElement(ref *contract.Ref, text string) (*Element, *mis
 
 func orList(kinds []*contract.Kind) string { return strings.Join(contract.KindNames(kinds), " or ") }
 
-// Sentence ends a hint, so that another can follow it.
-func Sentence(text string) string {
-	if strings.HasSuffix(text, "?") || strings.HasSuffix(text, "…") {
-		return text
-	}
-	return text + "."
-}
-
 // declared returns what an external stands for. A nil kind is any.
 func (m *Model) declared(external *Element) identity {
 	s, id := spell(m.Contract, external.Name), &m.Contract.Identity

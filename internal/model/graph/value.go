@@ -191,3 +191,13 @@ func (v Value) native() any {
 	}
 	return v.node.Native()
 }
+
+// Within reports whether v is outer or lies inside it.
+func (v Value) Within(outer Value) bool {
+	for n := v.node; n != nil && v.owner == outer.owner; n = n.Parent {
+		if n == outer.node {
+			return true
+		}
+	}
+	return false
+}

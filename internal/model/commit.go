@@ -1,0 +1,140 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/model/change"
+	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/pack"
+	"wicket.example/wicket/internal/storage/filetx"
+)
+
+// orCommit lets a command that proposes be called with {"commit": id}, which
+// is how an approval resumes it.
+func (e *engine) orCommit(bind func(jsontext.Value) (wicket.Func, error)) func(jsontext.Value) (wicket.Func, error) {
+	return func(arguments jsontext.Value) (wicket.Func, error) {
+		var in struct {
+			Commit string `json:"commit"`
+		}
+		if json.Unmarshal(arguments, &in, json.RejectUnknownMembers(true)) != nil || in.Commit == "" {
+			return bind(arguments)
+		}
+		return func(ctx context.Context, call *wicket.Call) (*wicket.Result, error) {
+			outcome, err := e.resume(ctx, call, in.Commit)
+			return &wicket.Result{Data: outcome}, err
+		}, nil
+	}
+}
+
+func (e *engine) resume(ctx context.Context, call *wicket.Call, id string) (*pack.Outcome, error) {
+	r, err := e.recall(ctx, call.Workspace, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.status == pack.Staged && e.Review == ReviewAgent:
+		return e.commit(ctx, call.Workspace, r)
+	case r.status == pack.Staged:
+		return e.review(ctx, call, r)
+	}
+	return &pack.Outcome{ID: id, Status: r.status}, nil
+}
+
+// review asks a person, and acts on what they have decided so far.
+func (e *engine) review(ctx context.Context, call *wicket.Call, r *record) (*pack.Outcome, error) {
+	verdict, err := call.Review(ctx, wicket.Review{ID: r.id, Title: r.Title, Body: string(r.Body), Resume: fmt.Appendf(nil, `{"commit":%q}`, r.id)})
+	switch {
+	case err != nil:
+		return nil, err
+	case verdict == wicket.Approved:
+		return e.commit(ctx, call.Workspace, r)
+	case verdict == wicket.Rejected:
+		return &pack.Outcome{ID: r.id, Status: pack.Rejected, Next: "a person rejected it, and nothing was written"}, e.conclude(ctx, call.Workspace, r, pack.Rejected)
+	}
+	return &pack.Outcome{ID: r.id, Status: pack.Staged, Next: "nothing is written until a person approves it: ask the user to run `wicket approve " + r.id + "`"}, nil
+}
+
+// commit writes a change set if, on the model as it is under the lock, it is
+// still valid and makes exactly the edits that were reviewed.
+func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack.Outcome, error) {
+	if err := os.MkdirAll(e.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	var after *graph.Model
+	var refused bool
+	err := e.Journal.Commit(ctx, func() (_ []filetx.Change, err error) {
+		if after, err = e.load(ctx); err != nil || r.isWrittenIn(after) {
+			return nil, err
+		}
+		s, err := e.restage(after, r)
+		if refused = err != nil; refused {
+			return nil, err
+		}
+		after = s.Model
+		return s.changes(e.Dir), nil
+	})
+	if conflict, ok := errors.AsType[*filetx.ConflictError](err); ok {
+		return nil, wicket.Errorf(wicket.Conflict, "nothing was written: %v", conflict).WithHint("commit it again")
+	}
+	if refused {
+		// Its reply says rejected, so it must not go through at some later time.
+		if err := e.conclude(ctx, workspace, r, pack.Rejected); err != nil {
+			return nil, err
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := e.conclude(ctx, workspace, r, pack.Committed); err != nil {
+		return nil, fmt.Errorf("the change set %s is committed, but that could not be recorded: %w", r.id, err)
+	}
+	// With no baseline the caller reads for one; the commit stands either way.
+	outcome := &pack.Outcome{ID: r.id, Status: pack.Committed}
+	if baseline, err := e.giveBaseline(ctx, workspace, after); err == nil {
+		outcome.Baseline = baseline
+	}
+	return outcome, nil
+}
+
+// isWrittenIn is true after another process, or one that then crashed, has committed it.
+func (r *record) isWrittenIn(m *graph.Model) bool {
+	for path, sum := range r.Results {
+		text := ""
+		if f := m.File(path); f != nil {
+			text = f.Text
+		}
+		if digestOf(text) != sum {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
+	e.mu.Lock()
+	s := e.latest
+	e.latest = nil
+	e.mu.Unlock()
+	if s != nil && s.id == r.id && s.Base == m {
+		return s, nil
+	}
+	if faults := stale(r.Addressed, m, r.Operations); faults != nil {
+		return nil, refusal(wicket.Conflict, faults)
+	}
+	s, faults := stage(m, r.Operations, r.Lenient)
+	if faults == nil && s.edits() != r.Edits {
+		faults = []change.Fault{{Fault: graph.Fault{
+			Rule: staleBaseline, Message: "the model has changed, and the change set would now make other edits than were reviewed", Hint: "stage it again",
+		}}}
+	}
+	if faults != nil {
+		return nil, refusal(wicket.Conflict, faults)
+	}
+	return s, nil
+}

@@ -1,0 +1,69 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/model/graph"
+)
+
+type validateParams struct {
+	At       string `json:"at,omitzero" jsonschema:"only faults at or below this address"`
+	Severity string `json:"severity,omitzero" enum:"error,warning"`
+	Paging
+}
+
+// A Validation is the reply of validate. Errors come before warnings.
+type Validation struct {
+	Valid    bool          `json:"valid"`
+	Elements int           `json:"elements"`
+	Errors   int           `json:"errors"`
+	Warnings int           `json:"warnings"`
+	Faults   []graph.Fault `json:"faults,omitempty"`
+}
+
+func (e *engine) validate(ctx context.Context, _ *wicket.Call, in validateParams) (*wicket.Result, error) {
+	m, err := e.existing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	faults := m.Faults()
+	if in.At != "" {
+		prefix, err := canonical(m, in.At)
+		if err != nil {
+			return nil, err
+		}
+		faults = slices.DeleteFunc(slices.Clone(faults), func(f graph.Fault) bool { return !strings.HasPrefix(f.Address+"/", prefix+"/") })
+	}
+	errs, warnings := withSeverity(faults, graph.Error), withSeverity(faults, graph.Warning)
+	out := Validation{Valid: errs == nil, Elements: len(m.Elements()), Errors: len(errs), Warnings: len(warnings)}
+	if faults = append(errs, warnings...); in.Severity != "" {
+		faults = withSeverity(faults, graph.Severity(in.Severity))
+	}
+	list, err := listOf(faults, in.Paging, func(f graph.Fault) graph.Fault { return f })
+	for i := range min(len(list.Items), maxFaults) { // near names take time to find
+		list.Items[i] = list.Items[i].Explained()
+	}
+	out.Faults = list.Items
+	return &wicket.Result{Data: out, Count: new(len(list.Items)), Next: list.Next}, err
+}
+
+// canonical returns the address of a kind or value as faults and deltas spell it.
+func canonical(m *graph.Model, address string) (string, error) {
+	if kind := m.Contract.Kind(strings.Trim(address, "/")); kind != nil {
+		return kind.Name, nil
+	}
+	v, err := m.At(address)
+	return v.Address(), err
+}
+
+func withSeverity(faults []graph.Fault, severity graph.Severity) (kept []graph.Fault) {
+	for _, f := range faults {
+		if f.Severity == severity {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
