@@ -181,6 +181,9 @@ func (m *modelEnv) printWritten(ctx context.Context, name string, in params) err
 	case reply.Data.Errors > 0:
 		m.warnf("The model has %s: `wicket model validate` lists them.", counted(reply.Data.Errors, "error"))
 	}
+	if reply.Note != "" {
+		m.warnf("%s", reply.Note)
+	}
 	m.printf("Wrote %s to %s.", counted(reply.Data.Count, "file"), shortPath(reply.Data.Folder))
 	return nil
 }

@@ -36,12 +36,14 @@ func written(folder string, files pack.Files) *Written {
 func (e *engine) describeBuild() string {
 	text := "Generate the model's docs, diagrams and other outputs."
 	for _, o := range e.pack.Options {
-		text += fmt.Sprintf(" Option %s: %s.", o.Name, strings.TrimSuffix(o.Usage(), "."))
+		if e.Terminal || !o.Path {
+			text += fmt.Sprintf(" Option %s: %s.", o.Name, strings.TrimSuffix(o.Usage(), "."))
+		}
 	}
 	return text
 }
 
-func (e *engine) build(ctx context.Context, _ *wicket.Call, in buildParams) (*Written, error) {
+func (e *engine) build(ctx context.Context, _ *wicket.Call, in buildParams) (*wicket.Result, error) {
 	options, err := e.options(in.Options)
 	if err != nil {
 		return nil, err
@@ -52,6 +54,7 @@ func (e *engine) build(ctx context.Context, _ *wicket.Call, in buildParams) (*Wr
 	}
 	errs := withSeverity(m.Faults(), graph.Error)
 	var files pack.Files
+	var note string
 	switch forcible := !slices.ContainsFunc(errs, func(f graph.Fault) bool { return !f.OfPack }); {
 	case e.pack.Build == nil:
 		files = render.Docs(m)
@@ -62,14 +65,14 @@ func (e *engine) build(ctx context.Context, _ *wicket.Call, in buildParams) (*Wr
 		}
 		return nil, refused
 	default:
-		if files, err = e.pack.Build(ctx, m, options); err != nil {
+		if files, note, err = e.pack.Build(ctx, m, options); err != nil {
 			return nil, err
 		}
 	}
 	folder, err := e.write(ctx, in.Out, files, true)
 	out := written(folder, files)
 	out.Errors = len(errs)
-	return out, err
+	return &wicket.Result{Data: out, Note: note}, err
 }
 
 // options checks what the caller gave, and adds the defaults.
@@ -81,6 +84,9 @@ func (e *engine) options(given map[string]string) (map[string]string, error) {
 			return nil, wicket.Errorf(wicket.Invalid, "the option %s is one of %s, not %.80q", o.Name, strings.Join(o.Enum, ", "), value)
 		}
 		if value != "" && o.Path {
+			if !e.Terminal {
+				return nil, wicket.Errorf(wicket.Refused, "the option %s is for the terminal only", o.Name).WithHint("leave it out, or ask the user to run `wicket model build --%s`", o.Name)
+			}
 			file, err := e.Open(value)
 			if err != nil {
 				return nil, err

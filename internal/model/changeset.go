@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/change"
+	"wicket.example/wicket/internal/model/folder"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 )
@@ -65,7 +67,7 @@ func (e *engine) Propose(ctx context.Context, call *wicket.Call, p pack.Proposal
 		baseline, err := e.giveBaseline(ctx, call.Workspace, p.Base)
 		return &pack.Outcome{Status: pack.Committed, Baseline: baseline, Summary: "the model is like that already, so nothing changed"}, err
 	}
-	if err := e.checkPlaces(s.Files); err != nil {
+	if err := cmp.Or(folder.Fits(s.Model), e.checkPlaces(s.Files)); err != nil {
 		return nil, err
 	}
 	r := s.record(p)

@@ -311,3 +311,30 @@ func TestRandomChangeSetsKeepTheModelValid(t *testing.T) {
 		}
 	}
 }
+
+func TestARenameIsRefusedWhileAFileCannotBeSearched(t *testing.T) {
+	m := shop(t)
+	m.Write("utf16.yaml", "\xff\xfe"+strings.Join(strings.Split("owner: team\n", ""), "\x00")+"\x00")
+	has(t, m.Refuse(op("rename group/team crew"))[0].Message, "utf16.yaml")
+	sparse(m, "utf16.yaml", 1<<30)
+	has(t, m.Refuse(op("rename group/team crew"))[0].Message, "utf16.yaml")
+}
+
+func TestASecondDefinitionIsNamedWhereTheFirstIsUsed(t *testing.T) {
+	m := shop(t)
+	m.Write("zz.yaml", entity("Resource", "DB", "type: queue, owner: team"))
+	has(t, m.Text("read", `{"at":"resource/db/spec/type"}`), `"database"`, "defined again at zz.yaml:2:1")
+	staged := m.Change(op(`update resource/db/spec/type "cache"`))
+	wantRules(t, staged.Faults, "duplicate")
+	m.Change(op("rename resource/db store"))
+	has(t, m.Text("read", `{"at":"resource/db/spec/type"}`), `"queue"`)
+}
+
+func TestARenameFindsTheReferencesOfEarlierOperations(t *testing.T) {
+	m := shop(t)
+	m.Write("old.yaml", entity("Resource", "old", "type: queue, owner: team, system: gone, tier: 1"))
+	m.Change(ops("rename resource/old older", `create resource/new {"spec":{"type":"queue","owner":"team"}}`, `update resource/db/spec/system "shop"`,
+		"rename group/team crew", "rename system/shop store", "rename group/crew squad", "rename resource/older oldest")...)
+	has(t, m.Text("read", `{"at":"resource","fields":["spec/owner","spec/system"]}`),
+		`{"name":"db","spec/owner":"squad","spec/system":"store"},{"name":"new","spec/owner":"squad"},{"name":"oldest","spec/owner":"squad","spec/system":"gone"}`)
+}

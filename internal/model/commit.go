@@ -11,6 +11,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/change"
+	"wicket.example/wicket/internal/model/folder"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -66,10 +67,14 @@ func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack
 	if err := os.MkdirAll(e.Dir, 0o777); err != nil {
 		return nil, err
 	}
+	f, _, err := e.open()
+	if err != nil {
+		return nil, err
+	}
 	var after *graph.Model
 	var refused bool
-	err := e.Journal.Commit(ctx, func() (_ []filetx.Change, err error) {
-		if after, err = e.load(ctx); err != nil || r.isWrittenIn(after) {
+	err = e.Journal.Commit(ctx, func() (_ []filetx.Change, err error) {
+		if after, err = f.Load(ctx); err != nil || r.isWrittenIn(after) {
 			return nil, err
 		}
 		s, err := e.restage(after, r)
@@ -77,6 +82,7 @@ func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack
 			return nil, err
 		}
 		after = s.Model
+		f.Expect(s.Base, s.Model)
 		return s.changes(e.Dir), nil
 	})
 	if conflict, ok := errors.AsType[*filetx.ConflictError](err); ok {
@@ -136,5 +142,5 @@ func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
 	if faults != nil {
 		return nil, refusal(wicket.Conflict, faults)
 	}
-	return s, nil
+	return s, folder.Fits(s.Model)
 }

@@ -118,11 +118,6 @@ func (e *engine) Model(ctx context.Context) (*graph.Model, error) {
 	if err := e.Journal.Recover(ctx); err != nil {
 		return nil, err
 	}
-	return e.load(ctx)
-}
-
-// load is Model for a caller who holds the journal's lock.
-func (e *engine) load(ctx context.Context) (*graph.Model, error) {
 	f, _, err := e.open()
 	if err != nil {
 		return nil, err

@@ -10,11 +10,16 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
+const maxSteps = 16 // of a path in fields or where
+
 // checkPaths refuses a misspelt field, which would otherwise just match nothing.
 func checkPaths(root *contract.Schema, paths []string) error {
 	for _, path := range paths {
-		s := root
-		for _, step := range graph.Steps(path) {
+		s, steps := root, graph.Steps(path)
+		if len(steps) > maxSteps {
+			return wicket.Errorf(wicket.TooLarge, "the path %.80q has more than %d steps", path, maxSteps).WithHint("impact follows references to any depth")
+		}
+		for _, step := range steps {
 			switch {
 			case s == nil || s.Ref != nil || path == "name":
 				s = nil
@@ -32,44 +37,54 @@ func checkPaths(root *contract.Schema, paths []string) error {
 	return nil
 }
 
-// reach returns the values at a path. It goes through references, and through
-// every member of a list or map at a * or where the path names none.
-func reach(v graph.Value, steps []string) []graph.Value {
-	v, steps = v.Walk(steps)
-	switch {
-	case !v.Exists():
-		return nil
-	case len(steps) == 0:
-		return []graph.Value{v}
-	case v.Target().Exists():
-		next, rest := v.Target().Walk(steps)
-		if len(rest) == len(steps) {
-			return nil
+// reach returns the values at a path, each once. It goes through references, and
+// through every member of a list or map at a * or where the path names none.
+func reach(v graph.Value, steps []string) (found []graph.Value) {
+	type visit struct {
+		target graph.Value
+		left   int
+	}
+	seen := map[visit]bool{} // or else the ways through lists of references multiply
+	var walk func(graph.Value, []string)
+	walk = func(v graph.Value, steps []string) {
+		if v, steps = v.Walk(steps); len(steps) == 0 {
+			found = append(found, v)
+			return
 		}
-		return reach(next, rest)
-	case steps[0] == "*":
-		steps = steps[1:]
-	case !v.IsList():
-		return nil
+		if graph.HoldsScalars(v.Schema()) { // Walk took the rest for one name, and there is no such member
+			steps = strings.Split(steps[0], "/")
+		}
+		switch target := v.Target(); {
+		case target.Exists():
+			if next, rest := target.Walk(steps); len(rest) < len(steps) && !seen[visit{target, len(steps)}] {
+				seen[visit{target, len(steps)}] = true
+				walk(next, rest)
+			}
+			return
+		case steps[0] == "*":
+			steps = steps[1:]
+		case !v.IsList():
+			return
+		}
+		for _, item := range v.Items() {
+			walk(item, steps)
+		}
 	}
-	var found []graph.Value
-	for _, item := range v.Items() {
-		found = append(found, reach(item, steps)...)
-	}
+	walk(v, steps)
 	return found
 }
 
 // matches reports whether some value at a path is the wanted one. A list wants
 // any of its members, null wants none at all, and {"not": x} the opposite of x.
-func matches(v graph.Value, path string, wanted *yamltree.Node) bool {
+func matches(v graph.Value, path []string, wanted *yamltree.Node) bool {
 	if opposite := wanted.Get("not"); opposite != nil {
 		return !matches(v, path, opposite)
 	}
 	if wanted.Kind == yamltree.List {
 		return slices.ContainsFunc(wanted.Items, func(one *yamltree.Node) bool { return matches(v, path, one) })
 	}
-	found := reach(v, graph.Steps(path))
-	if path == "name" && found == nil {
+	found := reach(v, path)
+	if len(path) == 1 && path[0] == "name" && found == nil {
 		return fits(label(v), wanted.Text)
 	}
 	if wanted.Kind == yamltree.Null {

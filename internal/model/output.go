@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -52,39 +53,74 @@ func (e *engine) write(ctx context.Context, folder string, files pack.Files, isB
 		if err != nil {
 			return nil, err
 		}
-		known := manifest{Built: map[string]string{}, Other: map[string]string{}}
+		known := manifest{Version: 1}
 		if index != nil && json.Unmarshal(index.Data, &known) != nil {
 			return nil, wicket.Errorf(wicket.Conflict, "%s is damaged", filepath.Join(folder, manifestName)).WithHint("empty that folder, or choose another")
 		}
-		now := manifest{1, map[string]string{}, map[string]string{}}
-		maps.Copy(now.Other, known.Other)
-		sums := now.Built
-		if !isBuild {
-			maps.Copy(now.Built, known.Built)
-			sums = now.Other
+		changes, sums, err := known.overwrite(root, folder, files)
+		if err != nil {
+			return nil, err
 		}
-		var changes []filetx.Change
-		for _, name := range slices.Sorted(maps.Keys(files)) {
-			c := filetx.Change{Root: folder, Path: name, New: filetx.File(files[name])}
-			if c.Old, err = filetx.Read(root, name); err != nil {
-				return nil, err
-			}
-			if sums[name] = c.New.Sum(); c.Old.Equal(c.New) {
-				continue
-			}
-			if c.Old != nil && known.Built[name] == "" && known.Other[name] == "" {
-				return nil, wicket.Errorf(wicket.Conflict, "%s exists, and was not generated", filepath.Join(folder, name)).WithHint("move it, or choose another folder")
-			}
-			changes = append(changes, c)
+		if isBuild {
+			changes, known.Built = append(changes, known.prune(root, folder, files)...), merged(known.Built, sums)
+		} else {
+			known.Other = merged(known.Other, sums)
 		}
-		for name, sum := range known.Built {
-			if old, _ := filetx.Read(root, name); now.Built[name] == "" && now.Other[name] == "" && old != nil && old.Sum() == sum {
-				changes = append(changes, filetx.Change{Root: folder, Path: name, Old: old})
-			}
-		}
-		data, err := json.Marshal(now, json.Deterministic(true), jsontext.WithIndent(" "))
+		data, err := json.Marshal(known, json.Deterministic(true), jsontext.WithIndent(" "))
 		return append(changes, filetx.Change{Root: folder, Path: manifestName, Old: index, New: filetx.File(data)}), err
 	})
+}
+
+func merged(old, now map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, old)
+	maps.Copy(all, now)
+	return all
+}
+
+// made reports whether a file is as it was generated, but for the line ends that git may give it.
+func (m manifest) made(name string, file *filetx.Content) bool {
+	is := func(sum string) bool { return sum == m.Built[name] || sum == m.Other[name] }
+	return is(file.Sum()) || is(filetx.File(bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))).Sum())
+}
+
+// overwrite returns the changes that store files, and their sums.
+func (m manifest) overwrite(root *os.Root, folder string, files pack.Files) (changes []filetx.Change, sums map[string]string, err error) {
+	sums = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		c := filetx.Change{Root: folder, Path: name, New: filetx.File(files[name])}
+		c.Old, err = filetx.Read(root, name)
+		switch sums[name] = c.New.Sum(); {
+		case err != nil:
+			return nil, nil, wicket.Errorf(wicket.Conflict, "%v", err).WithHint("remove it from %s, or choose another folder", folder)
+		case c.Old.Equal(c.New):
+		case c.Old != nil && !m.made(name, c.Old):
+			return nil, nil, wicket.Errorf(wicket.Conflict, "%s was not generated, or has been edited since", filepath.Join(folder, name)).WithHint("move or remove it, or choose another folder")
+		default:
+			changes = append(changes, c)
+		}
+	}
+	return changes, sums, nil
+}
+
+// prune forgets what the last build made and this one does not, and returns the changes
+// that remove it. A subfolder that this build has no part in is left as it is.
+func (m manifest) prune(root *os.Root, folder string, files pack.Files) (changes []filetx.Change) {
+	part := func(name string) string { return name[:strings.IndexByte(name, '/')+1] }
+	parts := map[string]bool{}
+	for name := range files {
+		parts[part(name)] = true
+	}
+	for name := range m.Built {
+		if _, again := files[name]; again || !parts[part(name)] {
+			continue
+		}
+		if old, _ := filetx.Read(root, name); old != nil && m.Other[name] == "" && m.made(name, old) {
+			changes = append(changes, filetx.Change{Root: folder, Path: name, Old: old})
+		}
+		delete(m.Built, name)
+	}
+	return changes
 }
 
 func (e *engine) commitTo(ctx context.Context, folder string, plan func(*os.Root) ([]filetx.Change, error)) error {

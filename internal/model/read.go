@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -19,6 +20,7 @@ import (
 
 const (
 	maxAddresses = 100
+	maxPaths     = 100      // in fields and where
 	maxMembers   = 200      // of a list or map, before it is paged
 	pageBytes    = 64 << 10 // after which a page ends early
 )
@@ -71,14 +73,18 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 	if out.Baseline, err = e.giveBaseline(ctx, call.Workspace, m); err != nil {
 		return nil, err
 	}
-	r, result := reader{m, in, call.Detail}, &wicket.Result{Data: out}
+	r, result := reader{m, in, call.Detail, ctx.Err}, &wicket.Result{Data: out}
 	switch in.At = slices.DeleteFunc(in.At, func(at string) bool { return strings.Trim(at, "/") == "" }); {
 	case len(in.At) > maxAddresses:
 		return nil, wicket.Errorf(wicket.TooLarge, "at most %d addresses can be read at once", maxAddresses).WithHint("read their kind, with where")
+	case len(in.Fields)+len(in.Where) > maxPaths:
+		return nil, wicket.Errorf(wicket.TooLarge, "fields and where take at most %d paths", maxPaths)
 	case len(in.At) == 0 && (in.Where != nil || in.Fields != nil):
 		return nil, wicket.Errorf(wicket.Invalid, "where and fields need at: a kind, or a list in an element")
 	case len(in.At) == 0:
-		out.Value, out.Errors = counts(m), len(withSeverity(m.Faults(), graph.Error))
+		if out.Value, out.Errors = counts(m), len(withSeverity(m.Faults(), graph.Error)); len(m.Files) == 0 {
+			result.Note = "there is no YAML file in " + e.Dir
+		}
 	case len(in.At) == 1:
 		return result, r.one(in.At[0], out, result)
 	default:
@@ -90,6 +96,9 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 				out.Missing[at] = err.Error()
 			} else if out.Values.Get(at) == nil {
 				out.Values.Append(at, one.Value)
+			}
+			if paged.Note != "" {
+				result.Note += at + ": " + paged.Note + ". "
 			}
 			if paged.Next != "" {
 				result.Note += at + " has " + strconv.Itoa(one.Total) + " in all: read it alone for the rest. "
@@ -116,7 +125,8 @@ func counts(m *graph.Model) *yamltree.Node {
 type reader struct {
 	model *graph.Model
 	readParams
-	detail wicket.Detail
+	detail  wicket.Detail
+	stopped func() error // since paths through references may each go over the whole model
 }
 
 func (r reader) one(at string, out *reading, result *wicket.Result) error {
@@ -139,16 +149,21 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 	if err != nil {
 		return err
 	}
+	var notes []string
 	if r.detail == wicket.Full {
 		out.Position = v.Position().String()
 		for _, ref := range v.Owner().Users() {
 			if ref.To.Within(v) && len(out.UsedBy) < defaultLimit {
 				out.UsedBy = append(out.UsedBy, ref.From.Address())
 			} else if ref.To.Within(v) {
-				result.Note = "impact lists the other users"
+				notes = []string{"impact lists the other users"}
 			}
 		}
 	}
+	if twin := v.Owner().Twin(); twin != nil {
+		notes = append(notes, fmt.Sprintf("this is the element at %s, and it is defined again at %s", v.Owner().Position(), twin.Position()))
+	}
+	result.Note = strings.Join(notes, "; ")
 	s := v.Schema()
 	if v.IsList() || v.IsMap() && s != nil && (s.Fields == nil || s.Values != nil) {
 		return r.list(v.Items(), v.Get("").Schema(), v.Node().Kind, out, result)
@@ -175,7 +190,8 @@ func (r reader) list(members []graph.Value, s *contract.Schema, shape yamltree.K
 		if err != nil {
 			return wicket.Errorf(wicket.Invalid, "where: %v", err)
 		}
-		members = slices.DeleteFunc(members, func(v graph.Value) bool { return !matches(v, path, wanted) })
+		steps := graph.Steps(path)
+		members = slices.DeleteFunc(members, func(v graph.Value) bool { return r.stopped() != nil || !matches(v, steps, wanted) })
 	}
 	if len(members) > 0 && !members[0].IsElement() && r.Limit == 0 {
 		r.Limit = maxMembers
@@ -184,7 +200,7 @@ func (r reader) list(members []graph.Value, s *contract.Schema, shape yamltree.K
 	out.Value, result.Next = &yamltree.Node{Kind: shape}, next
 	size := 0
 	for i, v := range shown {
-		if size > pageBytes {
+		if size > pageBytes || r.stopped() != nil {
 			from, _ := strconv.Atoi(r.Cursor)
 			result.Next = strconv.Itoa(from + i)
 			break
@@ -194,7 +210,7 @@ func (r reader) list(members []graph.Value, s *contract.Schema, shape yamltree.K
 	if result.Count = new(len(out.Value.Items)); *result.Count < len(members) {
 		out.Total = len(members)
 	}
-	return err
+	return cmp.Or(err, r.stopped())
 }
 
 func (r reader) row(v graph.Value) *yamltree.Node {

@@ -132,6 +132,11 @@ func TestBuildWritesDocsAndOverwritesOnlyItsOwn(t *testing.T) {
 	if m.Text("build", `{}`); m.Files()["build/resource.md"] != "" {
 		t.Error("a page outlived its kind")
 	}
+	page := m.Files()["build/component.md"]
+	m.Write("build/component.md", page+"A remark.\n")
+	has(t, m.Fail("build", `{}`, wicket.Conflict).Message, "component.md", "edited")
+	m.Write("build/component.md", strings.ReplaceAll(page, "\n", "\r\n"))
+	m.Text("build", `{}`)
 	m.Write("README.md", "mine")
 	m.Fail("build", `{"out":"."}`, wicket.Conflict)
 	m.Fail("build", `{"out":"../elsewhere"}`, wicket.Refused)
@@ -164,4 +169,11 @@ func TestLongListsArePagedAndStillHaveNearNames(t *testing.T) {
 	has(t, m.Text("read", `{"at":"signal/wide"}`), `"fields":"(500 members: read signal/wide/fields)"`)
 	has(t, m.Text("read", `{"at":"signal/wide/fields","cursor":"100"}`), `{"name":"w100"`, `"total":500},"count":64,"next":"164"`)
 	has(t, m.Fail("read", `{"at":"signal/wide/fields/f4999"}`, wicket.NotFound).Hint, "did you mean f499")
+}
+
+func TestAPathGoesThroughAListOfReferences(t *testing.T) {
+	m := shop(t)
+	for _, path := range []string{"spec/dependsOn/spec/type", "spec/dependsOn/*/spec/type"} {
+		has(t, m.Text("read", `{"at":"component","detail":"minimal","where":{"`+path+`":"database"}}`), `"value":["orders"]`)
+	}
 }

@@ -226,3 +226,10 @@ func TestANameCannotAddLinesToAReview(t *testing.T) {
 		t.Errorf("got\n%s", asked.Body)
 	}
 }
+
+func TestAnAgentCannotHandAFileToAnotherProgram(t *testing.T) {
+	p := backstage.Pack()
+	p.Options = []pack.Option{{Name: "schema", Path: true}}
+	m := served(shop(t), p, dbtest.SQLite(t), "agent")()
+	has(t, m.Fail("build", `{"options":{"schema":"services.yaml"}}`, wicket.Refused).Message, "terminal")
+}

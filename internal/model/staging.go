@@ -118,7 +118,7 @@ func (s *staging) record(p pack.Proposal) *record {
 	}
 	r.Body = fmt.Appendf(nil, "%s:\n%s\n", s.summary(), s.delta())
 	for i, fault := range s.Faults {
-		if r.Body = fmt.Appendf(r.Body, "new %s: %s\n", fault.Severity, change.OneLine(fault.Address+": "+fault.Message)); i == len(s.Faults)-1 {
+		if r.Body = fmt.Appendf(r.Body, "new %s: %s\n", fault.Severity, change.OneLine(cmp.Or(fault.Address, fault.File)+": "+fault.Message)); i == len(s.Faults)-1 {
 			r.Body = append(r.Body, '\n')
 		}
 	}

@@ -23,10 +23,14 @@ type stager struct {
 	number    int                       // of the operation at hand
 	places    []string                  // where each operation took effect
 	files     map[*graph.Element]string // chosen by the caller
+	placed    map[*graph.Element]string // where each new or moved element is written
 	byElement map[string][]int          // the places, by index
 	removed   []removal
-	renames   []string // each new name, then the old one
+	renames   []rename
 }
+
+// A rename is of a name, or of an address.
+type rename struct{ from, to string }
 
 type removal struct {
 	number  int
@@ -215,7 +219,7 @@ func (s *stager) remove(v graph.Value) {
 func (s *stager) knowsUsers(v graph.Value) bool {
 	f := s.base.Unreadable(v.Key())
 	if f != nil {
-		s.refuse(v.Address(), "unreadable", "repair that file first: validate says where", "%s mentions %s in a document that cannot be read, and may refer to it", f.Path, v.Key())
+		s.refuse(v.Address(), "unreadable", "repair that file first: validate says where", "%s has a document that cannot be read, and that may refer to %s", f.Path, v.Key())
 	}
 	return f == nil
 }
@@ -240,7 +244,7 @@ func (s *stager) rename(v graph.Value, to string) {
 		}
 		address := e.Address()
 		s.draft.RenameElement(e, namespace, name)
-		s.places[s.number-1], s.renames = e.Address(), append(s.renames, e.Address(), address, name, old)
+		s.places[s.number-1], s.renames = e.Address(), append(s.renames, rename{address, e.Address()}, rename{old, name})
 		return
 	case parent.IsList() && (!parent.Schema().Keyed() || len(parent.Schema().Key) > 1 || old == ""):
 		s.refuse(v.Address(), "bad-operation", "update its fields", "this list's members have no single name")
@@ -250,5 +254,5 @@ func (s *stager) rename(v graph.Value, to string) {
 		return
 	}
 	s.draft.RenameMember(v, to)
-	s.places[s.number-1], s.renames = v.Address(), append(s.renames, to, old)
+	s.places[s.number-1], s.renames = v.Address(), append(s.renames, rename{old, to})
 }

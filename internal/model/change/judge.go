@@ -1,11 +1,16 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
+	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/yamltree"
 )
 
 // judge notes the new faults that block the change set, and returns the other new ones.
@@ -14,19 +19,17 @@ func (s *stager) judge(after *graph.Model, lenient bool) (tolerated []graph.Faul
 	if len(after.Faults()) == 0 {
 		return nil
 	}
-	old, known := map[string]int{}, map[string]bool{}
+	old, unrename := map[string]int{}, s.unrename()
 	for _, fault := range s.base.Faults() {
-		old[s.signature(fault)]++
-		if fault.Rule == graph.UnknownField {
-			known[fieldOf(s.base, fault)] = true
-		}
+		old[signature(fault, unrename)]++
 	}
+	// A key that the contract lacks is a slip, unless the model has it there already.
+	customs := sync.OnceValue(func() map[field]bool { return customFields(s.base) })
 	for _, fault := range after.Faults() {
-		signature := s.signature(fault)
+		signature := signature(fault, unrename)
 		switch old[signature]--; {
 		case old[signature] >= 0, held[fault.Address] && fault.Rule == graph.BrokenReference:
-		// A key that the contract lacks is a slip, unless the model has it there already.
-		case fault.Severity == graph.Warning && (fault.Rule != graph.UnknownField || known[fieldOf(after, fault)]), lenient && fault.OfPack:
+		case fault.Severity == graph.Warning && (fault.Rule != graph.UnknownField || customs()[fieldOf(after, fault)]), lenient && fault.OfPack:
 			tolerated = append(tolerated, fault)
 		default:
 			s.blame(fault)
@@ -35,51 +38,73 @@ func (s *stager) judge(after *graph.Model, lenient bool) (tolerated []graph.Faul
 	return tolerated
 }
 
-func fieldOf(m *graph.Model, fault graph.Fault) string {
+// A field is a key of the objects that have one schema.
+type field struct {
+	of  *contract.Schema
+	key string
+}
+
+func fieldOf(m *graph.Model, fault graph.Fault) field {
 	v := m.Get(fault.Address)
-	return fmt.Sprintf("%p %s", v.Parent().Schema(), v.Key())
+	return field{v.Parent().Schema(), v.Key()}
+}
+
+func customFields(m *graph.Model) map[field]bool {
+	fields := map[field]bool{}
+	for _, fault := range m.Faults() {
+		if fault.Rule == graph.UnknownField {
+			fields[fieldOf(m, fault)] = true
+		}
+	}
+	return fields
 }
 
 // signature is the same for a fault before and after the change set, although
 // that may rename what it mentions, or move it within a list.
-func (s *stager) signature(f graph.Fault) string {
+func signature(f graph.Fault, unrename *strings.Replacer) string {
 	steps := slices.DeleteFunc(strings.Split(f.Address, "/"), func(step string) bool { return strings.Trim(step, "0123456789") == "" })
-	text := strings.Join(steps, "/") + " " + f.Message
-	for i := len(s.renames) - 2; i >= 0; i -= 2 {
-		// Either name may hold the other, so both become one mark.
-		long, short := s.renames[i], s.renames[i+1]
-		if len(long) < len(short) {
-			long, short = short, long
-		}
-		text = strings.ReplaceAll(strings.ReplaceAll(text, long, s.mark(i)), short, s.mark(i))
-	}
-	return string(f.Severity) + f.Rule + " " + text
+	return string(f.Severity) + f.Rule + " " + unrename.Replace(strings.Join(steps, "/")+" "+f.Message)
 }
 
-// mark stands for the i-th new name. Renames that follow on each other share it.
-func (s *stager) mark(i int) string {
-	for j := i - 2; j >= 0; j -= 2 {
-		if s.renames[j] == s.renames[i+1] {
-			return s.mark(j)
+// unrename returns what replaces all the names that one thing has had by one mark.
+func (s *stager) unrename() *strings.Replacer {
+	marks := map[string]string{}
+	for i, r := range s.renames {
+		mark := cmp.Or(marks[r.from], marks[r.to], string(rune(0xf0000+i)))
+		if other := marks[r.to]; other != "" && other != mark {
+			for name := range marks {
+				if marks[name] == other {
+					marks[name] = mark
+				}
+			}
+		}
+		marks[r.from], marks[r.to] = mark, mark
+	}
+	// One name may hold another, so the longest go first.
+	var pairs []string
+	for _, name := range slices.SortedFunc(maps.Keys(marks), func(a, b string) int { return len(b) - len(a) }) {
+		if name != "" {
+			pairs = append(pairs, name, marks[name])
 		}
 	}
-	return string(rune(0xf0000 + i/2))
+	return strings.NewReplacer(pairs...)
 }
 
 // refuseRemovals refuses each removal of something that is still referred to,
 // and returns the addresses of those references.
 func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 	held := map[string]bool{}
+	into := map[*graph.Element]map[*yamltree.Node][]graph.Ref{}
 	for _, r := range s.removed {
 		gone := s.base.Get(r.address)
 		if !gone.Exists() || after.Get(r.address).Exists() {
 			continue
 		}
+		if into[gone.Owner()] == nil {
+			into[gone.Owner()] = referencesInto(gone.Owner())
+		}
 		var users []string
-		for _, ref := range append(gone.Owner().Refs(), gone.Owner().Users()...) {
-			if !ref.To.Within(gone) {
-				continue
-			}
+		for _, ref := range into[gone.Owner()][gone.Node()] {
 			address := ref.From.Address()
 			if now := after.Get(address); now.Exists() && now.String() == ref.From.String() && !held[address] && !s.resolves(now) {
 				held[address], users = true, append(users, address)
@@ -98,13 +123,22 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 	return held
 }
 
+// referencesInto returns, for each value of an element, the references to it or into it.
+func referencesInto(e *graph.Element) map[*yamltree.Node][]graph.Ref {
+	refs := map[*yamltree.Node][]graph.Ref{}
+	for _, ref := range append(e.Refs(), e.Users()...) {
+		for n := ref.To.Node(); n != nil && ref.To.Owner() == e; n = n.Parent {
+			refs[n] = append(refs[n], ref)
+		}
+	}
+	return refs
+}
+
 // resolves reports whether a reference has found a new target: a real one, or
 // an external other than a pattern, which would cover up the loss.
 func (s *stager) resolves(v graph.Value) bool {
-	return v.Target().Exists() || v.KeyTargets() != nil || slices.ContainsFunc(v.Owner().Refs(), func(ref graph.Ref) bool {
-		to := ref.To.Owner()
-		return ref.From == v && to.External() && (!strings.Contains(to.Name, "*") || s.base.Find(to.Address()) == nil)
-	})
+	external := v.Elsewhere()
+	return v.Target().Exists() || v.KeyTargets() != nil || external != nil && (!strings.Contains(external.Name, "*") || s.base.Find(external.Address()) == nil)
 }
 
 // blame notes a fault against the operation that most likely caused it: the

@@ -31,13 +31,17 @@ type File struct{ Path, Before, After, Diff string }
 // returns faults, they are all the reasons to refuse. Errors that the model had
 // before are none, and if lenient is set, nor are those against the pack's rules.
 func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []Fault) {
-	s := &stager{base: base, draft: base.Draft(), files: map[*graph.Element]string{}}
+	s := &stager{base: base, draft: base.Draft(), files: map[*graph.Element]string{}, placed: map[*graph.Element]string{}}
 	for _, op := range operations {
 		s.apply(op)
 	}
 	applied := len(s.faults)
 	s.refuseEscapes()
 	files, texts := s.write(), map[string]string{}
+	edited, warnings := s.relist(files)
+	if edited && len(s.faults) == applied {
+		files = s.write()
+	}
 	if len(s.faults) > applied {
 		return nil, s.sorted()
 	}
@@ -49,7 +53,7 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 		s.blame(graph.Fault{Rule: "layout", Message: "the files are laid out in a way that cannot be edited safely", Hint: "make this change by hand"})
 		return nil, s.sorted()
 	}
-	staged.Faults = s.judge(staged.Model, lenient)
+	staged.Faults = slices.Concat(s.warnOfTwins(), warnings, s.judge(staged.Model, lenient))
 	if s.faults != nil {
 		return nil, s.sorted()
 	}
@@ -74,6 +78,17 @@ func (s *stager) refuseEscapes() {
 			s.blame(e.Get(path...).Errorf("identity", "with this value the document would no longer be read as this element").WithHint("keep to what discover shows"))
 		}
 	}
+}
+
+// warnOfTwins tells of each edited element that is defined a second time, where the edit does not reach.
+func (s *stager) warnOfTwins() (warnings []graph.Fault) {
+	for _, e := range s.draft.Edits {
+		if was := s.base.Lookup(e.Kind, e.Was.Namespace, e.Was.Name); e.Before != nil && was.Twin() != nil && was.Node() == e.Before {
+			warning := was.Warnf("duplicate", "it is defined again in %s, which stays as it is", was.Twin().File.Path)
+			warnings = append(warnings, warning.WithHint("rename or remove this one, and the address means the other"))
+		}
+	}
+	return warnings
 }
 
 func (s *stager) sorted() []Fault {

@@ -32,12 +32,12 @@ type home struct {
 // write returns the files that change, by path.
 func (s *stager) write() []File {
 	w := &writer{stager: s, pieces: map[string][]string{}}
-	placed := map[*graph.Element]bool{}
+	clear(s.placed)
 	for _, e := range s.draft.Edits {
 		switch heir := s.draft.Namesake(e.Element); {
 		case e.Before == nil:
-		case e.Removed && !placed[heir] && w.replace(e, heir):
-			placed[heir] = true
+		case e.Removed && s.placed[heir] == "" && w.replace(e, heir):
+			s.placed[heir] = e.File.Path
 		case e.Removed:
 			w.open(e.File.Path)[e.Piece] = yamltree.Without(e.File.Pieces[e.Piece], e.Before)
 		case !yamltree.Equal(e.Before, e.Node()):
@@ -45,7 +45,7 @@ func (s *stager) write() []File {
 		}
 	}
 	for _, e := range s.draft.Edits {
-		if e.Before == nil && !e.Removed && !placed[e.Element] {
+		if e.Before == nil && !e.Removed && s.placed[e.Element] == "" {
 			w.create(e.Element)
 		}
 	}
@@ -107,6 +107,7 @@ func (w *writer) rewrite(e *graph.Edit) {
 	if path := usualFile(e.Kind, e.Namespace, e.Name); path != e.File.Path && e.Kind.Beside == nil && !e.File.IsShared() &&
 		e.File.Path == usualFile(e.Kind, e.Was.Namespace, e.Was.Name) && w.existing(path) == path && w.open(path) == nil {
 		w.pieces[path], w.pieces[e.File.Path] = w.pieces[e.File.Path], make([]string, len(e.File.Pieces))
+		w.placed[e.Element] = path
 	}
 }
 
@@ -136,7 +137,7 @@ func (w *writer) create(e *graph.Element) {
 			break
 		}
 	}
-	w.pieces[path] = append(pieces, marker+yamltree.Format(e.Node(), like))
+	w.pieces[path], w.placed[e] = append(pieces, marker+yamltree.Format(e.Node(), like)), path
 }
 
 // existing returns the path of the file that a disk which ignores case would take path for.

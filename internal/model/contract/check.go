@@ -30,7 +30,7 @@ func (at place) inner(s *Schema) place {
 func (p *parser) checkKinds() {
 	scopes := map[*Ref]bool{}
 	for _, kind := range p.contract.Kinds {
-		for _, path := range slices.Concat(kind.Summary, kind.Beside) {
+		for _, path := range slices.Concat(kind.Summary, kind.Beside, kind.Lists) {
 			if !leads(place{schema: kind.Schema}, path, 0) {
 				p.fail(p.root.Get("kinds", kind.Name), "%s has no field %s", kind.Name, path)
 			}

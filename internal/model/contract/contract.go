@@ -83,6 +83,7 @@ type Kind struct {
 	Tag         string         `json:"tag"`
 	File        string         `json:"file"`
 	Beside      []Path         `json:"beside"`
+	Lists       []Path         `json:"lists"`
 	Summary     []Path         `json:"summary"`
 	Example     *yamltree.Node `json:"-"`
 	Schema      *Schema        `json:"-"`

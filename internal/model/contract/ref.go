@@ -20,6 +20,8 @@ type Ref struct {
 	In        []Path `json:"-"`
 	Repeat    Path   `json:"repeat"`
 	Separator string `json:"separator"`
+	// Dotted is set if the reference's text may hold several names.
+	Dotted bool `json:"-"`
 
 	node *yamltree.Node
 }
@@ -32,11 +34,6 @@ func (p Path) Names() (count int) {
 		}
 	}
 	return count
-}
-
-// Dotted reports whether the reference's text may hold several names.
-func (r *Ref) Dotted() bool {
-	return r.Repeat != nil || slices.ContainsFunc(r.In, func(scope Path) bool { return scope.Names() > 1 })
 }
 
 func (p *parser) ref(n *yamltree.Node) *Ref {
@@ -67,6 +64,7 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 		r.In = append(r.In, strings.Split(scope, "/"))
 		p.contract.HasScopes = true
 	}
+	r.Dotted = r.Repeat != nil || slices.ContainsFunc(r.In, func(scope Path) bool { return scope.Names() > 1 })
 	if (len(texts(to)) == 0) == (r.In == nil) {
 		p.fail(n, "x-ref needs either kinds (to) or a scope (in)")
 	}

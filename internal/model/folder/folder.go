@@ -19,9 +19,10 @@ import (
 
 // The limits of a model.
 const (
-	MaxFileSize = 64 << 20
-	maxSize     = 256 << 20
-	maxEntries  = 500_000 // files and folders of any kind
+	maxFileSize = 16 << 20
+	maxSize     = 64 << 20
+	maxValues   = 2_000_000 // as [graph.File.Values] counts them
+	maxEntries  = 500_000   // files and folders of any kind
 )
 
 // A Folder is a model on disk. It parses again only what has changed.
@@ -37,7 +38,7 @@ type Folder struct {
 
 // New returns the model in an absolute folder. It does no I/O.
 func New(dir string, c *contract.Contract, rules graph.Rules) *Folder {
-	return &Folder{dir: dir, contract: c, rules: rules, model: graph.New(c, rules, nil)}
+	return &Folder{dir: dir, contract: c, rules: rules, model: graph.New(c, rules, nil), seen: map[string]fs.FileInfo{}}
 }
 
 // Load returns the model as it is now: the same one, if nothing has changed. A
@@ -54,7 +55,7 @@ func (f *Folder) Load(ctx context.Context) (*graph.Model, error) {
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return errors.Is(e.err, fs.ErrNotExist) })
 	var size int64
 	for _, e := range entries {
-		if e.err == nil && e.info.Size() <= MaxFileSize {
+		if e.err == nil && e.info.Size() <= maxFileSize {
 			size += e.info.Size()
 		}
 	}
@@ -87,14 +88,67 @@ func (f *Folder) Load(ctx context.Context) (*graph.Model, error) {
 		}
 		return same
 	})
-	if f.seen = seen; len(sources) > 0 || len(files) != len(f.model.Files) {
-		f.model = graph.New(f.contract, f.rules, append(files, graph.Parse(f.contract, sources)...))
+	if len(sources) > 0 || len(files) != len(f.model.Files) {
+		m, err := f.link(f.dir, files, sources)
+		if err != nil {
+			return nil, err
+		}
+		f.model = m
 	}
+	f.seen = seen
 	return f.model, nil
 }
 
+// link returns the model of some files that are parsed already, and some that are not.
+func (f *Folder) link(where string, files []*graph.File, sources []graph.Source) (*graph.Model, error) {
+	room := maxValues
+	for _, file := range files {
+		room -= file.Values()
+	}
+	parsed, ok := graph.Parse(f.contract, sources, room)
+	if !ok {
+		return nil, errTooLarge(where)
+	}
+	return graph.New(f.contract, f.rules, append(files, parsed...)), nil
+}
+
+// Expect says that the files of base are about to become those of next. If Load
+// then finds them so, it returns next, and what is known of that is kept.
+func (f *Folder) Expect(base, next *graph.Model) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.model != base {
+		return
+	}
+	for _, file := range slices.Concat(base.Files, next.Files) {
+		if base.File(file.Path) != next.File(file.Path) {
+			f.seen[file.Path] = nil
+		}
+	}
+	f.model = next
+}
+
+// Fits returns an error if a model, once written, would be too large to load.
+func Fits(m *graph.Model) error {
+	size, values := 0, 0
+	for _, file := range m.Files {
+		if size, values = size+len(file.Text), values+file.Values(); len(file.Text) > maxFileSize {
+			return wicket.Errorf(wicket.TooLarge, "%s would be over %d MiB", file.Path, maxFileSize>>20).WithHint("put new elements in another file")
+		}
+	}
+	if size > maxSize || values > maxValues {
+		return wicket.Errorf(wicket.TooLarge, "the model would be over its limits: %s", limits())
+	}
+	return nil
+}
+
+func limits() string {
+	return fmt.Sprintf("%d MiB of YAML, %d values and %d files", maxSize>>20, maxValues, maxEntries)
+}
+
 func errTooLarge(where string) error {
-	return wicket.Errorf(wicket.TooLarge, "%s holds over %d MiB of YAML, or over %d files", where, maxSize>>20, maxEntries).WithHint("name the folder that holds just the model")
+	return wicket.Errorf(wicket.TooLarge, "%s is over the limits of a model: %s", where, limits()).
+		WithHint("name the folder that holds just the model, or list the rest in %s", contract.IgnoreFile)
 }
 
 type entry struct {
@@ -131,7 +185,7 @@ func (f *Folder) list(ctx context.Context) ([]entry, error) {
 	count := 0
 	for level := []string{""}; len(level) > 0; {
 		listings, errs := make([][]fs.DirEntry, len(level)), make([]error, len(level))
-		graph.InParallel(len(level), func(i int) { listings[i], errs[i] = readDir(filepath.Join(f.dir, level[i])) })
+		graph.InParallel(len(level), func(i int) { listings[i], errs[i] = os.ReadDir(filepath.Join(f.dir, level[i])) })
 		var below []string
 		for i, found := range listings {
 			if errs[i] != nil && !errors.Is(errs[i], fs.ErrNotExist) {
@@ -158,16 +212,6 @@ func (f *Folder) list(ctx context.Context) ([]entry, error) {
 	return entries, nil
 }
 
-// readDir is os.ReadDir without the sorting.
-func readDir(name string) ([]fs.DirEntry, error) {
-	dir, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	return dir.ReadDir(-1)
-}
-
 func (f *Folder) read(e entry) graph.Source {
 	source := graph.Source{Path: e.path, Previous: f.model.File(e.path)}
 	switch {
@@ -175,8 +219,8 @@ func (f *Folder) read(e entry) graph.Source {
 		source.Problem = problem(graph.Error, e.err.Error())
 	case !e.info.Mode().IsRegular():
 		source.Problem = problem(graph.Warning, "it is a link or a special file, and is not read")
-	case e.info.Size() > MaxFileSize:
-		source.Problem = problem(graph.Error, fmt.Sprintf("it is over %d MiB; split it", MaxFileSize>>20))
+	case e.info.Size() > maxFileSize:
+		source.Problem = problem(graph.Error, fmt.Sprintf("it is over %d MiB; split it", maxFileSize>>20))
 	default:
 		data, err := os.ReadFile(filepath.Join(f.dir, e.path))
 		if source.Text = string(data); err != nil {

@@ -3,7 +3,10 @@ package folder
 import (
 	"bytes"
 	"context"
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"os/exec"
 	"path"
 	"strconv"
@@ -28,6 +31,7 @@ func (f *Folder) AtRevision(ctx context.Context, revision string) (*graph.Model,
 	current := f.model
 	f.mu.Unlock()
 
+	var files []*graph.File
 	var sources []graph.Source
 	var objects strings.Builder
 	var sizes []int
@@ -42,7 +46,12 @@ func (f *Folder) AtRevision(ctx context.Context, revision string) (*graph.Model,
 		if total += size; total > maxSize {
 			return nil, errTooLarge(revision)
 		}
-		sources, sizes = append(sources, graph.Source{Path: name, Previous: current.File(name)}), append(sizes, size)
+		now := current.File(name)
+		if now != nil && size > 0 && len(now.Text) == size && objectName(now.Text) == fields[2] {
+			files = append(files, now)
+			continue
+		}
+		sources, sizes = append(sources, graph.Source{Path: name, Previous: now}), append(sizes, size)
 		objects.WriteString(fields[2] + "\n")
 	}
 	contents, err := f.git(ctx, objects.String(), "cat-file", "--batch")
@@ -56,7 +65,13 @@ func (f *Folder) AtRevision(ctx context.Context, revision string) (*graph.Model,
 		}
 		sources[i].Text, contents = rest[:size], rest[size+1:]
 	}
-	return graph.New(f.contract, f.rules, graph.Parse(f.contract, sources)), nil
+	return f.link(revision, files, sources)
+}
+
+// objectName returns git's usual name for a file's content.
+func objectName(text string) string {
+	sum := sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(text), text))
+	return hex.EncodeToString(sum[:])
 }
 
 // isStarter reports whether a file is in the starter folder of a pack in the listing.

@@ -13,13 +13,15 @@ import (
 
 // A document is what can be known of a piece of a file by itself.
 type document struct {
-	root            *yamltree.Node
+	root            *yamltree.Node // nil unless it is an element
 	kind            *contract.Kind // nil unless it is an element
 	namespace, name string
 	key, hash       uint64
-	violations      int  // of the schema; they are the first faults
-	acyclic         bool // whether any of its references is
-	unreadable      bool
+	violations      int     // of the schema; they are the first faults
+	acyclic         bool    // whether any of its references is
+	foreign         bool    // it holds something that is no element
+	unreadable      bool    // and that something may have been meant as one
+	values          int     // what it counts toward MaxValues
 	faults          []Fault // positioned in the piece, with addresses inside the element
 	references      []site
 	wide            []site                                       // the values with rules that look beyond the element
@@ -38,7 +40,7 @@ type site struct {
 
 func parseDocument(c *contract.Contract, text string) *document {
 	root, err := yamltree.Parse(text)
-	d := &document{root: root}
+	d := &document{root: root, values: root.Size()}
 	if syntax, ok := errors.AsType[*yamltree.SyntaxError](err); ok {
 		if c.IsTemplate(linesAt(text, int(syntax.At.Line))) {
 			return templateAt(syntax.At)
@@ -50,6 +52,7 @@ func parseDocument(c *contract.Contract, text string) *document {
 		return templateAt(name.At)
 	}
 	if root == nil || !d.identify(c) {
+		d.root, d.foreign, d.values = nil, root != nil || d.unreadable, 0
 		return d
 	}
 	e := &Element{Kind: d.kind, document: d, File: &File{lines: []int{0}}}
@@ -85,7 +88,7 @@ const ignoreIt = "list the file in " + contract.IgnoreFile + " if it is no part 
 // templateAt is a document that some other tool fills in.
 func templateAt(at yamltree.Position) *document {
 	fault := Fault{Severity: Warning, Rule: "not-an-element", Message: "this is a template, and is passed over", Hint: ignoreIt, Position: positionOf(at)}
-	return &document{root: &yamltree.Node{}, faults: []Fault{fault}}
+	return &document{foreign: true, faults: []Fault{fault}}
 }
 
 // linesAt returns a line of text, counted from 1, with the one before it.

@@ -15,6 +15,10 @@ type Draft struct {
 	Edits []*Edit
 
 	edits map[*Element]*Edit
+	// mentions holds, by folded name, the elements that have or had a reference with it.
+	// It is made at the first rename, and is behind for those in touched.
+	mentions map[string][]*Element
+	touched  []*Element
 }
 
 // An Edit is an element of a draft that may differ from the model's.
@@ -42,15 +46,16 @@ func (d *Draft) Edit(v Value) Value {
 		d.track(e, e.node)
 		e.node = e.node.Clone()
 	}
-	return v.owner.valueOf(twin(v.node, v.owner.node))
+	d.touched = append(d.touched, v.owner)
+	return v.owner.valueOf(counterpart(v.node, v.owner.node))
 }
 
-// twin returns the node that is to root what n is to its own root.
-func twin(n, root *yamltree.Node) *yamltree.Node {
+// counterpart returns the node that is to root what n is to its own root.
+func counterpart(n, root *yamltree.Node) *yamltree.Node {
 	if n.Parent == nil {
 		return root
 	}
-	if parent := twin(n.Parent, root); parent != n.Parent {
+	if parent := counterpart(n.Parent, root); parent != n.Parent {
 		return parent.Items[slices.Index(n.Parent.Items, n)]
 	}
 	return n
@@ -61,7 +66,7 @@ func (d *Draft) Add(a Address, root *yamltree.Node) *Element {
 	e := &Element{Kind: a.Kind, Namespace: a.Namespace, Name: a.Name, model: d.Model, key: a.Kind.Key(a.Namespace, a.Name)}
 	e.Value = Value{e, root, a.Kind.Schema}
 	d.track(e, nil)
-	d.elements = append(d.elements, e)
+	d.elements, d.touched = append(d.elements, e), append(d.touched, e)
 	d.index(e)
 	return e
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/yamltree"
@@ -28,23 +29,46 @@ type Source struct {
 	Problem *Fault
 }
 
-// Parse reads files, on all cores. What is wrong with them becomes a model's faults.
-func Parse(c *contract.Contract, sources []Source) []*File {
+// pieceValues is what a piece counts beside its element's values.
+const pieceValues = 4
+
+// Values measures the memory that the file takes, by the values in its elements.
+func (f *File) Values() int {
+	count := pieceValues * len(f.documents)
+	for _, d := range f.documents {
+		if d != nil {
+			count += d.values
+		}
+	}
+	return count
+}
+
+// Parse reads files, on all cores. What is wrong with them becomes a model's
+// faults. It gives up as soon as their [File.Values] come to more than most.
+func Parse(c *contract.Contract, sources []Source, most int) (_ []*File, ok bool) {
 	type job struct {
 		file  *File
 		piece int
 	}
 	var jobs []job
+	var values atomic.Int64
+	fits := func(more int) bool { return values.Add(int64(more)) <= int64(most) }
 	files := make([]*File, len(sources))
 	for i, source := range sources {
 		f := &File{Path: source.Path, Text: source.Text, Pieces: yamltree.Split(source.Text)}
+		if len(f.Pieces) > most/pieceValues {
+			return nil, false
+		}
 		files[i], f.documents, f.lines = f, make([]*document, len(f.Pieces)), make([]int, len(f.Pieces))
 		if source.Problem != nil {
-			f.Pieces, f.lines, f.documents = []string{""}, []int{0}, []*document{{unreadable: true, faults: []Fault{*source.Problem}}}
+			f.Pieces, f.lines, f.documents = []string{""}, []int{0}, []*document{{foreign: true, unreadable: true, faults: []Fault{*source.Problem}}}
 			continue
 		}
 		if source.Previous != nil {
 			f.reuse(source.Previous)
+		}
+		if !fits(f.Values()) {
+			return nil, false
 		}
 		line := 0
 		for j, piece := range f.Pieces {
@@ -54,10 +78,12 @@ func Parse(c *contract.Contract, sources []Source) []*File {
 		}
 	}
 	InParallel(len(jobs), func(i int) {
-		f, piece := jobs[i].file, jobs[i].piece
-		f.documents[piece] = parseDocument(c, f.Pieces[piece])
+		if f, piece := jobs[i].file, jobs[i].piece; fits(0) {
+			f.documents[piece] = parseDocument(c, f.Pieces[piece])
+			fits(f.documents[piece].values)
+		}
 	})
-	return files
+	return files, fits(0)
 }
 
 // reuse takes over the documents whose text is the same in an earlier state of the file.
@@ -80,7 +106,7 @@ func (f *File) reuse(old *File) {
 
 // IsShared reports whether the file holds several documents.
 func (f *File) IsShared() bool {
-	hasValue := func(d *document) bool { return d.root != nil || d.unreadable }
+	hasValue := func(d *document) bool { return d.kind != nil || d.foreign }
 	first := slices.IndexFunc(f.documents, hasValue)
 	return slices.ContainsFunc(f.documents[first+1:], hasValue)
 }
@@ -88,18 +114,36 @@ func (f *File) IsShared() bool {
 // IsForeign reports whether the file holds something, but no element.
 func (f *File) IsForeign() bool {
 	return !slices.ContainsFunc(f.documents, func(d *document) bool { return d.kind != nil }) &&
-		slices.ContainsFunc(f.documents, func(d *document) bool { return d.root != nil || d.unreadable })
+		slices.ContainsFunc(f.documents, func(d *document) bool { return d.foreign })
 }
 
-// Unreadable returns a file with a document that mentions name, and that could
-// not be read as an element, so that references in it are unknown. It may be nil.
-func (m *Model) Unreadable(name string) *File {
-	name = m.Contract.Identity.Fold(name)
+// An unread is a document whose references are unknown.
+type unread struct {
+	file *File
+	text string // with its names folded; empty if not even they can be seen
+}
+
+func (m *Model) findUnread() (all []unread) {
 	for _, f := range m.Files {
 		for piece, d := range f.documents {
-			if d.unreadable && strings.Contains(m.Contract.Identity.Fold(f.Pieces[piece]), name) {
-				return f
+			switch text := f.Pieces[piece]; {
+			case !d.unreadable || d.faults[0].Severity != Error:
+			case strings.Contains(text, "\x00"): // UTF-16
+				all = append(all, unread{f, ""})
+			default:
+				all = append(all, unread{f, m.Contract.Identity.Fold(text)})
 			}
+		}
+	}
+	return all
+}
+
+// Unreadable returns a file with a document that may mention name, and that could
+// not be read as an element, so that references in it are unknown. It may be nil.
+func (m *Model) Unreadable(name string) *File {
+	for _, u := range m.unread() {
+		if u.text == "" || strings.Contains(u.text, m.Contract.Identity.Fold(name)) {
+			return u.file
 		}
 	}
 	return nil

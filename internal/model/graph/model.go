@@ -3,6 +3,8 @@
 package graph
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +30,8 @@ type Model struct {
 	patterns  []*Element // the externals with a *
 	users     func() map[*Element][]Ref
 	faults    func() []Fault
+	unread    func() []unread
+	twins     map[uint64]*Element     // the second of an identity
 	natives   func() map[string][]any // by kind, for rules
 }
 
@@ -62,7 +66,7 @@ func New(c *contract.Contract, rules Rules, files []*File) *Model {
 	}
 	m := &Model{
 		Contract: c, Files: files, rules: rules, elements: make([]*Element, 0, count),
-		byKey: make(map[uint64]*Element, count), anywhere: map[uint64][]*Element{}, externals: map[identity]*Element{},
+		byKey: make(map[uint64]*Element, count), anywhere: map[uint64][]*Element{}, externals: map[identity]*Element{}, twins: map[uint64]*Element{},
 	}
 	slab := make([]Element, count)
 	for _, f := range files {
@@ -76,16 +80,13 @@ func New(c *contract.Contract, rules Rules, files []*File) *Model {
 		}
 	}
 	m.users, m.faults, m.natives = sync.OnceValue(m.findUsers), sync.OnceValue(m.findFaults), sync.OnceValue(m.findNatives)
+	m.unread = sync.OnceValue(m.findUnread)
 	return m
 }
 
 // FromTexts returns the model of some files, given by path.
 func FromTexts(c *contract.Contract, rules Rules, texts map[string]string) *Model {
-	var sources []Source
-	for path, text := range texts {
-		sources = append(sources, Source{Path: path, Text: text})
-	}
-	return New(c, rules, Parse(c, sources))
+	return New(c, rules, nil).With(texts)
 }
 
 // With returns the model with some files replaced or added. An empty text removes a file.
@@ -97,7 +98,8 @@ func (m *Model) With(texts map[string]string) *Model {
 		}
 	}
 	kept := slices.DeleteFunc(slices.Clone(m.Files), func(f *File) bool { _, changed := texts[f.Path]; return changed })
-	return New(m.Contract, m.rules, append(kept, Parse(m.Contract, sources)...))
+	files, _ := Parse(m.Contract, sources, math.MaxInt)
+	return New(m.Contract, m.rules, append(kept, files...))
 }
 
 func (m *Model) identify(kind *contract.Kind, namespace, name string) identity {
@@ -106,6 +108,7 @@ func (m *Model) identify(kind *contract.Kind, namespace, name string) identity {
 
 func (m *Model) index(e *Element) {
 	if m.byKey[e.key] != nil {
+		m.twins[e.key] = cmp.Or(m.twins[e.key], e)
 		return
 	}
 	m.byKey[e.key] = e
@@ -141,7 +144,7 @@ func (m *Model) Namesake(e *Element) *Element { return m.byKey[e.key] }
 // Of two with one identity it returns the first.
 func (m *Model) Elements(kinds ...string) []*Element {
 	var found []*Element
-	unique := len(m.byKey) == len(m.elements)
+	unique := len(m.twins) == 0
 	for _, e := range m.elements {
 		if (kinds == nil || slices.Contains(kinds, e.Kind.Name)) && (unique || m.Namesake(e) == e) {
 			found = append(found, e)
@@ -149,6 +152,9 @@ func (m *Model) Elements(kinds ...string) []*Element {
 	}
 	return found
 }
+
+// Twin returns the next element with the identity of e, which no address reaches, or nil.
+func (e *Element) Twin() *Element { return e.model.twins[e.key] }
 
 // External reports whether the element only declares something defined elsewhere.
 func (e *Element) External() bool { return e.Kind == e.model.Contract.External }

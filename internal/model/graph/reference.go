@@ -36,11 +36,17 @@ func (s site) text() string {
 	return s.node.Text
 }
 
-func (s site) names() []string {
-	if s.ref.Dotted() {
-		return strings.Split(s.text(), s.ref.Separator)
+// appendNames appends the names in the reference: one, unless it is dotted.
+func (s site) appendNames(names []string) []string {
+	text := s.text()
+	for s.ref.Dotted {
+		name, rest, more := strings.Cut(text, s.ref.Separator)
+		if !more {
+			break
+		}
+		names, text = append(names, name), rest
 	}
-	return []string{s.text()}
+	return append(names, text)
 }
 
 func (e *Element) sites() []site {
@@ -53,15 +59,17 @@ func (e *Element) sites() []site {
 // Refs returns the element's references, as far as they resolve. One to
 // something defined elsewhere leads to the [Element.External] that declares it.
 func (e *Element) Refs() []Ref {
-	var refs []Ref
-	for _, s := range e.sites() {
+	sites := e.sites()
+	refs := make([]Ref, 0, len(sites))
+	for _, s := range sites {
 		refs = e.appendRefs(refs, s)
 	}
 	return refs
 }
 
 func (e *Element) appendRefs(refs []Ref, s site) []Ref {
-	targets, _ := e.resolve(nil, s, 0)
+	var room [4]Value
+	targets, _ := e.resolve(room[:0], s, 0)
 	for i, to := range targets {
 		refs = append(refs, Ref{Value{e, s.node, s.schema}, to, s, i})
 	}
@@ -106,13 +114,27 @@ func (v Value) KeyTargets() []Value {
 	return nil
 }
 
+// Elsewhere returns the [Element.External] that the value, or its key, refers to, or nil.
+func (v Value) Elsewhere() *Element {
+	sites := appendReferences(nil, v.node, v.schema)
+	if parent := v.Parent(); parent.IsMap() && parent.schema != nil && parent.schema.KeyRef != nil {
+		sites = append(sites, site{node: v.node, ref: parent.schema.KeyRef, key: true})
+	}
+	for _, s := range sites {
+		if targets, _ := v.owner.resolve(nil, s, 0); s.node == v.node && len(targets) > 0 && targets[0].owner.External() {
+			return targets[0].owner
+		}
+	}
+	return nil
+}
+
 func (v Value) isReference() bool {
 	return v.node != nil && v.schema != nil && v.schema.Ref != nil && v.node.IsScalar() && v.node.Kind != yamltree.Null
 }
 
 func (e *Element) resolveFully(room []Value, s site, hops int) []Value {
 	targets, _ := e.resolve(room, s, hops)
-	if len(targets) == 0 || targets[0].owner.External() || s.ref.In != nil && len(targets) < len(s.names()) {
+	if len(targets) == 0 || targets[0].owner.External() || s.ref.Dotted && len(targets) <= strings.Count(s.text(), s.ref.Separator) {
 		return nil
 	}
 	return targets
@@ -171,8 +193,8 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 		}
 		return append(targets, target.Value), nil
 	}
-	names := s.names()
-	var best []Value
+	var room, other [4]Value
+	names, best := s.appendNames(make([]string, 0, 4)), other[:0]
 	var why struct { // of the best attempt, if that is a miss
 		in    Value
 		scope contract.Path
@@ -185,18 +207,18 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 		if scope.Names() != len(names) {
 			continue
 		}
-		start := e.Value
+		from := e.Value
 		if scope[0] != "" {
-			start = e.valueOf(s.node).holder()
+			from = e.valueOf(s.node).holder()
 		}
-		found, in, lost := start.search(scope, names, hops)
+		found, in, lost := from.search(room[:0], scope, names, hops)
 		switch {
 		case len(found) == len(names):
 			return append(targets, found...), nil
 		case lost:
-			best, why.scope, tried = found, nil, true
+			best, why.scope, tried = append(best[:0], found...), nil, true
 		case !tried || why.scope != nil && (len(found) > len(best) || len(found) == len(best) && in.Exists()):
-			best, why.in, why.scope, tried = found, in, scope, true
+			best, why.in, why.scope, tried = append(best[:0], found...), in, scope, true
 		}
 	}
 	switch targets = append(targets, best...); {
@@ -208,8 +230,9 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 	return targets, nil
 }
 
-// search follows a scope. If a name is missing, it returns where that was sought.
-func (v Value) search(scope contract.Path, names []string, hops int) (found []Value, in Value, lost bool) {
+// search follows a scope, and collects what the names name in found, which is empty.
+// If a name is missing, it returns where that was sought.
+func (v Value) search(found []Value, scope contract.Path, names []string, hops int) (_ []Value, in Value, lost bool) {
 	for _, step := range scope {
 		if step != "*" {
 			if v, lost = v.step(step, hops); lost {

@@ -15,13 +15,14 @@ func (d *Draft) RenameElement(e *Element, namespace, name string) {
 		d.renameExternal(e, name)
 		return
 	}
-	refs := d.referencesTo(e.Value, e.Name)
+	in := d.search()
+	refs := in.referencesTo(e.Value, e.Name)
 	if namespace != e.Namespace {
 		refs = append(refs, slices.DeleteFunc(e.Refs(), func(ref Ref) bool { return ref.site.ref.To == nil || ref.To.owner == e })...)
 	}
 	followers := make([][]Ref, len(refs))
 	for i, ref := range refs {
-		followers[i] = d.followers(ref, 0)
+		followers[i] = in.followers(ref, 0)
 	}
 	home := e.Namespace
 	d.move(e, namespace, name)
@@ -59,7 +60,7 @@ func (d *Draft) move(e *Element, namespace, name string) {
 // renameExternal follows a rename that was made elsewhere. A pattern's references stay.
 func (d *Draft) renameExternal(e *Element, name string) {
 	was, now := spell(d.Contract, e.Name), spell(d.Contract, name)
-	refs := d.referencesTo(e.Value, was.name)
+	refs := d.search().referencesTo(e.Value, was.name)
 	if strings.Contains(e.Name+name, "*") {
 		refs = nil
 	}
@@ -77,11 +78,12 @@ func (d *Draft) renameExternal(e *Element, name string) {
 // name, and rewrites the references to it.
 func (d *Draft) RenameMember(v Value, name string) {
 	v = d.Edit(v)
-	refs := d.referencesTo(v, v.Key())
+	in := d.search()
+	refs := in.referencesTo(v, v.Key())
 	for _, ref := range refs {
-		refs = append(refs, d.followers(ref, 0)...)
+		refs = append(refs, in.followers(ref, 0)...)
 	}
-	switch parent := v.Parent(); {
+	switch parent := d.Edit(v).Parent(); { // its name may be a reference too
 	case parent.IsMap():
 		v.node.Key = name
 	case v.node.IsScalar():
@@ -94,41 +96,94 @@ func (d *Draft) RenameMember(v Value, name string) {
 	}
 }
 
-// referencesTo finds the references to a value, all of which hold its name.
-func (d *Draft) referencesTo(v Value, name string) []Ref {
-	var refs []Ref
-	name = d.Contract.Identity.Fold(name)
-	direct := !v.owner.External() && !d.Contract.Identity.AnyNamespace // only its own key can lead to it
-	for _, e := range d.elements {
+// A search finds references in a draft for as long as that does not change.
+type search struct {
+	*Draft
+	done  map[string]bool // by folded name
+	found map[place][]Ref // by target
+}
+
+// A place identifies a value.
+type place struct {
+	owner *Element
+	node  *yamltree.Node
+}
+
+func (d *Draft) search() search {
+	if d.mentions == nil {
+		d.mentions, d.touched = make(map[string][]*Element, len(d.elements)), slices.Clone(d.elements)
+	}
+	var names []string
+	for _, e := range slices.Compact(d.touched) {
 		for _, s := range e.sites() {
-			if direct && s.likely != 0 && s.likely != v.owner.key || !strings.Contains(d.Contract.Identity.Fold(s.text()), name) {
-				continue
-			}
-			for _, ref := range e.appendRefs(nil, s) {
-				if ref.To.node == v.node && ref.To.owner == v.owner {
-					refs = append(refs, ref)
+			names = d.appendTargetNames(names[:0], s)
+			for _, name := range names {
+				if in := d.mentions[name]; in == nil || in[len(in)-1] != e {
+					d.mentions[name] = append(in, e)
 				}
 			}
 		}
 	}
-	return refs
+	d.touched = nil
+	return search{d, map[string]bool{}, map[place][]Ref{}}
+}
+
+// appendTargetNames appends the folded name of each target of a reference.
+func (d *Draft) appendTargetNames(names []string, s site) []string {
+	names = s.appendNames(names)
+	for i, name := range names {
+		if s.ref.To != nil {
+			name = spell(d.Contract, name).name
+		}
+		names[i] = d.Contract.Identity.Fold(name)
+	}
+	return names
+}
+
+// referencesTo finds the references to a value, all of which hold its name.
+func (s search) referencesTo(v Value, name string) []Ref {
+	if name = s.Contract.Identity.Fold(name); !s.done[name] {
+		s.done[name] = true
+		seen := map[*Element]bool{}
+		for _, e := range s.mentions[name] {
+			if edit := s.edits[e]; !seen[e] && (edit == nil || !edit.Removed) {
+				seen[e] = true
+				s.gather(e, name)
+			}
+		}
+	}
+	return slices.Clone(s.found[place{v.owner, v.node}])
+}
+
+func (s search) gather(e *Element, name string) {
+	var names []string
+	for _, at := range e.sites() {
+		if names = s.appendTargetNames(names[:0], at); !slices.Contains(names, name) {
+			continue
+		}
+		for _, ref := range e.appendRefs(nil, at) {
+			if to := (place{ref.To.owner, ref.To.node}); names[ref.part] == name {
+				s.found[to] = append(s.found[to], ref)
+			}
+		}
+	}
 }
 
 // followers returns the references to a member whose own name is the given
 // reference, and which is therefore renamed with that reference's target.
-func (d *Draft) followers(ref Ref, depth int) []Ref {
+func (s search) followers(ref Ref, depth int) []Ref {
 	member := ref.From
 	if list := member.Parent().Parent(); !ref.site.key && list.IsList() && list.schema.Keyed() && slices.Equal(list.schema.Key, []string{member.node.Key}) {
 		member = member.Parent()
 	} else if !ref.site.key && !member.Parent().IsList() {
 		return nil
 	}
-	if !d.Contract.HasScopes || len(ref.site.names()) > 1 || depth > maxHops {
+	if !s.Contract.HasScopes || len(ref.site.appendNames(nil)) > 1 || depth > maxHops {
 		return nil
 	}
-	refs := d.referencesTo(member, member.Key())
+	refs := s.referencesTo(member, member.Key())
 	for _, next := range refs {
-		refs = append(refs, d.followers(next, depth+1)...)
+		refs = append(refs, s.followers(next, depth+1)...)
 	}
 	return refs
 }
@@ -137,7 +192,7 @@ func (d *Draft) followers(ref Ref, depth int) []Ref {
 func (d *Draft) rewrite(ref Ref, name string) {
 	s := ref.site
 	s.node = d.Edit(ref.From).node
-	names := s.names()
+	names := s.appendNames(nil)
 	names[ref.part] = name
 	if text := strings.Join(names, s.ref.Separator); s.key {
 		s.node.Key = text

@@ -54,7 +54,7 @@ func (e *Element) appendFaults(faults []Fault) []Fault {
 	if d.faults != nil {
 		faults = appendPlaced(faults, d.faults, e.Address(), e.File, e.Piece)
 	}
-	if len(m.byKey) < len(m.elements) {
+	if len(m.twins) > 0 {
 		if first := m.Namesake(e); first != e {
 			faults = append(faults, e.Errorf("duplicate", "it is defined twice").WithHint("edit this file by hand, or remove or rename the one at %s, which is the one that the address means", first.Position()))
 		}
@@ -97,7 +97,8 @@ func (m *Model) findCycles() []Fault {
 			case to == nil:
 			case depth[to] > 0:
 				var names []string
-				for _, link := range trail[depth[to]-1:] {
+				circle := trail[depth[to]-1:]
+				for _, link := range circle[:min(len(circle), 100)] { // more than the message has room for
 					names = append(names, link.Label())
 				}
 				fault := Value{e, s.node, s.schema}.Errorf("cycle", "it leads in a circle: %.300s → %s", strings.Join(names, " → "), to.Label())

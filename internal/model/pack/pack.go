@@ -25,7 +25,8 @@ type Pack struct {
 	// Build generates files in place of the engine's Markdown and Mermaid, which
 	// render.Docs makes. It gets a value for each of Options, and a model with
 	// no errors or, if the caller forces it, only errors against the pack's rules.
-	Build   func(ctx context.Context, m *graph.Model, options map[string]string) (Files, error)
+	// The note tells the caller what of the model the files leave out.
+	Build   func(ctx context.Context, m *graph.Model, options map[string]string) (files Files, note string, err error)
 	Options []Option
 	// Commands join the model facade and `wicket model`, where required
 	// parameters are arguments and the others flags. It must not use the host yet.
@@ -38,7 +39,8 @@ type Pack struct {
 type Option struct {
 	Name, Description, Default string
 	Enum                       []string // the allowed values, if they are few
-	// Path marks a file to be read. The value is then checked as by [Host.Open], and absolute.
+	// Path marks a file for another program to read, and the value is then absolute. Only
+	// a person at a terminal may give one, since such a file can include any other.
 	Path bool
 }
 
@@ -68,7 +70,8 @@ type Host interface {
 	// Open opens a regular file for reading.
 	Open(path string) (*os.File, error)
 	// Write stores files in a folder, by default the model's build folder, all
-	// or none, and returns the folder. It overwrites only what it wrote itself.
+	// or none, and returns the folder. It overwrites only what it wrote itself,
+	// and nobody has edited since.
 	Write(ctx context.Context, folder string, files Files) (string, error)
 	// Propose stages a change set and asks for its review, as change_set does.
 	// A command returns the outcome, or a struct that embeds it.

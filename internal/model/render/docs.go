@@ -2,6 +2,7 @@
 package render
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"slices"
@@ -19,7 +20,7 @@ const maxEdges = 24
 // Docs returns a README.md, and a page for each kind that has elements.
 func Docs(m *graph.Model) pack.Files {
 	files := pack.Files{}
-	var index strings.Builder
+	var index bytes.Buffer
 	fmt.Fprintf(&index, "# %s\n\n%s\n\n| Kind | Layer | Elements | About |\n|---|---|--:|---|\n", text(m.Contract.Name), text(m.Contract.Description))
 	var between diagram
 	for _, kind := range m.Contract.Kinds {
@@ -29,26 +30,27 @@ func Docs(m *graph.Model) pack.Files {
 		}
 		slices.SortFunc(elements, func(a, b *graph.Element) int { return strings.Compare(a.Label(), b.Label()) })
 		fmt.Fprintf(&index, "| [%s](%s) | %s | %d | %s |\n", text(kind.Name), url.PathEscape(page(kind)), text(kind.Layer), len(elements), text(kind.Description))
-		var out strings.Builder
-		fmt.Fprintf(&out, "# %s\n\n%s\n", text(kind.Name), text(kind.Description))
-		for _, e := range elements {
-			section(&out, e)
+		sections := make([]bytes.Buffer, len(elements))
+		graph.InParallel(len(elements), func(i int) { section(&sections[i], elements[i]) })
+		parts := [][]byte{fmt.Appendf(nil, "# %s\n\n%s\n", text(kind.Name), text(kind.Description))}
+		for i, e := range elements {
+			parts = append(parts, sections[i].Bytes())
 			for _, ref := range e.Refs() {
 				if ref.To.IsElement() {
 					between.add(kind.Name, field(ref.From), ref.To.Owner().Kind.Name)
 				}
 			}
 		}
-		files[page(kind)] = []byte(out.String())
+		files[page(kind)] = slices.Concat(parts...)
 	}
 	between.write(&index, len(between.edges))
-	files["README.md"] = []byte(index.String())
+	files["README.md"] = index.Bytes()
 	return files
 }
 
 func page(kind *contract.Kind) string { return kind.Name + ".md" }
 
-func section(out *strings.Builder, e *graph.Element) {
+func section(out *bytes.Buffer, e *graph.Element) {
 	fmt.Fprintf(out, "\n## <a id=\"%s\"></a>%s\n\nDefined in %s.\n\n| Field | Value |\n|---|---|\n", anchor(e), text(e.Label()), text(e.File.Path))
 	targets := map[graph.Value]*graph.Element{}
 	var around diagram
@@ -87,9 +89,10 @@ func section(out *strings.Builder, e *graph.Element) {
 	rows(e.Value, "")
 
 	var users []string
-	for i, ref := range e.Users() {
-		from := ref.From.Owner()
-		if i == 0 || e.Users()[i-1].From.Owner() != from {
+	var from *graph.Element
+	for _, ref := range e.Users() {
+		if ref.From.Owner() != from {
+			from = ref.From.Owner()
 			users = append(users, link(from.Address(), from))
 		}
 		if len(around.edges) <= maxEdges {
@@ -115,12 +118,13 @@ func field(v graph.Value) string {
 func anchor(e *graph.Element) string { return escape(e.Label(), "-_", ".%x.") }
 
 func link(label string, to *graph.Element) string {
-	return fmt.Sprintf("[%s](%s#%s)", text(label), url.PathEscape(page(to.Kind)), anchor(to))
+	return "[" + text(label) + "](" + url.PathEscape(page(to.Kind)) + "#" + anchor(to) + ")"
 }
 
 // escape replaces each character but letters, digits and the safe ones by its number.
 func escape(s, safe, format string) string {
 	var out strings.Builder
+	out.Grow(len(s))
 	for _, r := range s {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(safe, r) {
 			out.WriteRune(r)
@@ -134,11 +138,17 @@ func escape(s, safe, format string) string {
 // text returns a user's words as one line of Markdown that stays text.
 func text(s string) string {
 	var out strings.Builder
-	for _, r := range strings.Join(strings.Fields(s), " ") {
-		if strings.ContainsRune("\\`*_[]<>|&#~$", r) {
-			out.WriteByte('\\')
+	out.Grow(len(s))
+	for word := range strings.FieldsSeq(s) {
+		if out.Len() > 0 {
+			out.WriteByte(' ')
 		}
-		out.WriteRune(r)
+		for _, c := range []byte(word) {
+			if strings.IndexByte("\\`*_[]<>|&#~$", c) >= 0 {
+				out.WriteByte('\\')
+			}
+			out.WriteByte(c)
+		}
 	}
 	return out.String()
 }
@@ -159,7 +169,7 @@ func (d *diagram) add(from, label, to string) {
 	}
 }
 
-func (d *diagram) write(out *strings.Builder, most int) {
+func (d *diagram) write(out *bytes.Buffer, most int) {
 	if d.edges == nil {
 		return
 	}

@@ -78,13 +78,13 @@ func (l layout) entries(kind Kind, items []*Node, indent int) string {
 func (l layout) value(n *Node, parent Kind, indent int) (head, body string) {
 	switch {
 	case n.Kind == String && !l.quoteLines && fitsLiteral(n.Text):
-		for line := range strings.SplitSeq(strings.TrimSuffix(n.Text, "\n"), "\n") {
+		lines, margin := strings.Split(strings.TrimSuffix(n.Text, "\n"), "\n"), strings.Repeat(" ", indent+max(l.mapIndent, 2))
+		for i, line := range lines {
 			if line != "" {
-				body += strings.Repeat(" ", indent+max(l.mapIndent, 2)) + line
+				lines[i] = margin + line
 			}
-			body += l.newline
 		}
-		if strings.HasSuffix(n.Text, "\n") {
+		if body = strings.Join(lines, l.newline) + l.newline; strings.HasSuffix(n.Text, "\n") {
 			return "|", body
 		}
 		return "|-", body

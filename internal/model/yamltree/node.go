@@ -91,6 +91,15 @@ func (n *Node) Children() []*Node {
 	return n.Items
 }
 
+// Size counts n and the values below it. n may be nil.
+func (n *Node) Size() int {
+	size := 1
+	for _, item := range n.Children() {
+		size += item.Size()
+	}
+	return size
+}
+
 // Insert makes child the i-th item of n. A list ignores the key.
 func (n *Node) Insert(i int, key string, child *Node) *Node {
 	if child.Key, child.Parent = key, n; n.Kind == List {

@@ -15,7 +15,9 @@ import (
 const (
 	maxDepth   = 100
 	maxAliased = 100_000 // nodes that aliases may add to one document
-	bom        = "\ufeff"
+	// maxMarks bounds the lines and commas of a document, and so roughly its values, before it is parsed.
+	maxMarks = 1_000_000
+	bom      = "\ufeff"
 )
 
 // A SyntaxError says where a document stops being YAML that can be read.
@@ -86,6 +88,9 @@ func Parse(text string) (*Node, error) {
 	}
 	if blank(text) || isMarker(text, "...") {
 		return nil, nil
+	}
+	if len(text) > maxMarks && strings.Count(text, "\n")+strings.Count(text, ",") > maxMarks {
+		return nil, &SyntaxError{Position{1, 1}, fmt.Sprintf("the document has over %d lines and commas", maxMarks)}
 	}
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {

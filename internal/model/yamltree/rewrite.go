@@ -296,14 +296,14 @@ func (e *editor) arrangeFlow(kind Kind, spans []span, kept []*Node, added [][]*N
 	} else if leading != "" {
 		e.splice(spans[0].from, spans[0].from, leading+separator)
 	}
+	commented := strings.Contains(e.text[spans[0].from:e.nextLine(final.to)], "#")
 	for i, item := range spans {
 		if added[i+1] != nil {
 			e.splice(item.to, item.to, separator+flowEntries(kind, added[i+1], separator))
 		}
-		rest := strings.TrimLeft(e.text[item.to:e.nextLine(item.to)], " \t,")
 		switch {
 		case kept[i] != nil:
-		case e.startsLine(item.from) && blank(rest) && strings.Contains(e.text[spans[0].from:e.nextLine(final.to)], "#") && added[0] == nil:
+		case e.startsLine(item.from) && commented && added[0] == nil && blank(strings.TrimLeft(e.text[item.to:e.nextLine(item.to)], " \t,")):
 			e.removeLines(item) // its neighbours' comments stay
 		case i < lastKept:
 			e.splice(item.from, spans[i+1].from, "")

@@ -11,6 +11,10 @@ import (
 type source struct {
 	text  string
 	lines []int // where each starts, counted as the parser counts them
+
+	// The last position that was looked up, from which the next in a long line is found.
+	last       Position
+	lastOffset int
 }
 
 func newSource(text string) *source {
@@ -33,12 +37,18 @@ func (s *source) offset(at Position) int {
 	if int(at.Line) > len(s.lines) {
 		return len(s.text)
 	}
-	o := s.lines[at.Line-1]
-	for range at.Column - 1 {
-		_, size := utf8.DecodeRuneInString(s.text[o:])
-		o += size
+	if at.Line != s.last.Line {
+		s.last, s.lastOffset = Position{at.Line, 1}, s.lines[at.Line-1]
 	}
-	return o
+	for ; s.last.Column < at.Column && s.lastOffset < len(s.text); s.last.Column++ {
+		_, size := utf8.DecodeRuneInString(s.text[s.lastOffset:])
+		s.lastOffset += size
+	}
+	for ; s.last.Column > max(at.Column, 1); s.last.Column-- {
+		_, size := utf8.DecodeLastRuneInString(s.text[:s.lastOffset])
+		s.lastOffset -= size
+	}
+	return s.lastOffset
 }
 
 // at returns the byte at an offset, or a newline past the end.

@@ -74,10 +74,10 @@ func TestTheExampleBuilds(t *testing.T) {
 	wantAll(t, built["build/docs/README.md"], "![Wiping](diagrams/Wiping.svg)", "| Body | Core1 | 15.0 % | 60.0 % | ok |")
 	wantAll(t, built["build/docs/diagrams/Blade.svg"], "driver.Motor → control.Motor")
 	m.Text("build", `{"options":{"schema":"4.3.0","only":"arxml"}}`)
-	if built = m.Files(); built["build/docs/README.md"] != "" {
+	if m.Text("build", map[string]any{"out": filepath.Join(m.Dir, "part"), "options": map[string]string{"only": "arxml"}}); m.Files()["part/docs/README.md"] != "" {
 		t.Error("only arxml built the docs")
 	}
-	wantAll(t, built["build/arxml/DataTypes.arxml"], "AUTOSAR_4-3-0.xsd")
+	wantAll(t, m.Files()["build/arxml/DataTypes.arxml"], "AUTOSAR_4-3-0.xsd")
 }
 
 func TestADescriptionStaysText(t *testing.T) {

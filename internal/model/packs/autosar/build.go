@@ -7,25 +7,28 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/packs/autosar/manual"
+	"wicket.example/wicket/internal/model/packs/autosar/swc"
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
 )
 
-func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]string) (pack.Files, error) {
+func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]string) (_ pack.Files, note string, _ error) {
 	model, err := d.whole(m, nil)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	out := pack.Files{}
 	if options["only"] != "docs" {
 		documents := writer.Model(model, options["schema"])
+		note = leftOut(model.All)
 		for _, name := range slices.Sorted(maps.Keys(documents)) {
 			if err := lint(ctx, options["xsd"], name, documents[name]); err != nil {
-				return nil, err
+				return nil, "", err
 			}
 			out["arxml/"+name] = documents[name]
 		}
@@ -35,7 +38,32 @@ func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]
 			out["docs/"+name] = text
 		}
 	}
-	return out, nil
+	return out, note, nil
+}
+
+// leftOut words what some definitions hold that their ARXML does not.
+func leftOut(definitions []swc.Definition) string {
+	has := map[string]bool{}
+	note := func(what string, present bool) {
+		if present {
+			has[what] = true
+		}
+	}
+	for _, d := range definitions {
+		switch d := d.(type) {
+		case *swc.ECU:
+			note("cores", len(d.Cores) > 0)
+			note("memories", len(d.Memories) > 0)
+			note("tasks", len(d.Tasks) > 0)
+		case *swc.Component:
+			note("memory needs", len(d.Memory) > 0)
+			note("wcet", slices.ContainsFunc(d.Runnables, func(r *swc.Runnable) bool { return r.WCET != "" }))
+		}
+	}
+	if len(has) == 0 {
+		return ""
+	}
+	return "The ARXML leaves out what belongs to an ECU's configuration: " + strings.Join(slices.Sorted(maps.Keys(has)), ", ") + "."
 }
 
 // lint checks a document against the user's schema, if there is one. Its path is absolute.

@@ -72,10 +72,11 @@ func (c commands) resources(ctx context.Context, call *wicket.Call, in resources
 		out.Note = "the model has no system, so nothing is on an ECU"
 	}
 	for _, s := range systems {
-		report, err := resources.Of(m, s)
+		placed, err := m.Flatten(s)
 		if err != nil {
-			return out, wicket.Errorf(wicket.TooLarge, "%v", err)
+			return out, wicket.Errorf(wicket.TooLarge, "system %s: %v", s.Name, err)
 		}
+		report := resources.Of(m, s, placed)
 		for _, uses := range []*[]resources.Use{&report.Cores, &report.Memory} {
 			*uses = slices.DeleteFunc(*uses, func(u resources.Use) bool { return only != nil && u.ECU != only.Name })
 			for i, u := range *uses {
@@ -100,7 +101,7 @@ type exported struct {
 	Externals []string `json:"externals,omitempty"` // the receiver must have these
 }
 
-func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams) (*exported, error) {
+func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams) (*wicket.Result, error) {
 	source, err := c.host.Model(ctx)
 	m, err := c.whole(source, err)
 	if err != nil {
@@ -129,5 +130,5 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 	}
 	out.Externals = few(out.Externals, 10, call)
 	out.Folder, err = c.host.Write(ctx, in.Out, documents)
-	return out, err
+	return &wicket.Result{Data: out, Note: leftOut(parts)}, err
 }

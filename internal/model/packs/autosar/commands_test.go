@@ -1,6 +1,7 @@
 package autosar
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -111,4 +112,32 @@ func TestAnExportHoldsWhatItNeedsAndNoMore(t *testing.T) {
 	edit(m, "components/Stalk.yaml", "period: 0.01", "period: 0")
 	m.Text("export", `{"component":"FaultMemory"}`)
 	m.Fail("export", `{"component":"Wiping"}`, wicket.Refused)
+}
+
+func TestABuildSaysWhatItsARXMLLeavesOutAndKeepsTheOtherPart(t *testing.T) {
+	m := open(t, "starter")
+	wantAll(t, m.Text("build", `{}`), "leaves out", "cores, memories, memory needs, tasks, wcet")
+	wantAll(t, m.Text("export", `{"component":"FanControl"}`), "leaves out", ": memory needs, wcet.")
+	m.Text("build", `{"options":{"only":"docs"}}`)
+	wantAll(t, m.Files()["build/arxml/System.arxml"], "<ECU-INSTANCE>")
+}
+
+func TestARenamedLiteralsValuesAreListed(t *testing.T) {
+	m := open(t, "starter")
+	m.Write("door.yaml", "{kind: compuMethod, name: Door, table: [{name: Shut, value: 0}]}\n---\n{kind: applicationType, name: Door, compuMethod: Door, invalid: Shut}\n")
+	const rename = `{"op":"rename","at":"compuMethod/Door/table/Shut","to":"Closed"}`
+	fault := m.Refuse(rename)[0]
+	wantAll(t, fault.Address+" "+fault.Message+" "+fault.Hint, "applicationType/Door/invalid", "(Closed)", "in the same change set")
+	m.Change(rename, `{"op":"update","at":"applicationType/Door/invalid","value":"Closed"}`)
+}
+
+func TestTooLongAChainOfAliasesIsAnError(t *testing.T) {
+	m := open(t, "starter")
+	text := "{kind: implementationType, name: A1, type: uint8}\n"
+	for i := 2; i < 64; i++ {
+		text += fmt.Sprintf("---\n{kind: implementationType, name: A%d, type: A%d}\n", i, i-1)
+	}
+	m.Write("aliases.yaml", text)
+	wantValid(m)
+	wantAll(t, m.Refuse(`{"op":"create","at":"implementationType/A64","value":{"type":"A63"}}`)[0].Message, "more than 63 aliases")
 }

@@ -35,7 +35,7 @@ func (d *decoder) decode(m *graph.Model) decoded {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	elements := m.Elements()
-	out := decoded{Model: &swc.Model{}, source: make(map[swc.Definition]*graph.Element, len(elements))}
+	out := decoded{Model: &swc.Model{All: make([]swc.Definition, 0, len(elements))}, source: make(map[swc.Definition]*graph.Element, len(elements))}
 	kept := make(map[uint64]swc.Definition, len(elements))
 	for _, e := range elements {
 		if !e.Valid() {

@@ -3,6 +3,7 @@ package autosar
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -106,12 +107,7 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 		return nil, wicket.Errorf(wicket.Invalid, "name at least one file")
 	}
 	var total int64
-	read := func(path string) error {
-		file, err := c.host.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
+	measure := func(path string, file *os.File) error {
 		info, err := file.Stat()
 		if err != nil {
 			return err
@@ -119,18 +115,28 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 		if total += info.Size(); total > maxImport {
 			return wicket.Errorf(wicket.TooLarge, "with %s the files are over %d MiB", path, maxImport>>20).WithHint("import fewer at once")
 		}
+		return nil
+	}
+	parse := func(path string, file *os.File) error {
 		root, err := arxml.Read(file)
 		if err != nil {
 			return wicket.Errorf(wicket.Refused, "%s: %.300v", path, err)
 		}
 		documents = append(documents, importer.File{Name: path, Root: root})
+		call.Progress(float64(len(documents)), float64(len(paths)), path)
 		return ctx.Err()
 	}
-	for i, path := range paths {
-		if err := read(path); err != nil {
-			return nil, err
+	for _, pass := range []func(string, *os.File) error{measure, parse} {
+		for _, path := range paths {
+			file, err := c.host.Open(path)
+			if err != nil {
+				return nil, err
+			}
+			err = pass(path, file)
+			if file.Close(); err != nil {
+				return nil, err
+			}
 		}
-		call.Progress(float64(i+1), float64(len(paths)), path)
 	}
 	return documents, nil
 }

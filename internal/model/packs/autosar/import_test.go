@@ -2,6 +2,7 @@ package autosar
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -15,7 +16,6 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
 	"wicket.example/wicket/internal/model/change"
-	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack/packtest"
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/importer"
@@ -189,46 +189,38 @@ func TestOtherToolsNotationsAreReadAndTheRestIsListed(t *testing.T) {
 	}
 }
 
-// damaged returns the ARXML of the model that has everything, with some nodes
-// removed, repeated, emptied or given another's text.
-func damaged(t testing.TB, documents map[string][]byte, seed uint64) (files []importer.File) {
-	var parents []*arxml.Node
+// damage removes, repeats or empties nodes of a tree, or gives them another's tag
+// or text. Each five bytes of the script choose two nodes and what is done.
+func damage(root *arxml.Node, script []byte) {
+	type place struct {
+		parent *arxml.Node
+		index  int
+	}
+	var places []place
 	var walk func(*arxml.Node)
 	walk = func(n *arxml.Node) {
-		for _, c := range n.Children {
-			parents = append(parents, n)
+		for i, c := range n.Children {
+			places = append(places, place{n, i})
 			walk(c)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(documents)) {
-		root, err := arxml.Read(bytes.NewReader(documents[name]))
-		if err != nil {
-			t.Fatal(err)
-		}
-		walk(root)
-		files = append(files, importer.File{Name: name, Root: root})
-	}
-	random := rand.New(rand.NewPCG(seed, 0))
-	pick := func() (*arxml.Node, int) {
-		parent := parents[random.IntN(len(parents))]
-		return parent, random.IntN(len(parent.Children))
-	}
-	for range 40 {
-		parent, i := pick()
-		switch other, j := pick(); random.IntN(5) {
+	walk(root)
+	pick := func(b []byte) place { return places[int(binary.LittleEndian.Uint16(b))%len(places)] }
+	for ; len(script) >= 5; script = script[5:] {
+		at, from := pick(script), pick(script[2:])
+		switch n, other := at.parent.Children[at.index], from.parent.Children[from.index]; script[4] % 5 {
 		case 0:
-			parent.Children[i] = &arxml.Node{Tag: "GONE"}
+			at.parent.Children[at.index] = &arxml.Node{Tag: "GONE"}
 		case 1:
-			parent.Add(copyOf(parent.Children[i]))
+			at.parent.Add(copyOf(n))
 		case 2:
-			parent.Children[i].Text = []string{"", "-1", "0.5", "1e99", "a.b", "/", "TRUE"}[random.IntN(7)]
+			n.Text = []string{"", "-1", "0.5", "1e99", "a.b", "/", "TRUE"}[script[2]%7]
 		case 3:
-			parent.Children[i].Tag = other.Children[j].Tag
+			n.Tag = other.Tag
 		default:
-			parent.Children[i].Text, parent.Children[i].Attrs = other.Children[j].Text, slices.Clone(other.Children[j].Attrs)
+			n.Text, n.Attrs = other.Text, slices.Clone(other.Attrs)
 		}
 	}
-	return files
 }
 
 func copyOf(n *arxml.Node) *arxml.Node {
@@ -240,27 +232,43 @@ func copyOf(n *arxml.Node) *arxml.Node {
 }
 
 // FuzzImport holds that whatever is in a file, what is taken from it fits the
-// contract and builds.
+// contract and builds. The file is the damaged export of one element of the model that has everything.
 func FuzzImport(f *testing.F) {
-	for seed := range uint64(40) {
-		f.Add(seed)
-	}
 	d, empty := &decoder{}, load(f, nil)
-	documents := writer.Model(d.decode(load(f, texts(f, everything))).Model, writer.R2211)
-	f.Fuzz(func(t *testing.T, seed uint64) {
+	whole := d.decode(load(f, texts(f, everything))).Model
+	var exports []*arxml.Node
+	random := rand.NewChaCha8([32]byte{})
+	for _, def := range swc.Each[swc.Definition](whole) {
+		documents, _ := writer.Export(whole, def, writer.R2211)
+		root, err := arxml.Read(bytes.NewReader(documents[def.Head().Short()+".arxml"]))
+		if err != nil {
+			f.Fatal(err)
+		}
+		if len(root.Children) == 0 { // a package
+			continue
+		}
+		for _, size := range []int{10, 50} {
+			script := make([]byte, size)
+			_, _ = random.Read(script)
+			f.Add(uint8(len(exports)), script)
+		}
+		exports = append(exports, root)
+	}
+	f.Fuzz(func(t *testing.T, element uint8, script []byte) {
+		root := copyOf(exports[int(element)%len(exports)])
+		damage(root, script[:min(len(script), 100)])
 		var operations []change.Operation
-		for _, def := range importer.Import(&swc.Model{}, damaged(t, documents, seed)).Create {
+		for _, def := range importer.Import(&swc.Model{}, []importer.File{{Name: "a.arxml", Root: root}}).Create {
 			operations = append(operations, create(def))
 		}
 		staged, faults := change.Stage(empty, operations, true)
 		if faults != nil {
 			t.Fatalf("%+v", faults)
 		}
-		files := map[string]string{}
-		for _, file := range staged.Files {
-			files[file.Path] = file.After
+		if operations == nil {
+			return
 		}
-		m, err := d.whole(graph.FromTexts(empty.Contract, nil, files), nil)
+		m, err := d.whole(staged.Model, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -184,10 +184,11 @@ kinds:
 
   location:
     layer: catalog
-    description: Points Backstage at more files. A new file must match one of its targets.
+    description: Points Backstage at more files. Its targets follow the files that a change set makes or removes.
     tag: Location
     file: "{kind}s/{namespace}/{name}.yaml"
     beside: [spec/type]
+    lists: [spec/targets, spec/target]
     summary: [spec/type, spec/target]
     example: {spec: {targets: ["./components/**/*.yaml"]}}
     schema:

@@ -30,12 +30,12 @@ func (p *page) overview() {
 
 func (p *page) system(s *swc.System) {
 	p.section(s, "A system"+given(p.link(swc.KindComposition, s.Root), " of %s"))
-	report, err := resources.Of(p.Model, s)
+	placed, err := p.Flatten(s)
 	if err != nil {
-		p.paragraph("%s.", p.text(err.Error()))
+		p.paragraph("Its instances cannot be listed: %s.", p.text(err.Error()))
 		return
 	}
-	placed, _ := p.Flatten(s) // it has just succeeded
+	report := resources.Of(p.Model, s, placed)
 	table(p, "Instance|Component|ECU|Tasks", placed, func(i swc.Placed) []string {
 		tasks := joined(slices.Sorted(maps.Keys(i.Tasks())), func(runnable string) string { return runnable + " in " + i.Tasks()[runnable] })
 		return []string{p.text(i.Path), p.link(swc.KindComponent, i.Type.Name), p.text(i.ECU()), p.text(tasks)}

@@ -80,12 +80,8 @@ func (s sum) against(ecu *swc.ECU, name string, budget *float64) Use {
 	return u
 }
 
-// Of returns the report of a system.
-func Of(m *swc.Model, s *swc.System) (*Report, error) {
-	placed, err := m.Flatten(s)
-	if err != nil {
-		return nil, fmt.Errorf("system %s: %w", s.Name, err)
-	}
+// Of returns the report of a system, given what [swc.Model.Flatten] makes of it.
+func Of(m *swc.Model, s *swc.System, placed []swc.Placed) *Report {
 	on := map[*swc.ECU][]swc.Placed{}
 	for _, p := range placed {
 		on[m.ECU(p.ECU())] = append(on[m.ECU(p.ECU())], p)
@@ -112,7 +108,7 @@ func Of(m *swc.Model, s *swc.System) (*Report, error) {
 			r.Verdict = u.Verdict
 		}
 	}
-	return r, nil
+	return r
 }
 
 func cores(ecu *swc.ECU, placed []swc.Placed, stray sum) []Use {

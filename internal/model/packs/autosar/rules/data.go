@@ -54,6 +54,9 @@ func (c *checker) dataType(t *swc.DataType) {
 	if t.Kind == swc.KindImplementation {
 		c.shape("", t.Shape)
 		c.cycles(t, nil)
+		if f := c.FormOf(t.Name); f.Unknown && f.Def != nil && !f.Def.External && !c.circular {
+			c.fail("shape", "/type", "it leads through more than %d aliases", swc.MaxDepth-1).hint("refer to a type further down")
+		}
 	} else if t.Array != nil && len(t.Fields) > 0 {
 		c.fail("shape", "", "it has both array and fields").hint("keep one")
 	} else if t.Array == nil && len(t.Fields) == 0 && t.Category != "" && swc.ApplicationTags.Tag(t.Category) != "" {
@@ -101,6 +104,7 @@ func (c *checker) shape(at string, s swc.Shape) {
 func (c *checker) cycles(t *swc.DataType, trail []string) {
 	if done, seen := c.acyclic[t]; seen {
 		if !done {
+			c.circular = true
 			circle := append(slices.Clone(trail[slices.Index(trail, t.Name):]), t.Name)
 			c.fail("cycle", "", "it contains itself: %.300s", strings.Join(circle, " → ")).hint("remove one of these references, or make it a pointer").In = t
 		}

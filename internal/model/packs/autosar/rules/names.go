@@ -24,8 +24,9 @@ func (c *checker) name(space namespace, at, name string) {
 	if space == nil {
 		return
 	}
-	if other, taken := space[strings.ToLower(name)]; !taken {
-		space[strings.ToLower(name)] = at
+	lower := strings.ToLower(name)
+	if other, taken := space[lower]; !taken {
+		space[lower] = at
 	} else if other != at { // else the contract reports the repeated key
 		c.fail("name-clash", at, "the ARXML name %s is also that of %s, whatever the case", name, c.in.Head().Address()+other).hint("rename one, or give it a name")
 	}
@@ -34,11 +35,12 @@ func (c *checker) name(space namespace, at, name string) {
 // paths checks that elements, implementations and packages each have a path of their own.
 func (c *checker) paths() {
 	type claim struct{ path, by string }
-	claims := map[string]claim{}
+	claims := make(map[string]claim, 2*len(c.All))
 	take := func(at, by string) (fresh bool) {
-		other, taken := claims[strings.ToLower(at)]
+		lower := strings.ToLower(at)
+		other, taken := claims[lower]
 		if !taken {
-			claims[strings.ToLower(at)] = claim{at, by}
+			claims[lower] = claim{at, by}
 		} else if by != "" || other != (claim{at, ""}) {
 			if other.by == "" {
 				other.by = "the package " + other.path

@@ -26,9 +26,10 @@ type checker struct {
 	faults []*Fault
 	in     swc.Definition // the one being checked
 
-	sets    []*swc.MappingSet
-	mapped  map[*swc.MappingSet]map[*swc.DataType]string
-	acyclic map[*swc.DataType]bool // false while it is being visited
+	sets     []*swc.MappingSet
+	mapped   map[*swc.MappingSet]map[*swc.DataType]string
+	acyclic  map[*swc.DataType]bool // false while it is being visited
+	circular bool                   // a type contains itself, which then explains aliases with no end
 }
 
 // Check returns the faults of a model.

@@ -122,7 +122,7 @@ func (c *checker) system(s *swc.System) {
 		ecu  *swc.ECU
 		name string
 	}
-	symbols, instances, unmapped := map[onECU]*swc.Component{}, map[onECU]string{}, 0
+	symbols, instances, unmapped := make(map[onECU]*swc.Component, 3*len(placed)), make(map[onECU]string, len(placed)), 0
 	for _, p := range placed {
 		if len(p.Mappings) == 0 {
 			if unmapped++; len(s.Mappings) > 0 {
@@ -160,7 +160,7 @@ func (c *checker) system(s *swc.System) {
 		// An ECU extract, or a design that is not deployed yet.
 		c.fail("ecu-mapping", "", "no instance is on an ECU").hint("add mappings").warnIf(true)
 	}
-	c.budgets(s)
+	c.budgets(s, placed)
 }
 
 func (c *checker) tasks(at string, p swc.Placed, ecu *swc.ECU) {
@@ -178,11 +178,8 @@ func (c *checker) tasks(at string, p swc.Placed, ecu *swc.ECU) {
 	}
 }
 
-func (c *checker) budgets(s *swc.System) {
-	report, err := resources.Of(c.Model, s)
-	if err != nil {
-		return
-	}
+func (c *checker) budgets(s *swc.System, placed []swc.Placed) {
+	report := resources.Of(c.Model, s, placed)
 	for _, u := range slices.Concat(report.Cores, report.Memory) {
 		if u.Verdict == resources.Over {
 			c.fail("budget", "", "%s of %s is over its budget", u.Name, u.ECU).hint("see the command resources; move an instance or raise the budget").warnIf(true)

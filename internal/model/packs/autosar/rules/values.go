@@ -12,9 +12,14 @@ import (
 func (c *checker) init(at string, v *swc.Value, f swc.Form) {
 	m := matcher{c, strings.HasSuffix(at, "/invalid"), map[constantUse]bool{}}
 	if problem := m.match(v, f, true); problem != "" {
-		c.fail("init-value", at, "%s", problem).hint("give a value of the type's shape, range and literals")
+		fault := c.fail("init-value", at, "%s", problem).hint("give a value of the type's shape, range and literals")
+		if strings.Contains(problem, noLiteral) {
+			fault.hint("give a number or one of the type's literals; if a literal is renamed, update its values in the same change set")
+		}
 	}
 }
+
+const noLiteral = " is no literal of the type"
 
 type matcher struct {
 	*checker
@@ -81,7 +86,7 @@ func (m matcher) scalar(v *swc.Value, f swc.Form, physical bool) string {
 		if slices.ContainsFunc(table, func(l *swc.Literal) bool { return l.Shown() == v.Text || l.Symbol == v.Text && v.Text != "" }) {
 			return ""
 		}
-		return fmt.Sprintf("%q is no literal of the type%s", v.Text, literals(table))
+		return fmt.Sprintf("%q%s%s", v.Text, noLiteral, literals(table))
 	}
 	x := v.Number.Or(0)
 	if physical {

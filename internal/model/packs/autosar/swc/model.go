@@ -176,30 +176,30 @@ type Package struct{ Element }
 // goroutine, but its definitions may be shared as long as none is changed.
 type Model struct {
 	All     []Definition
-	byName  map[name]Definition
+	byName  map[string][]Definition // of any kind
 	indexes map[listID]map[string]int
-}
-
-type name struct {
-	space Kind
-	name  string
 }
 
 // Add puts a definition in the model. Of two with one name, references mean
 // the first.
 func (m *Model) Add(d Definition) {
 	if m.byName == nil {
-		m.byName = map[name]Definition{}
+		m.byName = make(map[string][]Definition, cap(m.All))
 	}
-	m.All = append(m.All, d)
-	if key := (name{d.Head().Kind.Space(), d.Head().Name}); m.byName[key] == nil {
-		m.byName[key] = d
-	}
+	m.All, m.byName[d.Head().Name] = append(m.All, d), append(m.byName[d.Head().Name], d)
 }
 
 // Get returns what a reference, "name" or "kind:name", means, or nil.
 func (m *Model) Get(kind Kind, ref string) Definition {
-	return m.byName[name{kind.Space(), ref[strings.IndexByte(ref, ':')+1:]}]
+	if ref == "" {
+		return nil
+	}
+	for _, d := range m.byName[ref[strings.IndexByte(ref, ':')+1:]] {
+		if d.Head().Kind.Space() == kind.Space() {
+			return d
+		}
+	}
+	return nil
 }
 
 func get[T Definition](m *Model, kind Kind, ref string) T {
