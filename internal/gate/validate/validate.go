@@ -3,13 +3,15 @@
 package validate
 
 import (
-	"bytes"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
@@ -18,32 +20,47 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 const maxFaults = 8
 
 // A Validator checks arguments against one schema. The nil Validator accepts all.
-type Validator struct{ schema *jsonschema.Schema }
+type Validator struct {
+	schema *jsonschema.Schema
 
-// Compile returns nil for a schema that does not compile or that refers to
-// another document, which is never fetched.
+	mu     sync.Mutex
+	budget budget
+}
+
+// Compile returns nil for a schema that is too large, does not compile or
+// refers to another document, which is never fetched.
 func Compile(schema jsontext.Value) *Validator {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
-	if err != nil {
+	document, ok := decode(schema, maxSchemaValues)
+	if !ok {
 		return nil
 	}
 	loosen(document)
 	const location = "wicket:///arguments"
-	compiler := jsonschema.NewCompiler()
+	v, compiler := &Validator{}, jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	if err := compiler.AddResource(location, document); err != nil {
-		return nil
+	compiler.RegisterVocabulary(v.budget.vocabulary())
+	compiler.AssertVocabs()
+	err := compiler.AddResource(location, document)
+	if err == nil {
+		v.schema, err = compiler.Compile(location)
 	}
-	compiled, err := compiler.Compile(location)
 	if err != nil {
 		return nil
 	}
-	return &Validator{compiled}
+	return v
+}
+
+// decode reads numbers as floats, since the library would work out every digit of 1e999999.
+// It declines a name that is given twice: which one counts is for the server to say.
+func decode(text jsontext.Value, values int) (value any, ok bool) {
+	ok = rawjson.Within(text, values, maxDepth) && json.Unmarshal(text, &value, jsontext.AllowInvalidUTF8(true)) == nil
+	return value, ok
 }
 
 // loosen makes a schema say what its generator meant: a property with a default
@@ -83,12 +100,12 @@ func (v *Validator) Check(arguments jsontext.Value) error {
 	if v == nil {
 		return nil
 	}
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(arguments))
-	if err != nil {
-		return wicket.Errorf(wicket.Invalid, "the arguments are not JSON: %v", err)
+	value, ok := decode(arguments, maxValues)
+	if !ok {
+		return nil
 	}
-	found := v.faults(value)
-	if found == nil || v.faults(withoutNulls(value)) == nil {
+	found := v.faults(value, arguments)
+	if found == nil || v.faults(withoutNulls(value), arguments) == nil {
 		return nil
 	}
 	slices.Sort(found)
@@ -96,12 +113,14 @@ func (v *Validator) Check(arguments jsontext.Value) error {
 	return wicket.Errorf(wicket.Invalid, "%s", strings.Join(found[:min(len(found), maxFaults)], "; "))
 }
 
-func (v *Validator) faults(value any) []string {
-	if failure, ok := errors.AsType[*jsonschema.ValidationError](v.schema.Validate(value)); ok {
-		return faults(failure, message.NewPrinter(language.English))
+func (v *Validator) faults(value any, arguments jsontext.Value) []string {
+	if failure, ok := errors.AsType[*jsonschema.ValidationError](v.validate(value)); ok {
+		return judge{message.NewPrinter(language.English), longNumber().Match(arguments)}.faults(failure)
 	}
 	return nil
 }
+
+var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\d.]{16}`) })
 
 // withoutNulls drops null members, which models send for what they leave out
 // and many servers take that way.
@@ -117,12 +136,21 @@ func withoutNulls(node any) any {
 	return node
 }
 
+type judge struct {
+	printer *message.Printer
+	rounded bool // whether a number may have lost digits
+}
+
 // faults lists the failures that the server would certainly see too.
-func faults(e *jsonschema.ValidationError, printer *message.Printer) []string {
+func (j judge) faults(e *jsonschema.ValidationError) []string {
 	choice := false
 	switch k := e.ErrorKind.(type) {
 	case *kind.Format, *kind.RefCycle:
 		return nil
+	case *kind.UniqueItems, *kind.MultipleOf, *kind.ExclusiveMinimum, *kind.ExclusiveMaximum, *kind.Not:
+		if j.rounded {
+			return nil
+		}
 	case *kind.Pattern:
 		// Beyond ASCII, languages disagree on what \w, \d and \s match.
 		if utf8.RuneCountInString(k.Got) != len(k.Got) {
@@ -138,15 +166,15 @@ func faults(e *jsonschema.ValidationError, printer *message.Printer) []string {
 		choice = true
 	}
 	if len(e.Causes) == 0 {
-		fault := signature.Clip(e.ErrorKind.LocalizedString(printer), 300)
+		fault := signature.Clip(e.ErrorKind.LocalizedString(j.printer), 300)
 		if len(e.InstanceLocation) > 0 {
-			fault = strings.Join(e.InstanceLocation, "/") + ": " + fault
+			fault = signature.Clip(strings.Join(e.InstanceLocation, "/"), 200) + ": " + fault
 		}
 		return []string{fault}
 	}
 	var found []string
 	for _, cause := range e.Causes {
-		more := faults(cause, printer)
+		more := j.faults(cause)
 		if choice && more == nil {
 			return nil
 		}

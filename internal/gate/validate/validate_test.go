@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -19,6 +20,8 @@ func TestWhatAServerWouldAcceptPasses(t *testing.T) {
 		"a nullable null":           {`{"properties":{"a":{"type":"string","enum":["x"],"nullable":true}}}`, `{"a":null}`},
 		"overlapping oneOf members": {`{"properties":{"a":{"oneOf":[{"type":"integer"},{"type":"number"}]}}}`, `{"a":1}`},
 		"null for an option":        {`{"properties":{"a":{"type":"boolean"}}}`, `{"a":null}`},
+		"big integers that differ":  {`{"properties":{"a":{"uniqueItems":true}}}`, `{"a":[9007199254740992,9007199254740993]}`},
+		"a number past any float":   {`{"properties":{"a":{"type":"integer","minimum":0}}}`, `{"a":1e9999999999}`},
 		"a big integer":             {`{"properties":{"a":{"type":"integer","minimum":9007199254740993}}}`, `{"a":9007199254740993}`},
 	} {
 		if err := Compile([]byte(c[0])).Check([]byte(c[1])); err != nil {
@@ -47,5 +50,23 @@ func TestNoReferenceIsFetched(t *testing.T) {
 		if err := Compile([]byte(`{"$ref":"` + ref + `"}`)).Check([]byte("{}")); err != nil {
 			t.Errorf("%s: %v", ref, err)
 		}
+	}
+}
+
+func TestWhatWouldTakeTooLongIsLeftToTheServer(t *testing.T) {
+	nested := func(depth int) []byte {
+		return []byte(strings.Repeat(`{"a":`, depth) + `{"x":1}` + strings.Repeat("}", depth))
+	}
+	for _, dialect := range []string{"", `"$schema":"http://json-schema.org/draft-07/schema#",`} {
+		doubling := Compile([]byte(`{` + dialect + `"properties":{"a":{"anyOf":[{"$ref":"#"},{"$ref":"#"}]},"x":{"type":"string"}}}`))
+		if err := doubling.Check(nested(60)); err != nil {
+			t.Errorf("deep: %v", err)
+		}
+		if err := doubling.Check(nested(3)); err == nil {
+			t.Error("the next call was not checked")
+		}
+	}
+	if Compile([]byte(strings.Repeat(`{"items":`, 3000)+"{}"+strings.Repeat("}", 3000))) != nil {
+		t.Error("a schema past the limit was compiled")
 	}
 }

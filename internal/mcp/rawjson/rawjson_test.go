@@ -60,3 +60,10 @@ func FuzzMembers(f *testing.F) {
 		}
 	})
 }
+
+func TestWithinCountsValuesAndLevelsOutsideStrings(t *testing.T) {
+	value := []byte(`{"a":[1,2,{"b":"[[[,,,\"[,"}],"c":3}`)
+	if !Within(value, 6, 3) || Within(value, 5, 3) || Within(value, 6, 2) {
+		t.Error("it holds six values in three levels")
+	}
+}
