@@ -19,6 +19,8 @@ const (
 	maxBacklog   = 32 << 20
 	writeTimeout = 5 * time.Second
 	retryPause   = 500 * time.Millisecond
+	// pace is the least time between background writes. At 4 ms they are a fifth of what a small call costs.
+	pace = 25 * time.Millisecond
 )
 
 // A store holds the sealed lines.
@@ -41,7 +43,6 @@ type segment struct {
 type Log struct {
 	store     store
 	arguments bool
-	pace      time.Duration // the least time between background writes
 	observe   func(Record, Outcome, time.Duration)
 	failing   atomic.Bool
 	backedUp  atomic.Bool
@@ -64,7 +65,7 @@ type Log struct {
 // New returns a log that is kept in files under dataDir. Any number of
 // processes may share them.
 func New(dataDir string, cfg Config) *Log {
-	return &Log{store: newFolder(dataDir, cfg), arguments: cfg.Arguments, pace: 4 * time.Millisecond}
+	return &Log{store: newFolder(dataDir, cfg), arguments: cfg.Arguments}
 }
 
 // Observe has fn told of each call that ends. Call it before the log is used.
@@ -170,7 +171,7 @@ func (l *Log) schedule(after time.Duration) {
 	l.waiting = true
 }
 
-// tick writes the queue, and goes on doing so at the log's pace until it finds
+// tick writes the queue, and goes on doing so at its pace until it finds
 // it empty. So a lone call is written at once, and a burst in batches.
 func (l *Log) tick() {
 	l.mu.Lock()
@@ -183,7 +184,7 @@ func (l *Log) tick() {
 	if err != nil {
 		l.schedule(retryPause)
 	} else if !idle || len(l.queue) > 0 {
-		l.schedule(l.pace)
+		l.schedule(pace)
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 // A Query picks calls. A field left empty picks all.
@@ -85,7 +85,7 @@ func isCall(line []byte) bool { return bytes.HasPrefix(line, []byte(`{"time":`))
 
 func parse(line []byte) (call Call, ok bool) {
 	ok = isCall(line) && bytes.HasSuffix(line, []byte(sealClose)) &&
-		json.Unmarshal(line, &call, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) == nil
+		json.Unmarshal(line, &call, rawjson.Lenient()) == nil
 	call.Unfinished = call.Outcome == ""
 	return call, ok
 }

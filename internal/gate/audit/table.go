@@ -16,7 +16,7 @@ import (
 // NewShared returns a log that is kept in the database. Each process writes a
 // chain of its own, so replicas never wait for each other.
 func NewShared(store *db.Store, cfg Config) *Log {
-	return &Log{store: &table{db: store, config: cfg, chain: rand.Text()[:12]}, arguments: cfg.Arguments, pace: 25 * time.Millisecond}
+	return &Log{store: &table{db: store, config: cfg, chain: rand.Text()[:12]}, arguments: cfg.Arguments}
 }
 
 // A table keeps each batch of lines as one row.
