@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,8 +15,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/natefinch/atomic"
 
 	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
@@ -57,10 +60,6 @@ func toolLines(tools []jsontext.Value) []byte {
 	return lines
 }
 
-func lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-}
-
 func readCatalog(path string) (*catalog, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -76,7 +75,7 @@ func readCatalog(path string) (*catalog, error) {
 func parseCatalog(data []byte, listed time.Time) (*catalog, error) {
 	head, tools, _ := bytes.Cut(data, []byte("\n"))
 	c := &catalog{tools: tools, listed: listed}
-	if err := json.Unmarshal(head, c, lenient()); err != nil {
+	if err := json.Unmarshal(head, c, rawjson.Lenient()); err != nil {
 		return nil, err
 	}
 	if c.Format != catalogFormat || c.Checksum != crc32.ChecksumIEEE(tools) {
@@ -88,7 +87,7 @@ func parseCatalog(data []byte, listed time.Time) (*catalog, error) {
 // write saves the catalog, unless the server has put one of its secrets in it.
 func (c catalog) write(path string, secrets []string) error {
 	c.Format, c.Checksum = catalogFormat, crc32.ChecksumIEEE(c.tools)
-	head, err := json.Marshal(c, lenient())
+	head, err := json.Marshal(c, rawjson.Lenient(), json.Deterministic(true))
 	if err != nil {
 		return err
 	}
@@ -100,19 +99,7 @@ func (c catalog) write(path string, secrets []string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(append(head, '\n'))
-	if err == nil {
-		_, err = file.Write(c.tools)
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomic.WriteFile(path, io.MultiReader(bytes.NewReader(append(head, '\n')), bytes.NewReader(c.tools)))
 }
 
 func (c *catalog) stale() bool {

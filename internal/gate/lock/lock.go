@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +19,13 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
-const version = 1
+const (
+	version = 1
+	maxFile = 512 << 20
+)
 
 // A File is the accepted catalog. It holds whole definitions, so that a change
 // to it can be reviewed as a diff.
@@ -42,21 +45,17 @@ func PathFor(config string) string {
 	return strings.TrimSuffix(config, filepath.Ext(config)) + ".lock.json"
 }
 
-func lenient() jsontext.Options {
-	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
 // Read returns the lock file at path. If there is none, it returns an empty one
 // and an error that wraps [fs.ErrNotExist].
 func Read(path string) (*File, error) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &File{Version: version, Servers: map[string]Server{}}, err
 	} else if err != nil {
 		return nil, err
 	}
 	f := &File{Servers: map[string]Server{}}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), f, lenient()); err != nil {
+	if err := json.Unmarshal(text, f, rawjson.Lenient()); err != nil {
 		return nil, fmt.Errorf(`%s is damaged: %w; restore it, or delete it and run "wicket lock"`, path, err)
 	}
 	if f.Version != version || f.Servers == nil {
@@ -67,7 +66,7 @@ func Read(path string) (*File, error) {
 
 // Write replaces the file at path, all at once.
 func (f *File) Write(path string) error {
-	text, err := json.Marshal(f, lenient(), json.Deterministic(true), jsontext.WithIndent("  "))
+	text, err := json.Marshal(f, rawjson.Lenient(), json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}
@@ -99,7 +98,7 @@ func same(a, b jsontext.Value) bool {
 		return true // the usual case, at a fraction of the cost
 	}
 	b = b.Clone()
-	options := json.JoinOptions(lenient(), jsontext.ReorderRawObjects(true))
+	options := json.JoinOptions(rawjson.Lenient(), jsontext.ReorderRawObjects(true))
 	return a.Format(options) == nil && b.Format(options) == nil && bytes.Equal(a, b)
 }
 
@@ -191,7 +190,7 @@ func edits(path string, was, now jsontext.Value, depth int) []Edit {
 	}
 	if was.Kind() != '{' || now.Kind() != '{' || depth == maxDepth {
 		was = was.Clone()
-		_ = was.Compact(lenient()) // the file indents it
+		_ = was.Compact(rawjson.Lenient()) // the file indents it
 		return []Edit{{strings.TrimPrefix(path, "."), was, now}}
 	}
 	sides := map[string][2]jsontext.Value{}

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/gate/results/preview"
+	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -27,18 +28,25 @@ type block struct {
 	text []byte // nil unless it is text, or an embedded text resource
 }
 
+// parse takes a result of too many parts for one block, whose text is its own JSON.
 func parse(raw jsontext.Value) (r result) {
+	const mostParts = 100_000
 	for name, value := range rawjson.Members(raw) {
 		switch string(name) {
 		case "content":
 			for element := range rawjson.Elements(value) {
-				r.blocks = append(r.blocks, r.parseBlock(element))
+				if r.blocks = append(r.blocks, r.parseBlock(element)); len(r.blocks) > mostParts {
+					break
+				}
 			}
 		case "structuredContent":
 			r.structured = value
 		default:
 			r.failed = r.failed || string(name) == "isError" && value.Kind() == 't'
 			r.others = append(r.others, rawjson.Member{Name: string(name), Value: value})
+		}
+		if len(r.blocks)+len(r.others) > mostParts {
+			return result{blocks: []block{{text: raw}}, failed: mcp.IsError(raw)}
 		}
 	}
 	return r
@@ -104,7 +112,7 @@ func (r result) textBody() body {
 	captions := 0
 	beside := r.blocksWhere(func(b block) bool {
 		value := jsontext.Value(bytes.TrimSpace(bytes.TrimPrefix(b.text, []byte("\ufeff"))))
-		if kind := value.Kind(); (kind == '{' || kind == '[') && value.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		if kind := value.Kind(); (kind == '{' || kind == '[') && rawjson.Valid(value) {
 			values = append(values, value)
 			return false
 		}
@@ -145,7 +153,7 @@ func (r result) blocksWhere(keep func(block) bool) (blocks []jsontext.Value) {
 // with returns the result with other content in place of its own.
 func (r result) with(text []byte, beside []jsontext.Value) jsontext.Value {
 	content := rawjson.Array(slices.Concat([]jsontext.Value{textBlock(string(text))}, beside))
-	return preview.Object(slices.Concat([]rawjson.Member{{Name: "content", Value: content}}, r.others))
+	return rawjson.Object(slices.Concat([]rawjson.Member{{Name: "content", Value: content}}, r.others)...)
 }
 
 // withNote adds a last block of text to a result.

@@ -5,9 +5,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 // Domain returns the domain "results". What it returns must not be shaped again.
@@ -42,7 +41,7 @@ func (s *Store) get(ctx context.Context, call *wicket.Call, p getParams) (*wicke
 	if err != nil {
 		return nil, err
 	}
-	if !jsontext.Value(raw).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+	if !rawjson.Valid(raw) {
 		return nil, wicket.Errorf(wicket.NotFound, "the saved result %s is damaged", p.ID)
 	}
 	if call.Detail == wicket.Full && p == (getParams{ID: p.ID}) {

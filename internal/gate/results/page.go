@@ -56,7 +56,7 @@ func mainList(value jsontext.Value, budget int) list {
 		outer := l.around
 		l = list{path: l.path + "." + preview.Step(members[largest].Name), value: members[largest].Value, around: func(page jsontext.Value) jsontext.Value {
 			members[largest].Value = page
-			return outer(preview.Object(members))
+			return outer(rawjson.Object(members...))
 		}}
 		if l.value.Kind() == '[' && preview.Cost(l.around(jsontext.Value("[]")), budget) <= budget/4 {
 			return l
@@ -86,7 +86,7 @@ func (l list) pathOf(name []byte, index int) string {
 
 func (l list) page(rows []rawjson.Member) jsontext.Value {
 	if l.value.Kind() == '{' {
-		return preview.Object(rows)
+		return rawjson.Object(rows...)
 	}
 	elements := make([]jsontext.Value, len(rows))
 	for i, row := range rows {

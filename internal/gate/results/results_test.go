@@ -285,6 +285,27 @@ func TestSavedResultsArePrivateAndBounded(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) { checkShelf(t, NewShared(store, cfg)) })
 }
 
+func TestAResultIsDeletedAtTheEndOfItsLifetime(t *testing.T) {
+	dir := t.TempDir()
+	f := newFixture(t, New(dir, Config{MaxTokens: testBudget, Lifetime: 50 * time.Millisecond}))
+	f.preview(textResult(issues(100)), wicket.Standard)
+	defer f.store.Expire()()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if left, _ := filepath.Glob(filepath.Join(dir, "results", "*", "*")); left == nil {
+			return
+		}
+	}
+	t.Error("it is still there")
+}
+
+func TestAResultOfCountlessBlocksIsPreviewedAndKept(t *testing.T) {
+	f, raw := onFiles(t), textResult(slices.Repeat([]string{"a"}, 100_001)...)
+	short := f.preview(raw, wicket.Standard)
+	if kept, _ := f.store.load(t.Context(), &f.Call, short.ID); !bytes.Equal(kept, raw) || !strings.Contains(string(short.Data), `"count":100001`) {
+		t.Errorf("got %.300s", short.Data)
+	}
+}
+
 // A memoryShelf keeps the last result, which spares the fuzzer the disk.
 type memoryShelf struct{ raw []byte }
 

@@ -104,7 +104,7 @@ func (s *Store) shorten(ctx context.Context, call *wicket.Call, raw jsontext.Val
 	b := r.body()
 	short := b.preview(budget-frameCost, minimal)
 	short.ID = newID()
-	text, err := json.Marshal(short, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	text, err := json.Marshal(short, rawjson.Lenient())
 	if err != nil || fits && len(text) >= short.Bytes {
 		return raw
 	}

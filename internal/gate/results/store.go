@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -59,6 +60,30 @@ func isID(id string) bool {
 	return err == nil
 }
 
+// Expire deletes results as their lifetime ends, until stop is called.
+func (s *Store) Expire() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var sweeper sync.WaitGroup
+	sweeper.Go(func() {
+		// The first sweep keeps out of the start's way.
+		for pause := min(5*time.Second, s.config.lifetime()); ; pause = min(10*time.Minute, max(time.Second, s.config.lifetime())) {
+			select {
+			case <-time.After(pause):
+				s.sweep(ctx)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return func() { cancel(); sweeper.Wait() }
+}
+
+func (s *Store) sweep(ctx context.Context) {
+	s.unswept.Store(0)
+	s.swept.Store(time.Now().Unix())
+	_ = s.shelf.sweep(ctx, time.Now().Add(-s.config.lifetime()), s.config.maxBytes()) // the next sweep makes up for it
+}
+
 // save sweeps once a minute, or sooner when much is being saved.
 func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []byte) error {
 	size, limit := int64(len(raw)), s.config.maxBytes()
@@ -68,11 +93,8 @@ func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []by
 	if err := s.shelf.put(ctx, owner{call.Workspace, call.Caller}, id, raw); err != nil {
 		return err
 	}
-	now := time.Now()
-	if s.unswept.Add(size) > limit/16 || now.Unix()-s.swept.Load() > 60 {
-		s.unswept.Store(0)
-		s.swept.Store(now.Unix())
-		_ = s.shelf.sweep(ctx, now.Add(-s.config.lifetime()), limit) // the next sweep makes up for it
+	if s.unswept.Add(size) > limit/16 || time.Now().Unix()-s.swept.Load() > 60 {
+		s.sweep(ctx)
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func Identities(value jsontext.Value, budget int) jsontext.Value {
 
 // Compact returns a valid value without its white space and needless escapes.
 func Compact(value jsontext.Value) jsontext.Value {
-	compact, _ := jsontext.AppendFormat(nil, value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	compact, _ := jsontext.AppendFormat(nil, value, rawjson.Lenient())
 	return compact
 }
 
@@ -111,7 +111,7 @@ func (s *shrinker) object(object jsontext.Value, budget, depth int) jsontext.Val
 		s.lossy = true
 		members = append(members, rawjson.Member{Name: moreKey, Value: rawjson.Quote(fmt.Sprintf("<%d more fields>", count-len(members)))})
 	}
-	return Object(members)
+	return rawjson.Object(members...)
 }
 
 // chooseMembers returns the members that there is room to name, and how many
@@ -132,18 +132,6 @@ func (s *shrinker) chooseMembers(object jsontext.Value, budget int) (members []r
 		})
 	}
 	return members, count
-}
-
-// Object returns an object of the given members, in time linear in their number.
-func Object(members []rawjson.Member) jsontext.Value {
-	out := []byte{'{'}
-	for i, m := range members {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(append(out, rawjson.Quote(m.Name)...), ':'), m.Value...)
-	}
-	return append(out, '}')
 }
 
 func (s *shrinker) array(array jsontext.Value, budget, depth int) jsontext.Value {

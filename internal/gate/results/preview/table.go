@@ -200,7 +200,7 @@ func (t *tabulator) encode(shown, count int, listOmitted bool) jsontext.Value {
 		sameKey = "sameInShown" // lest it be taken for true of the rest
 	}
 	if same != nil {
-		add(sameKey, Object(same))
+		add(sameKey, rawjson.Object(same...))
 	}
 	if names != nil {
 		rows := make([]jsontext.Value, shown)
@@ -220,7 +220,7 @@ func (t *tabulator) encode(shown, count int, listOmitted bool) jsontext.Value {
 		}
 		add("omitted", rawjson.Array(omitted))
 	}
-	return Object(table)
+	return rawjson.Object(table...)
 }
 
 // Step writes a field's name as a step of a jq path, less the dot.
