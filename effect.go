@@ -50,7 +50,7 @@ func (d *Detail) UnmarshalText(text []byte) error { return parseName(d, Minimal,
 func parseName[T ~int8](into *T, first T, names []string, text []byte) error {
 	i := slices.Index(names, strings.ToLower(string(text)))
 	if i < 0 {
-		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
+		return fmt.Errorf("%.80q is not one of %s", text, strings.Join(names, ", "))
 	}
 	*into = first + T(i)
 	return nil

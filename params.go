@@ -13,6 +13,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+const (
+	maxFaults = 20
+	// maxQuoted is how many commas a list that is sent as a string may hold.
+	maxQuoted = 100_000
+)
+
 // params describes an input struct. It is worked out at first use, so that
 // declaring a hundred operations costs nothing at start-up.
 type params struct {
@@ -78,6 +84,9 @@ func (p params) decode(arguments jsontext.Value, into any) (detail *Detail, err 
 	given := make([]bool, len(fields))
 	var faults []string
 	err = eachMember(arguments, func(name string, value jsontext.Value) {
+		if len(faults) == maxFaults {
+			return
+		}
 		key := fold(name)
 		i := slices.IndexFunc(fields, func(f field) bool { return slices.Contains(f.keys, key) })
 		var err error
@@ -101,7 +110,7 @@ func (p params) decode(arguments jsontext.Value, into any) (detail *Detail, err 
 		return nil, Errorf(Invalid, "the parameters must be a JSON object: %v", err)
 	}
 	for i, f := range fields {
-		if f.required && !given[i] {
+		if f.required && !given[i] && len(faults) < maxFaults {
 			faults = append(faults, f.name+": required")
 		}
 	}
@@ -151,7 +160,7 @@ func (f field) set(target reflect.Value, value jsontext.Value) error {
 	}
 	i := slices.IndexFunc(f.enum, func(name string) bool { return fold(name) == fold(text.String()) })
 	if i < 0 {
-		return fmt.Errorf("%q is not one of %s", text.String(), strings.Join(f.enum, ", "))
+		return fmt.Errorf("%.80q is not one of %s", text.String(), strings.Join(f.enum, ", "))
 	}
 	text.SetString(f.enum[i])
 	return nil
@@ -163,6 +172,8 @@ func readings(value jsontext.Value) [][]byte {
 	list := slices.Concat([]byte("["), value, []byte("]"))
 	var text string
 	switch {
+	case value.Kind() == '"' && bytes.Count(value, []byte(",")) > maxQuoted:
+		return nil
 	case json.Unmarshal(value, &text) == nil:
 		return [][]byte{[]byte(text), list}
 	case value.Kind() == '0':
@@ -173,6 +184,7 @@ func readings(value jsontext.Value) [][]byte {
 
 // explain words a decoding error for a caller who knows JSON and not Go.
 func explain(name string, err error) string {
+	name = fmt.Sprintf("%.80s", name)
 	mismatch, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return fmt.Sprintf("%s: %v", name, err)

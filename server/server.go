@@ -4,11 +4,9 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/audit"
@@ -16,7 +14,6 @@ import (
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/relay"
-	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
 )
@@ -52,7 +49,6 @@ type Server struct {
 	profile *policy.Profile
 	hosts   []string
 	audit   *audit.Log
-	scratch string // holds results that a filter could not finish
 }
 
 // New returns a server of the domains. Close it when done.
@@ -71,21 +67,17 @@ func New(options Options, domains ...*wicket.Domain) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{profile: profile, hosts: options.Hosts}
-	if s.scratch, err = os.MkdirTemp("", "wicket-"); err != nil {
-		return nil, err
-	}
 	if options.DataDir != "" {
 		s.audit = audit.New(options.DataDir, audit.Config{})
 	}
-	saved := results.New(s.scratch, results.Config{})
-	live := catalog.NewLive(catalog.Contents{Builtin: domains, Helpers: []*wicket.Domain{saved.Domain()}}, nil)
-	dispatcher := dispatch.New(live, s.audit, nil, saved)
+	// There is no select: only a process of its own can cap a filter's memory, and a library cannot start one.
+	dispatcher := dispatch.New(catalog.NewLive(catalog.Contents{Builtin: domains}, nil), s.audit, nil, nil)
 	s.mcp = serve.New(relay.New(surface.New(dispatcher, layout), dispatcher, nil), serve.Info{Name: options.Name, Version: options.Version})
 	return s, nil
 }
 
 func checkNames(domains []*wicket.Domain) error {
-	seen := map[string]bool{"results": true}
+	seen := map[string]bool{}
 	for _, domain := range domains {
 		names := []string{domain.Name}
 		for _, op := range domain.Operations {
@@ -124,5 +116,5 @@ func (s *Server) Handler(identify func(*http.Request) (caller, workspace string,
 // Close ends the clients' open streams and writes out the audit log.
 func (s *Server) Close() error {
 	s.mcp.Close()
-	return errors.Join(s.audit.Close(), os.RemoveAll(s.scratch))
+	return s.audit.Close()
 }

@@ -58,6 +58,12 @@ func TestEveryModeServesADomainToItsIdentifiedCaller(t *testing.T) {
 		if err != nil || asked != 1 || !strings.Contains(result.Content[0].(*mcp.TextContent).Text, `"data":"agent@blue"`) {
 			t.Errorf("%s: asked %d times, got %+v, %v", mode, asked, result, err)
 		}
+		if mode == server.Search {
+			result, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "read_tool", Arguments: map[string]string{"name": "who/ami", "select": "[range(1e9)]"}})
+			if err != nil || !result.IsError {
+				t.Errorf("a filter ran with no cap on its memory: %+v, %v", result, err)
+			}
+		}
 		if err := errors.Join(session.Close(), s.Close()); err != nil {
 			t.Error(err)
 		}

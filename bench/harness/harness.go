@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // Main runs a benchmark with a temporary folder, which it removes afterwards.
@@ -142,9 +144,7 @@ func Format(value any) string {
 		}
 		return fmt.Sprintf("%.3g", v)
 	case int:
-		if v >= 1000 {
-			return fmt.Sprintf("%s,%03d", Format(v/1000), v%1000)
-		}
+		return message.NewPrinter(language.English).Sprint(v)
 	}
 	return fmt.Sprint(value)
 }

@@ -29,6 +29,8 @@ func serveCommand(e *env) *cobra.Command {
 		}
 		return e.using(command.Context(), cfg, options, func(ctx context.Context, a *app.App) error {
 			a.Upstreams.Start()
+			defer a.WarnOfStrays(ctx)()
+			defer a.Results.Expire()()
 			if options.HTTP {
 				return e.serveHTTP(ctx, a, web)
 			}

@@ -4,6 +4,7 @@ package envelope
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,11 +30,22 @@ func Success(cmd string, r *wicket.Result) (jsontext.Value, error) {
 
 // Failure encodes the failure of the command cmd.
 func Failure(cmd string, err error) jsontext.Value {
-	encoded, err := encode(Reply[any]{Cmd: cmd, Error: Classify(err)})
+	failure := *Classify(err)
+	failure.Message, failure.Hint = shorten(failure.Message), shorten(failure.Hint)
+	encoded, err := encode(Reply[any]{Cmd: cmd, Error: &failure})
 	if err != nil {
 		return Failure(cmd, err)
 	}
 	return encoded
+}
+
+// shorten takes the middle out of a text that quotes too much of its input, as a model pays for it.
+func shorten(text string) string {
+	const kept = 8 << 10
+	if len(text) <= 2*kept {
+		return text
+	}
+	return strings.ToValidUTF8(text[:kept]+" … "+text[len(text)-kept:], "")
 }
 
 // Classify returns the wicket.Error in err, or makes one.

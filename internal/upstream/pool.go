@@ -261,7 +261,9 @@ func (p *Pool) Own() map[string][]*wicket.Domain {
 // Wait returns when the named servers, or all, have loaded or failed, or ctx has ended.
 // Without [Pool.Start] it loads them, and no others.
 func (p *Pool) Wait(ctx context.Context, names ...string) {
-	p.expect()
+	if !p.serving() { // else a client is about to say what it can do
+		p.expect()
+	}
 	wanted := make(map[string]bool, len(names))
 	for _, name := range names {
 		wanted[name] = true

@@ -260,6 +260,13 @@ func TestAStuckServerTimesOutAndIsReplaced(t *testing.T) {
 		eventually(t, "an answer", func() bool { pid = f.call("s/pid", ""); return !strings.HasPrefix(pid, "error") })
 		return pid
 	}
+	// A server is not taken for stuck while it is also being listed.
+	eventually(t, "it is listed", func() bool {
+		s := f.server("s")
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return !s.fetching
+	})
 	eventually(t, "it starts", func() bool { return f.Check(t.Context(), "s").Err == nil })
 	first := pid()
 	// The second call is more than the pipe holds.

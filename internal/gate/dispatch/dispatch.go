@@ -13,7 +13,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
@@ -22,6 +21,12 @@ import (
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
+)
+
+// The most that one call's arguments may hold.
+const (
+	maxValues = 1_000_000
+	maxDepth  = 256
 )
 
 // A Dispatcher runs the operations of a catalog.
@@ -33,10 +38,13 @@ type Dispatcher struct {
 	started   time.Time
 }
 
-// New returns a dispatcher.
+// New returns a dispatcher. Without a store for results, none is filtered or shortened.
 func New(live *catalog.Live, log *audit.Log, approvals *approval.Store, saved *results.Store) *Dispatcher {
 	return &Dispatcher{Catalog: live, audit: log, approvals: approvals, results: saved, started: time.Now()}
 }
+
+// Selects reports whether a request may have a filter.
+func (d *Dispatcher) Selects() bool { return d.results != nil }
 
 // A Request is one call, for the caller in its context.
 type Request struct {
@@ -155,6 +163,9 @@ func (c *call) bind() (err error) {
 	if c.Arguments.Kind() != '{' {
 		return wicket.Errorf(wicket.Invalid, "the arguments must be a JSON object")
 	}
+	if !rawjson.Within(c.Arguments, maxValues, maxDepth) {
+		return wicket.Errorf(wicket.TooLarge, "the arguments hold over %d values, or nest over %d deep", maxValues, maxDepth).WithHint("send less in one call")
+	}
 	for _, name := range c.Doubtful {
 		if declared := rawjson.Get(c.Entry.Schema(), "properties"); c.Entry.Definition != nil && declared != nil && rawjson.Get(declared, name) == nil {
 			return wicket.Errorf(wicket.Invalid, "%s: not a parameter of this tool", signature.Clip(name, 200)).
@@ -162,6 +173,9 @@ func (c *call) bind() (err error) {
 		}
 	}
 	if c.Select != "" {
+		if !c.Selects() {
+			return wicket.Errorf(wicket.Invalid, "select: this server does not filter results")
+		}
 		if c.filter, err = results.Compile(c.Select); err != nil {
 			return err
 		}
@@ -189,17 +203,15 @@ func (c *call) perform(ctx context.Context) (jsontext.Value, error) {
 	}
 	raw := result.Raw
 	if raw == nil {
-		text, err := envelope.Success(c.Entry.Name, result)
-		if err != nil {
+		if raw, err = Success(c.Entry.Name, result); err != nil {
 			return nil, err
 		}
-		raw = TextResult(text, false)
 	}
 	if result.Raw == nil || !mcp.IsError(raw) {
 		c.outcome = audit.OK
 	}
 	// A built-in operation has already honoured the detail, and bounds its own replies.
-	if c.Entry.Definition == nil || c.Verbatim {
+	if c.Entry.Definition == nil || c.Verbatim || c.results == nil {
 		if facts.Detail = wicket.Full; c.filter == nil {
 			return raw, nil
 		}

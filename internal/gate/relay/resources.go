@@ -64,6 +64,10 @@ func (r *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notif
 
 // locate returns a resource that the caller may read, or the error for an unknown one.
 func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
+	const longest = 64 << 10
+	if len(uri) > longest {
+		return item{}, r.miss(ctx, uri, method, mcp.Errorf(mcp.InvalidParams, "the URI is over %d KiB", longest>>10))
+	}
 	candidates := owners(r.offers(ctx), uri)
 	if len(candidates) != 1 { // it may be new, as the link in a tool's result often is
 		r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Name, mcp.Resources)

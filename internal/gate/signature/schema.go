@@ -25,8 +25,10 @@ type property struct {
 	schema *schema
 }
 
-// maxDepth bounds how far references and nesting are followed.
-const maxDepth = 7
+const (
+	maxDepth  = 7    // how far references and nesting are followed
+	maxListed = 1000 // how many properties, values or variants of one schema are read
+)
 
 // parse reads what it can: real servers' schemas hold wrong types, cycles and booleans.
 func parse(raw jsontext.Value) *schema {
@@ -36,6 +38,16 @@ func parse(raw jsontext.Value) *schema {
 type parser struct {
 	root   jsontext.Value
 	budget int // schemas left to read, since references can multiply them
+}
+
+// take returns a list's first elements.
+func take(list jsontext.Value) (taken []jsontext.Value) {
+	for element := range rawjson.Elements(list) {
+		if taken = append(taken, element); len(taken) == maxListed {
+			break
+		}
+	}
+	return taken
 }
 
 func (p *parser) parse(raw jsontext.Value, depth int) *schema {
@@ -52,7 +64,7 @@ func (p *parser) parse(raw jsontext.Value, depth int) *schema {
 		case "description":
 			s.Description = rawjson.Text(value)
 		case "enum":
-			s.Enum = slices.Collect(rawjson.Elements(value))
+			s.Enum = take(value)
 		case "const":
 			s.Enum = []jsontext.Value{value}
 		case "required":
@@ -61,14 +73,17 @@ func (p *parser) parse(raw jsontext.Value, depth int) *schema {
 			s.Items = p.parse(value, depth+1)
 		case "properties":
 			for name, field := range rawjson.Members(value) {
+				if len(s.Properties) == maxListed {
+					break
+				}
 				s.Properties = append(s.Properties, property{string(name), p.parse(field, depth+1)})
 			}
 		case "anyOf", "oneOf":
-			for variant := range rawjson.Elements(value) {
+			for _, variant := range take(value) {
 				s.Variants = append(s.Variants, p.parse(variant, depth+1))
 			}
 		case "allOf":
-			for part := range rawjson.Elements(value) {
+			for _, part := range take(value) {
 				s.merge(p.parse(part, depth+1))
 			}
 		case "$ref":
@@ -179,7 +194,7 @@ func (s *schema) typeName(depth int, brief bool) string {
 }
 
 func texts(list jsontext.Value) (all []string) {
-	for item := range rawjson.Elements(list) {
+	for _, item := range take(list) {
 		all = append(all, rawjson.Text(item))
 	}
 	return all

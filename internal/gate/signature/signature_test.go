@@ -45,3 +45,13 @@ func TestALineCountsALongTailOfOptionsButKeepsWhatIsRequired(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestOnlyTheStartOfAnEndlessSchemaIsRead(t *testing.T) {
+	var properties []string
+	for i := range 3 * maxListed {
+		properties = append(properties, fmt.Sprintf(`"p%d":{}`, i))
+	}
+	if got := Params(operation("", `{"properties":{`+strings.Join(properties, ",")+`}}`)); len(got) != maxListed {
+		t.Errorf("got %d parameters", len(got))
+	}
+}

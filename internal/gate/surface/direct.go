@@ -17,12 +17,7 @@ const (
 	routeFacade = "facade"
 )
 
-// The parts of schemas that several tools share.
-const (
-	detailSchema = `{"type":"string","enum":["minimal","standard","full"]}`
-	objectSchema = `{"type":"object","additionalProperties":true}`
-	selectSchema = `{"type":"string","description":"jq filter on the result"}`
-)
+const detailSchema = `{"type":"string","enum":["minimal","standard","full"]}`
 
 func definition(name, description string, schema jsontext.Value, effect wicket.Effect) jsontext.Value {
 	return rawjson.Object(

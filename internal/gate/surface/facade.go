@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/signature"
@@ -50,15 +49,11 @@ func (f facade) split(writeWith string) (reads, writes *facade) {
 }
 
 func (f *facade) define(name string) jsontext.Value {
-	properties := `"cmd":{"type":"string"},"params":` + objectSchema + `,"detail":` + detailSchema
-	if f.foreign {
-		properties += `,"select":` + selectSchema
-	}
 	effect := wicket.Read
 	for _, e := range f.commands {
 		effect = max(effect, e.Effect)
 	}
-	return definition(name, f.describe(), jsontext.Value(`{"type":"object","properties":{`+properties+`},"required":["cmd"]}`), effect)
+	return definition(name, f.describe(), wrapperSchema("cmd", "params", f.foreign && f.view.selects), effect)
 }
 
 // describe lists the commands with as much of their parameters as fits.
@@ -104,8 +99,7 @@ func (f *facade) names(entries []*catalog.Entry) []string {
 func (f *facade) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
 	request := unwrap(arguments, "cmd", "params")
 	if request.Name = strings.TrimSpace(request.Name); request.Fault == nil && strings.EqualFold(request.Name, helpCommand) {
-		text, err := envelope.Success(helpCommand, f.help(request.Arguments))
-		return dispatch.TextResult(text, false), err
+		return dispatch.Success(helpCommand, f.help(request.Arguments))
 	}
 	request.Among, request.Route, request.WriteWith = f.entries, routeFacade, f.writeWith
 	return s.dispatcher.Run(ctx, request)
@@ -114,8 +108,10 @@ func (f *facade) call(ctx context.Context, s *Surface, arguments jsontext.Value)
 // help gives one command whole if a parameter names one, else a line for each.
 func (f *facade) help(params jsontext.Value) *wicket.Result {
 	visible := f.view.caller.Visible(f.entries) // those of the other half too
+	all := f.names(visible)
 	for _, value := range rawjson.Members(params) {
-		if i := slices.IndexFunc(f.names(visible), func(name string) bool { return strings.EqualFold(name, rawjson.Text(value)) }); i >= 0 {
+		wanted := rawjson.Text(value)
+		if i := slices.IndexFunc(all, func(name string) bool { return strings.EqualFold(name, wanted) }); i >= 0 {
 			e := visible[i]
 			return &wicket.Result{Data: Describe(e), Note: e.Domain.Instructions}
 		}

@@ -27,7 +27,7 @@ func (s *Surface) findOperation() *wicket.Operation {
 		if err != nil {
 			return nil, err
 		}
-		return &wicket.Result{Raw: dispatch.TextResult([]byte(found.String()), false)}, nil
+		return &wicket.Result{Raw: dispatch.TextResult(found.String())}, nil
 	})
 }
 

@@ -42,7 +42,7 @@ func remote(name string, effect wicket.Effect, description string) *wicket.Opera
 		Definition: jsontext.Value(`{"name":"` + name + `","inputSchema":` + string(schema) + `,"x-unknown":9007199254740993}`),
 		Bind: func(arguments jsontext.Value) (wicket.Func, error) {
 			return func(context.Context, *wicket.Call) (*wicket.Result, error) {
-				return &wicket.Result{Raw: dispatch.TextResult([]byte(name+string(arguments)), false)}, nil
+				return &wicket.Result{Raw: dispatch.TextResult(name + string(arguments))}, nil
 			}, nil
 		},
 	}

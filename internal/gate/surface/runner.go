@@ -2,6 +2,7 @@ package surface
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,11 +21,10 @@ const (
 )
 
 // A runner is read_tool or call_tool.
-type runner struct{ readOnly bool }
+type runner struct{ readOnly, selects bool }
 
 func (t runner) define(name string) jsontext.Value {
-	schema := jsontext.Value(`{"type":"object","properties":{"name":{"type":"string"},"arguments":` + objectSchema +
-		`,"detail":` + detailSchema + `,"select":` + selectSchema + `},"required":["name"]}`)
+	schema := wrapperSchema("name", "arguments", t.selects)
 	if t.readOnly {
 		return definition(name, "Run a read tool by its domain/name.", schema, wicket.Read)
 	}
@@ -41,6 +41,19 @@ func (t runner) call(ctx context.Context, s *Surface, arguments jsontext.Value) 
 	return s.dispatcher.Run(ctx, request)
 }
 
+// wrapperSchema is the schema of the arguments that unwrap reads.
+func wrapperSchema(target, inner string, selects bool) jsontext.Value {
+	filter := ""
+	if selects {
+		filter = `,"select":{"type":"string","description":"jq filter on the result"}`
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%q:{"type":"string"},%q:{"type":"object","additionalProperties":true},"detail":%s%s},"required":[%[1]q]}`,
+		target, inner, detailSchema, filter)
+}
+
+// maxFlat is how many arguments may stand beside the target.
+const maxFlat = 100
+
 // unwrap reads the arguments of a tool that stands for many operations: which
 // one, under the key target, and its own arguments, under the key inner. Models
 // also send those as a JSON string, or flat beside the target.
@@ -49,6 +62,10 @@ func unwrap(arguments jsontext.Value, target, inner string) dispatch.Request {
 	var flat []rawjson.Member
 	var faults []string
 	for key, value := range rawjson.Members(arguments) {
+		if len(flat)+len(faults) > maxFlat {
+			faults = append(faults, fmt.Sprintf("over %d arguments outside %s", maxFlat, inner))
+			break
+		}
 		switch name := string(key); {
 		case value.Kind() == 'n' && slices.Contains([]string{target, "params", "arguments", "select", "detail"}, name):
 		case name == target:
@@ -84,8 +101,12 @@ func unwrap(arguments jsontext.Value, target, inner string) dispatch.Request {
 		if member.Value.Kind() == '{' || member.Name == "select" {
 			request.Doubtful = append(request.Doubtful, member.Name)
 		}
-		if rawjson.Get(request.Arguments, member.Name) != nil {
-			faults = append(faults, member.Name+": given both inside and outside "+inner)
+	}
+	if len(flat) > 0 {
+		for name := range rawjson.Members(request.Arguments) {
+			if len(faults) < maxFlat && slices.ContainsFunc(flat, func(m rawjson.Member) bool { return m.Name == string(name) }) {
+				faults = append(faults, string(name)+": given both inside and outside "+inner)
+			}
 		}
 	}
 	if request.Name == "" {

@@ -67,7 +67,7 @@ func (s *Surface) view(ctx context.Context) *view {
 	key := viewKey{s.snapshot.For(caller.Name), caller.Profile}
 	v := s.views[key]
 	if v == nil {
-		v = newView(key.catalog, s.layout, caller, s.find)
+		v = s.newView(key.catalog, caller)
 		s.views[key] = v
 	}
 	return v

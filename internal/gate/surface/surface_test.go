@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -301,4 +302,29 @@ func TestACallDoesNoMoreWorkInALargeCatalog(t *testing.T) {
 	if small, large := allocated(10), allocated(10_000); large > 3*small {
 		t.Errorf("%d bytes allocated with 10 tools, %d with 10,000", small, large)
 	}
+}
+
+func TestArgumentsPastALimitAreRefusedInFewWords(t *testing.T) {
+	g := newGate(t, surface.Layout{}, nil)
+	members := func(n int) string {
+		var list []string
+		for i := range n {
+			list = append(list, `"k`+strconv.Itoa(i)+`":1`)
+		}
+		return strings.Join(list, ",")
+	}
+	long := strings.Repeat("x", 100_000)
+	for arguments, want := range map[string]string{
+		`{"name":"chat/post","arguments":{"a":[` + strings.Repeat("1,", 1_000_000) + `1]}}`:                  "over 1000000 values",
+		`{"name":"chat/post","arguments":{"a":` + strings.Repeat("[", 256) + strings.Repeat("]", 256) + `}}`: "over 256 deep",
+		`{"name":"chat/post",` + members(1000) + `}`:                                                         "over 100 arguments",
+		`{"name":"results/get","arguments":{` + members(1000) + `}}`:                                         "k19: unknown parameter",
+		`{"name":"results/get","arguments":{"id":"a","part":"` + long + `","` + long + `":1}}`:               "is not one of text",
+		`{"name":"results/get","detail":"` + long + `"}`:                                                     "is not one of minimal",
+	} {
+		if got := g.call("call_tool", arguments); !strings.Contains(got, want) || len(got) > 1000 {
+			t.Errorf("%.80s: got %.300s, want %s", arguments, got, want)
+		}
+	}
+	g.want("call_tool", `{"name":"chat/post","arguments":{"owner":"`+strings.Repeat("[,", 600_000)+`"}}`, "post{")
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
@@ -29,6 +28,7 @@ type view struct {
 	catalog *catalog.Catalog
 	layout  Layout
 	caller  dispatch.Caller
+	selects bool // whether results can be filtered
 
 	sections    []*catalog.Section // those that the caller may know of
 	names       []string
@@ -37,13 +37,14 @@ type view struct {
 	visible     func() []bool // by position in the catalog's entries
 }
 
-func newView(snapshot *catalog.Catalog, layout Layout, caller dispatch.Caller, find *wicket.Operation) *view {
-	v := &view{catalog: snapshot, layout: layout, caller: dispatch.Caller{Profile: caller.Profile}, byName: map[string]tool{}}
+// newView needs the lock.
+func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller) *view {
+	v := &view{catalog: snapshot, layout: s.layout, caller: dispatch.Caller{Profile: caller.Profile}, selects: s.dispatcher.Selects(), byName: map[string]tool{}}
 	v.sections = slices.DeleteFunc(slices.Clone(snapshot.Sections), func(s *catalog.Section) bool { return !caller.SeesDomain(s) })
-	if !layout.allDirect(v.sections) {
-		v.add(findTool, finder{v, find})
-		v.add(readTool, runner{readOnly: true})
-		v.add(callTool, runner{})
+	if !v.layout.allDirect(v.sections) {
+		v.add(findTool, finder{v, s.find})
+		v.add(readTool, runner{readOnly: true, selects: v.selects})
+		v.add(callTool, runner{selects: v.selects})
 	}
 	v.addFacades()
 	v.addDirect()

@@ -13,17 +13,23 @@ import (
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
-// MostListed is how many items one server may have in one list.
-const MostListed = 100_000
+// The most that one server may have in one list.
+const (
+	mostListed      = 100_000
+	mostListedBytes = 128 << 20
+)
 
 // List returns all pages of a list. With an error it returns the pages so far.
 func (s *Session) List(ctx context.Context, list mcp.List) (items []jsontext.Value, err error) {
 	_, remote := s.transport.(*streamable)
 	var params jsontext.Value
-	for seen := map[string]bool{}; ; {
+	for seen, size := map[string]bool{}, 0; ; {
 		page, err := s.request(ctx, list.Method(), params)
 		if err != nil {
 			return items, err
+		}
+		if size += len(page); size > mostListedBytes {
+			return items, fmt.Errorf("its %s take more than %d MiB", list, mostListedBytes>>20)
 		}
 		var cursor jsontext.Value
 		for name, value := range rawjson.Members(page) {
@@ -31,15 +37,15 @@ func (s *Session) List(ctx context.Context, list mcp.List) (items []jsontext.Val
 				cursor = value
 			} else if string(name) == string(list) {
 				for item := range rawjson.Elements(value) {
-					if item.Kind() == '{' && (list != mcp.Tools || !remote || !s.Modern() || s.callable(item)) {
+					if item.Kind() == '{' && len(items) <= mostListed && (list != mcp.Tools || !remote || !s.Modern() || s.callable(item)) {
 						items = append(items, item)
 					}
 				}
 			}
 		}
 		switch next := rawjson.Text(cursor); {
-		case len(items) > MostListed || len(seen) > MostListed:
-			return items[:min(len(items), MostListed)], fmt.Errorf("it lists more than %d %s", MostListed, list)
+		case len(items) > mostListed || len(seen) > mostListed:
+			return items[:min(len(items), mostListed)], fmt.Errorf("it lists more than %d %s", mostListed, list)
 		case next == "" || seen[next]: // a cursor that comes round again brings nothing new
 			return items, nil
 		default:

@@ -71,7 +71,7 @@ func (s *Session) serve(m rpc.Message, from *call) {
 		go s.respond(m.ID, nil, err)
 		return
 	}
-	ctx, err := s.conn.Begin(s.ctx, m.ID)
+	ctx, err := s.conn.Begin(s.ctx, m)
 	if err != nil {
 		go s.respond(m.ID, nil, err)
 		return
@@ -89,7 +89,7 @@ func (s *Session) serve(m rpc.Message, from *call) {
 			result, err = s.put(ctx, mcp.Request{Method: m.Method, Params: m.Params}, suspects)
 		}
 		withdrawn := ctx.Err() != nil
-		s.conn.End(m.ID)
+		s.conn.End(m)
 		if !withdrawn {
 			s.respond(m.ID, result, err)
 		}

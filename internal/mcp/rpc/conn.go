@@ -12,8 +12,11 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// MaxRunning is how many requests a peer may have unanswered.
-const MaxRunning = 4096
+// How many requests a peer may have unanswered, and how large they may be together.
+const (
+	MaxRunning      = 4096
+	maxRunningBytes = MaxMessage
+)
 
 // ErrCancelled is the cause of a request's context when its sender gave it up.
 var ErrCancelled = errors.New("the request was cancelled")
@@ -32,6 +35,7 @@ type Conn struct {
 	mu      sync.Mutex
 	waiting map[int64]chan outcome
 	running map[string]context.CancelCauseFunc
+	held    int // bytes, in the params of those running
 	closed  error
 }
 
@@ -119,26 +123,30 @@ func (c *Conn) Receive(m Message) bool {
 
 // Begin returns the context in which to serve a request of the peer's. Unless it
 // fails, [Conn.End] must follow.
-func (c *Conn) Begin(ctx context.Context, id jsontext.Value) (context.Context, error) {
+func (c *Conn) Begin(ctx context.Context, m Message) (context.Context, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case c.running[string(id)] != nil:
-		return nil, mcp.Errorf(mcp.InvalidRequest, "a request with the id %s is still running", id)
+	case c.running[string(m.ID)] != nil:
+		return nil, mcp.Errorf(mcp.InvalidRequest, "a request with the id %.100s is still running", m.ID)
+	case c.held+len(m.Params) > maxRunningBytes && len(m.Params) > smallLine:
+		return nil, mcp.Errorf(mcp.InternalError, "the running requests would hold over %d MiB; wait for some to finish", maxRunningBytes>>20)
 	case len(c.running) >= MaxRunning:
 		return nil, mcp.Errorf(mcp.InternalError, "%d requests are running already; wait for some to finish", MaxRunning)
 	case c.running == nil:
 		c.running = map[string]context.CancelCauseFunc{}
 	}
-	ctx, c.running[string(id)] = context.WithCancelCause(ctx)
+	ctx, c.running[string(m.ID)] = context.WithCancelCause(ctx)
+	c.held += len(m.Params)
 	return ctx, nil
 }
 
 // End forgets a request. It must come before the response, after which the peer may reuse the id.
-func (c *Conn) End(id jsontext.Value) {
+func (c *Conn) End(m Message) {
 	c.mu.Lock()
-	cancel := c.running[string(id)]
-	delete(c.running, string(id))
+	cancel := c.running[string(m.ID)]
+	delete(c.running, string(m.ID))
+	c.held -= len(m.Params)
 	c.mu.Unlock()
 	cancel(nil)
 }

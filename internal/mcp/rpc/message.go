@@ -165,7 +165,7 @@ func Salvage(data []byte) Message {
 
 // IsBatch reports whether data is an array of messages, as 2025-03-26 allows.
 func IsBatch(data jsontext.Value) bool {
-	return data.Kind() == '[' && data.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return data.Kind() == '[' && rawjson.Valid(data)
 }
 
 // split appends m to head up to its one part that may be large, and returns

@@ -128,3 +128,20 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func TestRunningRequestsHoldOnlySoMuch(t *testing.T) {
+	var conn Conn
+	half := make([]byte, maxRunningBytes/2)
+	begin := func(id string, params []byte) error {
+		_, err := conn.Begin(t.Context(), Message{ID: []byte(id), Params: params})
+		return err
+	}
+	if begin("1", half) != nil || begin("2", half) != nil || begin("3", half) == nil || begin("4", []byte("{}")) != nil {
+		t.Fatal("two halves and a small request must fit, and no more")
+	}
+	conn.End(Message{ID: []byte("1"), Params: half})
+	conn.End(Message{ID: []byte("4"), Params: []byte("{}")})
+	if err := begin("3", half); err != nil {
+		t.Error(err)
+	}
+}

@@ -178,7 +178,7 @@ func (e *endpoint) postLegacy(w http.ResponseWriter, r *http.Request, m rpc.Mess
 		return
 	}
 	// A legacy client cancels by saying so, and a lost connection does not.
-	ctx, err := session.conn.Begin(context.WithoutCancel(r.Context()), m.ID)
+	ctx, err := session.conn.Begin(context.WithoutCancel(r.Context()), m)
 	if err != nil {
 		writeJSON(w, http.StatusOK, rpc.Respond(m.ID, nil, err))
 		return
@@ -226,6 +226,7 @@ func (e *endpoint) stream(w http.ResponseWriter, r *http.Request, session *httpS
 	}
 	session.streaming.Lock()
 	defer session.streaming.Unlock()
+	session.renew(r.Context())
 	out := &response{w: w}
 	out.event(rpc.Message{})
 	session.mailbox.attach(out.event)

@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	mathrand "math/rand/v2"
 	"slices"
 	"sync"
@@ -16,6 +17,10 @@ import (
 
 // mostSubscriptions is how many resources one session or stream may follow.
 const mostSubscriptions = 1024
+
+func errManySubscriptions() error {
+	return mcp.Errorf(mcp.InvalidParams, "a client may follow at most %d resources", mostSubscriptions)
+}
 
 // A session is what a legacy client has told the server so far.
 type session struct {
@@ -97,7 +102,7 @@ func (s *session) answer(ctx context.Context, m rpc.Message, meta jsontext.Value
 	case "logging/setLevel":
 		level := rawjson.Text(rawjson.Get(m.Params, "level"))
 		if mcp.Severity(level) < 0 {
-			return nil, mcp.Errorf(mcp.InvalidParams, "%q is not a log level", level)
+			return nil, mcp.Errorf(mcp.InvalidParams, "%.40q is not a log level", level)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -121,7 +126,7 @@ func (s *session) subscribe(request context.Context, uri string) error {
 	}
 	if len(s.subscriptions) >= mostSubscriptions {
 		s.mu.Unlock()
-		return mcp.Errorf(mcp.InvalidParams, "a client may follow at most %d resources", mostSubscriptions)
+		return errManySubscriptions()
 	}
 	if s.subscriptions == nil {
 		s.subscriptions = map[string]context.CancelFunc{}
@@ -137,6 +142,18 @@ func (s *session) subscribe(request context.Context, uri string) error {
 		s.unsubscribe(uri)
 	}
 	return err
+}
+
+// renew gives the subscriptions the rights of a request, which may be fewer than they had.
+func (s *session) renew(request context.Context) {
+	s.mu.Lock()
+	old := s.subscriptions
+	s.subscriptions = nil
+	s.mu.Unlock()
+	for uri, cancel := range old {
+		_ = s.subscribe(request, uri) // else it has ended
+		cancel()
+	}
 }
 
 func (s *session) unsubscribe(uri string) {
@@ -165,7 +182,7 @@ func (l legacyLink) Notify(n mcp.Notification) {
 
 func (l legacyLink) Ask(ctx context.Context, requests map[string]mcp.Request) (map[string]jsontext.Value, error) {
 	results := make(map[string]jsontext.Value, len(requests))
-	for _, key := range sortedKeys(requests) {
+	for _, key := range slices.Sorted(maps.Keys(requests)) {
 		r := requests[key]
 		if rawjson.Text(rawjson.Get(r.Params, "mode")) == "url" && rawjson.Get(r.Params, "elicitationId") == nil {
 			r.Params = rawjson.With(r.Params, member{Name: "elicitationId", Value: rawjson.Quote(rand.Text())})

@@ -51,7 +51,7 @@ func modernClient(m rpc.Message, meta jsontext.Value, h http.Header) (*mcp.Clien
 	case client.Capabilities.Kind() != '{':
 		return nil, mcp.Errorf(mcp.InvalidParams, "params._meta lacks %s", mcp.MetaCapabilities)
 	case client.LogLevel != "" && mcp.Severity(client.LogLevel) < 0:
-		return nil, mcp.Errorf(mcp.InvalidParams, "%q is not a log level", client.LogLevel)
+		return nil, mcp.Errorf(mcp.InvalidParams, "%.40q is not a log level", client.LogLevel)
 	case h != nil:
 		return client, header.Check(h, mcp.Request{Method: m.Method, Params: m.Params})
 	}
@@ -95,12 +95,12 @@ type filter struct {
 
 // listen streams notifications until the client or the server has had enough.
 func (s *Server) listen(ctx context.Context, r modernRequest) (jsontext.Value, error) {
+	if !rawjson.Within(rawjson.Get(r.Params, "notifications", "resourceSubscriptions"), mostSubscriptions, mostSubscriptions) {
+		return nil, errManySubscriptions()
+	}
 	var wanted filter
 	if err := json.Unmarshal(rawjson.Get(r.Params, "notifications"), &wanted); err != nil {
 		return nil, mcp.Errorf(mcp.InvalidParams, "params.notifications must say what to listen for")
-	}
-	if len(wanted.URIs) > mostSubscriptions {
-		return nil, mcp.Errorf(mcp.InvalidParams, "a client may follow at most %d resources", mostSubscriptions)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -204,7 +205,7 @@ func (s *Server) attend(ctx context.Context, caller string, call *parkable) (jso
 		return call.result, call.err
 	}
 	var requests []member
-	for _, key := range sortedKeys(call.asked.open) {
+	for _, key := range slices.Sorted(maps.Keys(call.asked.open)) {
 		r := call.asked.open[key]
 		if r.Params == nil {
 			r.Params = jsontext.Value("{}")

@@ -20,7 +20,7 @@ func (s *session) admit(ctx context.Context, data []byte, reply func(rpc.Message
 		s.receive(m)
 		return m, nil
 	default:
-		ctx, err = s.conn.Begin(ctx, m.ID)
+		ctx, err = s.conn.Begin(ctx, m)
 	}
 	if err != nil {
 		s.refuse(m, err, reply)
@@ -50,7 +50,7 @@ func (s *session) serve(ctx context.Context, m rpc.Message, out rpc.Sender, repl
 		result, err = s.server.answerModern(ctx, modernRequest{Message: m, client: client, out: out})
 	}
 	cancelled := ctx.Err() != nil
-	s.conn.End(m.ID)
+	s.conn.End(m)
 	if !cancelled {
 		reply(rpc.Respond(m.ID, result, err))
 	}

@@ -3,7 +3,6 @@ package serve
 import (
 	"bytes"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,28 +47,25 @@ func (s *Server) forModern(method string, result jsontext.Value, err error) (jso
 	} else if err != nil {
 		return nil, err
 	}
-	// One walk over a result that may be large finds all there is to keep or to set.
-	var members []member
+	var meta jsontext.Value
+	kind, lifetime := member{Name: "resultType", Value: jsontext.Value(`"complete"`)}, member{Name: "ttlMs", Value: jsontext.Value("0")}
 	for name, value := range rawjson.Members(result) {
-		members = append(members, member{Name: string(name), Value: value})
-	}
-	at := func(name, otherwise string) *jsontext.Value {
-		i := slices.IndexFunc(members, func(m member) bool { return m.Name == name })
-		if i < 0 {
-			i, members = len(members), append(members, member{Name: name, Value: jsontext.Value(otherwise)})
+		switch string(name) {
+		case "_meta":
+			meta = value
+		case kind.Name:
+			kind.Value = value
+		case lifetime.Name:
+			lifetime.Value = value
 		}
-		return &members[i].Value
 	}
-	meta := at("_meta", "{}")
-	*meta = rawjson.With(*meta, member{Name: mcp.MetaServerInfo, Value: s.identity})
-	if string(*at("resultType", `"complete"`)) == `"complete"` {
+	members := []member{{Name: "_meta", Value: rawjson.With(meta, member{Name: mcp.MetaServerInfo, Value: s.identity})}, kind}
+	if string(kind.Value) == `"complete"` {
 		switch method {
 		case "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read":
-			at("ttlMs", "0")
-			*at("cacheScope", "") = jsontext.Value(`"private"`) // what a caller sees depends on its rights
+			// What a caller sees depends on its rights.
+			members = append(members, lifetime, member{Name: "cacheScope", Value: jsontext.Value(`"private"`)})
 		}
 	}
-	return rawjson.Object(members...), nil
+	return rawjson.With(result, members...), nil
 }
-
-func sortedKeys(requests map[string]mcp.Request) []string { return slices.Sorted(maps.Keys(requests)) }

@@ -22,13 +22,23 @@ import (
 type handler struct {
 	runs   atomic.Int32
 	gaveUp chan error
+	// follows gets the context of each subscription. While refusing is set there are none.
+	follows  chan context.Context
+	refusing atomic.Bool
 }
 
 func (*handler) Greet(context.Context) mcp.Greeting {
 	return mcp.Greeting{Capabilities: jsontext.Value(`{"tools":{}}`)}
 }
-func (*handler) Watch(context.Context, func(mcp.Notification))                   {}
-func (*handler) Subscribe(context.Context, string, func(mcp.Notification)) error { return nil }
+func (*handler) Watch(context.Context, func(mcp.Notification)) {}
+
+func (h *handler) Subscribe(ctx context.Context, _ string, _ func(mcp.Notification)) error {
+	if h.refusing.Load() {
+		return mcp.Errorf(mcp.ResourceNotFound, "resource not found")
+	}
+	h.follows <- ctx
+	return nil
+}
 
 func (h *handler) Handle(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {
 	h.runs.Add(1)
@@ -184,5 +194,29 @@ func TestStdioAnswersAllThatWasPipedIn(t *testing.T) {
 		if got := overStdio(t, input); !strings.Contains(got, want) {
 			t.Errorf("%s\ngot  %swant %s", input, got, want)
 		}
+	}
+}
+
+func TestASubscriptionIsAuthorizedAgainForEachStream(t *testing.T) {
+	own := handler{follows: make(chan context.Context, 1)}
+	h := endpointOf(t, New(&own, Info{}), HTTPOptions{})
+	id := post(h, "a", `{"id":1,"method":"initialize","params":{}}`).Header().Get(header.Session)
+	post(h, "a", `{"id":2,"method":"resources/subscribe","params":{"uri":"test://note"}}`, header.Session, id)
+	stream := func() {
+		ctx, hangUp := context.WithCancel(context.WithValue(t.Context(), callerKey{}, "a"))
+		hangUp()
+		r := httptest.NewRequestWithContext(ctx, http.MethodGet, "http://127.0.0.1:1/mcp", nil)
+		r.Header.Set(header.Session, id)
+		h.ServeHTTP(httptest.NewRecorder(), r)
+	}
+	first := <-own.follows
+	stream()
+	second := <-own.follows
+	if first.Err() == nil || second.Err() != nil {
+		t.Fatalf("the old one: %v; the new one: %v", first.Err(), second.Err())
+	}
+	own.refusing.Store(true)
+	if stream(); second.Err() == nil {
+		t.Error("it outlived the right to it")
 	}
 }
