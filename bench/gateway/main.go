@@ -22,6 +22,7 @@ func main() {
 		b.tokens()
 		b.calls()
 		b.startUp()
+		b.operations()
 	})
 }
 
@@ -57,6 +58,6 @@ func (b bench) generated(n int) map[string]server {
 func wicket(servers map[string]server, data string) *exec.Cmd {
 	config := harness.File(map[string]any{"mcpServers": servers, "profiles": map[string]any{
 		"bench": map[string][]string{"allow": {"memory/*", "s*/*"}, "deny": {"*/delete_*"}, "ask": {"*/export_*"}},
-	}})
+	}, "http": map[string]map[string]int{"limits": {"perSecond": 1_000_000}}})
 	return harness.Command(config, data, "serve", "--profile", "bench")
 }

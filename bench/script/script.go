@@ -3,7 +3,7 @@
 // A script has a call on each line: a name, an optional label, and a JSON object.
 // The name is an operation's domain/name, or else find_tool or call_tool with
 // that tool's own arguments. $N is a number that is new in each round, and ${key}
-// is the JSON that the last reply with such a member had in its data.
+// is the JSON that the last reply with such a member had, at its top or in its data.
 package script
 
 import (
@@ -70,8 +70,10 @@ func play(steps []step, call route, first int) [][]time.Duration {
 			start := time.Now()
 			reply := call(s.tool, arguments)
 			times[i] = append(times[i], time.Since(start))
-			for key, value := range rawjson.Members(rawjson.Get([]byte(reply), "data")) {
-				values["${"+string(key)+"}"] = string(value)
+			for _, object := range [][]byte{[]byte(reply), rawjson.Get([]byte(reply), "data")} {
+				for key, value := range rawjson.Members(object) {
+					values["${"+string(key)+"}"] = string(value)
+				}
 			}
 		}
 	}
