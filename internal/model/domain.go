@@ -86,11 +86,11 @@ func New(cfg Config, parts Parts) *wicket.Domain {
 
 // open returns the model's folder under the pack's contract as that is now.
 func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
-	var text []byte
+	text, unread := "", fs.ErrNotExist
 	if e.pack.Files != nil {
-		text, _ = fs.ReadFile(e.pack.Files, contract.FileName)
+		text, unread = e.pack.ContractText()
 	}
-	if text == nil {
+	if filetx.Missing(unread) {
 		var names []string
 		for _, p := range e.Packs {
 			names = append(names, p.Name)
@@ -103,12 +103,12 @@ func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.folder == nil || string(text) != e.text {
+	if e.folder == nil || text != e.text {
 		c, err := e.pack.Contract()
 		if err != nil {
 			return nil, nil, wicket.Errorf(wicket.Unavailable, "%v", err)
 		}
-		e.text, e.contract, e.folder = string(text), c, folder.New(e.Dir, c, e.pack.Check)
+		e.text, e.contract, e.folder = text, c, folder.New(e.Dir, c, e.pack.Check)
 	}
 	return e.folder, e.contract, nil
 }

@@ -10,7 +10,7 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-const maxSteps = 16 // of a path in fields or where
+const maxSteps = 12 // of a path in fields or where
 
 // checkPaths refuses a misspelt field, which would otherwise just match nothing.
 func checkPaths(root *contract.Schema, paths []string) error {

@@ -25,21 +25,17 @@ type Hit struct {
 }
 
 func (e *engine) find(ctx context.Context, call *wicket.Call, in findParams) (list wicket.List[Hit], err error) {
-	m, err := e.existing(ctx)
-	if err != nil {
-		return list, err
-	}
 	terms := strings.Fields(strings.ToLower(in.Query))
 	if len(terms) == 0 || len(terms) > 32 {
 		return list, wicket.Errorf(wicket.Invalid, "query: give 1 to 32 words")
 	}
-	elements := m.Elements()
-	if in.Kind != "" {
-		a, err := graph.ParseAddress(m.Contract, in.Kind)
-		if err != nil {
-			return list, err
-		}
-		elements = m.Elements(a.Kind.Name)
+	m, err := e.existing(ctx)
+	if err != nil {
+		return list, err
+	}
+	elements, err := ofKind(m, in.Kind)
+	if err != nil {
+		return list, err
 	}
 	// The more of a name the words make up, the earlier it comes.
 	score := map[*graph.Element]float64{}
@@ -65,6 +61,18 @@ func (e *engine) find(ctx context.Context, call *wicket.Call, in findParams) (li
 		}
 		return h
 	})
+}
+
+// ofKind returns the elements of a kind, or all if none is named.
+func ofKind(m *graph.Model, kind string) ([]*graph.Element, error) {
+	if kind == "" {
+		return m.Elements(), nil
+	}
+	a, err := graph.ParseAddress(m.Contract, kind)
+	if err != nil {
+		return nil, err
+	}
+	return m.Elements(a.Kind.Name), nil
 }
 
 // mention returns the first value below v that holds the term, or has it in a map's key.

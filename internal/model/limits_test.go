@@ -31,8 +31,8 @@ func TestAModelPastItsLimitsIsRefusedUntilItShrinks(t *testing.T) {
 	m.Write(".wicketignore", "data\n")
 	m.Write("huge.yaml", strings.Repeat("---\n", 500_001))
 	m.Fail("read", `{}`, wicket.TooLarge)
-	m.Write("huge.yaml", "["+strings.Repeat("0,", 1_000_001)+"]")
-	has(t, m.Text("validate", `{}`), "over 1000000 lines and commas", `"elements":6`)
+	m.Write("huge.yaml", "["+strings.Repeat("0,", 500_001)+"]")
+	has(t, m.Text("validate", `{}`), "over 500000 lines and commas", `"elements":6`)
 }
 
 func TestAChangeSetCannotMakeAFileTooLargeToRead(t *testing.T) {
@@ -50,7 +50,7 @@ func TestPathsThroughListsOfReferencesDoNotMultiply(t *testing.T) {
 		text += entity("Resource", fmt.Sprint("r", i), "type: queue, owner: x, dependsOn: ["+all+"]")
 	}
 	m := packtest.New(t, backstage.Pack(), map[string]string{"all.yaml": text})
-	path := strings.Repeat("spec/dependsOn/", 7) + "spec/type"
+	path := strings.Repeat("spec/dependsOn/", 5) + "spec/type"
 	if got := strings.Count(m.Text("read", `{"at":"resource/r0","fields":["`+path+`"]}`), "queue"); got != 30 {
 		t.Errorf("got %d values, want one for each element", got)
 	}

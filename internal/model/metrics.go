@@ -42,14 +42,11 @@ func (e *engine) metrics(ctx context.Context, call *wicket.Call, in metricsParam
 	if err != nil {
 		return nil, err
 	}
-	chosen, top := m.Elements(), 5
-	if in.Kind != "" {
-		a, err := graph.ParseAddress(m.Contract, in.Kind)
-		if err != nil {
-			return nil, err
-		}
-		chosen = m.Elements(a.Kind.Name)
+	chosen, err := ofKind(m, in.Kind)
+	if err != nil {
+		return nil, err
 	}
+	top := 5
 	if call.Detail == wicket.Full {
 		top = 100
 	}

@@ -65,6 +65,15 @@ type reading struct {
 }
 
 func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*wicket.Result, error) {
+	in.At = slices.DeleteFunc(in.At, func(at string) bool { return strings.Trim(at, "/") == "" })
+	switch {
+	case len(in.At) > maxAddresses:
+		return nil, wicket.Errorf(wicket.TooLarge, "at most %d addresses can be read at once", maxAddresses).WithHint("read their kind, with where")
+	case len(in.Fields)+len(in.Where) > maxPaths:
+		return nil, wicket.Errorf(wicket.TooLarge, "fields and where take at most %d paths", maxPaths)
+	case len(in.At) == 0 && (in.Where != nil || in.Fields != nil):
+		return nil, wicket.Errorf(wicket.Invalid, "where and fields need at: a kind, or a list in an element")
+	}
 	m, err := e.Model(ctx)
 	if err != nil {
 		return nil, err
@@ -74,18 +83,12 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 		return nil, err
 	}
 	r, result := reader{m, in, call.Detail, ctx.Err}, &wicket.Result{Data: out}
-	switch in.At = slices.DeleteFunc(in.At, func(at string) bool { return strings.Trim(at, "/") == "" }); {
-	case len(in.At) > maxAddresses:
-		return nil, wicket.Errorf(wicket.TooLarge, "at most %d addresses can be read at once", maxAddresses).WithHint("read their kind, with where")
-	case len(in.Fields)+len(in.Where) > maxPaths:
-		return nil, wicket.Errorf(wicket.TooLarge, "fields and where take at most %d paths", maxPaths)
-	case len(in.At) == 0 && (in.Where != nil || in.Fields != nil):
-		return nil, wicket.Errorf(wicket.Invalid, "where and fields need at: a kind, or a list in an element")
-	case len(in.At) == 0:
+	switch len(in.At) {
+	case 0:
 		if out.Value, out.Errors = counts(m), len(withSeverity(m.Faults(), graph.Error)); len(m.Files) == 0 {
 			result.Note = "there is no YAML file in " + e.Dir
 		}
-	case len(in.At) == 1:
+	case 1:
 		return result, r.one(in.At[0], out, result)
 	default:
 		out.Values, out.Missing = &yamltree.Node{Kind: yamltree.Map}, map[string]string{}

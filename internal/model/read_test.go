@@ -171,6 +171,13 @@ func TestLongListsArePagedAndStillHaveNearNames(t *testing.T) {
 	has(t, m.Fail("read", `{"at":"signal/wide/fields/f4999"}`, wicket.NotFound).Hint, "did you mean f499")
 }
 
+func TestAnIgnoreFileMayBeUTF16(t *testing.T) {
+	m := shop(t)
+	m.Write("bad.yaml", "[")
+	m.Write(".wicketignore", "\xff\xfe"+strings.Join(strings.Split("# note\rbad.*\r\n", ""), "\x00")+"\x00")
+	has(t, m.Text("validate", `{}`), `"valid":true`)
+}
+
 func TestAPathGoesThroughAListOfReferences(t *testing.T) {
 	m := shop(t)
 	for _, path := range []string{"spec/dependsOn/spec/type", "spec/dependsOn/*/spec/type"} {

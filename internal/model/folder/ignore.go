@@ -14,18 +14,21 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/contract"
+	"wicket.example/wicket/internal/storage/textfile"
 )
+
+const maxIgnoreSize = 1 << 20
 
 // Ignored is the globs of an [contract.IgnoreFile].
 type Ignored []string
 
 // Ignored reads the folder's [contract.IgnoreFile], which may be missing.
 func (f *Folder) Ignored() (globs Ignored, _ error) {
-	data, err := os.ReadFile(filepath.Join(f.dir, contract.IgnoreFile))
+	data, err := textfile.Read(filepath.Join(f.dir, contract.IgnoreFile), maxIgnoreSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errUnreadable(err)
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		glob := strings.TrimSuffix(strings.TrimSpace(line), "/")
 		switch {
 		case glob == "" || glob[0] == '#':

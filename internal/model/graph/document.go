@@ -21,7 +21,7 @@ type document struct {
 	acyclic         bool    // whether any of its references is
 	foreign         bool    // it holds something that is no element
 	unreadable      bool    // and that something may have been meant as one
-	values          int     // what it counts toward MaxValues
+	values          int     // how many were made in parsing it
 	faults          []Fault // positioned in the piece, with addresses inside the element
 	references      []site
 	wide            []site                                       // the values with rules that look beyond the element
@@ -43,16 +43,16 @@ func parseDocument(c *contract.Contract, text string) *document {
 	d := &document{root: root, values: root.Size()}
 	if syntax, ok := errors.AsType[*yamltree.SyntaxError](err); ok {
 		if c.IsTemplate(linesAt(text, int(syntax.At.Line))) {
-			return templateAt(syntax.At)
+			return d.templateAt(syntax.At)
 		}
-		d.unreadable = true
+		d.unreadable, d.values = true, syntax.Expanded
 		d.faults = []Fault{{Severity: Error, Rule: "syntax", Message: syntax.Message, Hint: "repair it, or " + ignoreIt, Position: positionOf(syntax.At)}}
 	}
 	if name := root.Get(c.Identity.Name...); name != nil && c.IsTemplate(name.Text) && c.Mismatch(root) == nil {
-		return templateAt(name.At)
+		return d.templateAt(name.At)
 	}
 	if root == nil || !d.identify(c) {
-		d.root, d.foreign, d.values = nil, root != nil || d.unreadable, 0
+		d.root, d.foreign = nil, root != nil || d.unreadable
 		return d
 	}
 	e := &Element{Kind: d.kind, document: d, File: &File{lines: []int{0}}}
@@ -85,10 +85,10 @@ func parseDocument(c *contract.Contract, text string) *document {
 
 const ignoreIt = "list the file in " + contract.IgnoreFile + " if it is no part of the model"
 
-// templateAt is a document that some other tool fills in.
-func templateAt(at yamltree.Position) *document {
+// templateAt returns the document as one that some other tool fills in.
+func (d *document) templateAt(at yamltree.Position) *document {
 	fault := Fault{Severity: Warning, Rule: "not-an-element", Message: "this is a template, and is passed over", Hint: ignoreIt, Position: positionOf(at)}
-	return &document{foreign: true, faults: []Fault{fault}}
+	return &document{foreign: true, values: d.values, faults: []Fault{fault}}
 }
 
 // linesAt returns a line of text, counted from 1, with the one before it.

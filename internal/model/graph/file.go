@@ -29,10 +29,10 @@ type Source struct {
 	Problem *Fault
 }
 
-// pieceValues is what a piece counts beside its element's values.
+// pieceValues is what a piece counts beside its values.
 const pieceValues = 4
 
-// Values measures the memory that the file takes, by the values in its elements.
+// Values measures the time and memory that the file takes, by the values in it.
 func (f *File) Values() int {
 	count := pieceValues * len(f.documents)
 	for _, d := range f.documents {

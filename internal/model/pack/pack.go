@@ -13,6 +13,7 @@ import (
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // A Pack describes a kind of model. Making one must cost nothing.
@@ -111,13 +112,26 @@ const (
 	Rejected  Status = "rejected"
 )
 
+const maxContractSize = 1 << 20
+
+// ContractText returns the text of the pack's contract as it is now.
+func (p Pack) ContractText() (string, error) {
+	file, err := p.Files.Open(contract.FileName)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := textfile.ReadAll(file, maxContractSize)
+	return string(textfile.Decode(data)), err
+}
+
 // Contract reads the pack's contract.
 func (p Pack) Contract() (*contract.Contract, error) {
-	text, err := fs.ReadFile(p.Files, contract.FileName)
+	text, err := p.ContractText()
 	if err != nil {
-		return nil, fmt.Errorf("the pack %s has no contract: %w", p.Name, err)
+		return nil, fmt.Errorf("the contract of the pack %s cannot be read: %w", p.Name, err)
 	}
-	c, err := contract.Parse(string(text))
+	c, err := contract.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("the contract of the pack %s is broken:\n%w", p.Name, err)
 	}

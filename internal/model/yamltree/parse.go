@@ -16,7 +16,7 @@ const (
 	maxDepth   = 100
 	maxAliased = 100_000 // nodes that aliases may add to one document
 	// maxMarks bounds the lines and commas of a document, and so roughly its values, before it is parsed.
-	maxMarks = 1_000_000
+	maxMarks = 500_000
 	bom      = "\ufeff"
 )
 
@@ -24,6 +24,8 @@ const (
 type SyntaxError struct {
 	At      Position
 	Message string
+	// Expanded is how many values aliases had added by then.
+	Expanded int
 }
 
 func (e *SyntaxError) Error() string {
@@ -84,13 +86,13 @@ func Parse(text string) (*Node, error) {
 		for r, size := utf8.DecodeRuneInString(text); r != utf8.RuneError || size != 1; r, size = utf8.DecodeRuneInString(text[valid:]) {
 			valid += size
 		}
-		return nil, &SyntaxError{Position{int32(strings.Count(text[:valid], "\n")) + 1, 1}, "the text is not UTF-8; save the file as UTF-8"}
+		return nil, &SyntaxError{At: Position{int32(strings.Count(text[:valid], "\n")) + 1, 1}, Message: "the text is not UTF-8; save the file as UTF-8"}
 	}
 	if blank(text) || isMarker(text, "...") {
 		return nil, nil
 	}
 	if len(text) > maxMarks && strings.Count(text, "\n")+strings.Count(text, ",") > maxMarks {
-		return nil, &SyntaxError{Position{1, 1}, fmt.Sprintf("the document has over %d lines and commas", maxMarks)}
+		return nil, &SyntaxError{At: Position{1, 1}, Message: fmt.Sprintf("the document has over %d lines and commas", maxMarks)}
 	}
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
@@ -102,13 +104,14 @@ func Parse(text string) (*Node, error) {
 	}
 	switch err := loader.Load(&next); {
 	case err == nil:
-		return nil, &SyntaxError{positionOf(&next), "a second document starts here; end lines with LF or CRLF"}
+		return nil, &SyntaxError{At: positionOf(&next), Message: "a second document starts here; end lines with LF or CRLF"}
 	case !errors.Is(err, io.EOF):
 		return nil, syntaxError(text, err)
 	}
 	var c converter
 	root := c.node(document.Content[0], 0)
 	if c.err != nil {
+		c.err.Expanded = c.aliased
 		return nil, c.err
 	}
 	if root.Kind == Null {
@@ -120,7 +123,7 @@ func Parse(text string) (*Node, error) {
 func syntaxError(text string, err error) error {
 	known, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
-		return &SyntaxError{Position{1, 1}, err.Error()}
+		return &SyntaxError{At: Position{1, 1}, Message: err.Error()}
 	}
 	at := Position{int32(max(known.Mark.Line, 1)), int32(max(known.Mark.Column, 1))}
 	message := strings.TrimSpace(known.Message + " " + known.ContextMsg)
@@ -128,13 +131,13 @@ func syntaxError(text string, err error) error {
 	lines := strings.Split(text, "\n")
 	for _, line := range lines[min(max(int(at.Line)-2, 0), len(lines)):min(int(at.Line)+1, len(lines))] {
 		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
-			return &SyntaxError{at, message + "; indent with spaces, not tabs"}
+			return &SyntaxError{At: at, Message: message + "; indent with spaces, not tabs"}
 		}
 		if strings.Contains(line, "\u00a0") {
-			return &SyntaxError{at, message + "; replace the no-break space near here by a plain one"}
+			return &SyntaxError{At: at, Message: message + "; replace the no-break space near here by a plain one"}
 		}
 	}
-	return &SyntaxError{at, message}
+	return &SyntaxError{At: at, Message: message}
 }
 
 func positionOf(y *yaml.Node) Position { return Position{int32(y.Line), int32(y.Column)} }
@@ -147,7 +150,7 @@ type converter struct {
 
 func (c *converter) fail(y *yaml.Node, format string, args ...any) {
 	if c.err == nil {
-		c.err = &SyntaxError{positionOf(y), fmt.Sprintf(format, args...)}
+		c.err = &SyntaxError{At: positionOf(y), Message: fmt.Sprintf(format, args...)}
 	}
 }
 

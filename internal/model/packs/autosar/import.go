@@ -117,8 +117,9 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 		}
 		return nil
 	}
+	var reader arxml.Reader
 	parse := func(path string, file *os.File) error {
-		root, err := arxml.Read(file)
+		root, err := reader.Read(file)
 		if err != nil {
 			return wicket.Errorf(wicket.Refused, "%s: %.300v", path, err)
 		}

@@ -240,7 +240,7 @@ func FuzzImport(f *testing.F) {
 	random := rand.NewChaCha8([32]byte{})
 	for _, def := range swc.Each[swc.Definition](whole) {
 		documents, _ := writer.Export(whole, def, writer.R2211)
-		root, err := arxml.Read(bytes.NewReader(documents[def.Head().Short()+".arxml"]))
+		root, err := new(arxml.Reader).Read(bytes.NewReader(documents[def.Head().Short()+".arxml"]))
 		if err != nil {
 			f.Fatal(err)
 		}

@@ -29,7 +29,7 @@ func TestAFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 		"plain": sample, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n"), "Latin-1": latin, "UTF-16": wide,
 		"prefixed": strings.NewReplacer("<UNIT", "<ar:UNIT", "</UNIT", "</ar:UNIT").Replace(sample),
 	} {
-		root, err := Read(strings.NewReader(text))
+		root, err := new(Reader).Read(strings.NewReader(text))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -42,7 +42,7 @@ func TestAFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 }
 
 func TestWhatIsNotTakenIsLeft(t *testing.T) {
-	root, _ := Read(strings.NewReader(sample))
+	root, _ := new(Reader).Read(strings.NewReader(sample))
 	root.Packages(func(_ string, pkg *Node) { pkg.Take("ELEMENTS", "UNIT").Take("SHORT-NAME") })
 	var left []string
 	root.Left(func(what string, _ *Node) { left = append(left, what) })
@@ -63,7 +63,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		`<!DOCTYPE a [<!ENTITY e "x">]><AUTOSAR>&e;</AUTOSAR>`: "&e;",
 		strings.Repeat("<A>", maxDepth+1):                      "nested",
 	} {
-		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := new(Reader).Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
@@ -73,7 +73,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Add([]byte(`<AUTOSAR><A X="&quot;">a<B/>b</A></AUTOSAR>`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		root, err := Read(bytes.NewReader(data))
+		root, err := new(Reader).Read(bytes.NewReader(data))
 		if err != nil {
 			return
 		}
@@ -83,4 +83,14 @@ func FuzzRead(f *testing.F) {
 		root.Packages(func(string, *Node) {})
 		root.Left(func(string, *Node) {})
 	})
+}
+
+func TestTheElementsOfAllFilesAreCounted(t *testing.T) {
+	reader := Reader{elements: maxElements - 3}
+	if _, err := reader.Read(strings.NewReader("<AUTOSAR><A/><A/></AUTOSAR>")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := reader.Read(strings.NewReader("<AUTOSAR/>")); err == nil || !strings.Contains(err.Error(), "XML elements") {
+		t.Errorf("got %v", err)
+	}
 }

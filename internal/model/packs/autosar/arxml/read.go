@@ -14,12 +14,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxDepth = 200
+const (
+	maxDepth    = 200
+	maxElements = 3_000_000
+)
+
+// A Reader reads documents that are to be in memory together. The zero value is ready.
+type Reader struct{ elements int }
 
 // Read parses an ARXML document of release 4.0 or later, and makes its
 // relative references absolute.
-func Read(r io.Reader) (*Node, error) {
-	root, err := parse(r)
+func (rd *Reader) Read(r io.Reader) (*Node, error) {
+	root, err := rd.parse(r)
 	switch {
 	case err != nil:
 		return nil, err
@@ -35,7 +41,7 @@ func Read(r io.Reader) (*Node, error) {
 	return root, nil
 }
 
-func parse(r io.Reader) (*Node, error) {
+func (rd *Reader) parse(r io.Reader) (*Node, error) {
 	dec := xml.NewDecoder(bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10))
 	dec.CharsetReader = charsetReader
 	var (
@@ -65,7 +71,9 @@ func parse(r io.Reader) (*Node, error) {
 					n.With(a.Name.Local, a.Value)
 				}
 			}
-			switch {
+			switch rd.elements++; {
+			case rd.elements > maxElements:
+				return nil, fmt.Errorf("line %d: the files have over %d XML elements; import fewer at once", line, maxElements)
 			case len(open) == maxDepth:
 				return nil, fmt.Errorf("line %d: elements are nested more than %d deep", line, maxDepth)
 			case len(open) > 0:
