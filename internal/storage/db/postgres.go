@@ -35,8 +35,11 @@ func (d postgres) connect(context.Context) (*sql.DB, error) {
 		config.ConnectTimeout = 5 * time.Second
 	}
 	// The best plan depends on how common a word is, so none may be reused for another.
+	// At the default cost of a page the planner walks most of a table to spare the index
+	// a few thousand reads, and starting workers takes longer than any of these queries.
 	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off`)
+		_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off;
+			SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0`)
 		return err
 	}))
 	pool.SetMaxOpenConns(16)

@@ -37,7 +37,11 @@ func (d sqlite) connect(context.Context) (*sql.DB, error) {
 	}
 	// modeof gives the log the database's own permissions.
 	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23", "&", "%26", ";", "%3B").Replace(filepath.ToSlash(path))
-	pool, err := driver.Open("file:"+escaped+"?modeof="+escaped, func(conn *sqlite3.Conn) error {
+	connector, err := new(driver.SQLite).OpenConnector("file:" + escaped + "?modeof=" + escaped)
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(sqliteConnector{connector, func(conn *sqlite3.Conn) error {
 		if err := fts5.Register(conn); err != nil {
 			return err
 		}
@@ -48,10 +52,7 @@ func (d sqlite) connect(context.Context) (*sql.DB, error) {
 			return fmt.Errorf("open %s: %w", path, err)
 		}
 		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
+	}})
 	pool.SetMaxOpenConns(16)
 	pool.SetMaxIdleConns(8)
 	return pool, nil
@@ -82,9 +83,10 @@ func (sqlite) placeholder(_ int, arg any) (string, any) {
 
 func (sqlite) schema(ddl string) string { return ddl }
 
+// match hides the limit in a sum, or SQLite would compile the query again for each.
 func (sqlite) match(groups [][]string) (string, string) {
 	return `SELECT coalesce(group_concat(rowid), '') FROM
-		(SELECT rowid FROM search_index WHERE search_index MATCH ? ORDER BY rowid DESC LIMIT ?)`,
+		(SELECT rowid FROM search_index WHERE search_index MATCH ? ORDER BY rowid DESC LIMIT 0 + ?)`,
 		matchSyntax{quote: `"`, prefix: "*", or: " OR ", and: " AND "}.write(groups)
 }
 

@@ -130,15 +130,11 @@ func (j *Journal) write(r *record) error {
 	if len(r.Steps) == 1 {
 		r = &record{r.Version, []Step{{Root: r.Steps[0].Root}}, r.Temps}
 	}
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
 	f, err := os.OpenFile(j.path(staging), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
+	err = json.MarshalWrite(f, r)
 	if err == nil && len(r.Steps) > 1 {
 		err = f.Sync()
 	}

@@ -90,6 +90,9 @@ func (s *sqliteSession) confine(isScratch, write bool) error {
 	if isScratch {
 		setup += fmt.Sprintf("PRAGMA max_page_count=%d;", maxScratchSize/pageSize)
 	}
+	if write {
+		setup += fmt.Sprintf("PRAGMA temp.max_page_count=%d;", maxScratchSize/pageSize)
+	}
 	s.write = write
 	// The call's deadline ends a wait for another writer.
 	return cmp.Or(err, s.conn.BusyTimeout(time.Hour), fts5.Register(s.conn), s.conn.Exec(setup), s.conn.SetAuthorizer(s.authorize))
@@ -112,7 +115,7 @@ func (s *sqliteSession) explain(err error) error {
 	case code == sqlite3.TOOBIG:
 		return wicket.Errorf(wicket.TooLarge, "%s", message).WithHint("a value or row can have %d MiB", maxValueBytes>>20)
 	case code == sqlite3.FULL:
-		return wicket.Errorf(wicket.TooLarge, "%s", message).WithHint("free some space; a scratch database holds %d GiB", maxScratchSize>>30)
+		return wicket.Errorf(wicket.TooLarge, "%s", message).WithHint("free some space; a scratch database holds %d GiB, and so do temporary tables", maxScratchSize>>30)
 	case code == sqlite3.CONSTRAINT:
 		return wicket.Errorf(wicket.Conflict, "%s", message)
 	case code == sqlite3.ERROR || code == sqlite3.MISMATCH || code == sqlite3.RANGE:

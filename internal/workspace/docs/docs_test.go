@@ -158,3 +158,13 @@ func TestOnlyTheLatestVersionsAreKept(t *testing.T) {
 		same(t, get(c, `{"id":"guide","version":2}`).Body, "x")
 	})
 }
+
+func TestADocPastItsLimitsIsRefused(t *testing.T) {
+	c := domaintest.New(t, New(dbtest.SQLite(t), nil).Domain())
+	c.Fail("upsert", object{"body": strings.Repeat("x", maxBody+1)}, wicket.TooLarge)
+	headings := strings.Repeat("#\n", 10*maxPassages)
+	c.Fail("upsert", object{"body": headings}, wicket.TooLarge)
+	if n := len(sectionsOf(headings)); n != maxPassages+1 {
+		t.Errorf("%d headings were read", n)
+	}
+}

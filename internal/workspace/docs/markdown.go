@@ -30,7 +30,7 @@ func (s section) heading() string { return s.path[len(s.path)-1] }
 func (s section) name() string { return strings.Join(s.path, " > ") }
 
 // sectionsOf finds the headings of Markdown text, in both of their forms, outside
-// code, comments and front matter.
+// code, comments and front matter. It stops once it has more than a doc may.
 func sectionsOf(text string) []section {
 	text = withLineFeeds(text)
 	var sections []section
@@ -49,6 +49,9 @@ func sectionsOf(text string) []section {
 	const none, other = -1, -2
 	at, paragraph, fence, comment := frontMatter(text), none, "", false
 	for raw := range strings.Lines(text[at:]) {
+		if len(sections) > maxPassages {
+			break
+		}
 		start, line := at, strings.TrimSpace(raw)
 		at += len(raw)
 		indented := strings.HasPrefix(raw, "    ") || strings.HasPrefix(raw, "\t")

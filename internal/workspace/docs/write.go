@@ -25,6 +25,9 @@ type upsertParams struct {
 }
 
 func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) {
+	if err := record.SetText(new(string), p.Body, "body", maxBody); err != nil {
+		return nil, err
+	}
 	doc, err := d.target(s, p)
 	if err != nil {
 		return nil, err

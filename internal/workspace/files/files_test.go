@@ -284,3 +284,15 @@ func TestAChangeThatWasMadeAgainIsTheLatest(t *testing.T) {
 	p.Text("undo", `{}`)
 	p.holds(tree{"a": "1"})
 }
+
+func TestInputPastItsLimitIsRefused(t *testing.T) {
+	p := newProject(t, tree{"large": ""})
+	must(t, os.Truncate(filepath.Join(p.root, "large"), filetx.MaxFileSize+1))
+	p.Fail("get", `{"path":"large"}`, wicket.TooLarge)
+	p.Fail("delete", `{"path":"large"}`, wicket.TooLarge)
+	p.Fail("mkdir", params{"path": strings.Repeat("a/", maxPathDepth)}, wicket.Invalid)
+	p.Fail("get", params{"path": strings.Repeat("a", maxPathBytes+1)}, wicket.Invalid)
+	p.Text("list", params{"glob": strings.Repeat("a", maxGlobBytes)})
+	p.Fail("list", params{"glob": strings.Repeat("a", maxGlobBytes+1)}, wicket.Invalid)
+	p.Fail("search", params{"query": strings.Repeat("a", maxQueryBytes+1)}, wicket.Invalid)
+}

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"path"
@@ -42,9 +43,11 @@ func (r *textReader) read(at place) ([]byte, error) {
 		return nil, err
 	}
 	if n == start {
-		if info, err := f.Stat(); err == nil && info.Size() > filetx.MaxFileSize {
-			return nil, filetx.ErrTooLarge
+		info, failure := f.Stat()
+		if failure != nil || info.Size() > filetx.MaxFileSize {
+			return nil, cmp.Or(failure, filetx.ErrTooLarge)
 		}
+		r.buffer.Grow(int(info.Size()))
 		_, err = r.buffer.ReadFrom(io.LimitReader(f, filetx.MaxFileSize))
 	}
 	return bytes.TrimPrefix(encoding.decode(r.buffer.Bytes()), []byte("\ufeff")), err

@@ -1,10 +1,10 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"log/slog"
 	"slices"
 	"time"
@@ -35,12 +35,14 @@ type undoRecord struct {
 const undoVersion = 1
 
 func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err error) {
-	data, err := json.Marshal(undoRecord{undoVersion, rand.Text(), steps})
-	if err != nil {
-		return 0, err
-	}
+	// The record can be as large as the files, so it is never whole in memory.
+	data, encoded := io.Pipe()
+	defer data.Close()
+	go func() {
+		encoded.CloseWithError(json.MarshalWrite(encoded, undoRecord{undoVersion, rand.Text(), steps}))
+	}()
 	workspace := v.call.Workspace
-	_, err = v.undoData.Put(ctx, workspace, bytes.NewReader(data), func(tx *db.Tx, ref blob.Ref) (err error) {
+	_, err = v.undoData.Put(ctx, workspace, data, func(tx *db.Tx, ref blob.Ref) (err error) {
 		if id, err = tx.Next(ctx, workspace, "file_undo", 1); err != nil {
 			return err
 		}

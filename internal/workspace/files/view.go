@@ -145,7 +145,8 @@ const (
 	remove               // change the name itself
 )
 
-const maxPathBytes = 4096
+// Every step into a folder is checked from the root, so a path's cost is the square of its depth.
+const maxPathBytes, maxPathDepth = 4096, 128
 
 // resolve finds the place that name stands for, relative to the first root.
 func (v *view) resolve(name string, need access) (place, error) {
@@ -158,6 +159,9 @@ func (v *view) resolveIn(base *root, name string, need access) (place, error) {
 		return place{}, wicket.Errorf(wicket.Invalid, "a path has at most %d bytes, and no NUL", maxPathBytes)
 	}
 	given := absolute(base, name)
+	if strings.Count(strings.ReplaceAll(given, `\`, "/"), "/") > maxPathDepth {
+		return place{}, wicket.Errorf(wicket.Invalid, "a path is at most %d folders deep", maxPathDepth)
+	}
 	if _, err := os.Lstat(given); strings.Contains(name, `\`) && err != nil {
 		given = absolute(base, strings.ReplaceAll(name, `\`, "/"))
 	}

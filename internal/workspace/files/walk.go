@@ -65,7 +65,7 @@ func (v *view) walker(s selection) (*walker, error) {
 		return nil, v.notFound(w.start)
 	case err != nil:
 		return nil, err
-	case !doublestar.ValidatePattern(w.glob) || len(w.glob) > maxGlobBytes || strings.Count(w.glob, "{") > maxBraces:
+	case len(strings.TrimPrefix(w.glob, "**/")) > maxGlobBytes || !doublestar.ValidatePattern(w.glob) || strings.Count(w.glob, "{") > maxBraces:
 		return nil, wicket.Errorf(wicket.Invalid, "glob: is not valid, or has more than %d bytes or %d braces", maxGlobBytes, maxBraces)
 	case !info.IsDir():
 		w.single = fs.FileInfoToDirEntry(info)

@@ -58,6 +58,9 @@ func writeZip(files []packed) ([]byte, error) {
 // maxZipBytes leaves room for the headers of files that do not compress.
 const maxZipHeaders, maxZipBytes = 16 << 20, maxBytes + 16<<20
 
+// maxDeflateRatio is the most by which deflate can shrink anything.
+const maxDeflateRatio = 1032
+
 // unpack reads a ZIP that is given as base64 or as an artifact.
 func (v *view) unpack(ctx context.Context, source string, m manifest, unwrap *bool) ([]proposal, error) {
 	data, err := v.zipBytes(ctx, strings.TrimSpace(source))
@@ -207,6 +210,9 @@ func readZip(data []byte) ([]packed, error) {
 			return nil, err
 		}
 		seen[name], members, files = true, append(members, member), append(files, packed{path: name})
+	}
+	if size.bytes/maxDeflateRatio > len(data) {
+		return nil, wicket.Errorf(wicket.Invalid, "zip: its files claim more bytes than it can hold")
 	}
 	for i, member := range members {
 		if files[i].content, err = inflate(member); err != nil {

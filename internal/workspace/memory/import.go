@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxImport = 256 << 20
+	maxImport, maxLine = 256 << 20, 8 << 20
 	// maxImported bounds the memories, and the links, that are held while a file is checked.
 	maxImported = 500_000
 	// batch is how many memories one transaction imports, so that other writers get their turns.

@@ -68,3 +68,9 @@ func FuzzParseImport(f *testing.F) {
 		}
 	})
 }
+
+func TestALinePastItsLimitIsRefused(t *testing.T) {
+	if _, err := parseImport([]byte(`{"body":"a"` + strings.Repeat(" ", maxLine) + `}`)); err == nil || !strings.Contains(err.Error(), "line 1: it is longer") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -91,6 +91,9 @@ func (f *importFile) read(value jsontext.Value) error {
 	if value.Kind() != '{' {
 		return errors.New("each line must be a JSON object")
 	}
+	if len(value) > maxLine {
+		return fmt.Errorf("it is longer than %d MiB", maxLine>>20)
+	}
 	var graph graphLine
 	switch err := json.Unmarshal(value, &graph); {
 	case graph.Type == "":

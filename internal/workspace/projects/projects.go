@@ -108,6 +108,9 @@ func (d *domain) target(s *record.Space, p upsertParams) (*record.Project, error
 		return project, err
 	}
 	if key == "" && p.Title != nil {
+		if err := record.SetLine(new(string), p.Title, "title", record.MaxTitle); err != nil {
+			return nil, err
+		}
 		key = strings.Join(slices.Collect(words.Runs(record.Fold(*p.Title))), "-")
 	}
 	if err := cmp.Or(record.Required("key", key), record.CheckKey(key)); err != nil {

@@ -61,6 +61,9 @@ func parseDate(text string, now time.Time) (Date, bool) {
 	if text == "" {
 		return Date{}, true
 	}
+	if len(text) > 100 {
+		return Date{}, false
+	}
 	number := func(digits string) int { n, _ := strconv.Atoi(digits); return n }
 	if m := durationPattern().FindStringSubmatch(text); m != nil && strings.Join(m[2:], "") != "" {
 		part := func(i int) int { return number(m[1] + m[i]) }
