@@ -44,7 +44,6 @@ func (e *env) withApp(run func(ctx context.Context, a *app.App, args []string) e
 
 // using runs Wicket on a config for the length of run, whose context carries the local caller.
 func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options, run func(context.Context, *app.App) error) (err error) {
-	defer raiseHeapFloor()()
 	options.Version = releaseVersion()
 	if options.DataDir, err = config.DataDir(e.data); err != nil {
 		return err
