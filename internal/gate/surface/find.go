@@ -87,6 +87,13 @@ func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
 		found.Hits, found.Next = page(entries, from, q.Limit)
 		found.Notes = []string{fmt.Sprintf("%d tools in all.", len(entries))}
 		if from == 0 {
+			var others []string // so that a model need not page to see what there is
+			for _, e := range entries[len(found.Hits):] {
+				others = append(others, signature.OneLine(e.Name))
+			}
+			if others != nil {
+				found.Notes[0] += " The others: " + signature.Enumerate(others) + "."
+			}
 			found.Notes = append(found.Notes, instructions(section.Domain, len(section.Instructions))...)
 		}
 	default:

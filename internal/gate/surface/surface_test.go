@@ -328,3 +328,8 @@ func TestArgumentsPastALimitAreRefusedInFewWords(t *testing.T) {
 	}
 	g.want("call_tool", `{"name":"chat/post","arguments":{"owner":"`+strings.Repeat("[,", 600_000)+`"}}`, "post{")
 }
+
+func TestADomainsFirstPageNamesItsOtherTools(t *testing.T) {
+	g := newGate(t, surface.Layout{}, scopes(t, "*", "*/delete_*", ""))
+	g.want("find_tool", `{"domain":"hub","limit":1}`, "hub/get-label(", "2 tools in all. The others: search.\n")
+}
