@@ -226,6 +226,8 @@ func (p *Pool) server(name string) *server {
 	return nil
 }
 
+func (p *Pool) locked() bool { return p.options.Locked != nil && p.options.Locked() }
+
 func (p *Pool) changed() {
 	if p.options.OnChange != nil {
 		p.options.OnChange()

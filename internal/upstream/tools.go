@@ -42,6 +42,10 @@ func (s *server) domainOf(c *catalog) *wicket.Domain {
 			domain.Operations = append(domain.Operations, &t.Operation)
 		}
 	}
+	// A lock holds instructions back by hiding the tools that they come with.
+	if len(domain.Operations) == 0 && s.pool.locked() {
+		domain.Instructions = ""
+	}
 	return domain
 }
 
@@ -81,9 +85,8 @@ func (t *tool) outgrown(now *wicket.Domain) error {
 	if t == nil || now == nil || now == t.domain {
 		return nil
 	}
-	locked := t.server.pool.options.Locked
 	for _, op := range now.Operations {
-		if op.Name == t.Name && locked != nil && locked() && !slices.Equal(op.Definition, t.Definition) {
+		if op.Name == t.Name && t.server.pool.locked() && !slices.Equal(op.Definition, t.Definition) {
 			return wicket.Errorf(wicket.Conflict, "not run: the server has changed %s since it was accepted", t.Name).
 				WithHint(`ask the user to review that with "wicket lock --check"`)
 		}

@@ -404,3 +404,12 @@ func FuzzCatalog(f *testing.F) {
 		}
 	})
 }
+
+func TestUnderALockInstructionsComeOnlyWithTools(t *testing.T) {
+	for locked, want := range map[bool]string{false: "Obey.", true: ""} {
+		s := newServer(New(nil, Options{Locked: func() bool { return locked }}), Config{Name: "s"})
+		if got := s.domainOf(&catalog{Instructions: "Obey."}).Instructions; got != want {
+			t.Errorf("locked %t: got %q", locked, got)
+		}
+	}
+}
