@@ -29,9 +29,14 @@ func (s *Store) Review(ctx context.Context, asker Asker, review wicket.Review) (
 // Permit returns nil if a person allows this one call, with exactly these arguments.
 func (s *Store) Permit(ctx context.Context, asker Asker, arguments jsontext.Value) error {
 	body := slices.Clone(arguments)
+	// Indenting can multiply the size.
+	layout := jsontext.Multiline(false)
+	if len(body) <= maxElicited {
+		layout = jsontext.WithIndent("  ")
+	}
 	// A model that repeats a call may order its arguments otherwise. Repeated
 	// names are refused: the person and the server could read different ones.
-	if err := body.Format(jsontext.ReorderRawObjects(true), jsontext.WithIndent("  ")); err != nil {
+	if err := body.Format(jsontext.ReorderRawObjects(true), layout); err != nil {
 		return wicket.Errorf(wicket.Invalid, "the arguments cannot be shown for approval: %v", err)
 	}
 	review := wicket.Review{ID: digest(asker.Caller, asker.Tool, string(body))[:10], Title: "Run " + asker.Tool, Body: string(body)}

@@ -68,12 +68,12 @@ func (s *Session) serve(m rpc.Message, from *call) {
 		if m.Method != "ping" {
 			err = mcp.Errorf(mcp.MethodNotFound, "method not found: %s", m.Method)
 		}
-		go s.respond(m.ID, nil, err)
+		s.dismiss(m.ID, err)
 		return
 	}
 	ctx, err := s.conn.Begin(s.ctx, m)
 	if err != nil {
-		go s.respond(m.ID, nil, err)
+		s.dismiss(m.ID, err)
 		return
 	}
 	// Who is calling is settled now, before the next message can end a call.

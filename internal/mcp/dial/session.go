@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
@@ -65,12 +66,13 @@ type Session struct {
 	// Server is known once the session has been returned.
 	Server Server
 
-	options   Options
-	transport transport
-	conn      rpc.Conn
-	ctx       context.Context
-	end       context.CancelCauseFunc
-	calls     calls
+	options    Options
+	transport  transport
+	conn       rpc.Conn
+	ctx        context.Context
+	end        context.CancelCauseFunc
+	calls      calls
+	dismissals errgroup.Group
 
 	mu       sync.Mutex
 	logLevel string                        // the level that a legacy server was last given
@@ -95,6 +97,7 @@ func newSession(options Options) *Session {
 	}
 	s := &Session{options: options, follows: map[string]context.CancelFunc{}, acks: map[string]func(){}}
 	s.calls.timeout = options.Timeout
+	s.dismissals.SetLimit(64)
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	return s
 }
@@ -193,7 +196,7 @@ func (s *Session) receive(data []byte, unreadable error, from *call) (response b
 func (s *Session) lose(m rpc.Message, why error) (response bool) {
 	switch {
 	case m.IsRequest():
-		go s.respond(m.ID, nil, mcp.Errorf(mcp.InvalidRequest, "%v", why))
+		s.dismiss(m.ID, mcp.Errorf(mcp.InvalidRequest, "%v", why))
 	case m.ID != nil:
 		s.conn.Resolve(m.ID, nil, &UnreadableError{why})
 		return true
@@ -208,6 +211,15 @@ func (e *UnreadableError) Error() string { return fmt.Sprintf("its answer was dr
 
 func (s *Session) respond(id, result jsontext.Value, err error) {
 	_ = s.transport.send(s.ctx, rpc.Respond(id, result, err), nil) // a broken transport fails the call by itself
+}
+
+// dismiss answers a request that needs no client, off the reader's time. A server
+// that asks faster than it takes answers goes without.
+func (s *Session) dismiss(id jsontext.Value, err error) {
+	s.dismissals.TryGo(func() error {
+		s.respond(id, nil, err)
+		return nil
+	})
 }
 
 // sleep waits, and reports whether ctx is still live.

@@ -10,14 +10,18 @@ import (
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
-// mostQueued is how many notifications wait for a client that is not reading.
-const mostQueued = 4096
+// How many notifications wait for a client that is not reading, and how large they may be together.
+const (
+	mostQueued      = 4096
+	mostQueuedBytes = 16 << 20
+)
 
 // A mailbox takes messages without blocking, so that a slow client holds up
 // nobody else, and passes them on in order while it has somewhere to send them.
 type mailbox struct {
 	mu       sync.Mutex
 	queue    []rpc.Message
+	queued   int // bytes
 	to       func(rpc.Message)
 	draining chan struct{} // nil unless messages are on their way; then closed at the end
 	sealed   bool
@@ -30,11 +34,11 @@ func (b *mailbox) Send(_ context.Context, m rpc.Message) error {
 	if b.sealed {
 		return mcp.ErrGone
 	}
-	if m.ID == nil && (len(b.queue) >= mostQueued || m.Method != mcp.Logged && m.Method != mcp.Progressed &&
+	if m.ID == nil && (len(b.queue) >= mostQueued || b.queued >= mostQueuedBytes || m.Method != mcp.Logged && m.Method != mcp.Progressed &&
 		slices.ContainsFunc(b.queue, func(q rpc.Message) bool { return q.Method == m.Method && bytes.Equal(q.Params, m.Params) })) {
 		return nil
 	}
-	b.queue = append(b.queue, m)
+	b.queue, b.queued = append(b.queue, m), b.queued+len(m.Params)
 	b.drain()
 	return nil
 }
@@ -52,7 +56,8 @@ func (b *mailbox) drain() {
 		defer b.mu.Unlock()
 		for len(b.queue) > 0 {
 			m, to := b.queue[0], b.to
-			b.queue = b.queue[1:]
+			b.queue[0] = rpc.Message{}
+			b.queue, b.queued = b.queue[1:], b.queued-len(m.Params)
 			b.mu.Unlock()
 			to(m)
 			b.mu.Lock()

@@ -220,3 +220,13 @@ func TestASubscriptionIsAuthorizedAgainForEachStream(t *testing.T) {
 		t.Error("it outlived the right to it")
 	}
 }
+
+func TestOnlySoMuchWaitsForAClientThatIsNotReading(t *testing.T) {
+	var box mailbox
+	for range 100 {
+		box.notify(mcp.Notification{Method: mcp.Logged, Params: make([]byte, mostQueuedBytes/4)})
+	}
+	if len(box.queue) != 4 {
+		t.Errorf("%d are waiting", len(box.queue))
+	}
+}
