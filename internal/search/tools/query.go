@@ -141,6 +141,10 @@ func (v view) parse(query string) (telling, filler [][]reading) {
 			filler = append(filler, v.read(word, stem)...)
 		default:
 			telling = append(telling, v.read(word, stem)...)
+			if term, ok := v.find(words.Stem("create")); ok && asksForNew(split[i:]) {
+				last := &telling[len(telling)-1]
+				*last = append(*last, reading{term: term, weight: synonymWeight})
+			}
 		}
 		seen[stem] = true
 	}

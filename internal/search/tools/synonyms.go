@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -95,6 +96,12 @@ var synonyms = sync.OnceValue(func() map[string][]string {
 	}
 	return related
 })
+
+// asksForNew reports whether words begin as "open a pull request" does. Without
+// the article, as in "list open issues", these verbs mean something else.
+func asksForNew(words []string) bool {
+	return len(words) > 1 && slices.Contains([]string{"open", "file", "raise"}, words[0]) && (words[1] == "a" || words[1] == "an")
+}
 
 // isFiller reports whether a stem is one that people wrap a request in. Such a
 // word is rare in tools' descriptions, and would otherwise pass for a telling one.

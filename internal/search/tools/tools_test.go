@@ -82,6 +82,16 @@ func TestANameThatIsAskedForWholeBeatsALongerOneWithMoreText(t *testing.T) {
 	}
 }
 
+func TestOpeningAThingMayMeanCreatingIt(t *testing.T) {
+	forge := &wicket.Domain{Name: "forge"}
+	x := NewIndex([]Tool{{forge, &wicket.Operation{Name: "list_issues"}}, {forge, &wicket.Operation{Name: "create_issue"}}}, nil)
+	for query, want := range map[string]string{"open an issue": "forge/create_issue", "file a ticket": "forge/create_issue", "open issues": "forge/list_issues"} {
+		if got, _ := search(t, x, query, nil); got[0] != want {
+			t.Errorf("%q: got %v", query, got)
+		}
+	}
+}
+
 func TestNothingFits(t *testing.T) {
 	x := NewIndex(sample(), nil)
 	for _, query := range []string{"", "?!", "the of", "zebra", "integer", "bake a cake", "pork", "holiday destination", "I want to use a trampoline"} {
