@@ -247,7 +247,9 @@ func (m *modelEnv) impactCommand() *cobra.Command {
 		Short: "List what depends on something, with the references that lead to it",
 		Args:  cobra.ExactArgs(1),
 		RunE: m.withModel("", func(ctx context.Context, args []string) error {
-			return printRows(ctx, m, "impact", params{"at": args[0], "depth": depth}, "Nothing depends on it.", func(d model.Dependent) string { return strings.Join(d.Path, " → ") })
+			return printRows(ctx, m, "impact", params{"at": args[0], "depth": depth}, "Nothing depends on it.", func(d model.Dependent) string {
+				return strings.TrimSuffix(d.At+"/"+d.Via+" → "+d.On, " → ")
+			})
 		}),
 	}
 	command.Flags().IntVar(&depth, "depth", 0, "go at most `N` references away")

@@ -59,7 +59,7 @@ func New(cfg Config, parts Parts) *wicket.Domain {
 		wicket.Op("change_set", wicket.Write, "The only way to change the model. Stages operations in order, validates, shows the delta for review, commits all or nothing. To add to a list, create at list/member. With only `commit`: commits a staged id or tells its status.", e.changeSet),
 		wicket.Op("validate", wicket.Read, "List the model's errors and warnings, each with its place and a way to repair it.", e.validate).Common(),
 		wicket.Op("diff", wicket.Read, "Compare the model, by meaning, with a git revision or another folder.", e.diff).Common("against"),
-		wicket.Op("impact", wicket.Read, "List what depends on an element or a part of one, with the path of references.", e.impact).Common(),
+		wicket.Op("impact", wicket.Read, "List what depends on an element or a part of one, nearest first, with the reference of each.", e.impact).Common(),
 		wicket.Op("find", wicket.Read, "Find elements by words in their names and values.", e.find).Common(),
 		wicket.Op("metrics", wicket.Read, "Count elements and references, and name the hubs, the isolated elements and the cycles.", e.metrics),
 		wicket.Op("build", wicket.Write, e.describeBuild(), e.build),

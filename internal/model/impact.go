@@ -2,6 +2,8 @@ package model
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/graph"
@@ -17,7 +19,10 @@ type impactParams struct {
 type Dependent struct {
 	At    string `json:"at"`
 	Depth int    `json:"depth"`
-	// Path is the references that lead from the element to what it depends on.
+	// Via is its field that refers to On, or at depth 1 to what was asked about.
+	Via string `json:"via,omitempty"`
+	On  string `json:"on,omitempty"`
+	// Path, in full detail, is all the references that lead from the element to what was asked about.
 	Path []string `json:"path,omitempty"`
 }
 
@@ -42,6 +47,7 @@ func (e *engine) impact(ctx context.Context, call *wicket.Call, in impactParams)
 			links = append(links, &link{ref.From, nil, 1})
 		}
 	}
+	direct := len(links)
 	seen, expanded := map[*graph.Element]bool{target.Owner(): true}, map[*graph.Element]bool{}
 	for _, l := range links {
 		seen[l.from.Owner()] = true
@@ -58,18 +64,22 @@ func (e *engine) impact(ctx context.Context, call *wicket.Call, in impactParams)
 			}
 		}
 	}
-	return listOf(links, in.Paging, func(l *link) Dependent {
-		const longest = 12
+	list, err = listOf(links, in.Paging, func(l *link) Dependent {
 		d := Dependent{At: l.from.Owner().Address(), Depth: l.depth}
-		for ; l != nil && call.Detail != wicket.Minimal; l = l.next {
-			if len(d.Path) < longest || l.next == nil || call.Detail == wicket.Full {
-				d.Path = append(d.Path, holder(l.from).Address())
-			} else if len(d.Path) == longest {
-				d.Path = append(d.Path, "…")
+		if call.Detail != wicket.Minimal {
+			if d.Via = strings.TrimPrefix(holder(l.from).Address(), d.At+"/"); l.next != nil {
+				d.On = l.next.from.Owner().Address()
 			}
+		}
+		for ; l != nil && call.Detail == wicket.Full; l = l.next {
+			d.Path = append(d.Path, holder(l.from).Address())
 		}
 		return d
 	})
+	if direct < len(links) {
+		list.Note = fmt.Sprintf("%d in all, of which the first %d refer to it directly: only those are rewritten by a rename, or block a removal", len(links), direct)
+	}
+	return list, err
 }
 
 // holder returns the list around a bare reference, whose own step would only repeat its target.

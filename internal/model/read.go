@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -91,22 +92,7 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 	case 1:
 		return result, r.one(in.At[0], out, result)
 	default:
-		out.Values, out.Missing = &yamltree.Node{Kind: yamltree.Map}, map[string]string{}
-		for _, at := range in.At {
-			var one reading
-			var paged wicket.Result
-			if err := r.one(at, &one, &paged); err != nil {
-				out.Missing[at] = err.Error()
-			} else if out.Values.Get(at) == nil {
-				out.Values.Append(at, one.Value)
-			}
-			if paged.Note != "" {
-				result.Note += at + ": " + paged.Note + ". "
-			}
-			if paged.Next != "" {
-				result.Note += at + " has " + strconv.Itoa(one.Total) + " in all: read it alone for the rest. "
-			}
-		}
+		result.Note = r.several(out)
 	}
 	return result, nil
 }
@@ -130,6 +116,35 @@ type reader struct {
 	readParams
 	detail  wicket.Detail
 	stopped func() error // since paths through references may each go over the whole model
+}
+
+// several reads a list of addresses, and returns the note of the reply.
+func (r reader) several(out *reading) string {
+	out.Values, out.Missing = &yamltree.Node{Kind: yamltree.Map}, map[string]string{}
+	var notes []string
+	hinted := map[string]bool{}
+	for _, at := range r.At {
+		var one reading
+		var paged wicket.Result
+		err := r.one(at, &one, &paged)
+		if known, ok := errors.AsType[*wicket.Error](err); ok && hinted[known.Hint] {
+			known.Hint = ""
+		} else if ok {
+			hinted[known.Hint] = true
+		}
+		if err != nil {
+			out.Missing[at] = err.Error()
+		} else if out.Values.Get(at) == nil {
+			out.Values.Append(at, one.Value)
+		}
+		if paged.Note != "" {
+			notes = append(notes, at+": "+paged.Note)
+		}
+		if paged.Next != "" {
+			notes = append(notes, fmt.Sprintf("%s has %d in all: read it alone for the rest", at, one.Total))
+		}
+	}
+	return strings.Join(notes, ". ")
 }
 
 func (r reader) one(at string, out *reading, result *wicket.Result) error {

@@ -90,9 +90,15 @@ func TestValidateGivesEachFaultItsPlace(t *testing.T) {
 }
 
 func TestImpactFollowsReferencesBackwards(t *testing.T) {
-	has(t, shop(t).Text("impact", `{"at":"resource/db"}`), `[{"at":"component/orders","depth":1,"path":["component/orders/spec/dependsOn"]},`+
-		`{"at":"component/web","depth":2,"path":["component/web/spec/dependsOn","component/orders/spec/dependsOn"]}],"count":2`)
-	has(t, plant(t).Text("impact", `{"at":"machine/pump/ports/out","depth":1}`), `["machine/pump/alarms"]`, `["machine/line/wires/first.out,drain/from"]}],"count":2`)
+	m := shop(t)
+	has(t, m.Text("impact", `{"at":"resource/db"}`), `[{"at":"component/orders","depth":1,"via":"spec/dependsOn"},`+
+		`{"at":"component/web","depth":2,"via":"spec/dependsOn","on":"component/orders"}],"count":2`, "the first 1 refer to it directly")
+	has(t, m.Text("impact", `{"at":"resource/db","detail":"full"}`), `"path":["component/web/spec/dependsOn","component/orders/spec/dependsOn"]`)
+	has(t, plant(t).Text("impact", `{"at":"machine/pump/ports/out","depth":1}`), `"via":"alarms"`, `"via":"wires/first.out,drain/from"}],"count":2`)
+}
+
+func TestSeveralMissingAddressesShareOneHint(t *testing.T) {
+	has(t, shop(t).Text("read", `{"at":["component/xxxxxx","component/yyyyyy"]}`), `there are orders, web"`, `there is no component \"yyyyyy\""`)
 }
 
 func TestFindAndMetrics(t *testing.T) {

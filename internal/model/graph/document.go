@@ -24,6 +24,7 @@ type document struct {
 	values          int     // how many were made in parsing it
 	faults          []Fault // positioned in the piece, with addresses inside the element
 	references      []site
+	mentions        []uint64                                     // as mentionsOf has them
 	wide            []site                                       // the values with rules that look beyond the element
 	members         map[*yamltree.Node]map[string]*yamltree.Node // of long lists and maps
 }
@@ -70,6 +71,7 @@ func parseDocument(c *contract.Contract, text string) *document {
 	}
 	d.violations, d.hash = len(d.faults), root.Hash()
 	d.survey(e.Value)
+	d.mentions = mentionsOf(c, d.references)
 	for i, s := range d.references {
 		spelt := spell(c, s.text())
 		if kinds := spelt.kinds(c, s.ref); len(kinds) == 1 {

@@ -15,9 +15,9 @@ type Draft struct {
 	Edits []*Edit
 
 	edits map[*Element]*Edit
-	// mentions holds, by folded name, the elements that have or had a reference with it.
+	// mentions holds, by [nameKey], the elements that have or had a reference with it.
 	// It is made at the first rename, and is behind for those in touched.
-	mentions map[string][]*Element
+	mentions map[uint64][]*Element
 	touched  []*Element
 }
 

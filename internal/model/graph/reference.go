@@ -96,11 +96,16 @@ func (m *Model) findUsers() map[*Element][]Ref {
 func (v Value) Target() Value { return v.target(0) }
 
 func (v Value) target(hops int) Value {
-	var room [4]Value
 	if !v.isReference() || hops > maxHops {
 		return Value{}
 	}
-	if targets := v.owner.resolveFully(room[:0], site{node: v.node, ref: v.schema.Ref}, hops); len(targets) > 0 {
+	if v.schema.Ref.To != nil {
+		if e, _ := v.owner.resolveElement(v.schema.Ref, v.node.Text); e != nil && !e.External() {
+			return e.Value
+		}
+		return Value{}
+	}
+	if targets := v.owner.resolveFully(site{node: v.node, ref: v.schema.Ref}, hops); len(targets) > 0 {
 		return targets[len(targets)-1]
 	}
 	return Value{}
@@ -109,7 +114,7 @@ func (v Value) target(hops int) Value {
 // KeyTargets returns what each name in a map's key names, if that is a reference that resolves.
 func (v Value) KeyTargets() []Value {
 	if parent := v.Parent(); parent.IsMap() && parent.schema != nil && parent.schema.KeyRef != nil {
-		return v.owner.resolveFully(nil, site{node: v.node, ref: parent.schema.KeyRef, key: true}, 0)
+		return v.owner.resolveFully(site{node: v.node, ref: parent.schema.KeyRef, key: true}, 0)
 	}
 	return nil
 }
@@ -132,8 +137,8 @@ func (v Value) isReference() bool {
 	return v.node != nil && v.schema != nil && v.schema.Ref != nil && v.node.IsScalar() && v.node.Kind != yamltree.Null
 }
 
-func (e *Element) resolveFully(room []Value, s site, hops int) []Value {
-	targets, _ := e.resolve(room, s, hops)
+func (e *Element) resolveFully(s site, hops int) []Value {
+	targets, _ := e.resolve(nil, s, hops)
 	if len(targets) == 0 || targets[0].owner.External() || s.ref.Dotted && len(targets) <= strings.Count(s.text(), s.ref.Separator) {
 		return nil
 	}
@@ -178,7 +183,7 @@ func (v Value) holder() Value {
 	return v
 }
 
-// resolve appends what the names of a reference name, as far as they resolve.
+// resolve appends to an empty slice what the names of a reference name, as far as they resolve.
 // If they stop short with no miss, the rest cannot be known.
 func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 	if s.likely != 0 {
@@ -193,8 +198,8 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 		}
 		return append(targets, target.Value), nil
 	}
-	var room, other [4]Value
-	names, best := s.appendNames(make([]string, 0, 4)), other[:0]
+	var best []Value
+	names := s.appendNames(make([]string, 0, 4))
 	var why struct { // of the best attempt, if that is a miss
 		in    Value
 		scope contract.Path
@@ -211,14 +216,14 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 		if scope[0] != "" {
 			from = e.valueOf(s.node).holder()
 		}
-		found, in, lost := from.search(room[:0], scope, names, hops)
+		found, in, lost := from.search(targets, scope, names, hops)
 		switch {
 		case len(found) == len(names):
-			return append(targets, found...), nil
+			return found, nil
 		case lost:
-			best, why.scope, tried = append(best[:0], found...), nil, true
+			best, why.scope, tried = slices.Clone(found), nil, true
 		case !tried || why.scope != nil && (len(found) > len(best) || len(found) == len(best) && in.Exists()):
-			best, why.in, why.scope, tried = append(best[:0], found...), in, scope, true
+			best, why.in, why.scope, tried = slices.Clone(found), in, scope, true
 		}
 	}
 	switch targets = append(targets, best...); {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
@@ -99,7 +100,7 @@ func (d *Draft) RenameMember(v Value, name string) {
 // A search finds references in a draft for as long as that does not change.
 type search struct {
 	*Draft
-	done  map[string]bool // by folded name
+	done  map[uint64]bool // by nameKey
 	found map[place][]Ref // by target
 }
 
@@ -111,58 +112,64 @@ type place struct {
 
 func (d *Draft) search() search {
 	if d.mentions == nil {
-		d.mentions, d.touched = make(map[string][]*Element, len(d.elements)), slices.Clone(d.elements)
+		d.mentions, d.touched = make(map[uint64][]*Element, len(d.elements)), slices.Clone(d.elements)
 	}
-	var names []string
 	for _, e := range slices.Compact(d.touched) {
-		for _, s := range e.sites() {
-			names = d.appendTargetNames(names[:0], s)
-			for _, name := range names {
-				if in := d.mentions[name]; in == nil || in[len(in)-1] != e {
-					d.mentions[name] = append(in, e)
-				}
+		keys := e.document.mentions
+		if e.edited {
+			keys = mentionsOf(d.Contract, e.sites())
+		}
+		for _, key := range keys {
+			if in := d.mentions[key]; in == nil || in[len(in)-1] != e {
+				d.mentions[key] = append(in, e)
 			}
 		}
 	}
 	d.touched = nil
-	return search{d, map[string]bool{}, map[place][]Ref{}}
+	return search{d, map[uint64]bool{}, map[place][]Ref{}}
 }
 
-// appendTargetNames appends the folded name of each target of a reference.
-func (d *Draft) appendTargetNames(names []string, s site) []string {
-	names = s.appendNames(names)
-	for i, name := range names {
-		if s.ref.To != nil {
-			name = spell(d.Contract, name).name
+// nameKey stands for a name, whatever its kind and namespace.
+func nameKey(c *contract.Contract, name string) uint64 { return c.External.Key("", name) }
+
+// mentionsOf returns the [nameKey] of each target of some references, in order.
+func mentionsOf(c *contract.Contract, sites []site) []uint64 {
+	keys := make([]uint64, 0, len(sites))
+	for _, s := range sites {
+		for _, name := range s.appendNames(make([]string, 0, 4)) {
+			if s.ref.To != nil {
+				name = spell(c, name).name
+			}
+			keys = append(keys, nameKey(c, name))
 		}
-		names[i] = d.Contract.Identity.Fold(name)
 	}
-	return names
+	return keys
 }
 
 // referencesTo finds the references to a value, all of which hold its name.
 func (s search) referencesTo(v Value, name string) []Ref {
-	if name = s.Contract.Identity.Fold(name); !s.done[name] {
-		s.done[name] = true
+	if key := nameKey(s.Contract, name); !s.done[key] {
+		s.done[key] = true
 		seen := map[*Element]bool{}
-		for _, e := range s.mentions[name] {
+		for _, e := range s.mentions[key] {
 			if edit := s.edits[e]; !seen[e] && (edit == nil || !edit.Removed) {
 				seen[e] = true
-				s.gather(e, name)
+				s.gather(e, key)
 			}
 		}
 	}
 	return slices.Clone(s.found[place{v.owner, v.node}])
 }
 
-func (s search) gather(e *Element, name string) {
-	var names []string
+// gather notes where an element's references lead by one name.
+func (s search) gather(e *Element, key uint64) {
 	for _, at := range e.sites() {
-		if names = s.appendTargetNames(names[:0], at); !slices.Contains(names, name) {
+		keys := mentionsOf(s.Contract, []site{at})
+		if !slices.Contains(keys, key) {
 			continue
 		}
 		for _, ref := range e.appendRefs(nil, at) {
-			if to := (place{ref.To.owner, ref.To.node}); names[ref.part] == name {
+			if to := (place{ref.To.owner, ref.To.node}); keys[ref.part] == key {
 				s.found[to] = append(s.found[to], ref)
 			}
 		}
