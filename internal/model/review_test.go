@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
@@ -232,4 +233,25 @@ func TestAnAgentCannotHandAFileToAnotherProgram(t *testing.T) {
 	p.Options = []pack.Option{{Name: "schema", Path: true}}
 	m := served(shop(t), p, dbtest.SQLite(t), "agent")()
 	has(t, m.Fail("build", `{"options":{"schema":"services.yaml"}}`, wicket.Refused).Message, "terminal")
+}
+
+func TestAStagedChangeSetExpires(t *testing.T) {
+	store := dbtest.SQLite(t)
+	m := served(shop(t), backstage.Pack(), store, "agent")()
+	before, staged := m.Files(), m.Stage(deprecate)
+	if _, err := store.Exec(t.Context(), `UPDATE model_change_sets SET expires = expires - ?`, (24 * time.Hour).Milliseconds()); err != nil {
+		t.Fatal(err)
+	}
+	has(t, m.Fail("change_set", `{"commit":"`+staged.ID+`"}`, wicket.NotFound).Hint, "stage it again")
+	unchanged(t, m, before)
+}
+
+func TestAFailedWriteLeavesTheModelAsTheFilesHaveIt(t *testing.T) {
+	m := shop(t)
+	staged := m.Stage(deprecate, newGroup("new", "late/new.yaml"))
+	m.Write("late", "a file in the place of the folder")
+	if _, err := m.Try("change_set", `{"commit":"`+staged.ID+`"}`); err == nil {
+		t.Fatal("it was committed")
+	}
+	has(t, m.Text("read", `{"at":["component/orders/spec/lifecycle","group/new"]}`), `"production"`, "there is no group")
 }

@@ -21,13 +21,20 @@ import (
 // last model, since a change set leaves nearly all of them as they were.
 type decoder struct {
 	mu   sync.Mutex
-	last map[uint64]swc.Definition // by hash
+	last map[uint64]known // by hash
+}
+
+// What is known of an element by itself.
+type known struct {
+	definition swc.Definition
+	names      []*rules.Fault
 }
 
 // A decoded model leaves out the elements that do not fit their schema.
 type decoded struct {
 	*swc.Model
 	source map[swc.Definition]*graph.Element
+	names  []*rules.Fault
 	faults []graph.Fault // of elements that fit their schema and still cannot be read
 }
 
@@ -36,21 +43,22 @@ func (d *decoder) decode(m *graph.Model) decoded {
 	defer d.mu.Unlock()
 	elements := m.Elements()
 	out := decoded{Model: &swc.Model{All: make([]swc.Definition, 0, len(elements))}, source: make(map[swc.Definition]*graph.Element, len(elements))}
-	kept := make(map[uint64]swc.Definition, len(elements))
+	kept := make(map[uint64]known, len(elements))
 	for _, e := range elements {
 		if !e.Valid() {
 			continue
 		}
-		def := d.last[e.Hash()]
-		if def == nil {
-			var fault *graph.Fault
-			if def, fault = definition(e); fault != nil {
+		k, ok := d.last[e.Hash()]
+		if !ok {
+			def, fault := definition(e)
+			if fault != nil {
 				out.faults = append(out.faults, *fault)
 				continue
 			}
+			k = known{def, rules.Names(def)}
 		}
-		out.Add(def)
-		out.source[def], kept[e.Hash()] = e, def
+		out.Add(k.definition)
+		out.source[k.definition], out.names, kept[e.Hash()] = e, append(out.names, k.names...), k
 	}
 	d.last = kept
 	return out
@@ -104,7 +112,7 @@ func nearest(v graph.Value, steps []string) graph.Value {
 func (d *decoder) check(m *graph.Model) []graph.Fault {
 	model := d.decode(m)
 	faults := model.faults
-	for _, f := range rules.Check(model.Model) {
+	for _, f := range append(model.names, rules.Check(model.Model)...) {
 		at := model.source[f.In].Value
 		if f.At != "" {
 			at = nearest(at, graph.Steps(f.At[1:]))

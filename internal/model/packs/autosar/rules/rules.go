@@ -32,7 +32,16 @@ type checker struct {
 	circular bool                   // a type contains itself, which then explains aliases with no end
 }
 
-// Check returns the faults of a model.
+// Names returns the faults of the names inside a definition, which no other bears on.
+func Names(d swc.Definition) []*Fault {
+	c := &checker{Model: &swc.Model{}, in: d}
+	if !d.Head().External {
+		c.names()
+	}
+	return c.faults
+}
+
+// Check returns the faults of a model, less those of [Names].
 func Check(m *swc.Model) []*Fault {
 	c := &checker{Model: m, compat: compat.New(m, m), sets: swc.Each[*swc.MappingSet](m),
 		mapped: map[*swc.MappingSet]map[*swc.DataType]string{}, acyclic: map[*swc.DataType]bool{}}
@@ -42,7 +51,6 @@ func Check(m *swc.Model) []*Fault {
 			c.external()
 			continue
 		}
-		c.names()
 		m.Inits(c.in, c.init)
 		switch d := c.in.(type) {
 		case *swc.CompuMethod:
