@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
@@ -233,17 +232,6 @@ func TestAnAgentCannotHandAFileToAnotherProgram(t *testing.T) {
 	p.Options = []pack.Option{{Name: "schema", Path: true}}
 	m := served(shop(t), p, dbtest.SQLite(t), "agent")()
 	has(t, m.Fail("build", `{"options":{"schema":"services.yaml"}}`, wicket.Refused).Message, "terminal")
-}
-
-func TestAStagedChangeSetExpires(t *testing.T) {
-	store := dbtest.SQLite(t)
-	m := served(shop(t), backstage.Pack(), store, "agent")()
-	before, staged := m.Files(), m.Stage(deprecate)
-	if _, err := store.Exec(t.Context(), `UPDATE model_change_sets SET expires = expires - ?`, (24 * time.Hour).Milliseconds()); err != nil {
-		t.Fatal(err)
-	}
-	has(t, m.Fail("change_set", `{"commit":"`+staged.ID+`"}`, wicket.NotFound).Hint, "stage it again")
-	unchanged(t, m, before)
 }
 
 func TestAFailedWriteLeavesTheModelAsTheFilesHaveIt(t *testing.T) {

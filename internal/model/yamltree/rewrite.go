@@ -141,6 +141,7 @@ func (e *editor) replace(item span, now *Node, inFlow bool) {
 		_, key := e.key(old)
 		from = e.token(key) + 1
 	}
+	from = min(from, len(e.text)) // "? key" at the very end has no colon
 	if inFlow || old.Parent == nil {
 		text := flow(&styled)
 		if old.Style&Empty != 0 && !isSpace(e.text[start-1]) {

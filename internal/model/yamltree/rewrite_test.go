@@ -306,6 +306,7 @@ func FuzzRewrite(f *testing.F) {
 		f.Add((&scribbler{Rand: rand.New(rand.NewPCG(seed, 3))}).document(), seed)
 	}
 	f.Add("a: &x {k: [b: c]}\n? d\n: *x\ne:\n  <<: [*x]\n---\n%", uint64(1))
+	f.Add("0: !0 #0000000000\n?", uint64(75))
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		pieces := Split(text)
 		if strings.Join(pieces, "") != text {
