@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -191,10 +192,23 @@ func (a *Store) merge(s *record.Space, artifact *Artifact, p upsertParams) error
 	}
 	if artifact.MediaType == "" {
 		start, err := a.read(s, artifact, 0, 512)
-		artifact.MediaType, _, _ = strings.Cut(http.DetectContentType(start), ";")
+		artifact.MediaType = mediaType(start, artifact.Title)
 		return err
 	}
 	return nil
+}
+
+// mediaType goes by the content, and by the title for the kinds of text that look alike.
+// The system's table of extensions would give each machine other answers.
+func mediaType(start []byte, title string) string {
+	detected, _, _ := strings.Cut(http.DetectContentType(start), ";")
+	if !strings.HasPrefix(detected, "text/") {
+		return detected
+	}
+	return cmp.Or(map[string]string{
+		".csv": "text/csv", ".tsv": "text/tab-separated-values", ".md": "text/markdown", ".html": "text/html", ".svg": "image/svg+xml",
+		".json": "application/json", ".yaml": "application/yaml", ".yml": "application/yaml", ".sql": "application/sql",
+	}[strings.ToLower(path.Ext(title))], detected)
 }
 
 // read returns up to length bytes from an offset.

@@ -122,3 +122,11 @@ func TestOnlyTheNewestPassingCopiesStayUnlessSomeoneKeepsOne(t *testing.T) {
 		}
 	})
 }
+
+func TestATitleTellsKindsOfTextApart(t *testing.T) {
+	for content, want := range map[string]string{"a,b": "text/csv", "%PDF-1.7": "application/pdf"} {
+		if got := mediaType([]byte(content), "x.CSV"); got != want {
+			t.Errorf("%s is %s", content, got)
+		}
+	}
+}

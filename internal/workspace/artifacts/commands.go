@@ -41,7 +41,7 @@ type upsertParams struct {
 	record.Edit
 	Content     *string `json:"content,omitzero" alias:"body,text" jsonschema:"the content, if it is text"`
 	Base64      *string `json:"base64,omitzero" alias:"contentBase64" jsonschema:"the content, if it is not"`
-	MediaType   *string `json:"mediaType,omitzero" alias:"mimeType,contentType" jsonschema:"such as image/png; by default told from the content"`
+	MediaType   *string `json:"mediaType,omitzero" alias:"mimeType,contentType" jsonschema:"such as image/png; by default told from the content and title"`
 	Description *string `json:"description,omitzero"`
 	record.Guard
 	lifetime time.Duration

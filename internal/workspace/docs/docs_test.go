@@ -131,8 +131,9 @@ func FuzzMarkdown(f *testing.F) {
 func TestReplacingASectionNamesTheSubsectionsThatGo(t *testing.T) {
 	each(t, func(t *testing.T, c *domaintest.Client) {
 		same(t, domaintest.Run[Doc](c, "upsert", `{"key":"guide","section":"Set-up","body":"Unpack it."}`).Note,
-			"these headings went with the old section, and version 1 has them: Linux")
-		same(t, domaintest.Run[Doc](c, "upsert", `{"key":"guide","section":"Set-up","body":"Unzip it."}`).Note, "")
+			"the rest of the doc is as it was; these headings went with the old section, and version 1 has them: Linux")
+		reply := domaintest.Run[Doc](c, "upsert", `{"key":"guide","section":"Set-up","body":"Unzip it."}`)
+		same(t, reply.Data.Section+": "+reply.Note, "Guide > Set-up: the rest of the doc is as it was")
 	})
 }
 

@@ -38,7 +38,15 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 			return nil, err
 		}
 	}
-	text, err := p.rewrite(old)
+	var within *section
+	if p.Section != "" {
+		found, err := findSection(old, p.Section)
+		if err != nil {
+			return nil, err
+		}
+		within = &found
+	}
+	text, err := p.rewrite(old, within)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +80,9 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 			s.Note("this is a new doc; doc %d has the same title and is unchanged", twin.ID)
 		}
 	}
-	if p.Section != "" {
+	if within != nil {
+		doc.Section = within.name()
+		s.Note("the rest of the doc is as it was")
 		if lost := lostHeadings(old, text); lost != nil {
 			s.Note("these headings went with the old section, and version %d has them: %s", before.Version, record.Clip(strings.Join(lost, ", "), 300))
 		}
@@ -121,7 +131,7 @@ func (d *Store) target(s *record.Space, p upsertParams) (doc *Doc, err error) {
 }
 
 // rewrite returns the doc's new text. What lies outside the section is kept byte for byte.
-func (p upsertParams) rewrite(old string) (string, error) {
+func (p upsertParams) rewrite(old string, target *section) (string, error) {
 	switch {
 	case p.Body == nil && (p.Section != "" || p.Append):
 		return "", wicket.Errorf(wicket.Invalid, "body: required with section or append")
@@ -131,11 +141,7 @@ func (p upsertParams) rewrite(old string) (string, error) {
 		return *p.Body, nil
 	}
 	start, end, body := len(old), len(old), strings.TrimPrefix(*p.Body, "\ufeff")
-	if p.Section != "" {
-		target, err := findSection(old, p.Section)
-		if err != nil {
-			return "", err
-		}
+	if target != nil {
 		given := sectionsOf(body)
 		switch end = target.end; {
 		case p.Append:

@@ -151,7 +151,7 @@ func TestRepliesStayShortUnlessMoreIsAskedFor(t *testing.T) {
 	contains(t, p.Text("get", `{"path":"lines","endLine":150}`), `"endLine":150,"content"`)
 	contains(t, p.Text("get", `{"path":"line"}`), `éé"},"note":"this is only the start of line 1; set detail to full for all, or search the file"`)
 	contains(t, p.Text("get", `{"path":"line","detail":"full"}`), files["line"])
-	contains(t, p.Text("roundtrip_start", `{"paths":"d"}`), `"count":20`, "leaves some out")
+	contains(t, p.Text("roundtrip_start", params{"paths": []string{"d", strings.Repeat("absent/", 60) + "f"}}), `"count":21`, "leaves some out")
 	request := params{"manifestId": p.begin("d"), "changes": changes}
 	contains(t, p.Text("roundtrip_preview", request), `{"path":"d/19","action":"update"}`, "leaves some out")
 	request["detail"] = "full"

@@ -3,6 +3,8 @@ package files
 import (
 	"context"
 	"io/fs"
+	"slices"
+	"strings"
 	"time"
 
 	"wicket.example/wicket"
@@ -49,6 +51,9 @@ func (v *view) list(ctx context.Context, p listParams) (list wicket.List[listed]
 		list.Note = joinNotes(v.describeRoots(), list.Note)
 	} else if len(list.Items) == 0 && !p.Ignored {
 		list.Note = joinNotes(ignoredHint, list.Note)
+	}
+	if w.glob == "" && !p.Recursive && slices.ContainsFunc(list.Items, func(row listed) bool { return strings.HasSuffix(row.Path, "/") }) {
+		list.Note = joinNotes(list.Note, "recursive lists the subfolders too")
 	}
 	return list, err
 }

@@ -76,10 +76,24 @@ type searcher struct {
 	rows     []found
 	found    tally    // of rows, and of those that the batch in progress has so far
 	skipped  []string // files that may hold a match
+	// anyCase, unless case is ignored anyway, looks at the files until there is a match.
+	anyCase     *matcher
+	inOtherCase atomic.Bool
 }
 
-func (v *view) search(ctx context.Context, p searchParams) (list wicket.List[found], err error) {
-	s := &searcher{view: v, searchParams: p, readers: make([]textReader, min(runtime.GOMAXPROCS(0), 8))}
+func (v *view) search(ctx context.Context, p searchParams) (wicket.List[found], error) {
+	s := &searcher{view: v, searchParams: p}
+	list, err := s.run(ctx)
+	if err == nil && len(list.Items) == 0 && s.inOtherCase.Load() {
+		p.IgnoreCase = true
+		list, err = v.search(ctx, p)
+		list.Note = joinNotes("nothing matches in the query's letter case; these match in another", list.Note)
+	}
+	return list, err
+}
+
+func (s *searcher) run(ctx context.Context) (list wicket.List[found], err error) {
+	s.readers = make([]textReader, min(runtime.GOMAXPROCS(0), 8))
 	w, err := s.prepare()
 	if err != nil {
 		return list, err
@@ -130,6 +144,9 @@ func (s *searcher) prepare() (w *walker, err error) {
 	}
 	if s.matcher, err = newMatcher(s.Query, s.Regex, s.IgnoreCase); err != nil {
 		return nil, err
+	}
+	if !s.IgnoreCase {
+		s.anyCase, _ = newMatcher(s.Query, s.Regex, true)
 	}
 	if w, err = s.walker(s.selection); err == nil && w.single != nil {
 		_, err = s.resolve(s.Path, read)
@@ -193,6 +210,12 @@ func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place)
 			break
 		}
 	}
+	if s.anyCase != nil && s.found.rows.Load() == 0 && !s.inOtherCase.Load() {
+		for range s.anyCase.matches(text, &reader.lowered) {
+			s.inOtherCase.Store(true)
+			break
+		}
+	}
 	return rows, false
 }
 
@@ -237,9 +260,6 @@ func (s *searcher) note() string {
 	if len(s.rows) == 0 {
 		if !s.Regex && strings.ContainsAny(s.Query, `|\^$*+[`) {
 			notes = append(notes, "the query was taken as plain text, since regex is not set")
-		}
-		if !s.IgnoreCase {
-			notes = append(notes, "case counts unless ignoreCase is set")
 		}
 		if !s.Ignored {
 			notes = append(notes, ignoredHint)

@@ -149,3 +149,12 @@ func TestSearchStaysShortUnlessALimitIsGiven(t *testing.T) {
 	}
 	contains(t, p.Text("search", `{"query":"match","context":1,"limit":11}`), `"count":11`)
 }
+
+func TestSearchFallsBackToOtherCasesAndListPointsToSubfolders(t *testing.T) {
+	p := newProject(t, tree{"a": "ClaimWatch", "dir/b": "CLAIMWATCH"})
+	p.lists("search", `{"query":"ClaimWatch"}`, "a")
+	first := domaintest.Run[[]found](p.Client, "search", `{"query":"claimwatch","limit":1}`)
+	contains(t, first.Note, "in another")
+	p.lists("search", params{"query": "claimwatch", "cursor": first.Next}, "dir/b")
+	contains(t, p.Text("list", `{}`), "recursive")
+}

@@ -2,6 +2,7 @@ package hydration
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -84,6 +85,9 @@ func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, erro
 	err := s.Snapshot(func() (err error) { parts, err = d.gather(s, p, min(budget/8, 1000)); return err })
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(parts, func(p part) bool { return p.total > 0 }) {
+		s.Note("nothing is saved here yet")
 	}
 	// The sum of the items' costs is close to the whole's, which is then counted to be sure.
 	budget -= envelopeTokens + tokens.Estimate(s.Reply(nil).Note)*3/2

@@ -98,7 +98,7 @@ func TestHydrateShowsOneProjectAndNothingDenied(t *testing.T) {
 		c.memory.Text("add", `{"body":"expired","pinned":true,"ttlIso":"2001-01-01"}`)
 		c.expect("hydrate", `{"projectKey":"web"}`, `"data":{"recentMemories":[{"id":3,"projectKey":"web","body":"in web"},{"id":1,"body":"in "}]}`)
 		c.hidden = "memory"
-		c.expect("hydrate", `{}`, `{"ok":true,"cmd":"hydrate"}`)
+		c.expect("hydrate", `{}`, `{"ok":true,"cmd":"hydrate","note":"nothing is saved here yet"}`)
 	})
 }
 

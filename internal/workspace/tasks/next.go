@@ -1,6 +1,8 @@
 package tasks
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"wicket.example/wicket"
@@ -96,6 +98,44 @@ func mostUrgent(s *record.Space, where record.Where, need int64) (ready, waiting
 			return ready, waiting, nil
 		}
 	}
+}
+
+// noteFreed names the tasks that are ready because one has just ended.
+func (t *Store) noteFreed(s *record.Space, ended *Task) error {
+	g, id := graph{}, strconv.FormatInt(ended.ID, 10)
+	waited, err := g.load(s, `id IN (SELECT id FROM tasks WHERE workspace = ? AND depends_on <> '[]' AND depends_on LIKE ?) AND deleted = 0`, s.Workspace, "%"+id+"%")
+	if err != nil {
+		return err
+	}
+	// Its parent waited for it, and so did those that depend on it, with all under them.
+	waited = slices.DeleteFunc(waited, func(id int64) bool { return !slices.Contains(g[id].dependsOn, ended.ID) })
+	for level := waited; len(level) > 0; waited = append(waited, level...) {
+		if level, err = g.load(s, `parent IN (?) AND deleted = 0`, level); err != nil {
+			return err
+		}
+	}
+	if ended.Parent != 0 {
+		waited = append(waited, ended.Parent)
+	}
+	if len(waited) == 0 {
+		return nil
+	}
+	if _, err = g.load(s, `id = ?`, ended.Parent); err == nil {
+		err = g.surround(s, waited)
+	}
+	if err != nil {
+		return err
+	}
+	const shown = 10
+	ready := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(waited))), func(id int64) bool { return !g.ready(id) })
+	tasks, err := t.load(s, ready[:min(len(ready), shown)])
+	for _, task := range tasks {
+		s.Note("task %d (%s) is now ready", task.ID, record.Clip(task.Title, 60))
+	}
+	if len(ready) > shown {
+		s.Note("so are %d more", len(ready)-shown)
+	}
+	return err
 }
 
 // load returns tasks in the order of their ids.

@@ -132,3 +132,13 @@ func TestNextLooksPastUrgentTasksThatWait(t *testing.T) {
 		expect(c, "next", `{"limit":2,"cursor":"6"}`, "[10 11]")
 	})
 }
+
+func TestEndingATaskNamesThoseThatAreNowReady(t *testing.T) {
+	with(t, []string{``, `"parentId":1`, `"dependsOn":[2]`, `"parentId":3`, `"dependsOn":[2,4]`}, func(t *testing.T, c *domaintest.Client) {
+		for _, want := range []string{"task 1 (task) is now ready; task 4 (task) is now ready", ""} {
+			if got := domaintest.Run[tasks.Task](c, "set_status", `{"id":2,"status":"done"}`).Note; got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
+	})
+}

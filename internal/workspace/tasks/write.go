@@ -67,7 +67,7 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		}
 	}
 	s.NoteUnchanged(before.Head, task.Head)
-	return t.written(s, task)
+	return t.written(s, task, before.Status)
 }
 
 // place sets what a task is part of and what it waits for.
@@ -96,7 +96,12 @@ func (t *Store) place(s *record.Space, task *Task, p upsertParams) error {
 	return nil
 }
 
-func (t *Store) written(s *record.Space, task *Task) (*wicket.Result, error) {
+func (t *Store) written(s *record.Space, task *Task, was Status) (*wicket.Result, error) {
+	if was.open() && !task.Status.open() {
+		if err := t.noteFreed(s, task); err != nil {
+			return nil, err
+		}
+	}
 	shown := []Task{*task}
 	err := complete(s, shown)
 	return t.Table.Reply(s, &shown[0], record.Written), err
@@ -121,10 +126,11 @@ func (t *Store) setStatus(s *record.Space, p statusParams) (*wicket.Result, erro
 	if err != nil {
 		return nil, err
 	}
+	was := task.Status
 	if err := t.Table.Change(s, task, func() error { task.Status = p.Status; return nil }); err != nil {
 		return nil, err
 	}
-	return t.written(s, task)
+	return t.written(s, task, was)
 }
 
 // A Note is a remark on a task, which never changes.
