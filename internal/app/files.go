@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -45,8 +46,29 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 	}
 	return []*wicket.Domain{
 		a.settled(files.New(options)),
-		a.settled(database.New(a.DataDir, cfg.Databases, replyBytes)),
+		a.settled(database.New(a.DataDir, cfg.Databases, replyBytes, a.importSources(options))),
 		deepsearch.New(cfg.DeepSearch, a.Version),
+	}
+}
+
+// importSources lets database read a file or an artifact only for a caller who could do so itself.
+func (a *App) importSources(options files.Options) database.Sources {
+	refusal := func(domain string) error {
+		return wicket.Errorf(wicket.Refused, "%s cannot be read here", domain).WithHint("insert the rows with exec")
+	}
+	return database.Sources{
+		File: func(ctx context.Context, call *wicket.Call, path string) ([]byte, error) {
+			if !a.mayRead(ctx, "files") {
+				return nil, refusal("files")
+			}
+			return options.Read(ctx, call, path)
+		},
+		Artifact: func(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error) {
+			if !a.mayRead(ctx, "artifacts") {
+				return nil, refusal("artifacts")
+			}
+			return options.Artifacts.Open(ctx, call.Workspace, ref)
+		},
 	}
 }
 

@@ -39,7 +39,7 @@ func (s site) check(err error) {
 }
 
 func (s site) sql(workspace, cmd, sql string) string {
-	c := domaintest.New(s.t, database.New(s.Dir, nil, 1<<20))
+	c := domaintest.New(s.t, database.New(s.Dir, nil, 1<<20, database.Sources{}))
 	c.Call.Workspace = workspace
 	text, err := c.Try(cmd, map[string]string{"sql": sql})
 	if err != nil {

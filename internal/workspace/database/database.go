@@ -35,6 +35,8 @@ type session interface {
 	query(ctx context.Context, sql string, args arguments, into *table) error
 	// exec runs a script in one transaction. The table gets the last rows that it returned.
 	exec(ctx context.Context, script string, args arguments, into *table) (changed int64, err error)
+	// load adds rows in one transaction, and returns the statement that made their table.
+	load(ctx context.Context, rows load) (create string, err error)
 	// describe lists the tables and views.
 	describe(ctx context.Context) ([]relation, error)
 	stats(ctx context.Context) (stats, error)
@@ -44,17 +46,18 @@ type domain struct {
 	dataDir    string
 	named      map[string]Config
 	replyBytes int
+	sources    Sources
 	running    chan struct{}
 }
 
 // New returns the domain. Scratch databases are kept in the data folder. A
 // reply stays within replyBytes unless the caller says how much it wants.
-func New(dataDir string, named map[string]Config, replyBytes int) *wicket.Domain {
-	d := &domain{dataDir: dataDir, named: named, replyBytes: replyBytes, running: make(chan struct{}, maxRunning)}
-	description := "SQL; scratch SQLite by default"
+func New(dataDir string, named map[string]Config, replyBytes int, sources Sources) *wicket.Domain {
+	d := &domain{dataDir: dataDir, named: named, replyBytes: replyBytes, sources: sources, running: make(chan struct{}, maxRunning)}
+	description := "SQL and CSV; scratch SQLite by default"
 	query := wicket.Op("query", wicket.Read, "Run one read-only SQL statement, such as a SELECT, and get its rows.", d.query).Common()
 	if len(named) > 0 {
-		description = "SQL; databases: " + strings.Join(d.names(), ", ")
+		description = "SQL and CSV; databases: " + strings.Join(d.names(), ", ")
 		query.Common("database")
 	}
 	return &wicket.Domain{
@@ -65,6 +68,7 @@ func New(dataDir string, named map[string]Config, replyBytes int) *wicket.Domain
 		Operations: []*wicket.Operation{
 			query,
 			wicket.Op("exec", wicket.Destructive, "Run SQL statements that create tables or insert, update or delete rows, in one transaction.", d.exec).Common(),
+			wicket.Op("import", wicket.Destructive, "Load a CSV file or artifact into a new table, in one transaction.", d.importCSV).Common("path"),
 			wicket.Op("schema", wicket.Read, "Show the columns, keys and indexes of one table or of all, as SQL.", d.schema),
 			wicket.Op("tables", wicket.Read, "List a database's tables and views.", d.tables),
 			wicket.Op("stats", wicket.Read, "Show a database's engine, size and row counts.", d.stats),

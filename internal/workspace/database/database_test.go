@@ -23,15 +23,18 @@ type params = map[string]any
 
 func sql(text string) params { return params{"sql": text} }
 
+// sources reads a path as the file's content.
+var sources = database.Sources{File: func(_ context.Context, _ *wicket.Call, path string) ([]byte, error) { return []byte(path), nil }}
+
 // client makes config the default database, and also offers it read-only as "ro" and with a short deadline as "quick".
 func client(t *testing.T, config database.Config) *domaintest.Client {
 	readOnly, quick := config, config
 	config.Writable, quick.Writable, quick.Timeout = true, true, 200*time.Millisecond
-	return domaintest.New(t, database.New(t.TempDir(), map[string]database.Config{"scratch": config, "ro": readOnly, "quick": quick}, 1000))
+	return domaintest.New(t, database.New(t.TempDir(), map[string]database.Config{"scratch": config, "ro": readOnly, "quick": quick}, 1000, sources))
 }
 
 func scratch(t *testing.T) *domaintest.Client {
-	return domaintest.New(t, database.New(t.TempDir(), nil, 1000))
+	return domaintest.New(t, database.New(t.TempDir(), nil, 1000, sources))
 }
 
 // plainRole returns the URL of a new role that owns a new schema.
@@ -245,4 +248,19 @@ func TestEachWorkspaceHasItsOwnScratchDatabase(t *testing.T) {
 	contains(t, c.Text("stats", "{}"), `"rows":{"t":10}`)
 	c.Call.Workspace = "Default"
 	contains(t, c.Text("tables", "{}"), `"count":0`)
+}
+
+func TestImportLoadsAllOrNothingAndTextStaysText(t *testing.T) {
+	eachEngine(t, func(t *testing.T, c *domaintest.Client) {
+		request := params{"table": `my "t"`, "path": "\"a\"\"); --\",n,x\n\\.,9007199254740993,1.5\n\"it's\nso\",,\n"}
+		contains(t, c.Text("import", request), `"rows":2`, `"first":["\\.","9007199254740993","1.5"]`)
+		contains(t, c.Text("query", sql(`SELECT * FROM "my ""t"""`)), `"columns":["a\"); --","n","x"],"rows":[["\\.",9007199254740993,1.5],["it's\nso",null,null]]`)
+		contains(t, c.Fail("import", request, wicket.Conflict).Hint, "append")
+		c.Fail("import", params{"table": "t", "append": true, "path": "id\n3\n1\n"}, wicket.Conflict)
+		c.Fail("import", params{"table": "none", "append": true, "path": "id\n3\n"}, wicket.NotFound)
+		c.Fail("import", params{"table": "u", "database": "ro", "path": "id\n3\n"}, wicket.Refused)
+		unchanged(t, c)
+		contains(t, c.Text("import", params{"table": "t", "append": true, "path": "name,id\nc,3\n"}), `"rows":1`)
+		contains(t, c.Text("query", sql("SELECT id FROM t WHERE name = 'c'")), `[[3]]`)
+	})
 }

@@ -132,11 +132,15 @@ func (s postgresSession) exec(ctx context.Context, script string, args arguments
 	if err != nil {
 		return 0, err
 	}
-	err = s.conn.Exec(ctx, "COMMIT").Close()
-	if _, fromServer = errors.AsType[*pgconn.PgError](err); err != nil && !fromServer && !pgconn.SafeToRetry(err) {
-		err = errUnknownOutcome
+	return changed, s.commit(ctx)
+}
+
+func (s postgresSession) commit(ctx context.Context) error {
+	err := s.conn.Exec(ctx, "COMMIT").Close()
+	if _, fromServer := errors.AsType[*pgconn.PgError](err); err != nil && !fromServer && !pgconn.SafeToRetry(err) {
+		return errUnknownOutcome
 	}
-	return changed, err
+	return err
 }
 
 // postgresValues returns the arguments as text, whose types the server infers.

@@ -79,18 +79,33 @@ func New(options Options) *wicket.Domain {
 	}
 }
 
+// Read returns a file's bytes under the rules that get keeps to, for another domain.
+func (o Options) Read(ctx context.Context, call *wicket.Call, path string) ([]byte, error) {
+	return inView(ctx, &domain{Options: o}, call, func(v *view) ([]byte, error) {
+		_, file, err := v.readable(path)
+		if err != nil {
+			return nil, err
+		}
+		return file.Data, nil
+	})
+}
+
 // op makes an operation that runs in the caller's view of the disk.
 func op[In, Out any](d *domain, name string, effect wicket.Effect, description string, run func(*view, context.Context, In) (Out, error)) *wicket.Operation {
-	return wicket.Op(name, effect, description, func(ctx context.Context, call *wicket.Call, in In) (out Out, err error) {
-		// A commit that cannot be settled stops writes, which report it. Reads go on.
-		_ = d.Journal.Recover(ctx)
-		v, err := d.open(call)
-		if err == nil {
-			defer v.close()
-			out, err = run(v, ctx, in)
-		}
-		return out, explain(err)
+	return wicket.Op(name, effect, description, func(ctx context.Context, call *wicket.Call, in In) (Out, error) {
+		return inView(ctx, d, call, func(v *view) (Out, error) { return run(v, ctx, in) })
 	})
+}
+
+func inView[Out any](ctx context.Context, d *domain, call *wicket.Call, run func(*view) (Out, error)) (out Out, err error) {
+	// A commit that cannot be settled stops writes, which report it. Reads go on.
+	_ = d.Journal.Recover(ctx)
+	v, err := d.open(call)
+	if err == nil {
+		defer v.close()
+		out, err = run(v)
+	}
+	return out, explain(err)
 }
 
 // explain turns the disk's errors into ones that the caller can act on.

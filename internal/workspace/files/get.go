@@ -32,11 +32,7 @@ type getReply struct {
 }
 
 func (v *view) get(_ context.Context, p getParams) (*wicket.Result, error) {
-	at, err := v.resolve(p.Path, read)
-	if err != nil {
-		return nil, err
-	}
-	file, err := v.existing(at)
+	at, file, err := v.readable(p.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -273,11 +273,15 @@ func (v *view) notFound(p place) error {
 	return failure
 }
 
-// existing is like file, and fails if nothing is there.
-func (v *view) existing(p place) (*filetx.Content, error) {
-	content, err := v.file(p)
-	if content == nil && err == nil {
-		err = v.notFound(p)
+// readable returns the file that name stands for, which must be there.
+func (v *view) readable(name string) (place, *filetx.Content, error) {
+	at, err := v.resolve(name, read)
+	if err != nil {
+		return at, nil, err
 	}
-	return content, err
+	content, err := v.file(at)
+	if content == nil && err == nil {
+		err = v.notFound(at)
+	}
+	return at, content, err
 }

@@ -1,0 +1,173 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/database/sheet"
+)
+
+// Sources is where import reads from. Each refuses a caller who may not read there.
+type Sources struct {
+	File     func(ctx context.Context, call *wicket.Call, path string) ([]byte, error)
+	Artifact func(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error)
+}
+
+type importParams struct {
+	Table    string `json:"table" alias:"name,tableName" jsonschema:"the table to create"`
+	Path     string `json:"path,omitzero" alias:"file,filePath" jsonschema:"a CSV file, as files names it"`
+	Artifact string `json:"artifactId,omitzero" alias:"artifact" jsonschema:"in place of path"`
+	Append   bool   `json:"append,omitzero" jsonschema:"add the rows to a table that exists"`
+	target
+	sheet.Options
+}
+
+type importReply struct {
+	Rows int `json:"rows"`
+	// SQL is the statement that made the table.
+	SQL string `json:"sql,omitzero"`
+	// First shows how the values are written, such as dates, which stay text.
+	First []string `json:"first,omitzero"`
+}
+
+// A load is the rows of a sheet on their way into a table.
+type load struct {
+	*sheet.Sheet
+	table  string
+	append bool
+}
+
+func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// columns returns the table and its columns, each with the name of its type if those are given.
+func (l load) columns(types map[sheet.Type]string) string {
+	var columns []string
+	for _, c := range l.Columns {
+		columns = append(columns, strings.TrimSuffix(quoted(c.Name)+" "+types[c.Type], " "))
+	}
+	return quoted(l.table) + " (" + strings.Join(columns, ", ") + ")"
+}
+
+// create returns the statement that makes the table, or "" if it is to exist.
+func (l load) create(integer, fraction string) string {
+	if l.append {
+		return ""
+	}
+	return "CREATE TABLE " + l.columns(map[sheet.Type]string{sheet.Text: "TEXT", sheet.Integer: integer, sheet.Real: fraction})
+}
+
+func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParams) (*wicket.Result, error) {
+	if p.Table == "" || len(p.Table) > 63 || strings.ContainsRune(p.Table, 0) {
+		return nil, wicket.Errorf(wicket.Invalid, "table: must be a name of 1 to 63 bytes")
+	}
+	data, err := d.source(ctx, call, p)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := sheet.Read(data, p.Options)
+	if err != nil {
+		return nil, err
+	}
+	reply := importReply{Rows: rows.Rows}
+	err = d.use(ctx, call, p.target, true, func(ctx context.Context, s session) (err error) {
+		reply.SQL, err = s.load(ctx, load{rows, p.Table, p.Append})
+		return err
+	})
+	if failure, ok := errors.AsType[*wicket.Error](err); ok && strings.HasSuffix(failure.Message, "already exists") {
+		err = wicket.Errorf(wicket.Conflict, "the table %s exists", p.Table).WithHint("name another, or set append")
+	}
+	if err != nil {
+		return nil, d.pointToTables(ctx, call, p.target, err)
+	}
+	_ = rows.Each(func(row []string) error { reply.First = slices.Clone(row); return io.EOF })
+	if len(strings.Join(reply.First, "")) > d.room(call)/8 || call.Detail == wicket.Minimal {
+		reply.First = nil
+	}
+	return &wicket.Result{Data: reply, Note: strings.Join(rows.Notes, "; ")}, nil
+}
+
+func (d *domain) source(ctx context.Context, call *wicket.Call, p importParams) ([]byte, error) {
+	switch {
+	case (p.Path == "") == (p.Artifact == ""):
+		return nil, wicket.Errorf(wicket.Invalid, "give either path or artifactId")
+	case p.Path != "":
+		return d.sources.File(ctx, call, p.Path)
+	}
+	artifact, err := d.sources.Artifact(ctx, call, p.Artifact)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(artifact, sheet.MaxBytes+1))
+}
+
+func (s *sqliteSession) load(_ context.Context, l load) (string, error) {
+	create := l.create("INTEGER", "REAL")
+	if err := s.own("BEGIN IMMEDIATE"); err != nil {
+		return "", err
+	}
+	if err := s.conn.Exec(create); err != nil {
+		return "", err
+	}
+	insert, _, err := s.conn.Prepare("INSERT INTO " + l.columns(nil) + " VALUES (?" + strings.Repeat(", ?", len(l.Columns)-1) + ")")
+	if err != nil {
+		return "", err
+	}
+	defer insert.Close()
+	err = l.Each(func(row []string) error {
+		for i, text := range row {
+			if err := bindCell(insert, i+1, l.Columns[i].Type, text); err != nil {
+				return err
+			}
+		}
+		return insert.Exec()
+	})
+	if err != nil {
+		return "", err // closing the connection rolls back
+	}
+	return create, s.own("COMMIT")
+}
+
+func bindCell(stmt *sqlite3.Stmt, i int, kind sheet.Type, text string) error {
+	switch {
+	case text == "":
+		return stmt.BindNull(i)
+	case kind == sheet.Integer:
+		n, err := strconv.ParseInt(text, 10, 64)
+		return cmp.Or(err, stmt.BindInt64(i, n))
+	case kind == sheet.Real:
+		f, err := strconv.ParseFloat(text, 64)
+		return cmp.Or(err, stmt.BindFloat(i, f))
+	}
+	return stmt.BindText(i, text)
+}
+
+func (s postgresSession) load(ctx context.Context, l load) (string, error) {
+	create := l.create("bigint", "double precision")
+	if err := s.begin(ctx, "BEGIN READ WRITE"); err != nil {
+		return "", err
+	}
+	if err := s.conn.Exec(ctx, create).Close(); err != nil {
+		return "", err
+	}
+	rows, written := io.Pipe()
+	defer rows.Close()
+	go func() {
+		w := csv.NewWriter(written)
+		err := l.Each(w.Write)
+		w.Flush()
+		written.CloseWithError(cmp.Or(err, w.Error()))
+	}()
+	if _, err := s.conn.CopyFrom(ctx, rows, "COPY "+l.columns(nil)+" FROM STDIN (FORMAT csv)"); err != nil {
+		return "", err
+	}
+	return create, s.commit(ctx)
+}
