@@ -290,6 +290,7 @@ func TestInputPastItsLimitIsRefused(t *testing.T) {
 	must(t, os.Truncate(filepath.Join(p.root, "large"), filetx.MaxFileSize+1))
 	p.Fail("get", `{"path":"large"}`, wicket.TooLarge)
 	p.Fail("delete", `{"path":"large"}`, wicket.TooLarge)
+	contains(t, p.Text("put", params{"path": "long", "content": strings.Repeat("\n", 500_001), "detail": "full"}), "not compared")
 	p.Fail("mkdir", params{"path": strings.Repeat("a/", maxPathDepth)}, wicket.Invalid)
 	p.Fail("get", params{"path": strings.Repeat("a", maxPathBytes+1)}, wicket.Invalid)
 	p.Text("list", params{"glob": strings.Repeat("a", maxGlobBytes)})

@@ -1,9 +1,11 @@
 package files
 
 import (
+	"fmt"
 	"math"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/filetx"
 )
 
 // An allowance is the room left in a reply, which a model pays to read.
@@ -56,4 +58,15 @@ func (a *allowance) afterWrite() string {
 		return ""
 	}
 	return "all was done, but not every path is listed"
+}
+
+// diffOf returns a change as a unified diff, unless that would take hundreds of megabytes to work out.
+func diffOf(c filetx.Change) string {
+	const maxLines = 500_000
+	for _, side := range []*filetx.Content{c.Old, c.New} {
+		if side != nil && countLines(side.Data) > maxLines {
+			return fmt.Sprintf("Files of over %d lines are not compared\n", maxLines)
+		}
+	}
+	return c.Diff()
 }

@@ -61,7 +61,7 @@ func (v *view) rewrite(ctx context.Context, t target, next func(place, *filetx.C
 	}
 	reply.SHA256, reply.Size, reply.Created = change.New.Sum(), new(len(change.New.Data)), change.Old == nil
 	if v.call.Detail == wicket.Full {
-		reply.Diff = change.Diff()
+		reply.Diff = diffOf(change)
 	}
 	return reply, nil
 }

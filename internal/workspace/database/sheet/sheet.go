@@ -22,7 +22,7 @@ import (
 // Limits on a file.
 const (
 	MaxBytes   = 32 << 20
-	maxLine    = 1 << 20
+	maxRow     = 1 << 20
 	maxColumns = 1000
 )
 
@@ -96,15 +96,18 @@ func (s *Sheet) decode(data []byte, encoding string) error {
 	if !bytes.Contains(s.text, []byte("\n")) {
 		s.text = bytes.ReplaceAll(s.text, []byte("\r"), []byte("\n"))
 	}
-	number := 0
+	var number, rowStart, rowBytes, quotes int
 	for line := range bytes.Lines(s.text) {
-		switch number++; {
+		if number++; quotes%2 == 0 {
+			rowStart, rowBytes = number, 0
+		}
+		switch rowBytes, quotes = rowBytes+len(line), quotes+bytes.Count(line, []byte(`"`)); {
 		case bytes.IndexByte(line, 0) >= 0:
 			return wicket.Errorf(wicket.Invalid, "the file is not text").WithHint("save it as CSV")
 		case !utf8.Valid(line):
 			return wicket.Errorf(wicket.Invalid, "line %d is not UTF-8", number).WithHint("set encoding to windows-1252 if Excel saved it in a Western language, or save it as UTF-8")
-		case len(line) > maxLine:
-			return wicket.Errorf(wicket.TooLarge, "line %d is longer than %d MiB", number, maxLine>>20)
+		case rowBytes > maxRow:
+			return wicket.Errorf(wicket.TooLarge, "the row at line %d is longer than %d MiB, or has an unpaired quote", rowStart, maxRow>>20)
 		}
 	}
 	return nil

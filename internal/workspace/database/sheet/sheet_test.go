@@ -42,20 +42,21 @@ func TestAFileGivesTheSameTableHoweverItWasSaved(t *testing.T) {
 
 func TestNothingIsLostOrGuessedInSilence(t *testing.T) {
 	for text, want := range map[string]string{
-		"zip,id\n01234,12345678901234567890\n": "zip:T id:T [01234|12345678901234567890]",
-		"a,b\n1,N/A\n2,3\n":                    "a:I b:I [1|][2|3]b is NULL where",
-		"a\n1\n2\n$3\n":                        `a:T [1][2][$3]a is text, since line 4 has "$3"`,
-		"a\n$1\n(2)\n":                         `a:T [$1][(2)]a is text, since line 2 has "$1"`,
-		"a,b\n1.234,1e-05\n":                   "a:R b:R [1.234|1.0e-05]",
-		"a;b\n1.234;x\n":                       "line 2: 1.234 in a is one number",
-		"a,b\n\"1,234\",x\n":                   "line 2: 1,234 in a is one number",
-		"a;b\n1.234;0,5\n":                     "a:I b:R [1234|0.5]a was read with a decimal comma",
-		"a,A,\nx,y,z\nTotal\n":                 "a:T A_2:T column3:T [x|y|z][Total||]line 3 is labelled Total, and is a row like the others; rows with too few",
-		"a,b\n1,2,3\n":                         "line 2 has more cells",
-		"a,b\n1,\"2\n3,4\n":                    "line 2: extraneous or missing",
-		"a,b\n\xe9,1\n":                        "line 2 is not UTF-8",
-		" \n":                                  "the file is empty",
-		strings.Repeat("a,", maxColumns):       "the file has over 1000 columns",
+		"zip,id\n01234,12345678901234567890\n":        "zip:T id:T [01234|12345678901234567890]",
+		"a,b\n1,N/A\n2,3\n":                           "a:I b:I [1|][2|3]b is NULL where",
+		"a\n1\n2\n$3\n":                               `a:T [1][2][$3]a is text, since line 4 has "$3"`,
+		"a\n$1\n(2)\n":                                `a:T [$1][(2)]a is text, since line 2 has "$1"`,
+		"a,b\n1.234,1e-05\n":                          "a:R b:R [1.234|1.0e-05]",
+		"a;b\n1.234;x\n":                              "line 2: 1.234 in a is one number",
+		"a,b\n\"1,234\",x\n":                          "line 2: 1,234 in a is one number",
+		"a;b\n1.234;0,5\n":                            "a:I b:R [1234|0.5]a was read with a decimal comma",
+		"a,A,\nx,y,z\nTotal\n":                        "a:T A_2:T column3:T [x|y|z][Total||]line 3 is labelled Total, and is a row like the others; rows with too few",
+		"a,b\n1,2,3\n":                                "line 2 has more cells",
+		"a,b\n1,\"2\n3,4\n":                           "line 2: extraneous or missing",
+		"a,b\n\xe9,1\n":                               "line 2 is not UTF-8",
+		"a\n" + strings.Repeat("\"\n\",", maxRow/4+1): "the row at line 2 is longer",
+		" \n":                            "the file is empty",
+		strings.Repeat("a,", maxColumns): "the file has over 1000 columns",
 	} {
 		if got := shown(text, Options{}); !strings.HasPrefix(got, want) {
 			t.Errorf("%.40q gives %s, want %s", text, got, want)
