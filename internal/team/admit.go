@@ -1,6 +1,7 @@
 package team
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"io"
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	// maxReply is the size of the largest message that is looked at past a limit.
-	maxReply = 64 << 10
+	// small is the size of the largest message that is looked at past a limit, and not counted by its size.
+	small = 64 << 10
 	// recheck is how often an open stream's token is checked.
 	recheck = time.Second
 )
@@ -36,23 +37,23 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Header.Del("Authorization") // nothing further in can then pass it on
 
-	kind := limit.Call
+	counted := limit.Request{Caller: caller.Name, Bytes: weigh(r, cfg.Limits.MaxBody())}
 	if r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == "subscriptions/listen" && r.Header.Get(header.Version) == mcp.Modern {
-		kind = limit.Stream
+		counted.Kind = limit.Stream
 	}
-	err := s.limiter.Admit(cfg.Limits, caller.Name, kind)
+	err := s.limiter.Admit(cfg.Limits, counted)
 	if err != nil && isReply(r) {
-		kind = limit.Reply
-		err = s.limiter.Admit(cfg.Limits, caller.Name, kind)
+		counted.Kind = limit.Reply
+		err = s.limiter.Admit(cfg.Limits, counted)
 	}
 	if err != nil {
 		s.refuse(w, r, caller.Name, &refusal{status: http.StatusTooManyRequests, message: err.Error()})
 		return
 	}
-	defer s.limiter.Release(caller.Name, kind)
+	defer s.limiter.Release(counted)
 
 	ctx := dispatch.WithCaller(r.Context(), caller)
-	if kind == limit.Stream {
+	if counted.Kind == limit.Stream {
 		var end context.CancelFunc
 		ctx, end = context.WithCancel(ctx)
 		defer end()
@@ -61,9 +62,25 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	s.endpoint.ServeHTTP(w, r.WithContext(ctx))
 }
 
+// weigh returns how many bytes a request may come to hold, or 0 for a small one.
+func weigh(r *http.Request, most int64) int64 {
+	size := r.ContentLength
+	if size < 0 {
+		body := bufio.NewReaderSize(r.Body, small)
+		if _, err := body.Peek(small); err == nil {
+			size = most
+		}
+		r.Body = io.NopCloser(body)
+	}
+	if size <= small {
+		return 0
+	}
+	return min(size, most)
+}
+
 // isReply reports whether a request asks for no work. It leaves the body to be read again.
 func isReply(r *http.Request) bool {
-	if r.ContentLength <= 0 || r.ContentLength > maxReply {
+	if r.ContentLength <= 0 || r.ContentLength > small {
 		return false
 	}
 	body, err := io.ReadAll(r.Body)

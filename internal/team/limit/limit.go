@@ -18,6 +18,8 @@ const (
 	// burstSeconds is how many seconds' worth of requests may come at once.
 	burstSeconds = 2
 	maxStreams   = 1024
+	// mostLarge is how many requests of the largest size one caller may have at once.
+	mostLarge = 8
 	// forgetAfter is when an idle caller's entry goes.
 	forgetAfter = 10 * time.Minute
 )
@@ -51,6 +53,13 @@ const (
 	kinds
 )
 
+// A Request is what is counted.
+type Request struct {
+	Caller string
+	Kind   Kind
+	Bytes  int64 // 0 for one too small to count
+}
+
 // A Limiter counts what each caller is using. Its zero value is ready.
 type Limiter struct {
 	mu      sync.Mutex
@@ -60,24 +69,28 @@ type Limiter struct {
 
 type usage struct {
 	open   [kinds]int
+	bytes  int64
 	bucket *rate.Limiter
 	last   time.Time
 }
 
 // Admit counts a request, which must then be released, or says why it is refused.
-func (l *Limiter) Admit(cfg Config, caller string, kind Kind) error {
+func (l *Limiter) Admit(cfg Config, r Request) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
-	u := l.usageOf(caller, now)
+	u := l.usageOf(r.Caller, now)
 	most := cmp.Or(cfg.Concurrent, 256)
-	if kind != Call {
+	if r.Kind != Call {
 		most = max(most, maxStreams)
 	}
-	if u.open[kind] >= most {
+	if u.open[r.Kind] >= most {
 		return fmt.Errorf("over the limit of %d requests at once", most)
 	}
-	if perSecond := cmp.Or(cfg.PerSecond, usualRate); kind != Reply {
+	if share := mostLarge * cfg.MaxBody(); r.Bytes > 0 && u.bytes+r.Bytes > share {
+		return fmt.Errorf("over the limit of %d MiB of requests at once", share>>20)
+	}
+	if perSecond := cmp.Or(cfg.PerSecond, usualRate); r.Kind != Reply {
 		if u.bucket == nil || u.bucket.Limit() != rate.Limit(perSecond) {
 			u.bucket = rate.NewLimiter(rate.Limit(perSecond), int(min(max(perSecond*burstSeconds, 1), math.MaxInt32)))
 		}
@@ -85,15 +98,18 @@ func (l *Limiter) Admit(cfg Config, caller string, kind Kind) error {
 			return fmt.Errorf("over the limit of %g requests a second (http.limits.perSecond)", perSecond)
 		}
 	}
-	u.open[kind]++
+	u.open[r.Kind]++
+	u.bytes += r.Bytes
 	return nil
 }
 
 // Release ends a request that was admitted.
-func (l *Limiter) Release(caller string, kind Kind) {
+func (l *Limiter) Release(r Request) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.callers[caller].open[kind]--
+	u := l.callers[r.Caller]
+	u.open[r.Kind]--
+	u.bytes -= r.Bytes
 }
 
 // Open returns the number of requests of a kind that are running.
