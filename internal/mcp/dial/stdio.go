@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"sync"
 
 	"wicket.example/wicket/internal/mcp/rpc"
 )
@@ -13,7 +12,7 @@ import (
 // to out should not block.
 func Stdio(ctx context.Context, in io.Reader, out io.Writer, options Options) (*Session, error) {
 	s := newSession(options)
-	s.transport = &pipes{session: s, out: out}
+	s.transport = &pipes{session: s, out: rpc.NewWriter(out)}
 	go func() {
 		lines := rpc.NewReader(in, s.options.MaxMessage)
 		for {
@@ -30,14 +29,11 @@ func Stdio(ctx context.Context, in io.Reader, out io.Writer, options Options) (*
 
 type pipes struct {
 	session *Session
-	mu      sync.Mutex
-	out     io.Writer
+	out     *rpc.Writer
 }
 
 func (p *pipes) send(_ context.Context, m rpc.Message, _ *call) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err := m.Write(p.out, "", "\n"); err != nil {
+	if err := p.out.Send(m, p.session.conn.Crowded()); err != nil {
 		p.session.end(ErrClosed) // answers already on their way are still read
 		return fmt.Errorf("%w: %w", ErrUnsent, ErrClosed)
 	}

@@ -151,6 +151,13 @@ func (c *Conn) End(m Message) {
 	cancel(nil)
 }
 
+// Crowded reports whether several requests are under way.
+func (c *Conn) Crowded() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.waiting)+len(c.running) > 2
+}
+
 // Close fails every call, present and future, with err.
 func (c *Conn) Close(err error) {
 	c.mu.Lock()

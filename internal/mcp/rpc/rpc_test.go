@@ -6,7 +6,9 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -143,5 +145,35 @@ func TestRunningRequestsHoldOnlySoMuch(t *testing.T) {
 	conn.End(Message{ID: []byte("4"), Params: []byte("{}")})
 	if err := begin("3", half); err != nil {
 		t.Error(err)
+	}
+}
+
+// A failing stream takes a few writes, and then none.
+type failing struct {
+	bytes.Buffer
+	left int
+}
+
+func (f *failing) Write(p []byte) (int, error) {
+	if f.left--; f.left < 0 {
+		return 0, io.ErrClosedPipe
+	}
+	return f.Buffer.Write(p)
+}
+
+func TestAMessageIsReportedSentExactlyIfItWasWritten(t *testing.T) {
+	for writes := range 20 {
+		stream := &failing{left: writes}
+		w, sent := NewWriter(stream), make([]bool, 100)
+		var senders sync.WaitGroup
+		for i := range sent {
+			senders.Go(func() { sent[i] = w.Send(Message{ID: []byte(strconv.Itoa(i)), Method: "m"}, i%7 != 0) == nil })
+		}
+		senders.Wait()
+		for i, reported := range sent {
+			if n := strings.Count(stream.String(), `{"jsonrpc":"2.0","id":`+strconv.Itoa(i)+`,"method":"m"}`+"\n"); n > 1 || reported != (n == 1) {
+				t.Fatalf("message %d was written %d times, and reported sent: %t", i, n, reported)
+			}
+		}
 	}
 }

@@ -31,7 +31,7 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 		defer restore()
 		out = quick
 	}
-	c := &stdio{session: s.newSession(ctx, true), out: out}
+	c := &stdio{session: s.newSession(ctx, true), out: rpc.NewWriter(out)}
 	ended := make(chan error, 1)
 	go func() { ended <- c.read(in) }()
 
@@ -60,15 +60,11 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 type stdio struct {
 	*session
 	busy sync.RWMutex // each running request holds it for reading
-
-	writing sync.Mutex
-	out     io.Writer
+	out  *rpc.Writer
 }
 
 func (c *stdio) Send(_ context.Context, m rpc.Message) error {
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	if m.Write(c.out, "", "\n") != nil {
+	if c.out.Send(m, c.conn.Crowded()) != nil {
 		c.cancel()
 		return mcp.ErrGone
 	}
@@ -92,9 +88,7 @@ func (c *stdio) read(in io.Reader) error {
 		case rpc.IsBatch(line):
 			c.start(func() {
 				if replies := c.batch(c.ctx, line, c); replies != nil {
-					c.writing.Lock()
-					defer c.writing.Unlock()
-					_, _ = c.out.Write(append(replies, '\n')) // the next write notices a failure
+					_ = c.out.SendLine(replies) // the next write notices a failure
 				}
 			})
 		default:
