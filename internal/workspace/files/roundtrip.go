@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"wicket.example/wicket"
@@ -48,12 +47,9 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 		}
 	}
 	var err error
-	const entryBytes = 30 // besides the path
+	const entryBytes = 100 // besides the path
 	room := v.allowance()
-	reply := startReply{Entries: slices.Clone(fitting(room, s.entries, func(e entry) int { return len(e.Path) + entryBytes }))}
-	for i := 0; i < len(reply.Entries) && v.call.Detail != wicket.Full; i++ {
-		reply.Entries[i].SHA256 = "" // the manifest holds it, and a commit does not ask for it
-	}
+	reply := startReply{Entries: fitting(room, s.entries, func(e entry) int { return len(e.Path) + entryBytes })}
 	if reply.ManifestID, err = v.saveManifest(ctx, s.manifest); err != nil {
 		return nil, err
 	}

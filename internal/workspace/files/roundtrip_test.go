@@ -45,8 +45,7 @@ func zipOf(t testing.TB, members ...string) []byte {
 func TestARoundTripWithChangesOutlivesTheProcess(t *testing.T) {
 	files := tree{"src/a.go": "one\r\ntwo\r\n", "src/b.go": "b", "src/c.go": "c"}
 	eachStore(t, files, func(t *testing.T, p *project) {
-		contains(t, p.Text("roundtrip_start", `{"paths":["src/a.*"]}`), `"entries":[{"path":"src/a.go","size":10}]`)
-		contains(t, p.Text("roundtrip_start", `{"paths":["src/a.*"],"detail":"full"}`), `"entries":[{"path":"src/a.go","sha256":"`+sum(files["src/a.go"])+`","size":10}]`)
+		contains(t, p.Text("roundtrip_start", `{"paths":["src/a.*"]}`), `"entries":[{"path":"src/a.go","sha256":"`+sum(files["src/a.go"])+`","size":10}]`)
 		request := `{"manifestId":"` + p.begin("src", "src/a.go") + `","changes":[
 			{"path":"src/a.go","edits":[{"old":"two","new":"2"}]}, {"path":"src/b.go","delete":true}, {"path":"new/d.go","content":""}, {"path":"src/c.go","content":"c"}]}`
 		contains(t, p.restart().Text("roundtrip_preview", request), `"action":"update","diff":"--- a/src/a.go\n+++ b/src/a.go\n@@ -1,2 +1,2 @@\n one\r\n-two\r\n+2\r\n"`, `"conflicts":[]`)
