@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os/exec"
+	"regexp"
 	"strings"
 	"time"
 
@@ -45,6 +46,32 @@ func (b bench) startUp() {
 			client.Close()
 		}
 		table.Add(c.label, harness.Median(lists[1:]), harness.Median(searches[1:]), harness.Median(memory), harness.Median(private), c.targets)
+	}
+	table.Print()
+	initialization()
+}
+
+// initialization prints what a start spends before main, by Go's own trace.
+func initialization() {
+	parts := []string{"santhosh-tekuri/jsonschema", "cel-go and protobuf", "All other packages"}
+	times := make([][15]time.Duration, len(parts))
+	line := regexp.MustCompile(`(?m)^init (\S+) @\S+ ms, (\S+) ms clock`)
+	for run := range len(times[0]) {
+		version := exec.Command(harness.Binary(), "version")
+		version.Env = []string{"GODEBUG=inittrace=1"}
+		for _, m := range line.FindAllStringSubmatch(string(harness.Must(version.CombinedOutput())), -1) {
+			part := 2
+			if strings.Contains(m[1], parts[0]) {
+				part = 0
+			} else if strings.HasPrefix(m[1], "cel.dev/") || strings.HasPrefix(m[1], "google.golang.org/") {
+				part = 1
+			}
+			times[part][run] += harness.Must(time.ParseDuration(m[2] + "ms"))
+		}
+	}
+	table := harness.Table{{"Initialized before `main`, at every start", "Time"}}
+	for i, part := range parts {
+		table.Add(part, harness.Median(times[i][:]))
 	}
 	table.Print()
 }

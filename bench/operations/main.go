@@ -22,7 +22,7 @@ var calls string
 
 func main() {
 	harness.Main(func() {
-		harness.Section("Every workspace operation", "Medians of three runs of `bench/operations/script.txt`. The usual workspace has 2,000 memories and SQL rows, "+
+		harness.Section("Every workspace operation", "Medians of three runs of `bench/operations/script.txt`. The usual workspace has 2,000 memories, SQL rows and CSV rows, "+
 			"and 200 each of tasks, docs, artifacts and files, of made-up words; the large one has ten times that. The terminal's times include starting the process. "+
 			"`embed` and `deepsearch`, whose time is a model's or a service's, are left out.")
 		script.Time(calls, fill)
@@ -63,5 +63,6 @@ func fill(scale int) (config, data string) {
 		harness.Check(os.WriteFile(filepath.Join(dir, fmt.Sprint(i%20, ".txt")), []byte(text(1000)), 0o600))
 	}
 	call("database/exec", fmt.Sprintf(`{"sql":"CREATE TABLE lifts AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i < %d) SELECT i, i %% 40 AS tonnes FROM n"}`, 10*size))
+	harness.Check(os.WriteFile(filepath.Join(root, "lifts.csv"), []byte("crane,tonnes\n"+strings.Repeat("north quay,12.5\n", 10*size)), 0o600))
 	return config, data
 }
