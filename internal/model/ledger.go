@@ -48,6 +48,10 @@ func (e *engine) keep(ctx context.Context, workspace string, r *record) error {
 	if err != nil {
 		return err
 	}
+	const largest = 128 << 20 // which a backup can carry
+	if len(data) > largest {
+		return wicket.Errorf(wicket.TooLarge, "the change set and its review take over %d MiB", largest>>20).WithHint("split it")
+	}
 	now, digest := time.Now(), digestOf(string(data))
 	return e.Store.Write(ctx, scope(workspace), func(tx *db.Tx) error {
 		if _, err := tx.Exec(ctx, `DELETE FROM model_change_sets WHERE workspace = ? AND expires <= ?`, workspace, now.UnixMilli()); err != nil {

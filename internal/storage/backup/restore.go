@@ -118,7 +118,7 @@ func (r *restoration) open(backup io.Reader) error {
 		return wicket.Errorf(wicket.Invalid, "this is not a Wicket backup")
 	}
 	var head header
-	r.decoder = jsontext.NewDecoder(unzipped)
+	r.decoder = boundedDecoder(unzipped, maxValue)
 	if err := json.UnmarshalDecode(r.decoder, &head); err != nil || head.Format != formatName || slices.Contains(head.Workspaces, "") {
 		return wicket.Errorf(wicket.Invalid, "this is not a Wicket backup, or its start is damaged")
 	}

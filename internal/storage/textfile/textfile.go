@@ -52,6 +52,9 @@ func ReadAll(r io.Reader, limit int) ([]byte, error) {
 
 // Decode drops a byte order mark, and turns the UTF-16 that one announces into UTF-8.
 func Decode(data []byte) []byte {
+	if len(data) == 0 || data[0] < 0xef { // no mark, so a large file need not be copied
+		return data
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what is malformed becomes U+FFFD
 	return text
 }
