@@ -106,9 +106,6 @@ func (d *Store) saved(s *record.Space, before, after *Doc) (err error) {
 		text = after.Body
 		_, err = s.Exec(`INSERT INTO doc_revisions (workspace, doc, version, created, title, size, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			after.ID, after.revision, int64(s.Now), after.Title, len(text), text)
-		if err == nil {
-			err = record.TrimVersions(s, "doc_revisions", "doc", after.ID, 1+record.KeptVersions)
-		}
 	default:
 		text, err = d.Body(s, after)
 	}

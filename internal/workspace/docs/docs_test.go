@@ -10,7 +10,6 @@ import (
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
-	"wicket.example/wicket/internal/workspace/record"
 )
 
 const guide = "---\nkind: guide\n---\n# Guide\nWelcome.\n## Set-up ##\n```sh\n# not a heading\n```\n### Linux\nUse apt.\n\nRemoval\n-------\n- item\n---\n<!--\n# hidden\n-->\n### Linux\nPurge the car.\n"
@@ -150,12 +149,12 @@ func TestEveryLineEndingGivesTheSameSections(t *testing.T) {
 	}
 }
 
-func TestOnlyTheLatestVersionsAreKept(t *testing.T) {
+func TestEveryVersionIsKept(t *testing.T) {
 	each(t, func(t *testing.T, c *domaintest.Client) {
-		for i := range record.KeptVersions + 1 {
+		for i := range 120 {
 			c.Text("upsert", object{"key": "guide", "body": strings.Repeat("x", i+1)})
 		}
-		c.Fail("get", `{"id":"guide","version":1}`, wicket.NotFound)
+		same(t, get(c, `{"id":"guide","version":1}`).Body, guide)
 		same(t, get(c, `{"id":"guide","version":2}`).Body, "x")
 	})
 }

@@ -2,7 +2,6 @@ package docs
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -42,9 +41,6 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	var written record.Time
 	err = s.Query(`SELECT title, created, body FROM doc_revisions WHERE workspace = ? AND doc = ? AND version <= ? ORDER BY version DESC LIMIT 1`,
 		doc.ID, version).Scan(&doc.Title, &written, &text)
-	if errors.Is(err, db.ErrNoRows) {
-		err = wicket.Errorf(wicket.NotFound, "version %d of doc %d is too old to be kept", version, doc.ID).WithHint("history lists the last %d", record.KeptVersions)
-	}
 	if err != nil {
 		return nil, err
 	}

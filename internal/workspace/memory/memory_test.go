@@ -16,7 +16,6 @@ import (
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 	"wicket.example/wicket/internal/workspace/memory"
-	"wicket.example/wicket/internal/workspace/record"
 )
 
 type client struct{ *domaintest.Client }
@@ -224,10 +223,10 @@ func TestAWrongUpdateLosesNothing(t *testing.T) {
 		c.Text("pin", `{"id":1}`)
 		c.Text("update", `{"id":1,"title":"U"}`)
 		c.contains("history", `{"id":1}`, `[{"version":3,"title":"T","body":"second"`, `{"version":1,"title":"T","body":"first"`, `"count":2`)
-		for i := range record.KeptVersions - 1 {
+		for i := range 120 {
 			c.Text("update", fmt.Sprintf(`{"id":1,"body":"%d"}`, i))
 		}
-		c.contains("history", `{"id":1,"cursor":"4"}`, `"version":3`, `"count":1`)
+		c.contains("history", `{"id":1,"cursor":"4"}`, `"version":3`, `"body":"first"`, `"count":2`)
 	})
 }
 

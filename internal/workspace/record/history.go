@@ -8,9 +8,6 @@ import (
 	"wicket.example/wicket/internal/storage/db"
 )
 
-// KeptVersions is how many earlier texts of one record are kept.
-const KeptVersions = 100
-
 // A pastText is the title and body that a record had at a version.
 type pastText struct {
 	Version  int64  `json:"version"`
@@ -37,16 +34,6 @@ func keepText[T any, R Row[T]](s *Space, before, after R) error {
 		return nil
 	}
 	_, err := s.Exec(`INSERT INTO past_texts (workspace, id, version, replaced, title, body) VALUES (?, ?, ?, ?, ?, ?)`, h.ID, h.Version, int64(s.Now), h.Title, old)
-	if err != nil {
-		return err
-	}
-	return TrimVersions(s, "past_texts", "id", h.ID, KeptVersions)
-}
-
-// TrimVersions keeps the newest of the rows that a table has for a record, which a column names.
-func TrimVersions(s *Space, table, column string, id int64, kept int) error {
-	ofRecord := ` FROM ` + table + ` WHERE workspace = ? AND ` + column + ` = ?`
-	_, err := s.Exec(`DELETE`+ofRecord+` AND version <= (SELECT version`+ofRecord+` ORDER BY version DESC LIMIT 1 OFFSET ?)`, id, s.Workspace, id, kept)
 	return err
 }
 
