@@ -40,6 +40,7 @@ func TestWriteRelease(t *testing.T) {
 		`projects/upsert {"key":"api","parentKey":"shop"}`,
 		`memory/add {"title":"Deploys","body":"Deploys go out on Tuesdays.","tags":["ops"],"projectKey":"api","pinned":true,"importance":8,"ttlIso":"2999-01-01T00:00Z","scope":"team","memoryType":"fact","userId":"u","chatId":"c","sourceKind":"file","sourceRef":"a.txt"}`,
 		`memory/add {"body":"The roastery is in 東京."}`,
+		`memory/update {"id":4,"body":"The roastery is in 東京, by the river."}`,
 		`memory/link {"from":3,"to":4,"type":"affects"}`,
 		`memory/add {"body":"Deleted, not purged."}`,
 		`memory/delete {"id":5}`,
@@ -82,7 +83,7 @@ func TestWriteRelease(t *testing.T) {
 		return replies
 	}
 	facts.Workspace = record(`projects/list {}`, `projects/get_tree {"key":"shop"}`,
-		`memory/list {}`, `memory/list {"deleted":true}`, `memory/get {"id":3}`, `memory/search {"query":"deploying"}`, `memory/search {"query":"東京"}`,
+		`memory/list {}`, `memory/list {"deleted":true}`, `memory/get {"id":3}`, `memory/history {"id":4}`, `memory/search {"query":"deploying"}`, `memory/search {"query":"東京"}`,
 		`tasks/list {}`, `tasks/get {"id":7}`,
 		`docs/get {"id":"runbook"}`, `docs/get {"id":"runbook","version":1}`, `docs/search {"query":"image"}`,
 		`artifacts/get {"id":10}`, `artifacts/get {"id":11}`, `artifacts/search {"query":"arabica"}`,
