@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"wicket.example/wicket"
@@ -135,6 +136,9 @@ func (s *server) unfollow(f *follow) {
 	s.mu.Unlock()
 	for _, in := range instances {
 		in.session.Unsubscribe(f.uri)
+		if slices.Contains(s.followedBy(in), f.uri) { // another has come meanwhile, and relies on the one that has just ended
+			_ = in.session.Subscribe(in.ctx, f.uri)
+		}
 	}
 }
 

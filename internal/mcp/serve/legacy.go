@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"maps"
 	mathrand "math/rand/v2"
 	"slices"
@@ -32,10 +33,12 @@ type session struct {
 	// mailbox holds what is sent outside any request.
 	mailbox mailbox
 
-	mu            sync.Mutex
-	capabilities  jsontext.Value
-	logLevel      string
-	watching      bool
+	mu           sync.Mutex
+	capabilities jsontext.Value
+	logLevel     string
+	watching     bool
+
+	subscribing   sync.Mutex // held throughout each change, so that a renewal cuts none short
 	subscriptions map[string]context.CancelFunc
 }
 
@@ -119,48 +122,54 @@ func (s *session) answer(ctx context.Context, m rpc.Message, meta jsontext.Value
 }
 
 func (s *session) subscribe(request context.Context, uri string) error {
-	s.mu.Lock()
-	if s.subscriptions[uri] != nil {
-		s.mu.Unlock()
+	s.subscribing.Lock()
+	defer s.subscribing.Unlock()
+	switch {
+	case s.subscriptions[uri] != nil:
 		return nil
-	}
-	if len(s.subscriptions) >= mostSubscriptions {
-		s.mu.Unlock()
+	case len(s.subscriptions) >= mostSubscriptions:
 		return errManySubscriptions()
+	}
+	return s.follow(request, uri)
+}
+
+// follow makes a subscription that has the rights of a request, and lasts as long as the session.
+func (s *session) follow(request context.Context, uri string) error {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(request))
+	stop := context.AfterFunc(s.ctx, cancel)
+	end := func() { stop(); cancel() }
+	if err := s.server.handler.Subscribe(mcp.WithClient(ctx, s.client((*sessionLink)(s), nil)), uri, s.mailbox.notify); err != nil {
+		end()
+		return err
 	}
 	if s.subscriptions == nil {
 		s.subscriptions = map[string]context.CancelFunc{}
 	}
-	// It has the rights of this request, and lasts as long as the session.
-	ctx, cancel := context.WithCancel(context.WithoutCancel(request))
-	stop := context.AfterFunc(s.ctx, cancel)
-	s.subscriptions[uri] = func() { stop(); cancel() }
-	s.mu.Unlock()
-
-	err := s.server.handler.Subscribe(mcp.WithClient(ctx, s.client((*sessionLink)(s), nil)), uri, s.mailbox.notify)
-	if err != nil {
-		s.unsubscribe(uri)
-	}
-	return err
+	s.subscriptions[uri] = end
+	return nil
 }
 
 // renew gives the subscriptions the rights of a request, which may be fewer than they had.
 func (s *session) renew(request context.Context) {
-	s.mu.Lock()
-	old := s.subscriptions
-	s.subscriptions = nil
-	s.mu.Unlock()
-	for uri, cancel := range old {
-		_ = s.subscribe(request, uri) // else it has ended
-		cancel()
+	s.subscribing.Lock()
+	defer s.subscribing.Unlock()
+	for uri, end := range maps.Clone(s.subscriptions) {
+		// One whose server is only down stays, to be taken up when that is back.
+		err := s.follow(request, uri)
+		if failure, ok := errors.AsType[*mcp.Error](err); ok && failure.Code == mcp.ResourceNotFound {
+			delete(s.subscriptions, uri)
+		} else if err != nil {
+			continue
+		}
+		end()
 	}
 }
 
 func (s *session) unsubscribe(uri string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if cancel := s.subscriptions[uri]; cancel != nil {
-		cancel()
+	s.subscribing.Lock()
+	defer s.subscribing.Unlock()
+	if end := s.subscriptions[uri]; end != nil {
+		end()
 		delete(s.subscriptions, uri)
 	}
 }

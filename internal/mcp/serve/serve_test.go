@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -37,7 +39,8 @@ func (h *handler) Subscribe(ctx context.Context, _ string, _ func(mcp.Notificati
 		return mcp.Errorf(mcp.ResourceNotFound, "resource not found")
 	}
 	h.follows <- ctx
-	return nil
+	runtime.Gosched()
+	return ctx.Err()
 }
 
 func (h *handler) Handle(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {
@@ -197,26 +200,43 @@ func TestStdioAnswersAllThatWasPipedIn(t *testing.T) {
 	}
 }
 
+// openStream opens a session's stream, and hangs up at once.
+func openStream(h http.Handler, id string) {
+	ctx, hangUp := context.WithCancel(context.WithValue(context.Background(), callerKey{}, "a"))
+	hangUp()
+	r := httptest.NewRequestWithContext(ctx, http.MethodGet, "http://127.0.0.1:1/mcp", nil)
+	r.Header.Set(header.Session, id)
+	h.ServeHTTP(httptest.NewRecorder(), r)
+}
+
+func TestANewStreamCutsNoSubscribingShort(t *testing.T) {
+	own := handler{follows: make(chan context.Context, 2)}
+	h := endpointOf(t, New(&own, Info{}), HTTPOptions{})
+	for range 500 {
+		id := post(h, "a", `{"id":1,"method":"initialize","params":{}}`).Header().Get(header.Session)
+		var opening sync.WaitGroup
+		opening.Go(func() { <-own.follows; openStream(h, id) })
+		reply := post(h, "a", `{"id":2,"method":"resources/subscribe","params":{"uri":"test://note"}}`, header.Session, id).Body.String()
+		opening.Wait()
+		if renewed := <-own.follows; strings.Contains(reply, "error") || renewed.Err() != nil {
+			t.Fatalf("got %s, and then %v", reply, renewed.Err())
+		}
+	}
+}
+
 func TestASubscriptionIsAuthorizedAgainForEachStream(t *testing.T) {
 	own := handler{follows: make(chan context.Context, 1)}
 	h := endpointOf(t, New(&own, Info{}), HTTPOptions{})
 	id := post(h, "a", `{"id":1,"method":"initialize","params":{}}`).Header().Get(header.Session)
 	post(h, "a", `{"id":2,"method":"resources/subscribe","params":{"uri":"test://note"}}`, header.Session, id)
-	stream := func() {
-		ctx, hangUp := context.WithCancel(context.WithValue(t.Context(), callerKey{}, "a"))
-		hangUp()
-		r := httptest.NewRequestWithContext(ctx, http.MethodGet, "http://127.0.0.1:1/mcp", nil)
-		r.Header.Set(header.Session, id)
-		h.ServeHTTP(httptest.NewRecorder(), r)
-	}
 	first := <-own.follows
-	stream()
+	openStream(h, id)
 	second := <-own.follows
 	if first.Err() == nil || second.Err() != nil {
 		t.Fatalf("the old one: %v; the new one: %v", first.Err(), second.Err())
 	}
 	own.refusing.Store(true)
-	if stream(); second.Err() == nil {
+	if openStream(h, id); second.Err() == nil {
 		t.Error("it outlived the right to it")
 	}
 }
