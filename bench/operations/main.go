@@ -24,6 +24,7 @@ func main() {
 	harness.Main(func() {
 		harness.Section("Every workspace operation", "Medians of three runs of `bench/operations/script.txt`. The usual workspace has 2,000 memories, SQL rows and CSV rows, "+
 			"and 200 each of tasks, docs, artifacts and files, of made-up words; the large one has ten times that. The terminal's times include starting the process. "+
+			"After a `purge` the search index is rewritten in the background, which slows the writes that follow, and which a terminal command waits for. "+
 			"`embed` and `deepsearch`, whose time is a model's or a service's, are left out.")
 		script.Time(calls, fill)
 	})
