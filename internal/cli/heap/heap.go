@@ -14,8 +14,12 @@ import (
 var floor []byte
 
 func init() {
-	usual := debug.SetGCPercent(800) // until the first collection
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	// The first collection is put off. The limit holds the heap down until the usual pace is back.
+	percent, limit := debug.SetGCPercent(800), debug.SetMemoryLimit(64<<20)
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
 	floor = make([]byte, 12<<20)
 	runtime.KeepAlive(floor)
 }
