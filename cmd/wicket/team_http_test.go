@@ -41,19 +41,19 @@ func TestATokenWorksOnEveryReplicaUntilItIsRevoked(t *testing.T) {
 				t.Errorf("no challenge in %v", reply.header)
 			}
 		}
-		token := site.run("token", "create", "ada")
+		token := site.run("token", "create", "desk")
 		session := one.send("/mcp", token, teamInitialize).header.Get("Mcp-Session-Id")
 		for _, replica := range []*teamReplica{one, two} {
 			replica.want(replica.send("/mcp", token, teamCall("call_tool", `{"name":"up/put_allowed"}`), "Mcp-Session-Id", session), 200, "done")
 		}
-		two.want(two.send("/mcp", site.run("token", "create", "bob"), teamCall("find_tool", "{}"), "Mcp-Session-Id", session), 404, "session")
+		two.want(two.send("/mcp", site.run("token", "create", "bot"), teamCall("find_tool", "{}"), "Mcp-Session-Id", session), 404, "session")
 
 		stream, err := two.client.Do(two.request("/mcp", token, "", "Mcp-Session-Id", session))
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer stream.Body.Close()
-		site.run("token", "revoke", "ada")
+		site.run("token", "revoke", "desk")
 		_, _ = io.Copy(io.Discard, stream.Body) // until the server ends it
 		two.want(two.call(token, "up/get_allowed", "{}"), 401, "revoked")
 
@@ -69,32 +69,32 @@ func TestCallersAreKeptApart(t *testing.T) {
 	eachTeamStore(t, func(t *testing.T, store string) {
 		settings := store + `,"domains":["memory","artifacts","database","files"],"profiles":{"p":{"ask":["up/put_ask"]}}`
 		site := newTeamSite(t, settings)
-		ada, stranger := site.run("token", "create", "ada", "--profile", "p"), site.run("token", "create", "bob", "--profile", "p")
-		colleague := site.run("token", "create", "cy", "--workspace", "ada")
+		desk, stranger := site.run("token", "create", "desk", "--profile", "p"), site.run("token", "create", "bot", "--profile", "p")
+		colleague := site.run("token", "create", "kiosk", "--workspace", "desk")
 		one := site.serve()
-		one.want(one.call(ada, "files/list", "{}"), 200, `"ok":false`)
+		one.want(one.call(desk, "files/list", "{}"), 200, `"ok":false`)
 
 		site.configure(settings + fmt.Sprintf(`,"files":{"roots":[%q]}`, t.TempDir()))
 		two := site.serve()
-		two.want(two.call(ada, "files/put", `{"path":"plans.txt","content":"a"}`), 200, `"ok":true`)
+		two.want(two.call(desk, "files/put", `{"path":"plans.txt","content":"a"}`), 200, `"ok":true`)
 		for _, test := range []struct{ write, with, key, read, by string }{
 			{"memory/add", `{"body":"plans"}`, "id", "memory/get", `{"id":%s}`},
 			{"artifacts/upsert", `{"title":"a","content":"plans"}`, "sha256", "artifacts/get", `{"id":%s}`},
 			{"files/roundtrip_start", `{"paths":["plans.txt"]}`, "manifestId", "files/roundtrip_preview", `{"manifestId":%s,"changes":[{"path":"plans.txt","content":"b"}]}`},
 			{"database/exec", `{"sql":"CREATE TABLE plans (a)"}`, "", "database/query", `{"sql":"SELECT a FROM plans%.0s"}`},
 		} {
-			arguments := fmt.Sprintf(test.by, []byte(rawjson.Get([]byte(two.call(ada, test.write, test.with).text()), "data", test.key)))
+			arguments := fmt.Sprintf(test.by, []byte(rawjson.Get([]byte(two.call(desk, test.write, test.with).text()), "data", test.key)))
 			two.want(two.call(colleague, test.read, arguments), 200, `"ok":true`)
 			two.want(two.call(stranger, test.read, arguments), 200, `"ok":false`)
 		}
 
-		one.want(one.call(ada, "up/put_ask", "{}"), 200, "pending")
+		one.want(one.call(desk, "up/put_ask", "{}"), 200, "pending")
 		site.run("approve", strings.Fields(site.run("approve"))[0], "--yes")
 		two.want(two.call(stranger, "up/put_ask", "{}"), 200, "pending")
-		two.want(two.call(ada, "up/put_ask", "{}"), 200, "done")
+		two.want(two.call(desk, "up/put_ask", "{}"), 200, "done")
 
-		saved := fmt.Sprintf(`{"id":%s,"select":".[-2].id"}`, rawjson.Get([]byte(one.call(ada, "up/rows", "{}").text()), "id"))
-		two.want(two.call(ada, "results/get", saved), 200, `"data":9007199254740993`)
+		saved := fmt.Sprintf(`{"id":%s,"select":".[-2].id"}`, rawjson.Get([]byte(one.call(desk, "up/rows", "{}").text()), "id"))
+		two.want(two.call(desk, "results/get", saved), 200, `"data":9007199254740993`)
 		two.want(two.call(colleague, "results/get", saved), 200, "not_found")
 	})
 }
@@ -102,23 +102,23 @@ func TestCallersAreKeptApart(t *testing.T) {
 func TestLimitsBindEachCallerAlone(t *testing.T) {
 	t.Parallel()
 	site := newTeamSite(t, `"http":{"limits":{"concurrent":1,"requestMegabytes":1}}`)
-	ada, bob := site.run("token", "create", "ada"), site.run("token", "create", "bob")
+	desk, bot := site.run("token", "create", "desk"), site.run("token", "create", "bot")
 	server, slow := site.serve(), make(chan teamReply)
-	go func() { slow <- server.call(ada, "up/wait", "{}") }()
+	go func() { slow <- server.call(desk, "up/wait", "{}") }()
 	<-site.waiting
-	server.want(server.call(ada, "up/get_allowed", "{}"), 429, "at once")
-	server.want(server.send("/mcp", ada, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`), 202, "")
-	server.want(server.call(bob, "up/get_allowed", "{}"), 200, "done")
+	server.want(server.call(desk, "up/get_allowed", "{}"), 429, "at once")
+	server.want(server.send("/mcp", desk, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`), 202, "")
+	server.want(server.call(bot, "up/get_allowed", "{}"), 200, "done")
 	close(site.release)
 	server.want(<-slow, 200, "done")
-	server.want(server.call(bob, "up/get_allowed", `{"a":"`+strings.Repeat("a", 1<<20)+`"}`), 413, "")
+	server.want(server.call(bot, "up/get_allowed", `{"a":"`+strings.Repeat("a", 1<<20)+`"}`), 413, "")
 
 	site.configure(`"http":{"limits":{"perSecond":0.001,"requestMegabytes":1}}`)
 	server.signal(syscall.SIGHUP)
 	server.logged("config reloaded")
-	server.want(server.call(ada, "up/get_allowed", "{}"), 200, "done")
-	server.want(server.call(ada, "up/get_allowed", "{}"), 429, "a second")
-	server.want(server.call(bob, "up/get_allowed", "{}"), 200, "done")
+	server.want(server.call(desk, "up/get_allowed", "{}"), 200, "done")
+	server.want(server.call(desk, "up/get_allowed", "{}"), 429, "a second")
+	server.want(server.call(bot, "up/get_allowed", "{}"), 200, "done")
 	for _, series := range []string{`wicket_http_refusals_total{status="429"} 2`, `wicket_calls_total{effect="read",outcome="ok"} 4`} {
 		server.want(server.send("/metrics", "", ""), 200, series)
 	}
@@ -127,7 +127,7 @@ func TestLimitsBindEachCallerAlone(t *testing.T) {
 func TestReloadingAndDrainingDropNoCall(t *testing.T) {
 	t.Parallel()
 	site := newTeamSite(t, `"profiles":{"p":{},"gone":{}}`)
-	token, orphan := site.run("token", "create", "ada", "--profile", "p"), site.run("token", "create", "bob", "--profile", "gone")
+	token, orphan := site.run("token", "create", "desk", "--profile", "p"), site.run("token", "create", "bot", "--profile", "gone")
 	server, slow := site.serve(), make(chan teamReply)
 	server.want(server.send("/healthz", "", ""), 200, "ok")
 	server.want(server.send("/readyz", "", ""), 200, "ok")

@@ -48,7 +48,7 @@ func (s *teamSite) overHTTP(token string, args ...string) (send teamTransport, s
 func TestEveryRouteDecidesAlikeAndIsAuditedOnce(t *testing.T) {
 	t.Parallel()
 	site := newTeamSite(t, `"expose":{"up":"facade"},"profiles":{"p":{"deny":["up/*_denied"],"ask":["up/*_ask"]}}`)
-	token := site.run("token", "create", "ada", "--profile", "p")
+	token := site.run("token", "create", "desk", "--profile", "p")
 	stdio, stopStdio := site.overStdio()
 	stdioDirect, stopStdioDirect := site.overStdio("--expose", "direct")
 	web, stopWeb := site.overHTTP(token)
@@ -81,10 +81,10 @@ func TestEveryRouteDecidesAlikeAndIsAuditedOnce(t *testing.T) {
 		{"local", "call_tool", named(stdio, "call_tool")},
 		{"local", "direct", route(stdioDirect)},
 		{"local", "terminal", terminal},
-		{"ada", "facade", facade(web)},
-		{"ada", "read_tool", named(web, "read_tool")},
-		{"ada", "call_tool", named(web, "call_tool")},
-		{"ada", "direct", route(webDirect)},
+		{"desk", "facade", facade(web)},
+		{"desk", "read_tool", named(web, "read_tool")},
+		{"desk", "call_tool", named(web, "call_tool")},
+		{"desk", "direct", route(webDirect)},
 	} {
 		for _, operation := range strings.Fields("get_allowed get_denied get_ask put_allowed put_denied put_ask") {
 			arguments := fmt.Sprintf(`{"case":"%s %s %s"}`, test.caller, test.name, operation)
