@@ -20,14 +20,9 @@ func artifactsCommand(e *env) *cobra.Command {
 		Use:   "put FILE",
 		Short: "Store a file, or with - standard input, and print its hash",
 		Args:  cobra.ExactArgs(1),
-		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			file, err := e.openInput(args[0])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			if info.Title == "" && args[0] != "-" {
-				info.Title = filepath.Base(args[0])
+		RunE: e.withInput(func(ctx context.Context, a *app.App, path string, file io.Reader) error {
+			if info.Title == "" && path != "-" {
+				info.Title = filepath.Base(path)
 			}
 			ref, err := runTransfer(ctx, e, a, transfer{"artifacts", "upsert", wicket.Write, workspace}, func(ctx context.Context, call *wicket.Call) (artifacts.Ref, error) {
 				return artifacts.New(a.Store).Put(ctx, call.Workspace, info, file)

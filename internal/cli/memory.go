@@ -38,12 +38,7 @@ func memoryCommand(e *env) *cobra.Command {
 		Short: "Add the memories in an export, or in the file of the official memory server",
 		Long:  "Add the memories in FILE (- for standard input): JSON Lines from export, with the parameters of memory/add,\nor from @modelcontextprotocol/server-memory. Importing a file twice adds nothing.",
 		Args:  cobra.ExactArgs(1),
-		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			file, err := e.openInput(args[0])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
+		RunE: e.withInput(func(ctx context.Context, a *app.App, _ string, file io.Reader) error {
 			counts, err := runTransfer(ctx, e, a, transfer{"memory", "import", wicket.Write, workspace}, func(ctx context.Context, call *wicket.Call) (memory.Counts, error) {
 				return memory.New(a.Store, nil).Import(ctx, call, file)
 			})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -18,12 +19,7 @@ func restoreCommand(e *env) *cobra.Command {
 		Long:    "Make each workspace in the backup FILE (- for standard input) what it was then.\nA damaged backup changes nothing, and other workspaces are left alone.",
 		Example: "  wicket restore wicket.backup\n  wicket --config team.json restore wicket.backup --as research",
 		Args:    cobra.ExactArgs(1),
-		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			file, err := e.openInput(args[0])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
+		RunE: e.withInput(func(ctx context.Context, a *app.App, _ string, file io.Reader) error {
 			summary, err := runTransfer(ctx, e, a, transfer{"store", "restore", wicket.Destructive, options.As}, func(ctx context.Context, _ *wicket.Call) (backup.Summary, error) {
 				return backup.Restore(ctx, backup.Data{Store: a.Store, Dir: a.DataDir}, file, options)
 			})

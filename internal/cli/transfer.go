@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/gate/catalog"
@@ -53,12 +55,19 @@ func (e *env) reportTransfer(dataOnStdout bool, result any, format string, args 
 	return nil
 }
 
-// openInput opens a file, or with - standard input.
-func (e *env) openInput(path string) (io.ReadCloser, error) {
-	if path == "-" {
-		return io.NopCloser(e.stdin), nil
-	}
-	return os.Open(path)
+// withInput is withApp for a command whose argument is a file to read, or - for standard input.
+func (e *env) withInput(run func(ctx context.Context, a *app.App, path string, file io.Reader) error) func(*cobra.Command, []string) error {
+	return e.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		if args[0] == "-" {
+			return run(ctx, a, args[0], e.stdin)
+		}
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return run(ctx, a, args[0], file)
+	})
 }
 
 // writeOutput has write fill a new private file, which appears only once it is
