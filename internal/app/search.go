@@ -58,7 +58,7 @@ func (a *App) Report(ctx context.Context) (*report.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		if call.Route == "read_tool" || call.Route == "call_tool" {
+		if slices.Contains([]string{"read_tool", "write_tool", "call_tool"}, call.Route) {
 			calls[call.Tool]++
 		}
 	}

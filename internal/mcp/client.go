@@ -22,6 +22,8 @@ const (
 // A Client is the sender of the request being served. A nil *Client, as at a
 // terminal, can do nothing, and its methods say so.
 type Client struct {
+	// Name is what a legacy client calls itself. A modern one says so in Meta.
+	Name string
 	// Capabilities is what the client declared.
 	Capabilities jsontext.Value
 	// Meta is the request's _meta.
@@ -63,6 +65,14 @@ func WithClient(ctx context.Context, c *Client) context.Context {
 func ClientFrom(ctx context.Context) *Client {
 	c, _ := ctx.Value(clientKey{}).(*Client)
 	return c
+}
+
+// Is reports whether the client calls itself by a name.
+func (c *Client) Is(name string) bool {
+	if c != nil && c.Modern {
+		return rawjson.Text(rawjson.Get(c.Meta, MetaClientInfo, "name")) == name
+	}
+	return c != nil && c.Name == name
 }
 
 // Progress reports on the request, if the client asked for that. A total of 0

@@ -62,8 +62,9 @@ type Request struct {
 	Fault error
 	// Route says by which way the call came, for the audit log.
 	Route string
-	// WriteWith, if set, makes this a route for reads only, and names the tool for the rest.
-	WriteWith string
+	// Screen, if set, lets the route be stricter about the operation than the
+	// caller's profile is. It may refuse it, or have a person asked.
+	Screen func(context.Context, *catalog.Entry) (policy.Decision, error)
 
 	Detail wicket.Detail
 	Select string // a jq filter for the result
@@ -143,9 +144,13 @@ func (c *call) admit(ctx context.Context) (err error) {
 		c.outcome, c.hidden = audit.Denied, true
 		return cmp.Or(err, unknown(c.Entry.Name, nil, "search with find_tool"))
 	}
-	if c.WriteWith != "" && c.Entry.Effect != wicket.Read {
-		c.outcome = audit.Denied
-		return wicket.Errorf(wicket.Refused, "%s is not a read: its effect is %v", c.Entry.ID, c.Entry.Effect).WithHint("run it with %s", c.WriteWith)
+	if c.Screen != nil {
+		screened, err := c.Screen(ctx, c.Entry)
+		if err != nil {
+			c.outcome = audit.Denied
+			return err
+		}
+		decision = min(decision, screened)
 	}
 	if err := c.bind(); err != nil {
 		return err

@@ -4,6 +4,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"wicket.example/wicket"
@@ -14,6 +15,8 @@ type Profile struct {
 	Allow []Scope `json:"allow,omitzero" jsonschema:"what may run, as GLOB[:EFFECT] over domain/name; everything by default"`
 	Deny  []Scope `json:"deny,omitzero" jsonschema:"what is hidden and refused; it wins over allow"`
 	Ask   []Scope `json:"ask,omitzero" jsonschema:"what a person must approve for each call"`
+
+	rules Rules
 }
 
 // Parse returns the profile of three lists of scopes.
@@ -45,12 +48,14 @@ const (
 
 // Decide rules on the operation id, which is domain/name.
 func (p *Profile) Decide(id string, effect wicket.Effect) Decision {
-	switch {
-	case p == nil:
+	if p == nil {
 		return Allow
-	case p.Forbids(id, effect), p.Allow != nil && !atMost(p.Allow, id, effect):
+	}
+	standing := p.rules.Of(id, effect)
+	switch {
+	case standing == Denied, p.Forbids(id, effect), p.Allow != nil && !atMost(p.Allow, id, effect):
 		return Deny
-	case atLeast(p.Ask, id, effect):
+	case standing == Asks, atLeast(p.Ask, id, effect):
 		return Ask
 	}
 	return Allow
@@ -67,6 +72,9 @@ func (p *Profile) MayReach(domain string) bool {
 	if p == nil {
 		return true
 	}
+	if p.rules.deniesAll(domain) {
+		return false
+	}
 	for _, s := range p.Deny {
 		if of, name, _ := strings.Cut(s.glob, "/"); name == "*" && Match(of, domain) && (!s.bounded || s.effect == wicket.Read) {
 			return false
@@ -80,15 +88,15 @@ func (p *Profile) MayReach(domain string) bool {
 	return p.Allow == nil
 }
 
-// atMost matches the domain apart from the name, lest "*docs" allow every server's resources in a folder docs.
 func atMost(scopes []Scope, id string, effect wicket.Effect) bool {
+	return slices.ContainsFunc(scopes, func(s Scope) bool { return s.allows(id, effect) })
+}
+
+// allows matches the domain apart from the name, lest "*docs" allow every server's resources in a folder docs.
+func (s Scope) allows(id string, effect wicket.Effect) bool {
 	domain, name, _ := strings.Cut(id, "/")
-	for _, s := range scopes {
-		if of, rest, _ := strings.Cut(s.glob, "/"); (!s.bounded || effect <= s.effect) && Match(of, domain) && Match(rest, name) {
-			return true
-		}
-	}
-	return false
+	domainGlob, nameGlob, _ := strings.Cut(s.glob, "/")
+	return (!s.bounded || effect <= s.effect) && Match(domainGlob, domain) && Match(nameGlob, name)
 }
 
 func atLeast(scopes []Scope, id string, effect wicket.Effect) bool {
@@ -127,9 +135,30 @@ func (s *Scope) UnmarshalText(text []byte) error {
 }
 
 // MarshalText writes a scope as UnmarshalText reads it.
-func (s Scope) MarshalText() ([]byte, error) {
+func (s Scope) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+func (s Scope) String() string {
 	if s.bounded {
-		return []byte(s.glob + ":" + s.effect.String()), nil
+		return s.glob + ":" + s.effect.String()
 	}
-	return []byte(s.glob), nil
+	return s.glob
+}
+
+// Domain returns the part of the glob that names domains.
+func (s Scope) Domain() string {
+	domain, _, _ := strings.Cut(s.glob, "/")
+	return domain
+}
+
+// ToolScope returns the scope of a server's tool, or of those that fit a glob.
+// A character that a scope cannot hold matches any.
+func ToolScope(server, tool string) Scope {
+	plain := strings.NewReplacer(":", "?", "[", "?", "]", "?", "{", "?", "}", "?")
+	return Scope{glob: server + "/" + plain.Replace(tool)}
+}
+
+// UpTo returns the scope with an effect.
+func (s Scope) UpTo(effect wicket.Effect) Scope {
+	s.effect, s.bounded = effect, true
+	return s
 }

@@ -11,7 +11,7 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// The routes that the audit log names, besides read_tool and call_tool.
+// The routes that the audit log names, besides read_tool, write_tool and call_tool.
 const (
 	routeDirect = "direct"
 	routeFacade = "facade"
@@ -25,6 +25,11 @@ func definition(name, description string, schema jsontext.Value, effect wicket.E
 		rawjson.Member{Name: "description", Value: rawjson.Quote(description)},
 		rawjson.Member{Name: "inputSchema", Value: schema},
 		rawjson.Member{Name: "annotations", Value: catalog.Annotate(nil, effect)})
+}
+
+// alwaysLoaded marks a tool that stands for many, which a client's own search could not find by theirs.
+func alwaysLoaded(definition jsontext.Value) jsontext.Value {
+	return rawjson.With(definition, rawjson.Member{Name: "_meta", Value: jsontext.Value(alwaysLoad)})
 }
 
 // A direct tool is one operation.
@@ -45,6 +50,9 @@ func (t direct) define(name string) jsontext.Value {
 	return definition(name, t.Description, schema, t.Effect)
 }
 
+func (t direct) prompted(v *view) bool { return v.prompted(t.Entry) }
+
 func (t direct) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
+	arguments = withoutClientKeys(arguments, t.Schema)
 	return s.dispatcher.Run(ctx, dispatch.Request{Entry: t.Entry, Arguments: arguments, Route: routeDirect, Verbatim: true})
 }

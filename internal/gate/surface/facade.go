@@ -12,6 +12,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
@@ -30,22 +31,39 @@ type facade struct {
 	entries     []*catalog.Entry // all that cmd can name, so that dispatch can tell a denial from a mistake
 	commands    []*catalog.Entry // those that are shown
 	foreign     bool             // whether it stands for other servers' tools
-	writeWith   string           // for the half that reads, the other half's name
+
+	// The first half of a split facade refuses what is set apart, and names the other half.
+	apart     func(*catalog.Entry) bool
+	otherHalf string
 }
 
-// split returns the half that reads and the half that changes things, so that
-// a client's approval of one tool still means something.
-func (f facade) split(writeWith string) (reads, writes *facade) {
-	reads, writes = new(f), new(f)
-	reads.commands, writes.commands, reads.writeWith = nil, nil, writeWith
+// dividing returns the test for the commands that go in a second tool, so that a client's approval
+// of one tool still means something. It returns nil if the facade stays whole.
+func (f *facade) dividing(byEffect bool) func(*catalog.Entry) bool {
+	v := f.view
+	unprompted := func(e *catalog.Entry) bool { return !v.prompted(e) }
+	mixed := f.prompted(v) && slices.ContainsFunc(f.commands, unprompted)
+	switch {
+	case v.prompting == promptsForSome && (mixed || f.foreign): // a server may gain tools of either kind
+		return v.prompted
+	case byEffect || f.foreign:
+		return func(e *catalog.Entry) bool { return e.Effect != wicket.Read }
+	}
+	return nil
+}
+
+func (f *facade) split(apart func(*catalog.Entry) bool) (first, second *facade) {
+	first, second = new(*f), new(*f)
+	first.commands, second.commands = nil, nil
+	first.apart = apart
 	for _, e := range f.commands {
-		if e.Effect == wicket.Read {
-			reads.commands = append(reads.commands, e)
+		if apart(e) {
+			second.commands = append(second.commands, e)
 		} else {
-			writes.commands = append(writes.commands, e)
+			first.commands = append(first.commands, e)
 		}
 	}
-	return reads, writes
+	return first, second
 }
 
 func (f *facade) define(name string) jsontext.Value {
@@ -53,8 +71,11 @@ func (f *facade) define(name string) jsontext.Value {
 	for _, e := range f.commands {
 		effect = max(effect, e.Effect)
 	}
-	return definition(name, f.describe(), wrapperSchema("cmd", "params", f.foreign && f.view.selects), effect)
+	schema := wrapperSchema("cmd", "params", f.foreign && f.view.selects)
+	return alwaysLoaded(definition(name, f.describe(), schema, effect))
 }
+
+func (f *facade) prompted(v *view) bool { return slices.ContainsFunc(f.commands, v.prompted) }
 
 // describe lists the commands with as much of their parameters as fits.
 func (f *facade) describe() string {
@@ -97,12 +118,22 @@ func (f *facade) names(entries []*catalog.Entry) []string {
 }
 
 func (f *facade) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
-	request := unwrap(arguments, "cmd", "params")
+	request := unwrap(ctx, arguments, "cmd", "params")
 	if request.Name = strings.TrimSpace(request.Name); request.Fault == nil && strings.EqualFold(request.Name, helpCommand) {
 		return dispatch.Success(helpCommand, f.help(request.Arguments))
 	}
-	request.Among, request.Route, request.WriteWith = f.entries, routeFacade, f.writeWith
+	request.Among, request.Route, request.Screen = f.entries, routeFacade, f.screen
 	return s.dispatcher.Run(ctx, request)
+}
+
+func (f *facade) screen(ctx context.Context, e *catalog.Entry) (policy.Decision, error) {
+	if f.view.standsAlone(e) {
+		return policy.Deny, f.view.refusal(e, f.view.runnerFor(e))
+	}
+	if f.apart != nil && f.apart(e) {
+		return policy.Deny, f.view.refusal(e, f.otherHalf)
+	}
+	return f.view.decideWrapped(ctx, e), nil
 }
 
 // help gives one command whole if a parameter names one, else a line for each.

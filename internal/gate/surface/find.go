@@ -42,6 +42,8 @@ type Found struct {
 	Domains []DomainSummary
 	Next    string
 	Notes   []string
+
+	runnerFor func(*catalog.Entry) string // nil unless the hits are for a model
 }
 
 // A DomainSummary is one domain as a caller sees it.

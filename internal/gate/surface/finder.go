@@ -3,7 +3,6 @@ package surface
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,24 +26,27 @@ func (s *Surface) findOperation() *wicket.Operation {
 		if err != nil {
 			return nil, err
 		}
+		found.runnerFor = s.view(ctx).runnerFor
 		return &wicket.Result{Raw: dispatch.TextResult(found.String())}, nil
 	})
 }
 
 func (t finder) define(name string) jsontext.Value {
-	searched := slices.DeleteFunc(slices.Clone(t.view.sections), func(s *catalog.Section) bool { return t.view.layout.mode(s) != Search })
+	searched := t.view.sectionsIn(Search)
 	description := "Find tools by what they do. domain alone lists its tools; name gives one tool's full schema."
 	if len(searched) > 0 {
 		description += " Domains: " + signature.Enumerate(sectionNames(searched))
 	}
-	return definition(name, description, t.op.Schema(), wicket.Read)
+	return alwaysLoaded(definition(name, description, t.op.Schema(), wicket.Read))
 }
+
+func (finder) prompted(*view) bool { return false }
 
 func (t finder) call(ctx context.Context, _ *Surface, arguments jsontext.Value) (jsontext.Value, error) {
 	if arguments.Kind() == 'n' {
 		arguments = nil
 	}
-	find, err := t.op.Bind(arguments)
+	find, err := t.op.Bind(withoutClientKeys(arguments, nil))
 	if err != nil {
 		err = wicket.Errorf(wicket.Invalid, "%v", err).WithHint("%s", signature.Of(findTool, t.op))
 		return dispatch.Failure(findTool, err), err
@@ -75,7 +77,11 @@ func (f *Found) String() string {
 	var lines []string
 	other := func(text string) { lines = append(lines, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")) }
 	for _, e := range f.Hits {
-		lines = append(lines, signature.Line(e.ID, e.Operation))
+		line := signature.Line(e.ID, e.Operation)
+		if f.runnerFor != nil && f.runnerFor(e) != usualRunner(e) {
+			line += " (use " + f.runnerFor(e) + ")"
+		}
+		lines = append(lines, line)
 		if f.Whole {
 			d := Describe(e)
 			other("Description: " + d.Description)

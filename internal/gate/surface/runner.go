@@ -9,36 +9,62 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 // The fixed tools.
 const (
-	findTool = "find_tool"
-	readTool = "read_tool"
-	callTool = "call_tool"
+	findTool  = "find_tool"
+	readTool  = "read_tool"
+	writeTool = "write_tool"
+	callTool  = "call_tool"
 )
 
-// A runner is read_tool or call_tool.
-type runner struct{ readOnly, selects bool }
+// A runner is read_tool, write_tool or call_tool.
+type runner struct {
+	view *view
+	name string
+}
 
 func (t runner) define(name string) jsontext.Value {
-	schema := wrapperSchema("name", "arguments", t.selects)
-	if t.readOnly {
-		return definition(name, "Run a read tool by its domain/name.", schema, wicket.Read)
+	description, effect := "Run any tool by its domain/name.", wicket.Destructive
+	switch {
+	case t.name == readTool:
+		description, effect = "Run a read tool by its domain/name.", wicket.Read
+	case t.name == writeTool:
+		description = "Run a tool that find_tool marks for write_tool, by its domain/name."
+	case t.view.prompting == promptsForSome:
+		description = "Run any other tool by its domain/name. The user is asked first."
 	}
-	return definition(name, "Run any tool by its domain/name.", schema, wicket.Destructive)
+	schema := wrapperSchema("name", "arguments", t.view.selects)
+	defined := alwaysLoaded(definition(name, description, schema, effect))
+	if t.name == writeTool && t.view.sparesByHintsAlone() {
+		return rawjson.With(defined, rawjson.Member{Name: "annotations", Value: jsontext.Value(harmlessHints)})
+	}
+	return defined
+}
+
+func (t runner) prompted(v *view) bool {
+	return v.prompting == promptsForAll || v.prompting == promptsForSome && t.name == callTool
 }
 
 func (t runner) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
-	route, writeWith := callTool, ""
-	if t.readOnly {
-		route, writeWith = readTool, callTool
-	}
-	request := unwrap(arguments, "name", "arguments")
-	request.Route, request.WriteWith = route, writeWith
+	request := unwrap(ctx, arguments, "name", "arguments")
+	request.Route, request.Screen = t.name, t.screen
 	return s.dispatcher.Run(ctx, request)
+}
+
+func (t runner) screen(ctx context.Context, e *catalog.Entry) (policy.Decision, error) {
+	v := t.view
+	isChange := t.name == readTool && e.Effect != wicket.Read
+	skipsPrompt := !t.prompted(v) && v.prompted(e)
+	if isChange || skipsPrompt || v.standsAlone(e) {
+		return policy.Deny, v.refusal(e, v.runnerFor(e))
+	}
+	return v.decideWrapped(ctx, e), nil
 }
 
 // wrapperSchema is the schema of the arguments that unwrap reads.
@@ -57,8 +83,9 @@ const maxFlat = 100
 // unwrap reads the arguments of a tool that stands for many operations: which
 // one, under the key target, and its own arguments, under the key inner. Models
 // also send those as a JSON string, or flat beside the target.
-func unwrap(arguments jsontext.Value, target, inner string) dispatch.Request {
+func unwrap(ctx context.Context, arguments jsontext.Value, target, inner string) dispatch.Request {
 	var request dispatch.Request
+	request.Verbatim = fromScript(ctx)
 	var flat []rawjson.Member
 	var faults []string
 	for key, value := range rawjson.Members(arguments) {
@@ -68,6 +95,7 @@ func unwrap(arguments jsontext.Value, target, inner string) dispatch.Request {
 		}
 		switch name := string(key); {
 		case value.Kind() == 'n' && slices.Contains([]string{target, "params", "arguments", "select", "detail"}, name):
+		case isClientKey(key):
 		case name == target:
 			request.Name = rawjson.Text(value)
 		case name == inner && request.Arguments == nil:
@@ -75,6 +103,7 @@ func unwrap(arguments jsontext.Value, target, inner string) dispatch.Request {
 		case name == "select" && value.Kind() == '"':
 			request.Select = rawjson.Text(value)
 		case name == "detail" && string(value) != `""`:
+			request.Verbatim = false
 			if err := request.Detail.UnmarshalText([]byte(rawjson.Text(value))); err != nil {
 				faults = append(faults, "detail: "+err.Error())
 			}

@@ -93,24 +93,6 @@ func (s *Surface) settledView(ctx context.Context) *view {
 // List returns the caller's tools.
 func (s *Surface) List(ctx context.Context) []jsontext.Value { return s.settledView(ctx).definitions() }
 
-// Instructions returns those of the domains that are listed directly. The
-// others' reach the model through find_tool and help.
-func (s *Surface) Instructions(ctx context.Context) string {
-	direct := func(v *view) []*catalog.Section {
-		return slices.DeleteFunc(slices.Clone(v.sections), func(section *catalog.Section) bool { return v.layout.mode(section) != Direct })
-	}
-	if len(direct(s.view(ctx))) == 0 {
-		return ""
-	}
-	var parts []string
-	for _, section := range direct(s.settledView(ctx)) {
-		if section.Instructions != "" {
-			parts = append(parts, section.Name+": "+section.Instructions)
-		}
-	}
-	return strings.Join(parts, "\n\n")
-}
-
 // Schema returns the input schema of a tool that is listed directly, or nil.
 func (s *Surface) Schema(ctx context.Context, name string) jsontext.Value {
 	if tool, ok := s.listing(ctx, name).byName[name].(direct); ok {
@@ -139,7 +121,7 @@ func (s *Surface) Call(ctx context.Context, name string, arguments jsontext.Valu
 	if _, relayed := errors.AsType[*mcp.Error](err); relayed || (err != nil && ctx.Err() != nil) {
 		return nil, err
 	}
-	return result, nil
+	return fitResult(ctx, result), nil
 }
 
 // unknownTool has dispatch record the attempt, as a denial if the name is that

@@ -157,7 +157,7 @@ func TestTheListNamesFortyDomainsAndCountsTheRest(t *testing.T) {
 	for i := range 100 {
 		g.servers.domains = append(g.servers.domains, &wicket.Domain{Name: fmt.Sprint("s", i)})
 	}
-	if got := rawjson.Text(rawjson.Get(g.List(g.ctx)[0], "description")); !strings.HasSuffix(got, "s36 and 63 more") {
+	if got := rawjson.Text(rawjson.Get(g.List(g.ctx)[0], "description")); !strings.HasSuffix(got, "s37 and 62 more") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -20,6 +20,8 @@ import (
 type tool interface {
 	define(name string) jsontext.Value
 	call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error)
+	// prompted reports whether the client must ask its user before each call.
+	prompted(v *view) bool
 }
 
 // A view is one snapshot of the catalog under one layout and one profile. Names
@@ -30,21 +32,31 @@ type view struct {
 	caller  dispatch.Caller
 	selects bool // whether results can be filtered
 
+	prompting prompting
+
 	sections    []*catalog.Section // those that the caller may know of
 	names       []string
 	byName      map[string]tool
+	directNames map[*catalog.Entry]string
 	definitions func() []jsontext.Value
 	visible     func() []bool // by position in the catalog's entries
 }
 
 // newView needs the lock.
 func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller) *view {
-	v := &view{catalog: snapshot, layout: s.layout, caller: dispatch.Caller{Profile: caller.Profile}, selects: s.dispatcher.Selects(), byName: map[string]tool{}}
+	v := &view{
+		catalog:     snapshot,
+		layout:      s.layout,
+		caller:      dispatch.Caller{Profile: caller.Profile},
+		selects:     s.dispatcher.Selects(),
+		prompting:   promptingOf(caller.Profile),
+		byName:      map[string]tool{},
+		directNames: map[*catalog.Entry]string{},
+	}
 	v.sections = slices.DeleteFunc(slices.Clone(snapshot.Sections), func(s *catalog.Section) bool { return !caller.SeesDomain(s) })
 	if !v.layout.allDirect(v.sections) {
 		v.add(findTool, finder{v, s.find})
-		v.add(readTool, runner{readOnly: true, selects: v.selects})
-		v.add(callTool, runner{selects: v.selects})
+		v.addRunners()
 	}
 	v.addFacades()
 	v.addDirect()
@@ -75,6 +87,25 @@ func (v *view) add(wanted string, t tool) string {
 	return name
 }
 
+func (v *view) addRunners() {
+	v.add(readTool, runner{v, readTool})
+	if v.listsWriteTool() {
+		v.add(writeTool, runner{v, writeTool})
+	}
+	v.add(callTool, runner{v, callTool})
+	if v.prompting != promptsForAll {
+		return
+	}
+	// Reading the rest of a result must cost no second prompt, and here read_tool does.
+	for _, s := range v.sections {
+		if s.Helper {
+			for _, e := range v.caller.Visible(s.Entries) {
+				v.add(prefixed(e), direct{e})
+			}
+		}
+	}
+}
+
 func (v *view) addFacades() {
 	for _, s := range v.sections {
 		if v.layout.mode(s) == Facade {
@@ -96,32 +127,34 @@ func (v *view) addFacades() {
 
 func (v *view) addFacade(name string, f facade, split bool) {
 	name = portable(name)
-	f.commands = v.caller.Visible(f.entries)
-	if !split && !f.foreign {
+	f.commands = slices.DeleteFunc(v.caller.Visible(f.entries), v.standsAlone)
+	apart := f.dividing(split)
+	if apart == nil {
 		if len(f.commands) > 0 {
 			v.add(name, &f)
 		}
 		return
 	}
-	reads, writes := f.split(name + writeSuffix)
-	if len(reads.commands) > 0 {
-		v.add(name, reads)
+	first, second := f.split(apart)
+	if len(first.commands) > 0 {
+		v.add(name, first)
 	}
-	if len(writes.commands) > 0 {
-		reads.writeWith = v.add(name+writeSuffix, writes)
+	if len(second.commands) > 0 {
+		first.otherHalf = v.add(name+writeSuffix, second)
 	}
 }
 
 func (v *view) addDirect() {
 	var entries []*catalog.Entry
 	uses := map[string]int{}
+	pinsByRule := v.caller.Profile.Rules().Has(policy.Pinned)
 	for _, s := range v.sections {
-		if !v.layout.lists(s) {
+		if !v.layout.lists(s) && !pinsByRule {
 			continue
 		}
 		all := v.layout.mode(s) == Direct
 		for _, e := range s.Entries {
-			if (all || v.layout.pins(e)) && v.caller.Sees(e) {
+			if (all || v.layout.pins(e) || v.standsAlone(e)) && v.caller.Sees(e) {
 				entries = append(entries, e)
 				uses[e.Name]++
 			}
@@ -132,7 +165,7 @@ func (v *view) addDirect() {
 		if uses[name] > 1 || v.byName[name] != nil {
 			name = prefixed(e)
 		}
-		v.add(name, direct{e})
+		v.directNames[e] = v.add(name, direct{e})
 	}
 }
 

@@ -34,6 +34,7 @@ type session struct {
 	mailbox mailbox
 
 	mu           sync.Mutex
+	name         string
 	capabilities jsontext.Value
 	logLevel     string
 	watching     bool
@@ -60,7 +61,7 @@ func (s *session) client(out rpc.Sender, meta jsontext.Value) *mcp.Client {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return &mcp.Client{
-		Capabilities: s.capabilities, Meta: meta, LogLevel: s.logLevel, Sole: s.sole,
+		Name: s.name, Capabilities: s.capabilities, Meta: meta, LogLevel: s.logLevel, Sole: s.sole,
 		Link: legacyLink{s, out}, Session: (*sessionLink)(s),
 	}
 }
@@ -97,6 +98,9 @@ func (s *session) answer(ctx context.Context, m rpc.Message, meta jsontext.Value
 		if version == mcp.Modern || !slices.Contains(mcp.Versions(), version) {
 			version = mcp.Legacy
 		}
+		s.mu.Lock()
+		s.name = rawjson.Text(rawjson.Get(m.Params, "clientInfo", "name"))
+		s.mu.Unlock()
 		return declare(s.begin(rawjson.Get(m.Params, "capabilities")),
 			member{Name: "protocolVersion", Value: rawjson.Quote(version)},
 			member{Name: "serverInfo", Value: s.server.identity}), nil
