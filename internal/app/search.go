@@ -68,5 +68,5 @@ func (a *App) Report(ctx context.Context) (*report.Report, error) {
 		section := a.Catalog.Current().Section(t.Domain.Name)
 		return section == nil || section.Helper
 	})
-	return report.New(all, listed, calls), nil
+	return report.New(all, listed, a.Surface.Instructions(ctx), calls), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 )
@@ -98,7 +99,7 @@ func pairs(texts []string, separator, usage string) (map[string]string, error) {
 
 // editConfig changes and saves Wicket's config, and returns its path.
 func (e *env) editConfig(ctx context.Context, change func(*config.Draft) error) (string, error) {
-	draft, err := config.Edit(e.config)
+	draft, err := config.Edit(e.config, func() ([]string, error) { return e.domainsInUse(ctx) })
 	if err != nil {
 		return "", err
 	}
@@ -109,5 +110,28 @@ func (e *env) editConfig(ctx context.Context, change func(*config.Draft) error) 
 	if err != nil {
 		return "", err
 	}
-	return draft.Path(), draft.Save(ctx, dataDir)
+	if err := draft.Save(ctx, dataDir); err != nil {
+		return "", err
+	}
+	e.showSwitchedOff(draft)
+	return draft.Path(), nil
+}
+
+// domainsInUse returns the workspace domains that a first server must not switch off.
+func (e *env) domainsInUse(ctx context.Context) (inUse []string, err error) {
+	cfg, err := config.LoadOrDefault(e.config)
+	if err != nil {
+		return nil, fmt.Errorf("nothing was saved: %w", err)
+	}
+	err = e.using(ctx, cfg, app.Options{}, func(ctx context.Context, a *app.App) (err error) {
+		inUse, err = a.DomainsInUse(ctx)
+		return err
+	})
+	return inUse, err
+}
+
+func (e *env) showSwitchedOff(draft *config.Draft) {
+	if len(draft.SwitchedOff) > 0 {
+		e.warnf(`Wicket's own domains are off until you add them to "domains" in the config: %s.`, strings.Join(draft.SwitchedOff, ", "))
+	}
 }

@@ -52,16 +52,20 @@ func doctorCommand(e *env) *cobra.Command {
 			e.profile = "" // doctor checks every profile, and calls no tool
 			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 				var findings []finding
+				var working []string
 				for i, status := range e.checkServers(ctx, a, cfg.ServerNames()) {
 					findings = append(findings, diagnose(cfg.Servers[i], status))
+					if status.Err == nil {
+						working = append(working, status.Name)
+					}
 				}
 				if err := ctx.Err(); err != nil {
 					return err
 				}
 				if len(names) == 0 {
-					findings = slices.Concat(examineFiles(ctx, a), findings, examineNames(a), examineClients(cfg))
+					findings = slices.Concat(examineFiles(ctx, a), findings, examineNames(a))
 				}
-				return e.showFindings(findings)
+				return e.showFindings(append(findings, examineClients(ctx, a, working, len(names) == 0)...))
 			})
 		},
 	}

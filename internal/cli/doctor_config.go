@@ -2,20 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
 
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/config/clients"
-	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/policy"
 )
@@ -82,37 +75,4 @@ func examineNames(a *app.App) (findings []finding) {
 		findings = append(findings, f)
 	}
 	return findings
-}
-
-// examineClients says which of the user's clients start Wicket with this config.
-func examineClients(cfg *config.Config) (findings []finding) {
-	for _, client := range clients.All() {
-		doc, err := document.Read(client.UserFile())
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		var entries []*clients.Entry
-		if err == nil {
-			entries, err = client.File(doc).Entries()
-		}
-		f := finding{fine, string(client), "starts Wicket", ""}
-		reinstall := fmt.Sprintf("run `wicket install %s`", client)
-		switch i := slices.IndexFunc(entries, func(e *clients.Entry) bool { return !e.Disabled && config.StartsWicket(e, cfg.Path) }); {
-		case err != nil:
-			f.Level, f.Message = warning, err.Error()
-		case i < 0:
-			f.Message = "does not use this config; to change that, " + reinstall
-		case !canRun(entries[i].Command):
-			f.Level, f.Message, f.Advice = failure, "starts "+entries[i].Command+", which is not there", reinstall
-		case len(entries) > 1:
-			f.Message += " and lists " + counted(len(entries)-1, "other server")
-		}
-		findings = append(findings, f)
-	}
-	return findings
-}
-
-func canRun(command string) bool {
-	_, err := exec.LookPath(command)
-	return err == nil || strings.Contains(command, "${")
 }

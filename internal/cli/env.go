@@ -16,6 +16,7 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 )
 
 // routeTerminal is the route of a command's calls in the audit log.
@@ -25,6 +26,7 @@ const routeTerminal = "terminal"
 type env struct {
 	config, data, profile string
 	json                  bool
+	rules                 policy.Rules // of the client that is served
 
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -63,7 +65,7 @@ func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options
 	if err = errors.Join(err, a.CheckProfiles(cfg, e.profile)); err != nil {
 		return err
 	}
-	return run(dispatch.WithCaller(ctx, dispatch.Local(profile)), a)
+	return run(dispatch.WithCaller(ctx, dispatch.Local(profile.With(e.rules))), a)
 }
 
 // printf prints one line of the command's result.

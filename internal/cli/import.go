@@ -17,22 +17,16 @@ import (
 	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/search/embed"
+	"wicket.example/wicket/internal/search/report"
 )
 
 type importJSON struct {
 	Config  string            `json:"config"`
 	Saved   bool              `json:"saved"`
 	Servers []config.Imported `json:"servers"`
-	Tokens  *importTokens     `json:"tokens,omitzero"`
-}
-
-// importTokens is what the servers' tools cost a model on every request.
-type importTokens struct {
-	Tools  int `json:"tools"`
-	Before int `json:"before"`
-	After  int `json:"after"`
-	// Builtin comes on top of After, for Wicket's own domains.
-	Builtin int `json:"builtin"`
+	// Tokens is for all the servers in a client that lists every tool, and Clients for each client as it is.
+	Tokens  *report.Cost `json:"tokens,omitzero"`
+	Clients []clientCost `json:"clients,omitempty"`
 }
 
 func importCommand(e *env) *cobra.Command {
@@ -50,12 +44,12 @@ func importCommand(e *env) *cobra.Command {
 				}
 				return unread
 			}
-			report, faults, err := e.importFiles(command.Context(), files, dryRun)
-			if err == nil && !dryRun && !noStart && slices.ContainsFunc(report.Servers, func(s config.Imported) bool { return s.Name != "" }) {
-				err = e.afterImport(command.Context(), &report, files)
+			imported, faults, err := e.importFiles(command.Context(), files, dryRun)
+			if err == nil && !dryRun && !noStart && slices.ContainsFunc(imported.Servers, func(s config.Imported) bool { return s.Name != "" }) {
+				err = e.afterImport(command.Context(), &imported, files)
 			}
 			if err == nil && e.json {
-				err = e.printJSON(report)
+				err = e.printJSON(imported)
 			}
 			return errors.Join(err, unread, faults)
 		},
@@ -72,8 +66,11 @@ func (e *env) clientFiles(names []string) (files []*clients.File, unread error) 
 		paths = config.ClientFiles()
 		// A file in the working directory may be a stranger's, and a config starts programs.
 		for _, client := range clients.All() {
-			if doc, err := document.Read(client.ProjectFile()); err == nil && client.File(doc).Map() != nil && !config.SameFile(doc.Path, client.UserFile()) {
-				e.warnf("Not read: this project's %s. If you trust it, run `wicket import %[1]s`.", doc.Path)
+			for _, name := range client.ProjectFiles() {
+				doc, err := document.Read(name)
+				if err == nil && client.File(doc).Map() != nil && !config.SameFile(doc.Path, client.UserFile()) {
+					e.warnf("Not read: this project's %s. If you trust it, run `wicket import %[1]s`.", doc.Path)
+				}
 			}
 		}
 	}
@@ -94,7 +91,7 @@ func (e *env) clientFiles(names []string) (files []*clients.File, unread error) 
 			e.warnf("Not read: Claude Code's servers for single projects. To add them, run `wicket import` in:\n  %s", strings.Join(dirs, "\n  "))
 		}
 		if len(names) > 0 && file.Map() == nil && file.Client == clients.Generic {
-			unread = errors.Join(unread, fmt.Errorf(`%s lists no servers: it has no "mcpServers", "servers" or "context_servers"`, path))
+			unread = errors.Join(unread, fmt.Errorf(`%s lists no servers: it has no "mcpServers", "servers", "context_servers" or "mcp"`, path))
 			continue
 		}
 		files = append(files, file)
@@ -102,34 +99,40 @@ func (e *env) clientFiles(names []string) (files []*clients.File, unread error) 
 	return files, unread
 }
 
-func (e *env) importFiles(ctx context.Context, files []*clients.File, dryRun bool) (report importJSON, faults, err error) {
-	draft, err := config.Edit(e.config)
+func (e *env) importFiles(ctx context.Context, files []*clients.File, dryRun bool) (imported importJSON, faults, err error) {
+	draft, err := config.Edit(e.config, func() ([]string, error) {
+		if dryRun { // which opens no store
+			return config.WorkspaceDomains(), nil
+		}
+		return e.domainsInUse(ctx)
+	})
 	if err != nil {
-		return report, nil, err
+		return imported, nil, err
 	}
 	servers, mistakes, err := draft.Import(files)
 	if err != nil {
-		return report, nil, err
+		return imported, nil, err
 	}
-	report = importJSON{Config: draft.Path(), Servers: servers, Saved: draft.Changed() && !dryRun}
-	if report.Saved {
+	imported = importJSON{Config: draft.Path(), Servers: servers, Saved: draft.Changed() && !dryRun}
+	if imported.Saved {
 		dataDir, err := config.DataDir(e.data)
 		if err == nil {
 			err = draft.Save(ctx, dataDir)
 		}
 		if err != nil {
-			return report, nil, err
+			return imported, nil, err
 		}
 	}
 	if !e.json {
-		e.showImport(report, dryRun)
+		e.showImport(imported, dryRun)
+		e.showSwitchedOff(draft)
 	}
-	return report, errors.Join(mistakes...), nil
+	return imported, errors.Join(mistakes...), nil
 }
 
-func (e *env) showImport(report importJSON, dryRun bool) {
+func (e *env) showImport(imported importJSON, dryRun bool) {
 	added, file := 0, ""
-	for _, s := range report.Servers {
+	for _, s := range imported.Servers {
 		if s.File != file {
 			file = s.File
 			e.printf("%s", file)
@@ -148,27 +151,34 @@ func (e *env) showImport(report importJSON, dryRun bool) {
 	}
 	switch {
 	case added == 0:
-		e.printf("Nothing new for %s.", report.Config)
+		e.printf("Nothing new for %s.", imported.Config)
 	case dryRun:
-		e.printf("Would add %s to %s.", counted(added, "server"), report.Config)
+		e.printf("Would add %s to %s.", counted(added, "server"), imported.Config)
 	default:
-		e.printf("Added %s to %s.", counted(added, "server"), report.Config)
+		e.printf("Added %s to %s.", counted(added, "server"), imported.Config)
 	}
 }
 
 // afterImport starts the servers, says what they cost, and says what to do next.
-func (e *env) afterImport(ctx context.Context, report *importJSON, files []*clients.File) error {
+func (e *env) afterImport(ctx context.Context, imported *importJSON, files []*clients.File) error {
 	cfg, err := config.Load(e.config)
 	if err != nil {
 		return err
 	}
 	return e.using(ctx, cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 		e.refreshServers(ctx, a, cfg.ServerNames())
-		if report.Tokens, err = countImport(ctx, a); err != nil || e.json {
+		var targets []config.Target
+		for _, file := range files {
+			if file.Client != clients.Generic {
+				targets = append(targets, config.Target{Client: file.Client, Path: file.Path})
+			}
+		}
+		imported.Clients = costsIn(ctx, a, targets)
+		if imported.Tokens, err = countImport(ctx, a); err != nil || e.json {
 			return err
 		}
-		e.showTokens(report.Tokens)
-		if err := e.offerEmbedder(ctx, a, report.Saved); err != nil {
+		e.showTokens(imported)
+		if err := e.offerEmbedder(ctx, a, imported.Saved); err != nil {
 			return err
 		}
 		var next []string
@@ -185,31 +195,28 @@ func (e *env) afterImport(ctx context.Context, report *importJSON, files []*clie
 	})
 }
 
-func countImport(ctx context.Context, a *app.App) (*importTokens, error) {
+// countImport compares the servers' tools with Wicket's whole list.
+func countImport(ctx context.Context, a *app.App) (*report.Cost, error) {
 	r, err := a.Report(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := &importTokens{After: r.After}
+	total := &report.Cost{After: r.After}
 	for _, cost := range r.Servers {
 		if section := a.Catalog.Current().Section(cost.Name); section != nil && section.Upstream {
-			t.Tools, t.Before = t.Tools+cost.Tools, t.Before+cost.Before
-		} else {
-			t.After, t.Builtin = t.After-cost.After, t.Builtin+cost.After
+			total.Tools, total.Before = total.Tools+cost.Tools, total.Before+cost.Before
 		}
 	}
-	return t, nil
+	return total, nil
 }
 
-func (e *env) showTokens(t *importTokens) {
-	if t.Tools == 0 {
-		return
+func (e *env) showTokens(imported *importJSON) {
+	for _, cost := range imported.Clients {
+		e.showCost(cost)
 	}
-	longest := max(t.Before, t.After)
-	e.printf("\nBefore %s %s tokens on every request, for %s", bar(t.Before, longest, 32), commas(t.Before), counted(t.Tools, "tool"))
-	e.printf("After  %s %s", bar(t.After, longest, 32), commas(t.After))
-	if t.Builtin > 0 {
-		e.printf(`Wicket's own domains add %s; "domains" in the config says which are on.`, commas(t.Builtin))
+	if len(imported.Clients) == 0 && imported.Tokens.Tools > 0 {
+		e.printf("\nIn a client that lists every tool:")
+		e.showBars(*imported.Tokens)
 	}
 	e.printf("")
 }

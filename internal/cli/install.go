@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,8 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
+	"wicket.example/wicket/internal/gate/approval"
+	"wicket.example/wicket/internal/gate/surface"
 )
 
 // A clientEdit is the command line of install and uninstall.
@@ -55,36 +58,54 @@ func (c *clientEdit) agreed(ctx context.Context, e *env, loosens bool) (bool, er
 	case c.dryRun || c.yes:
 		return !c.dryRun, nil
 	case !isTerminal(e.stdin) && loosens:
-		return false, errors.New("nothing was changed, since rules that hold tools back would stop applying; restate them in Wicket's config, then add --yes")
+		return false, errors.New("nothing was changed, since calls that ask now would run unasked; narrow the client's rule, or add --yes")
 	case !isTerminal(e.stdin):
 		return true, nil
 	case loosens:
-		return e.confirm(ctx, "Make this change, and do without those rules?", false)
+		return e.confirm(ctx, "Make this change, and let those calls run unasked?", false)
 	}
 	return e.confirm(ctx, "Make this change?", true)
 }
 
 type installJSON struct {
-	File    string        `json:"file"`
-	Saved   bool          `json:"saved"`
-	Backup  string        `json:"backup,omitzero"`
-	Moved   []string      `json:"moved"`
-	Kept    []config.Kept `json:"kept,omitempty"`
-	Lapsed  []string      `json:"lapsedRules,omitempty"`
-	Changes string        `json:"diff,omitzero"`
+	File     string        `json:"file"`
+	Saved    bool          `json:"saved"`
+	Backup   string        `json:"backup,omitzero"`
+	Moved    []string      `json:"moved"`
+	Kept     []config.Kept `json:"kept,omitempty"`
+	Lapsed   []string      `json:"lapsedRules,omitempty"`
+	Freer    []string      `json:"runUnasked,omitempty"`
+	Stricter []string      `json:"heldBack,omitempty"`
+	Tokens   *clientCost   `json:"tokens,omitzero"`
+	Changes  string        `json:"diff,omitzero"`
 }
 
 func installCommand(e *env) *cobra.Command {
 	var edit clientEdit
-	return edit.bind(&cobra.Command{
+	command := edit.bind(&cobra.Command{
 		Use:   "install CLIENT",
 		Short: "Point a client at Wicket, and take out of it the servers that answer through Wicket",
-		RunE:  e.withApp(func(ctx context.Context, a *app.App, _ []string) error { return e.install(ctx, a, edit) }),
 	})
+	flags := command.Flags()
+	expose := flags.String("expose", "", "list every domain in this `MODE`: search, facade or direct; '' leaves it to the config")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		target := config.Target{Client: edit.client, Path: edit.file}
+		if flags.Changed("profile") {
+			target.Profile = &e.profile
+		}
+		if flags.Changed("expose") {
+			target.Expose = new(surface.Mode)
+			if err := target.Expose.UnmarshalText([]byte(*expose)); err != nil && *expose != "" {
+				return usagef("--expose: %w", err)
+			}
+		}
+		install := func(ctx context.Context, a *app.App, _ []string) error { return e.install(ctx, a, edit, target) }
+		return e.withApp(install)(command, args)
+	}
+	return command
 }
 
-func (e *env) install(ctx context.Context, a *app.App, edit clientEdit) error {
-	target := config.Target{Client: edit.client, Path: edit.file, Profile: e.profile}
+func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target config.Target) error {
 	var err error
 	if target.Command, err = ownPath(); err != nil {
 		return err
@@ -93,34 +114,32 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit) error {
 	if e.data != "" || os.Getenv("WICKET_DATA") != "" || os.Getenv("XDG_DATA_HOME") != "" {
 		target.DataDir = a.DataDir
 	}
-	profile, _ := a.Profile(e.profile) // using has checked the name
-	in, err := config.PlanInstall(a.Config(), target, func(names []string) map[string]error {
+	in, err := config.PlanInstall(a.Config(), target, a.Gateway(ctx, func(names []string) map[string]error {
 		answers := map[string]error{}
 		for _, status := range e.checkServers(ctx, a, names) {
-			switch {
-			case status.Err != nil:
+			answers[status.Name] = nil
+			if status.Err != nil {
 				answers[status.Name] = errors.New(briefly(status.Err))
-			case !profile.MayReach(status.Name):
-				answers[status.Name] = fmt.Errorf("the profile %s hides it", e.profile)
-			default:
-				answers[status.Name] = nil
 			}
 		}
 		return answers
-	})
+	}))
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
-
-	report := installJSON{File: in.Path(), Moved: in.Moved, Kept: in.Kept, Changes: in.Diff()}
-	for _, rule := range in.Lapsed {
-		report.Lapsed = append(report.Lapsed, rule.Text)
+	cost, err := costOf(ctx, a, edit.client, in)
+	if err != nil {
+		return err
+	}
+	report := installJSON{
+		File: in.Path(), Moved: in.Moved, Kept: in.Kept, Changes: in.Diff(),
+		Lapsed: in.Lapsed, Freer: in.Freer, Stricter: in.Stricter, Tokens: &cost,
 	}
 	if !e.json {
-		e.showInstallation(report)
+		e.showInstallation(edit.client, in, report)
 	}
 	if in.Changed() {
-		if report.Saved, err = edit.agreed(ctx, e, in.Loosens()); report.Saved {
+		if report.Saved, err = edit.agreed(ctx, e, len(in.Freer) > 0); report.Saved {
 			report.Backup, err = in.Save(ctx, a.DataDir)
 		}
 	}
@@ -146,20 +165,39 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit) error {
 	return nil
 }
 
-func (e *env) showInstallation(report installJSON) {
+func (e *env) showInstallation(client clients.Client, in *config.Installation, report installJSON) {
+	say := func(format string, args ...any) { e.printf("%s", approval.Printable(fmt.Sprintf(format, args...))) }
 	e.showDiff(report.Changes)
-	if len(report.Moved) > 0 {
-		e.printf("Now behind Wicket: %s", strings.Join(report.Moved, ", "))
+	if len(in.Moved) > 0 {
+		say("Now behind Wicket: %s", strings.Join(in.Moved, ", "))
 	}
-	for _, kept := range report.Kept {
-		e.printf("Left in the client: %s, because %s", kept.Key, kept.Reason)
+	for _, kept := range in.Kept {
+		say("Left in the client: %s, because %s", kept.Key, kept.Reason)
 	}
-	if len(report.Lapsed) > 0 {
-		e.printf("These rules do not apply to calls through Wicket:\n  %s", strings.Join(report.Lapsed, "\n  "))
-		e.printf(`To keep one, give the server "excludeTools" in Wicket's config, or install with a --profile that has "deny" or "ask".`)
+	if len(in.Lapsed) > 0 {
+		say("Through Wicket, these no longer let a tool run:\n  %s", strings.Join(in.Lapsed, "\n  "))
 	}
-	if len(report.Moved) > 0 {
-		e.printf("The client now approves read_tool and call_tool, not each tool behind them.")
+	if len(in.Stricter) > 0 {
+		say("%s will ask about or refuse %s, though what they run did not need that. Allow them there.",
+			client, strings.Join(in.Stricter, ", "))
+	}
+	if len(in.Freer) > 0 {
+		say("Another rule makes %s run %s unasked, and so tools that it now asks about.", client, strings.Join(in.Freer, ", "))
+	}
+	prompted := slices.ContainsFunc(in.Listing, func(tool surface.Listed) bool { return tool.Name == "call_tool" && tool.Prompted })
+	switch {
+	case len(in.Moved) == 0:
+	case !in.Followed && in.Launch.Expose == surface.Direct:
+		say("What %s remembers of your approvals outside its files does not carry over.", client)
+	case !in.Followed:
+		say("%s will approve find_tool, read_tool and call_tool, not each tool behind them, and what it remembers "+
+			"outside its files does not carry over. Allow find_tool there, or install with --expose direct.", client)
+	case prompted && client != clients.Codex: // where the choice is not offered
+		say(`Do not answer "always allow" for call_tool, which stands for every tool. To allow one, add --rule SERVER/TOOL=allow ` +
+			"to Wicket's arguments and run this again.")
+	}
+	if report.Tokens.Tools > 0 && in.Changed() {
+		e.showCost(*report.Tokens)
 	}
 }
 

@@ -24,10 +24,18 @@ func reportCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			costs := costsIn(ctx, a, usersClients())
 			if e.json {
-				return e.printJSON(r)
+				return e.printJSON(struct {
+					*report.Report
+					Clients []clientCost `json:"clients,omitempty"`
+				}{r, costs})
 			}
 			e.printReport(r)
+			for _, cost := range costs {
+				e.showCost(cost)
+			}
+			e.printPins(r)
 			return nil
 		}),
 	}
@@ -55,8 +63,12 @@ func (e *env) printReport(r *report.Report) {
 	e.printf("\nBefore %s %s tokens, %s", bar(r.Before, longest, 40), commas(r.Before), counted(r.Tools, "tool"))
 	e.printf("After  %s %s tokens, %s", bar(r.After, longest, 40), commas(r.After), counted(r.Listed, "tool"))
 	if r.After < r.Before {
-		e.printf("\nEvery request carries %.1f%% fewer tokens of tools (o200k).", 100-100*float64(r.After)/float64(r.Before))
+		e.printf("\nIn a client that would list all of these, every request carries %.1f%% fewer tokens of tools (o200k).",
+			100-100*float64(r.After)/float64(r.Before))
 	}
+}
+
+func (e *env) printPins(r *report.Report) {
 	if len(r.Pins) == 0 {
 		return
 	}

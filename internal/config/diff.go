@@ -16,14 +16,25 @@ var (
 	quoted = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`"""(?s:.*?)"""|'''(?s:.*?)'''|(?:"(?:[^"\\\n]|\\.)*"|\B'[^'\n]*')(?:[ \t]*[:=])?`)
 	})
-	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Bearer )?\$\{(?:env:|input:)?[\w-]+\}$`) })
+	reference = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:Bearer )?(?:\$\{(?:env:|input:)?|\{env:)[\w-]+\}$`)
+	})
 )
 
 // Diff shows the edit without the strings that could be secrets. Those stand in
 // arguments, addresses, comments and the client's other settings too, so it
-// hides every one that is not a key, a program, a variable's name or Wicket's own.
+// hides every one that is not a key, a program, a variable's name, a permission or Wicket's own.
 func (in *Installation) Diff() string {
-	plain := []string{"", "stdio", "http", "sse"}
+	plain := strings.Fields(`stdio http sse local remote * allow ask ask_user deny approve prompt auto writes
+		deferred never default autoEdit yolo wicket`)
+	plain = append(plain, "")
+	for _, listed := range in.Listing {
+		plain = append(plain, listed.Name)
+	}
+	diff := in.change().Diff()
+	for _, other := range in.beside {
+		diff += other.change().Diff()
+	}
 	for _, doc := range []*document.Document{in.read, in.doc} {
 		entries, _ := in.client.File(doc).Entries()
 		for _, e := range entries {
@@ -36,7 +47,7 @@ func (in *Installation) Diff() string {
 		}
 	}
 	slices.Sort(plain)
-	return quoted().ReplaceAllStringFunc(in.change().Diff(), func(literal string) string {
+	return quoted().ReplaceAllStringFunc(diff, func(literal string) string {
 		if strings.ContainsAny(literal[len(literal)-1:], ":=") {
 			return literal
 		}
@@ -44,7 +55,7 @@ func (in *Installation) Diff() string {
 		if json.Unmarshal([]byte(literal), &text) != nil {
 			text = literal[1 : len(literal)-1] // TOML's single quotes have no escapes
 		}
-		if _, known := slices.BinarySearch(plain, text); known || reference().MatchString(text) {
+		if _, known := slices.BinarySearch(plain, text); known || reference().MatchString(text) || strings.HasPrefix(text, "mcp__") {
 			return literal
 		}
 		return literal[:1] + "…" + literal[:1]

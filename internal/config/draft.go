@@ -79,11 +79,16 @@ func commit(ctx context.Context, dataDir string, changes ...filetx.Change) error
 // comments and layout.
 type Draft struct {
 	rewrite
-	imported bool // so it may hold secrets that were in a private file
+	// SwitchedOff are the workspace domains that went off with the first server.
+	SwitchedOff []string
+
+	domainsInUse func() ([]string, error)
+	imported     bool // so it may hold secrets that were in a private file
 }
 
-// Edit opens the config that [Path] names, which may be missing.
-func Edit(flag string) (*Draft, error) {
+// Edit opens the config that [Path] names, which may be missing. domainsInUse
+// returns the workspace domains that are to stay on when the first server is added.
+func Edit(flag string, domainsInUse func() ([]string, error)) (*Draft, error) {
 	path, err := Path(flag)
 	if err != nil {
 		return nil, err
@@ -92,10 +97,10 @@ func Edit(flag string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if file := r.file(); file.Client.ServersKey() != "mcpServers" || file.Project != "" || path == file.Client.UserFile() {
+	if file := r.file(); file.Client.ServersKey() != "mcpServers" || file.Project != "" || slices.Contains(file.Client.UserFiles(), path) {
 		return nil, fmt.Errorf("%s belongs to %s; Wicket adds and removes servers only in a config of its own", path, file.Client)
 	}
-	return &Draft{rewrite: r}, nil
+	return &Draft{rewrite: r, domainsInUse: domainsInUse}, nil
 }
 
 // Add adds a server under a name that is not in use.
@@ -117,9 +122,14 @@ func (d *Draft) add(servers []document.Member) (err error) {
 	if usual, _ := defaultPath(); d.old == nil && d.path == usual {
 		first = append(first, document.Member{Key: "$schema", Value: "./" + schemaFile})
 	}
-	// The workspace domains have been on so far, and would go off with the first server.
+	// The workspace domains have been on so far, and go off with the first server unless they are listed.
 	if d.doc.Root.Get("mcpServers") == nil && d.doc.Root.Get("domains") == nil {
-		first = append(first, document.Member{Key: "domains", Value: WorkspaceDomains()})
+		kept, err := d.domainsInUse()
+		if err != nil {
+			return err
+		}
+		d.SwitchedOff = slices.DeleteFunc(WorkspaceDomains(), func(name string) bool { return slices.Contains(kept, name) })
+		first = append(first, document.Member{Key: "domains", Value: append([]string{}, kept...)})
 	}
 	doc, err := d.doc.Add(nil, first...)
 	if err == nil {

@@ -23,12 +23,19 @@ func WorkspaceDomains() []string {
 // Load reads the config that [Path] names. Only the file in the user's config
 // folder may be missing. An error names the file, line and key of every mistake.
 func Load(flag string) (*Config, error) {
+	return loadFile(flag, flag == "" && os.Getenv("WICKET_CONFIG") == "")
+}
+
+// LoadOrDefault is [Load] for a file that may be yet to be written.
+func LoadOrDefault(flag string) (*Config, error) { return loadFile(flag, true) }
+
+func loadFile(flag string, optional bool) (*Config, error) {
 	path, err := Path(flag)
 	if err != nil {
 		return nil, err
 	}
 	doc, err := document.Read(path)
-	if errors.Is(err, fs.ErrNotExist) && flag == "" && os.Getenv("WICKET_CONFIG") == "" {
+	if errors.Is(err, fs.ErrNotExist) && optional {
 		doc, err = document.Parse(path, nil)
 	}
 	if err != nil {

@@ -23,7 +23,8 @@ func home(t testing.TB) string {
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA"} {
 		t.Setenv(name, dir)
 	}
-	for _, name := range []string{"XDG_CONFIG_HOME", "WICKET_CONFIG", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"} {
+	for _, name := range []string{"XDG_CONFIG_HOME", "WICKET_CONFIG", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME",
+		"COPILOT_HOME", "CLINE_DIR", "CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH", "LOCALAPPDATA"} {
 		t.Setenv(name, "")
 	}
 	return dir
@@ -291,7 +292,7 @@ func FuzzImport(f *testing.F) {
 		}
 		file := clients.Recognize(doc)
 		fromFile(file)
-		draft := &Draft{rewrite: rewrite{doc: must(document.Parse("/own/c.json", nil))}}
+		draft := &Draft{rewrite: rewrite{doc: must(document.Parse("/own/c.json", nil))}, domainsInUse: onlyMemory}
 		for round := range 2 {
 			before := draft.doc
 			if _, _, err := draft.Import([]*clients.File{file}); err != nil || round == 1 && draft.doc != before {

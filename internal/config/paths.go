@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/adrg/xdg"
@@ -47,11 +48,9 @@ func DataDir(flag string) (string, error) {
 func ClientFiles() []string {
 	var paths []string
 	for _, c := range clients.All() {
-		if path := c.UserFile(); filepath.IsAbs(path) {
-			paths = append(paths, path)
-		}
+		paths = append(paths, c.UserFiles()...)
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
 // expandHome replaces a leading ~, since clients start Wicket without a shell.

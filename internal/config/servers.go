@@ -169,11 +169,9 @@ func toolScopes(server string, tools []string) []policy.Scope {
 	if tools == nil {
 		return nil
 	}
-	plain := strings.NewReplacer(":", "?", "[", "?", "]", "?", "{", "?", "}", "?")
 	scopes := make([]policy.Scope, len(tools))
 	for i, tool := range tools {
-		tool, _, _ = strings.Cut(tool, "(")                                     // Gemini CLI allows tool(arguments)
-		_ = scopes[i].UnmarshalText([]byte(server + "/" + plain.Replace(tool))) // nothing that it refuses is left
+		scopes[i] = policy.ToolScope(server, clients.ToolName(tool))
 	}
 	return scopes
 }

@@ -1,76 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
+	"wicket.example/wicket/internal/config/permission"
 	"wicket.example/wicket/internal/storage/filetx"
 )
-
-const historyVersion = 1
-
-// A history lists the installations into one file that have not been undone.
-type history struct {
-	Version int    `json:"version"`
-	Path    string `json:"path"`
-	Steps   []step `json:"steps"`
-
-	dir string
-	old *filetx.Content
-}
-
-type step struct {
-	Backup  string     `json:"backup,omitzero"` // in the history's folder; none if the file was new
-	Written string     `json:"written"`         // the SHA-256 of what was written
-	Key     string     `json:"key,omitzero"`    // of the entry that was added
-	Removed [][]string `json:"removed,omitzero"`
-}
-
-func readHistory(dataDir string, client clients.Client, path string) (*history, error) {
-	key := sha256.Sum256([]byte(path))
-	h := &history{Version: historyVersion, Path: path, dir: filepath.Join(dataDir, "installs", fmt.Sprintf("%s-%x", client, key[:4]))}
-	if h.old = contentOf(h.file()); h.old == nil {
-		return h, nil
-	}
-	if err := json.Unmarshal(h.old.Data, h); err != nil || h.Version > historyVersion {
-		return nil, fmt.Errorf("%s is damaged, or from a newer Wicket; the backups are beside it", h.file())
-	}
-	return h, nil
-}
-
-func (h *history) file() string { return filepath.Join(h.dir, "history.json") }
-
-func (h *history) change() filetx.Change {
-	data, _ := json.Marshal(h, jsontext.AllowInvalidUTF8(true)) // nothing else can fail
-	return changeOf(h.file(), h.old, private(data))
-}
-
-// Save writes the edit and a backup, whose path it returns if there was a file.
-func (in *Installation) Save(ctx context.Context, dataDir string) (backup string, err error) {
-	h, err := readHistory(dataDir, in.client, in.path)
-	if err != nil {
-		return "", err
-	}
-	change := in.change()
-	changes := []filetx.Change{change}
-	s := step{Written: change.New.Sum(), Key: in.key, Removed: in.removed}
-	if in.old != nil {
-		s.Backup = time.Now().UTC().Format("20060102T150405.000") + "-" + filepath.Base(in.path)
-		backup = filepath.Join(h.dir, s.Backup)
-		changes = append(changes, changeOf(backup, nil, private(in.old.Data)))
-	}
-	h.Steps = append(h.Steps, s)
-	return backup, commit(ctx, dataDir, append(changes, h.change())...)
-}
 
 // An Uninstallation takes every installation into a client's file back.
 type Uninstallation struct {
@@ -78,75 +17,98 @@ type Uninstallation struct {
 	// Restored are the servers that return to the client.
 	Restored []string
 
-	history *history
-	made    bool // whether the first installation made the file
+	changes []filetx.Change
 }
 
-// PlanUninstall works out the edit. A file that has not changed since Wicket
-// wrote it returns to its old bytes; in any other, the later changes stay.
+// PlanUninstall works out the edits. A file that has not changed since Wicket wrote it returns to
+// its old bytes, or goes if Wicket made it. In any other, the later changes stay.
 func PlanUninstall(dataDir string, client clients.Client, path string) (*Uninstallation, error) {
-	r, err := startRewrite(path)
-	if err != nil {
+	u := &Uninstallation{Installation: Installation{client: client}}
+	var steps []step
+	var err error
+	if u.rewrite, steps, err = u.revert(dataDir, path, "wicket"); err != nil {
 		return nil, err
 	}
-	h, err := readHistory(dataDir, client, path)
-	if err != nil {
-		return nil, err
+	key := "wicket"
+	var beside []string
+	for _, s := range steps {
+		key, beside = cmp.Or(s.Key, key), append(beside, s.Beside...)
 	}
-	u := &Uninstallation{Installation: Installation{rewrite: r, client: client}, history: h}
-	if len(h.Steps) == 0 {
-		return u, u.removeWicket("wicket")
-	}
-	for _, s := range slices.Backward(h.Steps) {
-		if err := u.undo(s); err != nil {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(beside))) {
+		other, _, err := u.revert(dataDir, path, key)
+		if err != nil {
 			return nil, err
 		}
+		if other.Changed() {
+			u.beside = append(u.beside, other)
+		}
 	}
-	u.made, h.Steps = h.Steps[0].Backup == "", nil
 	return u, nil
 }
 
-func (u *Uninstallation) undo(s step) error {
-	var data []byte
-	if s.Backup != "" {
-		backup := contentOf(filepath.Join(u.history.dir, s.Backup))
-		if backup == nil {
-			return fmt.Errorf("the backup %s cannot be read", filepath.Join(u.history.dir, s.Backup))
-		}
-		data = backup.Data
+// revert undoes the steps in one file's history, and returns them. key names Wicket's entry.
+func (u *Uninstallation) revert(dataDir, path, key string) (r rewrite, steps []step, err error) {
+	if r, err = startRewrite(path); err != nil {
+		return r, nil, err
 	}
-	before, err := document.Parse(u.path, data)
+	h, err := readHistory(dataDir, u.client, path)
 	if err != nil {
-		return err
+		return r, nil, err
 	}
-	untouched := filetx.File(u.doc.Bytes()).Sum() == s.Written
-	if err := u.removeWicket(s.Key); err != nil {
-		return err
+	steps, h.Steps = h.Steps, nil
+	if len(steps) == 0 {
+		r.doc, err = u.withoutWicket(r.doc, key)
+	}
+	for _, s := range slices.Backward(steps) {
+		before, err := h.before(s)
+		if err != nil {
+			return r, nil, err
+		}
+		if r.doc, err = u.undo(r.doc, before, s, cmp.Or(s.Key, key)); err != nil {
+			return r, nil, err
+		}
+	}
+	change := r.change()
+	if len(change.New.Data) == 0 && len(steps) > 0 && steps[0].Backup == "" {
+		change.New = nil
+	}
+	if r.Changed() {
+		u.changes = append(u.changes, change)
+	}
+	u.changes = append(u.changes, h.change())
+	return r, steps, err
+}
+
+func (u *Uninstallation) undo(doc, before *document.Document, s step, key string) (*document.Document, error) {
+	untouched := filetx.File(doc.Bytes()).Sum() == s.Written
+	doc, err := u.withoutWicket(doc, s.Key)
+	if err != nil {
+		return nil, err
 	}
 	var back []*document.Node
 	for _, keys := range s.Removed {
 		// The user may have put it back already.
-		if entry := before.Root.Get(keys...); entry != nil && u.doc.Root.Get(keys...) == nil {
-			if back = append(back, entry); entry.Key != s.Key {
+		if entry := before.Root.Get(keys...); entry != nil && doc.Root.Get(keys...) == nil {
+			back = append(back, entry)
+			if entry.Key != s.Key {
 				u.Restored = append(u.Restored, entry.Key)
 			}
 		}
 	}
 	if untouched {
-		u.doc = before
-		return nil
+		return before, nil
 	}
 	var members []document.Member
 	for i, entry := range back {
 		members = append(members, document.Member{Key: entry.Key, Value: entry})
 		if i+1 == len(back) || !slices.Equal(mapOf(entry), mapOf(back[i+1])) {
-			if u.doc, err = u.doc.Add(mapOf(entry), members...); err != nil {
-				return err
+			if doc, err = doc.Add(mapOf(entry), members...); err != nil {
+				return nil, err
 			}
 			members = nil
 		}
 	}
-	return nil
+	return permission.Revoke(doc, before, key)
 }
 
 // mapOf returns the keys of the map that an entry is in.
@@ -155,19 +117,17 @@ func mapOf(entry *document.Node) []string {
 	return keys[:len(keys)-1]
 }
 
-func (u *Uninstallation) removeWicket(key string) (err error) {
-	if n := u.file().Map().Get(key); key != "" && slices.Contains(n.Get("args").Strings(), "serve") {
-		u.doc, err = u.doc.Remove(n)
+// withoutWicket returns a file without the entry under key, if that is Wicket's.
+func (u *Uninstallation) withoutWicket(doc *document.Document, key string) (*document.Document, error) {
+	n := u.client.File(doc).Map().Get(key)
+	words := slices.Concat(n.Get("args").Strings(), n.Get("command").Strings(), n.Get("transport", "args").Strings())
+	if key == "" || !slices.Contains(words, "serve") {
+		return doc, nil
 	}
-	return err
+	return doc.Remove(n)
 }
 
-// Save writes the edit. A file that Wicket made, and that holds nothing else, is
-// removed. The backups stay.
+// Save writes the edits. The backups stay.
 func (u *Uninstallation) Save(ctx context.Context, dataDir string) error {
-	change := u.change()
-	if len(change.New.Data) == 0 && u.made {
-		change.New = nil
-	}
-	return commit(ctx, dataDir, change, u.history.change())
+	return commit(ctx, dataDir, u.changes...)
 }

@@ -2,10 +2,7 @@
 package clients
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -26,56 +23,40 @@ const (
 	Gemini        Client = "gemini"
 	Windsurf      Client = "windsurf"
 	Zed           Client = "zed"
+	OpenCode      Client = "opencode"
+	Copilot       Client = "copilot"
+	Cline         Client = "cline"
+	Kiro          Client = "kiro"
+	Antigravity   Client = "antigravity"
 )
 
 // All lists the clients.
 func All() []Client {
-	return []Client{ClaudeDesktop, ClaudeCode, Cursor, VSCode, Codex, Gemini, Windsurf, Zed}
-}
-
-// UserFile returns the file that holds the user's servers for all projects,
-// whether or not it exists.
-func (c Client) UserFile() string {
-	home, _ := os.UserHomeDir()
-	settings, _ := os.UserConfigDir()
-	switch c {
-	case ClaudeDesktop:
-		return filepath.Join(settings, "Claude", "claude_desktop_config.json")
-	case ClaudeCode:
-		return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json")
-	case Cursor:
-		return filepath.Join(home, ".cursor", "mcp.json")
-	case VSCode:
-		return filepath.Join(settings, "Code", "User", "mcp.json")
-	case Codex:
-		return filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "config.toml")
-	case Gemini:
-		return filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json")
-	case Windsurf:
-		return filepath.Join(home, ".codeium", "windsurf", "mcp_config.json")
-	case Zed:
-		switch runtime.GOOS {
-		case "windows":
-			return filepath.Join(settings, "Zed", "settings.json")
-		case "darwin":
-			settings = filepath.Join(home, ".config")
-		}
-		return filepath.Join(settings, "zed", "settings.json")
+	return []Client{
+		ClaudeDesktop, ClaudeCode, Cursor, VSCode, Codex, Gemini, Windsurf, Zed,
+		OpenCode, Copilot, Cline, Kiro, Antigravity,
 	}
-	return ""
 }
 
-// ProjectFile returns the file that holds a project's servers, relative to the
-// project's folder, or "" if the client has none.
-func (c Client) ProjectFile() string {
-	return filepath.FromSlash(map[Client]string{
-		ClaudeCode: ".mcp.json",
-		Cursor:     ".cursor/mcp.json",
-		VSCode:     ".vscode/mcp.json",
-		Codex:      ".codex/config.toml",
-		Gemini:     ".gemini/settings.json",
-		Zed:        ".zed/settings.json",
-	}[c])
+// Parse returns the client that a name stands for, whatever its case and punctuation.
+func Parse(name string) (Client, bool) {
+	plain := strings.NewReplacer("-", "", "_", "", " ", "")
+	name = strings.TrimSuffix(plain.Replace(strings.ToLower(name)), "cli")
+	if name == "devin" || name == "devindesktop" { // Windsurf's present name
+		return Windsurf, true
+	}
+	for _, c := range All() {
+		if plain.Replace(string(c)) == name {
+			return c, true
+		}
+	}
+	return Generic, false
+}
+
+// SearchesTools reports whether the client can keep tools' definitions from
+// its model until the model searches for them, as Wicket does.
+func (c Client) SearchesTools() bool {
+	return slices.Contains([]Client{ClaudeCode, Cursor, Codex, Copilot, Kiro, Antigravity}, c)
 }
 
 // ServersKey returns the key of the client's map of servers.
@@ -87,6 +68,8 @@ func (c Client) ServersKey() string {
 		return "mcp_servers"
 	case Zed:
 		return "context_servers"
+	case OpenCode:
+		return "mcp"
 	}
 	return "mcpServers"
 }
@@ -95,45 +78,46 @@ func (c Client) ServersKey() string {
 // project's file it also returns the project's folder.
 func identify(doc *document.Document) (client Client, project string) {
 	for _, c := range All() {
-		if doc.Path == c.UserFile() {
+		if slices.Contains(c.UserFiles(), doc.Path) {
 			return c, ""
 		}
 	}
 	for _, c := range All() {
-		if dir, ok := strings.CutSuffix(doc.Path, string(filepath.Separator)+c.ProjectFile()); ok {
-			return c, dir
+		for _, name := range c.ProjectFiles() {
+			if dir, ok := strings.CutSuffix(doc.Path, string(filepath.Separator)+name); ok {
+				return c, dir
+			}
 		}
 	}
+	return identifyByForm(doc), ""
+}
+
+func identifyByForm(doc *document.Document) Client {
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return doc.Root.Get(strings.Split(key, ".")...) != nil })
 	}
+	isOpenCodeEntry := func(n *document.Node) bool { return n.Get("type").Says("local") || n.Get("type").Says("remote") }
 	switch {
 	case doc.IsTOML():
-		return Codex, ""
+		return Codex
+	case slices.ContainsFunc(doc.Root.Get("mcp").Items(), isOpenCodeEntry):
+		return OpenCode
 	case has("numStartups", "hasCompletedOnboarding", "oauthAccount"):
-		return ClaudeCode, ""
+		return ClaudeCode
 	case has("general", "ui", "security.auth", "selectedAuthType", "mcp.allowed", "mcp.excluded", "model.name",
 		"tools.sandbox", "tools.core", "tools.allowed", "tools.exclude"):
-		return Gemini, ""
+		return Gemini
 	case has("mcpServers"):
 	case has("servers", "mcp.servers"):
-		return VSCode, ""
+		return VSCode
 	case has("context_servers"):
-		return Zed, ""
+		return Zed
 	}
-	if filepath.Base(doc.Path) == "claude_desktop_config.json" {
-		return ClaudeDesktop, ""
+	switch filepath.Base(doc.Path) {
+	case "claude_desktop_config.json":
+		return ClaudeDesktop
+	case "cline_mcp_settings.json":
+		return Cline
 	}
-	return Generic, ""
-}
-
-// Parse returns the client that a name stands for, whatever its case and punctuation.
-func Parse(name string) (Client, bool) {
-	plain := strings.NewReplacer("-", "", "_", "", " ", "")
-	for _, c := range All() {
-		if plain.Replace(string(c)) == strings.TrimSuffix(plain.Replace(strings.ToLower(name)), "cli") {
-			return c, true
-		}
-	}
-	return Generic, false
+	return Generic
 }

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type Entry struct {
 	// Ignored are the keys that mean nothing to Wicket or to any client it knows.
 	Ignored []*document.Node
 
+	client Client
 	faults []error
 }
 
@@ -36,8 +38,8 @@ func DomainName(key string) string {
 	}, strings.TrimSpace(key))
 }
 
-func readEntry(n *document.Node, client Client, project string) (*Entry, error) {
-	e := &Entry{Name: DomainName(n.Key), Node: n, Project: project}
+func (f *File) readEntry(n *document.Node, project string) (*Entry, error) {
+	e := &Entry{Name: DomainName(n.Key), Node: n, Project: project, client: f.Client}
 	if e.Name == "" {
 		return nil, n.Errorf("a server needs a name")
 	}
@@ -48,10 +50,16 @@ func readEntry(n *document.Node, client Client, project string) (*Entry, error) 
 	case e.Command == "" && e.URL == "":
 		e.unusable(n, `has no "command" or "url"`)
 	}
+	if e.client == Cline && e.URL != "" && n.Get("type") == nil && n.Get("transportType") == nil && n.Get("transport") == nil {
+		e.Type = "sse"
+	}
+	if e.client == OpenCode && e.Cwd != "" && !filepath.IsAbs(e.Cwd) && !strings.HasPrefix(e.Cwd, "{") {
+		e.Cwd = "${workspaceFolder}/" + e.Cwd
+	}
 	if e.Command != "" && e.Cwd == "" {
 		e.Cwd = project
 	}
-	e.Server = e.Rewrite(func(field, text string) string { return portable(text, field, client, project) })
+	e.Server = e.Rewrite(func(field, text string) string { return f.portable(text, field, project) })
 	return e, document.Join(e.faults)
 }
 
@@ -59,18 +67,14 @@ func readEntry(n *document.Node, client Client, project string) (*Entry, error) 
 func (e *Entry) read(n *document.Node) {
 	switch n.Key {
 	case "command":
-		if n.Kind == document.Object { // older Zed
-			e.members(n, e.read)
-			return
-		}
-		e.Command = e.text(n)
+		e.readCommand(n)
 	case "path":
 		if e.Node.Get("command", "path") == n {
 			e.Command = e.text(n)
 		}
 	case "args":
 		e.Args = e.list(n)
-	case "env":
+	case "env", "environment":
 		e.members(n, func(v *document.Node) { put(&e.Env, v.Key, e.text(v)) })
 	case "env_vars": // Codex: passed on if set
 		for _, v := range n.Children {
@@ -92,6 +96,10 @@ func (e *Entry) read(n *document.Node) {
 	case "httpUrl":
 		e.URL = e.text(n)
 	case "type", "transport", "transportType":
+		if n.Kind == document.Object { // Cline
+			e.members(n, e.read)
+			return
+		}
 		e.readType(n)
 	case "headers", "http_headers":
 		e.members(n, func(h *document.Node) { put(&e.Headers, h.Key, e.text(h)) })
@@ -99,19 +107,20 @@ func (e *Entry) read(n *document.Node) {
 		e.members(n, func(h *document.Node) { put(&e.Headers, h.Key, "${"+e.text(h)+":-}") })
 	case "bearer_token_env_var":
 		put(&e.Headers, "Authorization", "Bearer ${"+e.text(n)+"}")
-	case "oauth", "auth":
-		if n.Kind == document.Object {
+	case "oauth", "auth", "oauthClient":
+		// Cline keeps its own tokens under "oauth".
+		if n.Kind == document.Object && (e.client != Cline || n.Key != "oauth") {
 			e.members(n, e.readOAuth)
 		}
-	case "scopes":
+	case "scopes", "oauthScopes", "oauthClientId":
 		e.readOAuth(n)
 	case "description":
 		e.Description = e.text(n)
-	case "timeout", "tool_timeout_sec":
+	case "timeout", "tool_timeout_sec", "timeoutSeconds":
 		e.readTimeout(n)
 	case "includeTools", "enabledTools", "enabled_tools", "allowedTools":
 		e.IncludeTools = e.list(n)
-	case "tools": // a list in Copilot's files, and approval settings in Codex's
+	case "tools": // a list in Copilot's files, and settings for single tools in others
 		if n.Kind == document.List {
 			e.IncludeTools = e.list(n)
 		}
@@ -128,6 +137,22 @@ func (e *Entry) read(n *document.Node) {
 	}
 }
 
+func (e *Entry) readCommand(n *document.Node) {
+	switch n.Kind {
+	case document.Object: // older Zed
+		e.members(n, e.read)
+	case document.List: // OpenCode
+		if e.Node.Get("args") != nil {
+			e.fault(n.Errorf(`is a list, so put what "args" holds in it`))
+		}
+		if words := e.list(n); len(words) > 0 {
+			e.Command, e.Args = words[0], words[1:]
+		}
+	default:
+		e.Command = e.text(n)
+	}
+}
+
 // readForeign takes in a key that Wicket has no use for.
 func (e *Entry) readForeign(n *document.Node) {
 	switch n.Key {
@@ -138,7 +163,8 @@ func (e *Entry) readForeign(n *document.Node) {
 		}
 	case "autoApprove", "alwaysAllow", "alwaysLoad", "trust", "source", "settings", "gallery", "version", "dev", "name",
 		"required", "startup_timeout_sec", "startup_timeout_ms", "oauth_resource", "default_tools_approval_mode",
-		"supports_parallel_tool_calls", "remote", "sandbox":
+		"supports_parallel_tool_calls", "remote", "sandbox", "omit_tools_from", "deferTools", "disableToolCache",
+		"displayName", "oauthPublicClient", "metadata", "remoteConfigured", "forceAllToolsEager":
 	default:
 		e.unknown(n, "command", "args", "env", "envFile", "cwd", "url", "type", "headers", "oauth", "description",
 			"timeout", "includeTools", "excludeTools", "enabledTools", "disabledTools", "disabled", "enabled", "shared")
@@ -151,11 +177,11 @@ func (e *Entry) readForeign(n *document.Node) {
 
 func (e *Entry) readOAuth(n *document.Node) {
 	switch n.Key {
-	case "clientId", "client_id", "CLIENT_ID":
+	case "clientId", "client_id", "CLIENT_ID", "oauthClientId":
 		e.OAuth.ClientID = e.text(n)
 	case "clientSecret", "client_secret", "CLIENT_SECRET":
 		e.OAuth.ClientSecret = e.text(n)
-	case "scopes", "scope":
+	case "scopes", "scope", "oauthScopes":
 		if n.Kind == document.String {
 			e.OAuth.Scopes = strings.Fields(n.Text)
 		} else {
@@ -192,7 +218,8 @@ func (e *Entry) readType(n *document.Node) {
 func (e *Entry) readTimeout(n *document.Node) {
 	text := e.text(n)
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
-		if number >= 1000 && n.Key != "tool_timeout_sec" {
+		inSeconds := n.Key != "timeout" || e.client == Cline || e.client == Zed
+		if number >= 1000 && !inSeconds {
 			number /= 1000
 		}
 		text = strconv.FormatFloat(number, 'f', -1, 64) + "s"

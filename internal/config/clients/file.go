@@ -93,12 +93,12 @@ func (f *File) entriesOf(servers *document.Node, project string) ([]*Entry, erro
 	}
 	var entries []*Entry
 	var faults []error
-	named := map[string]*Entry{}
+	named, switches := map[string]*Entry{}, f.switches()
 	for _, n := range servers.Children {
 		if isRemark(n.Key) && n.Kind != document.Object {
 			continue
 		}
-		e, err := readEntry(n, f.Client, project)
+		e, err := f.readEntry(n, project)
 		if err != nil {
 			faults = append(faults, err)
 			continue
@@ -108,27 +108,17 @@ func (f *File) entriesOf(servers *document.Node, project string) ([]*Entry, erro
 			faults = append(faults, n.Errorf("too like the name %q on line %d; rename one", other.Node.Key, other.Node.Line()))
 		}
 		named[strings.ToLower(e.Name)] = e
-		e.Disabled = e.Disabled || f.switchesOff(n.Key)
+		e.Disabled = e.Disabled || switches.isOff(n.Key)
 		entries = append(entries, e)
 	}
 	return entries, document.Join(faults)
-}
-
-// switchesOff reports whether Gemini CLI's lists of servers leave one out.
-func (f *File) switchesOff(server string) bool {
-	for _, allowed := range []*document.Node{f.Root.Get("mcp", "allowed"), f.Root.Get("allowMCPServers")} {
-		if names := allowed.Strings(); len(names) > 0 && !slices.Contains(names, server) {
-			return true
-		}
-	}
-	return slices.Contains(append(f.Root.Get("mcp", "excluded").Strings(), f.Root.Get("excludeMCPServers").Strings()...), server)
 }
 
 // Owns reports whether a top-level key is the client's business, even if
 // Wicket has a key of that name.
 func (f *File) Owns(n *document.Node) bool {
 	switch {
-	case n.Key == f.Client.ServersKey(), isRemark(n.Key), f.Client == Codex:
+	case n.Key == f.Client.ServersKey(), isRemark(n.Key), f.Client == Codex, f.Client == OpenCode:
 		return true
 	case f.Client == Zed && n.Key == "profiles":
 		return true
@@ -139,7 +129,7 @@ func (f *File) Owns(n *document.Node) bool {
 	}
 	return slices.Contains([]string{
 		"globalShortcut", "preferences", "isUsingBuiltInNodeForMcp", "inputs", "projects", "mcp", "theme",
-		"allowMCPServers", "excludeMCPServers",
+		"allowMCPServers", "excludeMCPServers", "powers",
 	}, n.Key)
 }
 

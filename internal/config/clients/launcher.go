@@ -3,55 +3,135 @@ package clients
 import (
 	"maps"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Launcher is a client's entry that starts Wicket.
 type Launcher struct {
-	Type    string            `json:"type,omitzero"`
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env,omitempty"`
-	EnvVars []string          `json:"env_vars,omitempty"`
+	client  Client
+	command string
+	args    []string
+	// settings are its other keys.
+	settings map[string]jsontext.Value
 }
 
-// Launcher returns the entry, in the client's form, that runs a command and
-// hands it the named variables. Several clients pass on only those that an entry
-// names. It keeps the variables of an earlier entry, which may be nil.
-func (f *File) Launcher(command string, args, variables []string, earlier *Entry) Launcher {
-	l := Launcher{Command: command, Args: args}
-	if f.Client == ClaudeCode || f.Client == VSCode {
-		l.Type = "stdio"
-	}
+// Launcher returns the entry, in the client's form, that runs a command and hands it the
+// named variables. It keeps the other settings of an earlier entry, which may be nil.
+func (f *File) Launcher(command string, args, variables []string, earlier *Entry) *Launcher {
+	l := &Launcher{client: f.Client, command: command, args: args, settings: map[string]jsontext.Value{}}
 	if earlier != nil {
-		l.Env, l.EnvVars = earlier.writtenEnv(), earlier.Node.Get("env_vars").Strings()
+		for _, n := range slices.Concat(earlier.Node.Get("transport").Items(), earlier.Node.Children) {
+			if !slices.Contains([]string{"type", "command", "args", "transport"}, n.Key) {
+				l.settings[n.Key] = n.JSON()
+			}
+		}
+	}
+	if f.Client == Copilot && l.settings["tools"] == nil {
+		Set(l, "tools", []string{"*"})
 	}
 	for _, name := range variables {
-		if _, given := l.Env[name]; given || slices.Contains(l.EnvVars, name) {
-			continue
-		}
-		switch f.Client {
-		case Codex:
-			l.EnvVars = append(l.EnvVars, name)
-		case Gemini:
-			put(&l.Env, name, "${"+name+"}")
-		case Cursor, Windsurf, VSCode:
-			put(&l.Env, name, f.editorVariable(name))
-		}
+		f.passOn(l, name)
 	}
 	return l
 }
 
-// Matches reports whether an entry already does what l does.
-func (l Launcher) Matches(e *Entry) bool {
-	return l.Command == e.Command && slices.Equal(l.Args, e.Args) &&
-		maps.Equal(l.Env, e.writtenEnv()) && slices.Equal(l.EnvVars, e.Node.Get("env_vars").Strings())
+// Get returns one of a launcher's settings, or the zero value if it has none of that type.
+func Get[T any](l *Launcher, key string) T {
+	var value T
+	if json.Unmarshal(l.settings[key], &value) != nil {
+		return *new(T)
+	}
+	return value
 }
 
-func (e *Entry) writtenEnv() (env map[string]string) {
-	if n := e.Node.Get("env"); n != nil {
-		for _, v := range n.Children {
-			put(&env, v.Key, v.Text)
-		}
+// Set gives a launcher a setting. An empty value takes the setting away.
+func Set[T any](l *Launcher, key string, value T) {
+	text, _ := json.Marshal(value, json.Deterministic(true)) // settings are plain data
+	l.settings[key] = text
+	if slices.Contains([]string{`""`, "[]", "{}", "false"}, string(text)) {
+		delete(l.settings, key)
 	}
-	return env
+}
+
+// passOn names a variable in the entry, for the clients that pass on only those.
+func (f *File) passOn(l *Launcher, name string) {
+	env := Get[map[string]jsontext.Value](l, "env")
+	if env[name] != nil {
+		return
+	}
+	var reference string
+	switch f.Client {
+	case Codex:
+		names, quoted := Get[[]jsontext.Value](l, "env_vars"), jsontext.Value(`"`+name+`"`)
+		if !slices.ContainsFunc(names, func(other jsontext.Value) bool { return slices.Equal(other, quoted) }) {
+			Set(l, "env_vars", append(names, quoted))
+		}
+		return
+	case Gemini, Copilot, Kiro:
+		reference = "${" + name + "}"
+	case Cursor, Windsurf, VSCode:
+		reference = f.editorVariable(name)
+	default:
+		// The rest pass on everything, or have no way to name a variable. Cline's
+		// extension has one, but its terminal program would take that for the value.
+		return
+	}
+	if env == nil {
+		env = map[string]jsontext.Value{}
+	}
+	env[name], _ = jsontext.AppendQuote(nil, reference)
+	Set(l, "env", env)
+}
+
+// LoadAtOnce keeps a client that searches tools from hiding the named ones, which stand
+// for many and so could not be found by what they do. With no names it leaves that to the client.
+func (l *Launcher) LoadAtOnce(tools []string) {
+	switch l.client {
+	case Codex:
+		omitted := slices.DeleteFunc(Get[[]string](l, "omit_tools_from"), func(list string) bool { return list == "deferred" })
+		if len(tools) > 0 {
+			omitted = append(omitted, "deferred")
+		}
+		Set(l, "omit_tools_from", omitted)
+	case Copilot:
+		if Set(l, "deferTools", ""); len(tools) > 0 {
+			Set(l, "deferTools", "never")
+		}
+	case Antigravity:
+		eager := map[string]map[string]bool{}
+		for _, name := range tools {
+			eager[name] = map[string]bool{"eager": true}
+		}
+		Set(l, "tools", eager)
+	}
+}
+
+// MarshalJSON writes the entry as its client reads it.
+func (l *Launcher) MarshalJSON() ([]byte, error) {
+	kind := map[Client]string{ClaudeCode: "stdio", VSCode: "stdio", Copilot: "local", OpenCode: "local"}[l.client]
+	if l.client == OpenCode {
+		return json.Marshal(struct {
+			Type     string                    `json:"type"`
+			Command  []string                  `json:"command"`
+			Settings map[string]jsontext.Value `json:",embed"`
+		}{kind, append([]string{l.command}, l.args...), l.settings}, json.Deterministic(true))
+	}
+	return json.Marshal(struct {
+		Type     string                    `json:"type,omitzero"`
+		Command  string                    `json:"command"`
+		Args     []string                  `json:"args"`
+		Settings map[string]jsontext.Value `json:",embed"`
+	}{kind, l.command, l.args, l.settings}, json.Deterministic(true))
+}
+
+// Matches reports whether an entry of the same file already does what l does.
+func (l *Launcher) Matches(f *File, e *Entry) bool {
+	same := func(a, b jsontext.Value) bool {
+		a, b = a.Clone(), b.Clone()
+		return a.Canonicalize() == nil && b.Canonicalize() == nil && slices.Equal(a, b)
+	}
+	written := f.Launcher(e.Command, e.Args, nil, e)
+	return l.command == e.Command && slices.Equal(l.args, e.Args) && maps.EqualFunc(l.settings, written.settings, same)
 }

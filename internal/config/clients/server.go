@@ -1,5 +1,7 @@
 package clients
 
+import "strings"
+
 // A Server is an entry of "mcpServers" as Wicket writes it, with its variables
 // still unexpanded. Every client's form is read into this one.
 type Server struct {
@@ -21,6 +23,12 @@ type Server struct {
 	ExcludeTools []string `json:"excludeTools,omitempty" jsonschema:"tools that no caller may use"`
 	Shared       bool     `json:"shared,omitzero" jsonschema:"let all HTTP callers use one process"`
 	Disabled     bool     `json:"disabled,omitzero" jsonschema:"keep the entry but do not use it"`
+}
+
+// ToolName returns the name in an item of a list of tools. Gemini CLI allows tool(arguments).
+func ToolName(listed string) string {
+	name, _, _ := strings.Cut(listed, "(")
+	return name
 }
 
 // OAuth is what an authorization server was told of a client registered by hand.

@@ -9,13 +9,18 @@ import (
 )
 
 var (
-	bareVariable    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[A-Za-z_]\w*`) })
-	percentVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%([A-Za-z_]\w*)%`) })
+	bareVariable     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[A-Za-z_]\w*`) })
+	percentVariable  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%([A-Za-z_]\w*)%`) })
+	openCodeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{(?:env|file):[^}]+\}`) })
 )
 
 // portable rewrites the variables that only one client, or only one place,
 // gives a meaning to. The rest stay as they are written.
-func portable(text, field string, client Client, project string) string {
+func (f *File) portable(text, field, project string) string {
+	client := f.Client
+	if client == OpenCode {
+		text = openCodeVariable().ReplaceAllStringFunc(text, f.fromOpenCode)
+	}
 	if client == Gemini && field == "env" && runtime.GOOS == "windows" {
 		text = percentVariable().ReplaceAllString(text, "$${$1}")
 	}
@@ -34,11 +39,23 @@ func portable(text, field string, client Client, project string) string {
 		// Gemini CLI's files look like any other, and nobody means "$TOKEN" as a token.
 		case capitals && (field == "env" || field == "headers") && strings.TrimPrefix(text, "Bearer ") == bare:
 			return "${" + name + "}"
-		case client == Gemini: // it leaves the name of an unset variable in place
+		case client == Gemini, client == Copilot: // they leave the name of an unset variable in place
 			return "${" + name + ":-" + bare + "}"
 		}
 		return bare
 	})
+}
+
+// fromOpenCode rewrites {env:NAME}, which is empty if unset, and {file:PATH}, which starts from the file's folder.
+func (f *File) fromOpenCode(reference string) string {
+	kind, name, _ := strings.Cut(strings.Trim(reference, "${}"), ":")
+	switch {
+	case kind == "env":
+		return "${" + name + ":-}"
+	case filepath.IsAbs(name) || strings.HasPrefix(name, "~"):
+		return "${file:" + name + "}"
+	}
+	return "${file:" + filepath.Join(filepath.Dir(f.Path), name) + "}"
 }
 
 // InputVariable names the variable that stands in for one of VS Code's prompts.

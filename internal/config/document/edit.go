@@ -53,7 +53,25 @@ func (d *Document) Add(keys []string, members ...Member) (*Document, error) {
 	}
 }
 
-// addMembers writes members after an object's last, in the style of the file.
+// Append returns a JSON document with texts added to the list that keys lead to, which is made if it is missing.
+func (d *Document) Append(keys []string, texts ...string) (*Document, error) {
+	list, last := d.Root.Get(keys...), len(keys)-1
+	switch {
+	case len(texts) == 0:
+		return d, nil
+	case list == nil:
+		return d.Add(keys[:last], Member{keys[last], texts})
+	case list.Kind != List:
+		return nil, list.Expect(List)
+	}
+	items := make([]Member, len(texts))
+	for i, text := range texts {
+		items[i].Value = text
+	}
+	return d.addMembers(list, items)
+}
+
+// addMembers writes members after the last of an object or list, in the style of the file.
 func (d *Document) addMembers(object *Node, members []Member) (*Document, error) {
 	closing, newline := object.end-1, d.newline()
 	unit := "  "
@@ -75,16 +93,19 @@ func (d *Document) addMembers(object *Node, members []Member) (*Document, error)
 	}
 	texts := make([]string, len(members))
 	for i, m := range members {
+		if object.Kind == Object {
+			texts[i] = quote(m.Key) + ": "
+		}
 		value, copied := m.Value.(*Node)
 		if copied {
-			texts[i] = quote(m.Key) + ": " + string(value.doc.text[value.start:value.end])
+			texts[i] += string(value.doc.text[value.start:value.end])
 			continue
 		}
 		value, err := nodeOf(m.Value)
 		if err != nil {
 			return nil, err
 		}
-		texts[i] = quote(m.Key) + ": " + value.layOut(newline+inner, unit)
+		texts[i] += value.layOut(newline+inner, unit)
 	}
 	if oneLine {
 		return d.apply(splice{last.end, last.end, ", " + strings.Join(texts, ", ")})
@@ -133,7 +154,7 @@ func (n *Node) layOut(margin, unit string) string {
 	return "{" + margin + unit + strings.Join(items, ","+margin+unit) + margin + "}"
 }
 
-// Remove returns the document without the given members of its objects. The
+// Remove returns the document without the given members of its objects or, in JSON, items of its lists. The
 // comments around them stay.
 func (d *Document) Remove(members ...*Node) (*Document, error) {
 	gone := map[*Node]bool{}
@@ -161,6 +182,8 @@ func (d *Document) Remove(members ...*Node) (*Document, error) {
 		}
 		if end := d.lineEnd(cut.end); d.startsLine(cut.start) && isBlank(d.text[cut.end:end]) {
 			cut.start, cut.end = d.lineStart(cut.start), end
+		} else if n.parent.Kind == List && !d.startsLine(cut.start) && d.text[cut.start-1] == ' ' {
+			cut.start-- // the space after the comma before it
 		}
 		splices = append(splices, cut)
 	}

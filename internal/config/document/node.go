@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"wicket.example/wicket/internal/search/words"
 )
 
@@ -97,6 +99,39 @@ func (n *Node) Strings() []string {
 	return texts
 }
 
+// Items returns a list's items or an object's members. n may be nil.
+func (n *Node) Items() []*Node {
+	if n == nil {
+		return nil
+	}
+	return n.Children
+}
+
+// Says reports whether n exists and is a string, number or boolean with this text.
+func (n *Node) Says(text string) bool { return n != nil && n.Text == text }
+
+// JSON returns n's value as compact JSON, whatever the format of its file.
+func (n *Node) JSON() jsontext.Value {
+	items := make([]string, len(n.Children))
+	for i, c := range n.Children {
+		if n.Kind == Object {
+			items[i] = quote(c.Key) + ":"
+		}
+		items[i] += string(c.JSON())
+	}
+	switch {
+	case n.Kind == Object:
+		return jsontext.Value("{" + strings.Join(items, ",") + "}")
+	case n.Kind == List:
+		return jsontext.Value("[" + strings.Join(items, ",") + "]")
+	case n.Kind == Null:
+		return jsontext.Value("null")
+	case n.Kind == String || !jsontext.Value(n.Text).IsValid():
+		return jsontext.Value(quote(n.Text))
+	}
+	return jsontext.Value(n.Text)
+}
+
 // Keys returns the keys that lead from the root to n. An item's key is its index.
 func (n *Node) Keys() []string {
 	switch {
@@ -106,6 +141,11 @@ func (n *Node) Keys() []string {
 		return append(n.parent.Keys(), strconv.Itoa(slices.Index(n.parent.Children, n)))
 	}
 	return append(n.parent.Keys(), n.Key)
+}
+
+// SamePlace reports whether two nodes stand at one place in one file, even if that was read twice.
+func (n *Node) SamePlace(other *Node) bool {
+	return n.at == other.at && n.Kind == other.Kind && n.doc.Path == other.doc.Path
 }
 
 // Line returns the line on which n starts, from 1.

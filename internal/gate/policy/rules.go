@@ -28,8 +28,20 @@ type Rule struct {
 	Standing Standing
 }
 
-// ParseRule reads SCOPE=STANDING.
-func ParseRule(text string) (Rule, error) {
+// ParseRules reads rules, each written as SCOPE=STANDING.
+func ParseRules(texts []string) (Rules, error) {
+	var rules Rules
+	for _, text := range texts {
+		rule, err := parseRule(text)
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
+
+func parseRule(text string) (Rule, error) {
 	sign := strings.LastIndexByte(text, '=')
 	rule := Rule{Standing: Standing(text[sign+1:])}
 	if sign <= 0 || !slices.Contains([]Standing{Runs, Prompts, ByHints, Pinned, Asks, Denied}, rule.Standing) {
@@ -39,7 +51,7 @@ func ParseRule(text string) (Rule, error) {
 	return rule, err
 }
 
-// String writes a rule as [ParseRule] reads it.
+// String writes a rule as [ParseRules] reads it.
 func (r Rule) String() string { return r.Scope.String() + "=" + string(r.Standing) }
 
 // Rules are a client's own permissions, restated over operations. The last
@@ -59,6 +71,16 @@ func (r Rules) Of(id string, effect wicket.Effect) Standing {
 // Has reports whether a rule gives one of the standings.
 func (r Rules) Has(standings ...Standing) bool {
 	return slices.ContainsFunc(r, func(rule Rule) bool { return slices.Contains(standings, rule.Standing) })
+}
+
+// Names reports whether a rule is for this very domain.
+func (r Rules) Names(domain string) bool {
+	return slices.ContainsFunc(r, func(rule Rule) bool { return rule.Scope.Domain() == domain })
+}
+
+// Settles reports whether a rule covers all of this very domain.
+func (r Rules) Settles(domain string) bool {
+	return slices.ContainsFunc(r, func(rule Rule) bool { return rule.Scope == ToolScope(domain, "*") })
 }
 
 // ForChanges returns the rules that can cover more than reads.

@@ -13,13 +13,9 @@ import (
 )
 
 func ruled(t *testing.T, profile *policy.Profile, texts string) *policy.Profile {
-	var rules policy.Rules
-	for text := range strings.FieldsSeq(texts) {
-		rule, err := policy.ParseRule(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		rules = append(rules, rule)
+	rules, err := policy.ParseRules(strings.Fields(texts))
+	if err != nil {
+		t.Fatal(err)
 	}
 	return profile.With(rules)
 }

@@ -27,7 +27,7 @@ type Report struct {
 	Cost
 	Listed  int    `json:"listed"`  // how many tools the gateway lists
 	Servers []Cost `json:"servers"` // dearest first
-	// Shared is the part of After that is no one server's, such as find_tool.
+	// Shared is the part of After that is no one server's, such as find_tool and the instructions.
 	Shared int   `json:"shared"`
 	Pins   []Pin `json:"pins"`
 }
@@ -42,11 +42,11 @@ type Pin struct {
 // A tool is worth pinning from this many calls, and this share of all.
 const minCalls, minShare, maxPins = 5, 0.05, 8
 
-// New compares all tools with the definitions that are listed for them. calls
-// counts, by domain/name, the calls that went through search.
-func New(all []tools.Tool, listed []jsontext.Value, calls map[string]int) *Report {
-	r := &Report{Listed: len(listed)}
-	r.Tools = len(all)
+// New compares all tools with the definitions and instructions that are sent for
+// them. calls counts, by domain/name, the calls that went through search.
+func New(all []tools.Tool, listed []jsontext.Value, instructions string, calls map[string]int) *Report {
+	r := &Report{Listed: len(listed), Shared: tokens.Count(instructions)}
+	r.Tools, r.After = len(all), r.Shared
 	total := 0
 	for _, n := range calls {
 		total += n

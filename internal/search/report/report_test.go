@@ -21,7 +21,7 @@ func TestTokensGoToTheirServersAndOftenCalledToolsArePinned(t *testing.T) {
 		return `{"name":"` + name + `","description":"` + description + `","inputSchema":{"type":"object"}}`
 	}
 	find, pinned, facade := definition("find_tool", "Find."), definition("a_get", "Do it."), definition("b_write", "Commands.")
-	r := New(all, []jsontext.Value{[]byte(find), []byte(pinned), []byte(facade)}, map[string]int{"a/get": 50, "a/put": 60, "a/rare": 5, "gone/x": 20})
+	r := New(all, []jsontext.Value{[]byte(find), []byte(pinned), []byte(facade)}, "", map[string]int{"a/get": 50, "a/put": 60, "a/rare": 5, "gone/x": 20})
 
 	each := tokens.Count(definition("get", "Do it."))
 	if want := []Cost{{"a", 3, 3 * each, tokens.Count(pinned)}, {"b", 1, each, tokens.Count(facade)}}; !slices.Equal(r.Servers, want) {
