@@ -180,7 +180,8 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 		OnChange: in.notified, OnStray: in.output.line, Between: in.between,
 	}
 	if s.Command == "" {
-		remote := dial.Remote{URL: s.URL, Header: http.Header{"User-Agent": {"wicket/" + p.options.Version}}, Transport: p.base(), SSE: s.SSE}
+		remote := dial.Remote{URL: s.URL, Transport: p.base(), SSE: s.SSE, Shared: s.Shared}
+		remote.Header = http.Header{"User-Agent": {"wicket/" + p.options.Version}}
 		for name, value := range s.Headers {
 			remote.Header.Set(name, value)
 		}

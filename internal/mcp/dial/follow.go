@@ -2,66 +2,14 @@ package dial
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/mcp"
-	"wicket.example/wicket/internal/mcp/header"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/rpc"
 )
-
-// The most that one server may have in one list.
-const (
-	mostListed      = 100_000
-	mostListedBytes = 128 << 20
-)
-
-// List returns all pages of a list. With an error it returns the pages so far.
-func (s *Session) List(ctx context.Context, list mcp.List) (items []jsontext.Value, err error) {
-	_, remote := s.transport.(*streamable)
-	var params jsontext.Value
-	for seen, size := map[string]bool{}, 0; ; {
-		page, err := s.request(ctx, list.Method(), params)
-		if err != nil {
-			return items, err
-		}
-		if size += len(page); size > mostListedBytes {
-			return items, fmt.Errorf("its %s take more than %d MiB", list, mostListedBytes>>20)
-		}
-		var cursor jsontext.Value
-		for name, value := range rawjson.Members(page) {
-			if string(name) == "nextCursor" {
-				cursor = value
-			} else if string(name) == string(list) {
-				for item := range rawjson.Elements(value) {
-					if item.Kind() == '{' && len(items) <= mostListed && (list != mcp.Tools || !remote || !s.Modern() || s.callable(item)) {
-						items = append(items, item)
-					}
-				}
-			}
-		}
-		switch next := rawjson.Text(cursor); {
-		case len(items) > mostListed || len(seen) > mostListed:
-			return items[:min(len(items), mostListed)], fmt.Errorf("it lists more than %d %s", mostListed, list)
-		case next == "" || seen[next]: // a cursor that comes round again brings nothing new
-			return items, nil
-		default:
-			seen[next], params = true, rawjson.Object(member{Name: "cursor", Value: cursor})
-		}
-	}
-}
-
-// callable reports whether a tool can be called over modern HTTP.
-func (s *Session) callable(tool jsontext.Value) bool {
-	_, err := header.ParamsOf(rawjson.Get(tool, "inputSchema"))
-	if err != nil && s.options.OnStray != nil {
-		s.options.OnStray(fmt.Appendf(nil, "the tool %s is left out: %v", rawjson.Get(tool, "name"), err))
-	}
-	return err == nil
-}
 
 // followLists asks a modern server for the changes that a legacy one sends unasked.
 func (s *Session) followLists(ctx context.Context) {

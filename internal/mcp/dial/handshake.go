@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,25 +14,20 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// probePatience is how long silence after server/discover may be a slow start,
-// before it is taken for a legacy server that ignores what it does not know.
+// probePatience is how long a server may be silent after server/discover, before
+// it is taken for a legacy one that ignores what it does not know.
 const probePatience = 3 * time.Second
+
+var errSilent = errors.New("no answer to server/discover")
 
 // open settles on a revision, trying the preferred era first, and closes the
 // session if there is none.
 func (s *Session) open(ctx context.Context) (*Session, error) {
-	first, second := s.initialize, s.discover
+	handshake := s.legacyFirst
 	if s.options.Modern {
-		first, second = s.probe, s.initialize
+		handshake = s.modernFirst
 	}
-	err := first(ctx)
-	if refused(err) && ctx.Err() == nil && s.Err() == nil {
-		// Of two refusals, the legacy one tells more: most servers are legacy.
-		if again := second(ctx); !refused(again) || s.options.Modern {
-			err = again
-		}
-	}
-	if err != nil {
+	if err := handshake(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -39,29 +35,38 @@ func (s *Session) open(ctx context.Context) (*Session, error) {
 	return s, nil
 }
 
-var errSilent = errors.New("no answer to server/discover")
+func (s *Session) modernFirst(ctx context.Context) error {
+	patient, cancel := context.WithTimeoutCause(ctx, probePatience, errSilent)
+	defer cancel()
+	err := s.discover(patient)
+	switch {
+	case err == nil || ctx.Err() != nil || s.Err() != nil:
+		return err
+	case errors.Is(err, errSilent):
+		return s.legacyFirst(ctx) // a modern server that was only slow to start refuses initialize
+	}
+	// A legacy server may meet a request before initialize with any failure, even 401 or a dropped connection.
+	return s.initialize(ctx)
+}
+
+func (s *Session) legacyFirst(ctx context.Context) error {
+	err := s.initialize(ctx)
+	if !refused(err) || ctx.Err() != nil || s.Err() != nil {
+		return err
+	}
+	// Having answered, the server is not still starting.
+	patient, cancel := context.WithTimeoutCause(ctx, 2*probePatience, errSilent)
+	defer cancel()
+	if again := s.discover(patient); !refused(again) {
+		return again
+	}
+	return err // of two refusals, the legacy one tells more: most servers are legacy
+}
 
 // refused reports whether the other era, or the other transport, is worth a try.
 func refused(err error) bool {
 	status, ok := errors.AsType[*StatusError](err)
 	return isRPCError(err) || errors.Is(err, errSilent) || errors.Is(err, errNoAnswer) || ok && !status.denied()
-}
-
-// probe is discover for a server that may never answer it.
-func (s *Session) probe(ctx context.Context) error {
-	patient, cancel := context.WithTimeoutCause(ctx, probePatience, errSilent)
-	defer cancel()
-	err := s.discover(patient)
-	if !errors.Is(err, errSilent) {
-		return err
-	}
-	// Once it answers a ping it has started, and a second silence is no slow start.
-	if _, err := s.request(ctx, "ping", nil); err != nil && !refused(err) {
-		return err
-	}
-	patient, cancel = context.WithTimeoutCause(ctx, probePatience/3, errSilent)
-	defer cancel()
-	return s.discover(patient)
 }
 
 func (s *Session) discover(ctx context.Context) error {
@@ -85,20 +90,44 @@ func listsModern(versions jsontext.Value) bool {
 }
 
 func (s *Session) initialize(ctx context.Context) error {
-	result, err := s.request(ctx, "initialize", rawjson.Object(
-		member{Name: "protocolVersion", Value: rawjson.Quote(mcp.Legacy)},
-		member{Name: "capabilities", Value: mcp.Relayed(s.options.Capabilities)},
-		member{Name: "clientInfo", Value: s.identity()}))
+	result, err := s.offer(ctx, mcp.Legacy)
+	// A server should name its own revision in answer to a newer one, but some refuse it.
+	for _, older := range mcp.Versions()[2:] {
+		if refusesVersion(err) {
+			result, err = s.offer(ctx, older)
+		}
+	}
 	if err != nil {
 		return err
 	}
 	// Revisions differ only in what passes through, so any that a server names will do.
 	version := rawjson.Text(rawjson.Get(result, "protocolVersion"))
-	if _, err := time.Parse(time.DateOnly, version); err != nil {
+	if version == "" {
 		return fmt.Errorf("its answer to initialize names no protocol version: %.200s", result)
 	}
+	if _, err := time.Parse(time.DateOnly, version); err != nil {
+		version = mcp.Legacy
+	}
 	s.agree(min(version, mcp.Legacy), result, rawjson.Get(result, "serverInfo"))
-	return s.notify(ctx, "notifications/initialized")
+	if err := s.notify(ctx, "notifications/initialized"); !refused(err) {
+		return err
+	}
+	return nil // a server that has no use for the notification may still serve
+}
+
+func (s *Session) offer(ctx context.Context, version string) (jsontext.Value, error) {
+	return s.request(ctx, "initialize", rawjson.Object(
+		member{Name: "protocolVersion", Value: rawjson.Quote(version)},
+		member{Name: "capabilities", Value: mcp.Relayed(s.options.Capabilities)},
+		member{Name: "clientInfo", Value: s.identity()}))
+}
+
+// refusesVersion reports whether an older revision might be accepted where initialize has failed.
+func refusesVersion(err error) bool {
+	if failure, ok := errors.AsType[*mcp.Error](err); ok && listsModern(rawjson.Get(failure.Data, "supported")) {
+		return false
+	}
+	return refused(err) && strings.Contains(strings.ToLower(err.Error()), "version")
 }
 
 func (s *Session) agree(version string, result, info jsontext.Value) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
+	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
@@ -22,10 +25,16 @@ type Remote struct {
 	Transport http.RoundTripper
 	// SSE asks for the old HTTP+SSE transport first.
 	SSE bool
+	// Shared says that the session is to serve several callers.
+	Shared bool
+
+	jar        http.CookieJar
+	callerJars *sync.Map // by caller, for a shared session
 }
 
 // HTTP opens a session over whichever HTTP transport the server has.
 func HTTP(ctx context.Context, remote Remote, options Options) (*Session, error) {
+	remote.jar, remote.callerJars = newJar(remote.Header), new(sync.Map)
 	first, second := openStreamable, openSSE
 	if remote.SSE {
 		first, second = second, first
@@ -43,6 +52,8 @@ func HTTP(ctx context.Context, remote Remote, options Options) (*Session, error)
 type StatusError struct {
 	Code int
 	Body string // its start
+
+	answer *mcp.Error // the JSON-RPC error that the body amounts to, if any
 }
 
 func (e *StatusError) Error() string {
@@ -60,16 +71,24 @@ func (e *StatusError) denied() bool {
 // NotRun reports whether a call that failed is known not to have been acted on.
 func NotRun(err error) bool {
 	if status, ok := errors.AsType[*StatusError](err); ok {
-		return status.Code < http.StatusInternalServerError
+		// With these two a server may point to the outcome of what it has done.
+		done := status.Code == http.StatusFound || status.Code == http.StatusSeeOther
+		return status.Code < http.StatusInternalServerError && !done
 	}
-	network, ok := errors.AsType[*net.OpError](err)
-	return ok && network.Op == "dial" || errors.Is(err, ErrUnsent)
+	if network, ok := errors.AsType[*net.OpError](err); ok && (network.Op == "dial" || network.Op == "proxyconnect") {
+		return true
+	}
+	return errors.Is(err, ErrUnsent) || errors.As(err, new(*tls.CertificateVerificationError))
 }
 
-func statusError(code int, body []byte) *StatusError {
+// statusError describes a response that is no success, and whose body has been read.
+func statusError(response *http.Response, body []byte) *StatusError {
 	const longest = 300
 	text := strings.Join(strings.Fields(string(body[:min(len(body), longest)])), " ")
-	return &StatusError{Code: code, Body: strings.ToValidUTF8(text, "")}
+	if to, err := response.Location(); err == nil && response.StatusCode < http.StatusBadRequest {
+		text = fmt.Sprintf("it points to %s://%s; if the server has moved, correct its url", to.Scheme, to.Host)
+	}
+	return &StatusError{Code: response.StatusCode, Body: strings.ToValidUTF8(text, "")}
 }
 
 var errNoAnswer = errors.New("its HTTP response held no answer")
@@ -86,7 +105,7 @@ func (r Remote) do(ctx context.Context, method, address string, h http.Header, b
 		}
 	}
 	request.Header, request.Host = h, cmp.Or(h.Get("Host"), request.Host)
-	client := http.Client{Transport: r.Transport, CheckRedirect: sameOrigin}
+	client := http.Client{Transport: r.Transport, CheckRedirect: checkRedirect, Jar: r.jar}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
@@ -94,20 +113,35 @@ func (r Remote) do(ctx context.Context, method, address string, h http.Header, b
 	return response, err
 }
 
-// sameOrigin keeps the configured headers from following a redirect elsewhere.
-func sameOrigin(next *http.Request, via []*http.Request) error {
-	const most = 5
-	switch first := via[0]; {
-	case next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host:
-		return fmt.Errorf("it redirects to %s://%s; if you trust that address, put it in the config", next.URL.Scheme, next.URL.Host)
-	case next.Method != first.Method || len(via) > most:
+// checkRedirect keeps the configured headers from following a redirect elsewhere.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	const most = 10
+	switch last := via[len(via)-1]; {
+	case next.Method != last.Method || len(via) > most:
 		return http.ErrUseLastResponse
+	case !WithinOrigin(last.URL, next.URL):
+		return fmt.Errorf("it redirects to %s://%s; if you trust that address, put it in the config",
+			next.URL.Scheme, next.URL.Host)
 	}
 	return nil
 }
 
+// WithinOrigin reports whether what is meant for one address may go to another:
+// to the same origin however it is spelt, or from a host's http to its https.
+func WithinOrigin(from, to *url.URL) bool {
+	service := func(u *url.URL) string {
+		if u.Port() == "" || u.Scheme == "http" && u.Port() == "80" || u.Scheme == "https" && u.Port() == "443" {
+			return u.Scheme
+		}
+		return u.Scheme + ":" + u.Port()
+	}
+	upgrade := service(from) == "http" && service(to) == "https"
+	return strings.EqualFold(from.Hostname(), to.Hostname()) && (service(from) == service(to) || upgrade)
+}
+
 func isEvents(response *http.Response) bool {
-	return response.StatusCode == http.StatusOK && strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
+	kind := strings.ToLower(response.Header.Get("Content-Type"))
+	return response.StatusCode < http.StatusMultipleChoices && strings.HasPrefix(kind, "text/event-stream")
 }
 
 // errorBody reads as much of a refusal as is worth reading.

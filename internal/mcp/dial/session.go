@@ -153,12 +153,19 @@ func (s *Session) Ping(ctx context.Context) error {
 
 func isRPCError(err error) bool { return errors.As(err, new(*mcp.Error)) }
 
+// A source is the HTTP request in whose response a message came. It is zero for a stream that all requests share.
+type source struct {
+	id   jsontext.Value
+	call *call // nil for a request of the session's own
+}
+
 // receive takes one line or event from the server, with the error of reading it.
-// Over HTTP it is known which call it came for. It reports whether that was a response.
-func (s *Session) receive(data []byte, unreadable error, from *call) (response bool) {
+// It reports whether that was a response.
+func (s *Session) receive(data []byte, unreadable error, from source) (response bool) {
 	if unreadable != nil {
 		return s.lose(rpc.Salvage(data), unreadable)
 	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	m, err := rpc.Parse(data)
 	if err != nil {
 		if rpc.IsBatch(data) {
@@ -176,20 +183,42 @@ func (s *Session) receive(data []byte, unreadable error, from *call) (response b
 			m, err = rpc.Parse(data[start:])
 		}
 		if err != nil || rawjson.Get(data[start:], "jsonrpc") == nil {
-			if s.options.OnStray != nil && len(bytes.TrimSpace(data)) > 0 {
-				s.options.OnStray(data)
-			}
+			s.stray(data)
 			return false
 		}
+		data = data[start:]
 	}
 	switch {
+	case m.Method == "" && from.id != nil && (m.ID == nil || m.Error != nil):
+		m.ID = from.id // servers that fail early send null, or an id of their own making
+		if t, ok := s.transport.(*streamable); ok && m.Error != nil && from.call != nil {
+			t.noteFailure(m.Error)
+		}
+		s.conn.Receive(m)
+	case m.Method == "" && m.ID == nil:
+		s.unaddressed(m, data)
 	case s.conn.Receive(m):
 	case m.IsRequest():
-		s.serve(m, from)
+		s.serve(m, from.call)
 	default:
-		s.notified(mcp.Notification{Method: m.Method, Params: m.Params}, from)
+		s.notified(mcp.Notification{Method: m.Method, Params: m.Params}, from.call)
 	}
 	return m.Method == ""
+}
+
+// unaddressed takes what looks like a response, but names no request. It may be a line of a log.
+func (s *Session) unaddressed(m rpc.Message, data []byte) {
+	s.stray(data)
+	_, answersInPlace := s.transport.(*streamable)
+	if m.Error != nil && !answersInPlace && rawjson.Get(data, "jsonrpc") != nil {
+		s.conn.Unaddressed(m.Error)
+	}
+}
+
+func (s *Session) stray(output []byte) {
+	if s.options.OnStray != nil && len(bytes.TrimSpace(output)) > 0 {
+		s.options.OnStray(output)
+	}
 }
 
 // lose tells whoever waits for a message that it could not be read.

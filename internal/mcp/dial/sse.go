@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"wicket.example/wicket/internal/mcp/rpc"
 )
@@ -40,9 +41,9 @@ func (t *sse) connect() error {
 	}
 	context.AfterFunc(s.ctx, func() { response.Body.Close() })
 	if !isEvents(response) {
-		return statusError(response.StatusCode, errorBody(response))
+		return statusError(response, errorBody(response))
 	}
-	events := rpc.NewReader(response.Body, s.options.MaxMessage)
+	events := rpc.NewEventReader(response.Body, s.options.MaxMessage)
 	var event rpc.Event
 	for event.Name != "endpoint" {
 		if event, err = events.Event(); err != nil {
@@ -50,8 +51,8 @@ func (t *sse) connect() error {
 		}
 	}
 	base := response.Request.URL
-	endpoint, err := base.Parse(string(event.Data))
-	if err != nil || endpoint.Scheme != base.Scheme || endpoint.Host != base.Host {
+	endpoint, err := base.Parse(strings.TrimSpace(string(event.Data)))
+	if err != nil || !WithinOrigin(base, endpoint) {
 		return errors.New("it wants messages, and with them the configured headers, sent to another host")
 	}
 	t.endpoint = endpoint.String()
@@ -63,30 +64,36 @@ func (t *sse) connect() error {
 				return
 			}
 			if cmp.Or(event.Name, "message") == "message" {
-				s.receive(event.Data, tooLarge, nil)
+				s.receive(event.Data, tooLarge, source{})
 			}
 		}
 	}()
 	return nil
 }
 
-func (t *sse) send(ctx context.Context, m rpc.Message, _ *call) error {
+func (t *sse) send(ctx context.Context, m rpc.Message, from *call) error {
+	if !m.IsRequest() {
+		t.session.conn.Notifying()
+	}
 	if ctx.Done() == nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, courtesy)
 		defer cancel()
 	}
-	response, err := t.do(ctx, http.MethodPost, t.endpoint, http.Header{"Content-Type": {"application/json"}}, m.Append(nil))
+	h := http.Header{"Content-Type": {"application/json"}}
+	response, err := t.onBehalfOf(from, t.endpoint).do(ctx, http.MethodPost, t.endpoint, h, m.Append(nil))
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	switch body := errorBody(response); {
-	case response.StatusCode == http.StatusNotFound:
+	case response.StatusCode == http.StatusNotFound, response.StatusCode == http.StatusGone,
+		response.StatusCode == http.StatusBadRequest && mentionsSession(string(body)):
+		// Here a call's own failure comes on the stream, so this refusal came before the call could run.
 		t.session.end(errExpired)
 		return fmt.Errorf("%w: %w", ErrUnsent, errExpired)
 	case response.StatusCode >= http.StatusMultipleChoices:
-		return statusError(response.StatusCode, body)
+		return statusError(response, body)
 	}
 	return nil
 }

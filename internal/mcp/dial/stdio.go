@@ -21,7 +21,7 @@ func Stdio(ctx context.Context, in io.Reader, out io.Writer, options Options) (*
 				s.fail(ErrClosed)
 				return
 			}
-			s.receive(line, err, nil)
+			s.receive(line, err, source{})
 		}
 	}()
 	return s.open(ctx)
@@ -33,6 +33,9 @@ type pipes struct {
 }
 
 func (p *pipes) send(_ context.Context, m rpc.Message, _ *call) error {
+	if !m.IsRequest() {
+		p.session.conn.Notifying()
+	}
 	if err := p.out.Send(m, p.session.conn.Crowded()); err != nil {
 		p.session.end(ErrClosed) // answers already on their way are still read
 		return fmt.Errorf("%w: %w", ErrUnsent, ErrClosed)

@@ -1,7 +1,6 @@
 package dial
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -30,8 +29,6 @@ type streamable struct {
 	mu          sync.Mutex
 	id, version string
 }
-
-var errExpired = errors.New("the server has forgotten the session")
 
 func openStreamable(ctx context.Context, remote Remote, options Options) (*Session, error) {
 	s := newSession(options)
@@ -73,6 +70,26 @@ func (t *streamable) headers(accept string) http.Header {
 }
 
 func (t *streamable) send(ctx context.Context, m rpc.Message, from *call) error {
+	err := t.post(ctx, m, from)
+	status, ok := errors.AsType[*StatusError](err)
+	if !ok {
+		return err
+	}
+	if m.IsRequest() && t.expired(ctx, status, from) {
+		t.session.end(errExpired)
+		if NotRun(status) {
+			return fmt.Errorf("%w: %s", ErrUnsent, status.Error())
+		}
+		return status
+	}
+	if status.answer != nil && !status.denied() {
+		return status.answer
+	}
+	return status
+}
+
+// post sends one message, and hands what comes back to the session.
+func (t *streamable) post(ctx context.Context, m rpc.Message, from *call) error {
 	h := t.headers("application/json, text/event-stream")
 	h.Set("Content-Type", "application/json")
 	if m.Method == "server/discover" || h.Get(header.Version) == mcp.Modern {
@@ -97,20 +114,23 @@ func (t *streamable) send(ctx context.Context, m rpc.Message, from *call) error 
 	exchange, end := context.WithCancel(t.life)
 	detach := context.AfterFunc(ctx, end)
 	defer detach()
-	response, err := t.do(exchange, http.MethodPost, t.URL, h, m.Append(nil)) //nolint:bodyclose // release closes it
+	remote := t.onBehalfOf(from, t.URL)
+	response, err := remote.do(exchange, http.MethodPost, t.URL, h, m.Append(nil)) //nolint:bodyclose // release closes it
 	if err != nil {
 		end()
 		return err
 	}
 	defer release(response, end)
-	if id := response.Header.Get(header.Session); m.Method == "initialize" && response.StatusCode == http.StatusOK {
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return refusal(response, h)
+	}
+	// A legacy server may give the session its id late, or give it another.
+	if id := response.Header.Get(header.Session); id != "" && h.Get(header.Version) != mcp.Modern {
 		t.mu.Lock()
 		t.id = id
 		t.mu.Unlock()
 	}
 	switch {
-	case response.StatusCode >= http.StatusMultipleChoices:
-		return t.refusal(response, h)
 	case !m.IsRequest():
 		return nil
 	case isEvents(response):
@@ -123,7 +143,7 @@ func (t *streamable) send(ctx context.Context, m rpc.Message, from *call) error 
 		return &UnreadableError{err}
 	}
 	if err == nil {
-		t.session.receive(body, nil, from)
+		t.session.receive(body, nil, source{m.ID, from})
 	}
 	return cmp.Or(err, errNoAnswer) // which counts only if the call is still waiting
 }
@@ -138,18 +158,12 @@ func release(response *http.Response, end context.CancelFunc) {
 	}()
 }
 
-func (t *streamable) refusal(response *http.Response, sent http.Header) error {
+func refusal(response *http.Response, sent http.Header) *StatusError {
 	body := errorBody(response)
+	status := statusError(response, body)
 	m, _ := rpc.Parse(body)
-	status := statusError(response.StatusCode, body)
-	// The specification says 404. Many servers say 400 and name the session.
-	if sent.Get(header.Session) != "" && (status.Code == http.StatusNotFound && (m.Error == nil || m.Error.Code != mcp.MethodNotFound) ||
-		status.Code == http.StatusBadRequest && (m.Error == nil || m.ID == nil || m.Error.Code == -32000) && bytes.Contains(bytes.ToLower(body), []byte("session"))) {
-		t.session.end(errExpired)
-		return fmt.Errorf("%w: %w", ErrUnsent, errExpired)
-	}
-	if m.Error != nil && rawjson.Get(body, "jsonrpc") != nil && !status.denied() && (m.ID != nil || sent.Get(header.Version) == mcp.Modern) {
-		return m.Error
+	if rawjson.Get(body, "jsonrpc") != nil && (m.ID != nil || sent.Get(header.Version) == mcp.Modern) {
+		status.answer = m.Error
 	}
 	return status
 }
@@ -160,18 +174,21 @@ type position struct {
 	retry  time.Duration
 }
 
-// read hands a stream's events to the session, to its end or, if asked, its first response.
-func (t *streamable) read(body io.Reader, at *position, from *call, untilResponse bool) (responded bool) {
-	for events := rpc.NewReader(body, t.session.options.MaxMessage); ; {
+// read hands a stream's events to the session, to its end or, for a request's stream, its first response.
+func (t *streamable) read(body io.Reader, at *position, from source) (responded bool) {
+	for events := rpc.NewEventReader(body, t.session.options.MaxMessage); ; {
 		event, ok, tooLarge := nextEvent(events)
-		if !ok {
+		if !ok || event.Name == "endpoint" { // a server of the old transport may take a POST for a GET
 			return false
 		}
 		at.lastID = cmp.Or(event.ID, at.lastID)
 		if ms, err := strconv.Atoi(event.Retry); err == nil {
 			at.retry = time.Duration(min(ms, 60_000)) * time.Millisecond
 		}
-		if len(event.Data) > 0 && cmp.Or(event.Name, "message") == "message" && t.session.receive(event.Data, tooLarge, from) && untilResponse {
+		if len(event.Data) == 0 || cmp.Or(event.Name, "message") != "message" {
+			continue
+		}
+		if t.session.receive(event.Data, tooLarge, from) && from.id != nil {
 			return true
 		}
 	}
@@ -182,15 +199,15 @@ func (t *streamable) read(body io.Reader, at *position, from *call, untilRespons
 func (t *streamable) await(ctx context.Context, body io.Reader, m rpc.Message, from *call) error {
 	const mostFruitless = 5
 	at := position{retry: time.Second}
-	responded := t.read(body, &at, from, true)
+	responded := t.read(body, &at, source{m.ID, from})
 	for fruitless := 0; !responded && at.lastID != "" && fruitless < mostFruitless && sleep(ctx, at.retry); fruitless++ {
-		response, err := t.get(ctx, at)
+		response, err := t.get(ctx, at, from)
 		if err != nil {
 			continue
 		}
 		if !isEvents(response) {
 			fruitless = mostFruitless
-		} else if before := at.lastID; t.read(response.Body, &at, from, true) {
+		} else if before := at.lastID; t.read(response.Body, &at, source{m.ID, from}) {
 			responded = true
 		} else if at.lastID != before {
 			fruitless = -1
@@ -203,12 +220,12 @@ func (t *streamable) await(ctx context.Context, body io.Reader, m rpc.Message, f
 	return ErrClosed // which counts only if the call is still waiting
 }
 
-func (t *streamable) get(ctx context.Context, at position) (*http.Response, error) {
+func (t *streamable) get(ctx context.Context, at position, from *call) (*http.Response, error) {
 	h := t.headers("text/event-stream")
 	if at.lastID != "" {
 		h.Set("Last-Event-ID", at.lastID)
 	}
-	return t.do(ctx, http.MethodGet, t.URL, h, nil)
+	return t.onBehalfOf(from, t.URL).do(ctx, http.MethodGet, t.URL, h, nil)
 }
 
 // standBy keeps open the stream on which a legacy server speaks unasked, if it has one.
@@ -217,17 +234,22 @@ func (t *streamable) standBy(opened func()) {
 	var at position
 	var pause backoff
 	for worked := false; ; {
-		response, err := t.get(ctx, at)
+		response, err := t.get(ctx, at, nil)
 		opened()
 		if err == nil {
 			streams := isEvents(response)
 			if streams {
 				worked = true
-				t.read(response.Body, &at, nil, false)
+				t.read(response.Body, &at, source{})
 			}
 			response.Body.Close()
-			if code := response.StatusCode; !streams && code < http.StatusInternalServerError && code != http.StatusConflict {
-				if worked && (code == http.StatusNotFound || code == http.StatusBadRequest) {
+			switch code := response.StatusCode; {
+			case streams, code >= http.StatusInternalServerError:
+			case code == http.StatusConflict, code == http.StatusTooManyRequests:
+			case at.lastID != "": // the server may be unable to resume, and still able to start afresh
+				at.lastID = ""
+			default:
+				if worked && t.expired(ctx, &StatusError{Code: code}, nil) {
 					t.session.end(errExpired)
 				}
 				return

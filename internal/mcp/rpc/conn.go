@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"strconv"
@@ -33,10 +34,17 @@ type Conn struct {
 	LastID int64
 
 	mu      sync.Mutex
-	waiting map[int64]chan outcome
+	waiting map[int64]waiter
 	running map[string]context.CancelCauseFunc
 	held    int // bytes, in the params of those running
 	closed  error
+	doubts  doubts
+}
+
+// A waiter is a request that has been sent and not answered.
+type waiter struct {
+	method string
+	answer chan outcome
 }
 
 type outcome struct {
@@ -57,11 +65,11 @@ func (c *Conn) Call(ctx context.Context, to Sender, r mcp.Request) (jsontext.Val
 		return nil, c.closed
 	}
 	if c.waiting == nil {
-		c.waiting = map[int64]chan outcome{}
+		c.waiting = map[int64]waiter{}
 	}
 	c.LastID++
 	number := c.LastID
-	c.waiting[number] = answer
+	c.waiting[number] = waiter{r.Method, answer}
 	c.mu.Unlock()
 
 	id := strconv.AppendInt(nil, number, 10)
@@ -73,7 +81,7 @@ func (c *Conn) Call(ctx context.Context, to Sender, r mcp.Request) (jsontext.Val
 		case <-ctx.Done():
 		}
 	}
-	if c.take(number) == nil {
+	if !c.abandon(number) {
 		o := <-answer
 		return o.result, o.err
 	}
@@ -87,23 +95,35 @@ func (c *Conn) Call(ctx context.Context, to Sender, r mcp.Request) (jsontext.Val
 	return nil, context.Cause(ctx)
 }
 
-func (c *Conn) take(number int64) chan outcome {
+// abandon stops waiting for a request, and reports whether it was still unanswered.
+func (c *Conn) abandon(number int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	answer := c.waiting[number]
+	_, unanswered := c.waiting[number]
 	delete(c.waiting, number)
-	return answer
+	if unanswered && number <= c.doubts.lastSuspect {
+		c.doubts.errors = nil // they may have been this request's
+	}
+	return unanswered
 }
 
 // Resolve ends the call with the given id, if there is one.
 func (c *Conn) Resolve(id, result jsontext.Value, err error) {
-	if len(id) > 2 && id[0] == '"' {
-		id = id[1 : len(id)-1] // some peers turn every id into a string
+	number := numberOf(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if w, ok := c.waiting[number]; ok {
+		delete(c.waiting, number)
+		w.answer <- outcome{result, err}
+		c.answered(number)
 	}
-	number, _ := strconv.ParseInt(string(id), 10, 64)
-	if answer := c.take(number); answer != nil {
-		answer <- outcome{result, err}
-	}
+}
+
+// numberOf reads one of the ids that Call gives out, or returns 0. Some peers send 7 back as "7", and some as 7.0.
+func numberOf(id jsontext.Value) int64 {
+	digits := bytes.TrimSuffix(bytes.Trim(id, `"`), []byte(".0"))
+	number, _ := strconv.ParseInt(string(digits), 10, 64)
+	return number
 }
 
 // Receive deals with a response or a cancellation, and reports whether m was one.
@@ -165,8 +185,8 @@ func (c *Conn) Close(err error) {
 	if c.closed == nil {
 		c.closed = err
 	}
-	for _, answer := range c.waiting {
-		answer <- outcome{err: c.closed}
+	for _, w := range c.waiting {
+		w.answer <- outcome{err: c.closed}
 	}
 	clear(c.waiting)
 }

@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -97,50 +96,6 @@ func (r *Reader) fill() {
 
 func (r *Reader) move(size int) {
 	r.unread, r.slab = append(make([]byte, 0, size), r.unread...), size
-}
-
-// An Event is a server-sent event.
-type Event struct {
-	Name, ID, Retry string
-	Data            []byte
-}
-
-// Event returns the next event. With a *TooLargeError, its Data is for [Salvage].
-func (r *Reader) Event() (e Event, tooLarge error) {
-	for started := false; ; {
-		line, err := r.Line()
-		if err != nil && line == nil {
-			if started && tooLarge == nil && len(e.Data) > 0 && errors.Is(r.err, io.EOF) {
-				return e, nil // some servers end the stream in place of the event
-			}
-			return e, err
-		}
-		if err != nil {
-			tooLarge = err
-		}
-		if len(line) == 0 && started {
-			return e, tooLarge
-		}
-		field, value, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\ufeff")), []byte(":"))
-		value = bytes.TrimPrefix(value, []byte(" "))
-		switch string(field) {
-		case "event":
-			e.Name = string(value)
-		case "id":
-			e.ID = string(value)
-		case "retry":
-			e.Retry = string(value)
-		case "data":
-			if e.Data == nil {
-				e.Data = value
-			} else if e.Data = append(append(e.Data, '\n'), value...); len(e.Data) > r.limit {
-				e.Data, tooLarge = e.Data[:min(edge, r.limit)], &TooLargeError{r.limit}
-			}
-		default:
-			continue
-		}
-		started = true
-	}
 }
 
 // ReadBody reads a whole HTTP body, whose length is -1 if unknown.
