@@ -27,12 +27,41 @@ func (in *instance) refresh(ctx context.Context, list mcp.List) error {
 		var err error
 		items, err = in.session.List(ctx, list)
 		failure, refused := errors.AsType[*mcp.Error](err)
-		if none := refused && (!declared || failure.Code == mcp.MethodNotFound && list != mcp.Tools); err != nil && !none {
+		switch {
+		case err == nil:
+		case refused && len(items) > 0: // a client that reads only the first page can use this server
+			in.server.pool.options.Log.Warn("a list is incomplete, as the server refused a later page",
+				"server", in.server.Name, "list", list, "error", in.server.redact(err.Error()))
+		case refused && (!declared || failure.Code == mcp.MethodNotFound && list != mcp.Tools): // it has none
+		default:
 			return fmt.Errorf("it could not list its %s: %w", list, err)
+		}
+	}
+	if list != mcp.Tools {
+		for i, item := range items {
+			items[i] = mendListed(item)
 		}
 	}
 	in.server.publish(in, list, items)
 	return nil
+}
+
+// mendListed repairs a prompt, a resource or a template. Lists of all servers are merged, and a strict client
+// refuses the whole of one for a single null or a missing name.
+func mendListed(item jsontext.Value) jsontext.Value {
+	item = rawjson.MapMembers(item, func(name []byte, value jsontext.Value) jsontext.Value {
+		if string(name) == "arguments" && value.Kind() == '[' {
+			return rawjson.MapElements(value, rawjson.WithoutNulls)
+		}
+		return value
+	})
+	item = rawjson.WithoutNulls(item)
+	for _, key := range []string{"uri", "uriTemplate"} {
+		if address := rawjson.Get(item, key); address != nil && rawjson.Get(item, "name") == nil {
+			return rawjson.With(item, rawjson.Member{Name: "name", Value: address})
+		}
+	}
+	return item
 }
 
 // refreshAll is refresh in the background, where a failure leaves the old list in place.

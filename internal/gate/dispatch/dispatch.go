@@ -19,6 +19,7 @@ import (
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/gate/validate"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
@@ -168,6 +169,8 @@ func (c *call) bind() (err error) {
 	if c.Arguments.Kind() != '{' {
 		return wicket.Errorf(wicket.Invalid, "the arguments must be a JSON object")
 	}
+	// From here on, approval, audit and the operation all see the same arguments.
+	c.Arguments = validate.Coerce(c.Entry.Schema, c.Arguments)
 	if !rawjson.Within(c.Arguments, maxValues, maxDepth) {
 		return wicket.Errorf(wicket.TooLarge, "the arguments hold over %d values, or nest over %d deep", maxValues, maxDepth).WithHint("send less in one call")
 	}

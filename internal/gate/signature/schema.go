@@ -87,22 +87,10 @@ func (p *parser) parse(raw jsontext.Value, depth int) *schema {
 				s.merge(p.parse(part, depth+1))
 			}
 		case "$ref":
-			s.merge(p.parse(p.follow(rawjson.Text(value)), depth+1))
+			s.merge(p.parse(rawjson.Follow(p.root, rawjson.Text(value)), depth+1))
 		}
 	}
 	return s
-}
-
-func (p *parser) follow(ref string) jsontext.Value {
-	pointer, local := strings.CutPrefix(ref, "#")
-	if !local {
-		return nil
-	}
-	at := p.root
-	for step := range jsontext.Pointer(pointer).Tokens() {
-		at = rawjson.Get(at, step)
-	}
-	return at
 }
 
 func (s *schema) merge(other *schema) {

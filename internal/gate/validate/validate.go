@@ -1,5 +1,6 @@
 // Package validate checks arguments against another server's schema. It errs
-// toward letting them pass: the server has the last word.
+// toward letting them pass: the server has the last word. It also repairs what
+// is plainly a slip, in a call's arguments and in a tool's definition.
 package validate
 
 import (

@@ -8,7 +8,9 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -52,6 +54,22 @@ func Elements(array jsontext.Value) iter.Seq[jsontext.Value] {
 	}
 }
 
+// Strings yields every string in a value, at any depth, with its quotes. The names of members are among them.
+func Strings(value jsontext.Value) iter.Seq[jsontext.Value] {
+	return func(yield func(jsontext.Value) bool) {
+		for i := 0; i < len(value); i++ {
+			if value[i] != '"' {
+				continue
+			}
+			end := skipString(value, i)
+			if !yield(value[i:end:end]) {
+				return
+			}
+			i = end - 1
+		}
+	}
+}
+
 // Get returns the value at a path of member names, or nil. Of two members with
 // one name, the first counts.
 func Get(value jsontext.Value, path ...string) jsontext.Value {
@@ -66,6 +84,30 @@ func Get(value jsontext.Value, path ...string) jsontext.Value {
 		value = found
 	}
 	return value
+}
+
+// Follow returns what a reference such as "#/$defs/item" points to in a document, or nil.
+func Follow(document jsontext.Value, reference string) jsontext.Value {
+	pointer, local := strings.CutPrefix(reference, "#")
+	if unescaped, err := url.PathUnescape(pointer); err == nil {
+		pointer = unescaped
+	}
+	if !local || pointer != "" && pointer[0] != '/' {
+		return nil
+	}
+	for step := range jsontext.Pointer(pointer).Tokens() {
+		if document.Kind() != '[' {
+			document = Get(document, step)
+			continue
+		}
+		elements := slices.Collect(Elements(document))
+		index, err := strconv.Atoi(step)
+		if err != nil || index < 0 || index >= len(elements) {
+			return nil
+		}
+		document = elements[index]
+	}
+	return document
 }
 
 // Rare is [Get] for a camelCase member that a large object usually lacks. It
@@ -85,68 +127,6 @@ func Text(value jsontext.Value) string { return string(unquote(value)) }
 func Quote(text string) jsontext.Value {
 	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text) // invalid UTF-8 is replaced
 	return quoted
-}
-
-// A Member is one member of an object. One with no Value is left out.
-type Member struct {
-	Name  string
-	Value jsontext.Value
-}
-
-// With returns a copy of an object in which the given members are set, each in
-// its old place or else at the end. Any other value counts as an empty object.
-func With(object jsontext.Value, members ...Member) jsontext.Value {
-	size := len(object) + 2
-	for _, m := range members {
-		size += len(m.Name) + len(m.Value) + 4
-	}
-	out := append(make([]byte, 0, size), '{')
-	placed := make([]bool, len(members))
-	for name, value := range Members(object) {
-		if i := slices.IndexFunc(members, func(m Member) bool { return m.Name == string(name) }); i >= 0 {
-			if placed[i] {
-				continue
-			}
-			value, placed[i] = members[i].Value, true
-		}
-		out = appendMember(out, name, value)
-	}
-	for i, m := range members {
-		if !placed[i] {
-			out = appendMember(out, m.Name, m.Value)
-		}
-	}
-	return append(out, '}')
-}
-
-// Object returns an object of the given members.
-func Object(members ...Member) jsontext.Value { return With(nil, members...) }
-
-// Array returns an array of the given elements.
-func Array(elements []jsontext.Value) jsontext.Value {
-	size := 2
-	for _, element := range elements {
-		size += len(element) + 1
-	}
-	out := append(make([]byte, 0, size), '[')
-	for i, element := range elements {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, element...)
-	}
-	return append(out, ']')
-}
-
-func appendMember[Name string | []byte](out []byte, name Name, value jsontext.Value) []byte {
-	if len(value) == 0 {
-		return out
-	}
-	if len(out) > 1 {
-		out = append(out, ',')
-	}
-	out, _ = jsontext.AppendQuote(out, name)
-	return append(append(out, ':'), value...)
 }
 
 func unquote(value []byte) []byte {

@@ -1,0 +1,202 @@
+package validate
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/mcp/rawjson"
+)
+
+// Coerce replaces each string in the arguments that is plainly the JSON of its declared type with that JSON, since
+// some clients and models quote numbers, booleans, lists and objects. Where the schema allows a string, or does not
+// say, the string stays. The schema is asked for only if some string is JSON.
+func Coerce(schema func() jsontext.Value, arguments jsontext.Value) jsontext.Value {
+	if schema == nil || !holdsQuotedJSON(arguments) {
+		return arguments
+	}
+	c := &coercion{root: schema(), work: maxCoercionWork}
+	return c.apply(arguments, []jsontext.Value{c.root}, 0)
+}
+
+// How far a schema is followed, and how many of its bytes are read in all. References can multiply it without end.
+const (
+	maxCoercionDepth = 32
+	maxCoercionWork  = 64 << 20
+)
+
+type coercion struct {
+	root jsontext.Value
+	work int // what is left of maxCoercionWork
+}
+
+// apply coerces a value, which must fit one or more of the schemas.
+func (c *coercion) apply(value jsontext.Value, schemas []jsontext.Value, depth int) jsontext.Value {
+	if len(schemas) == 0 || depth > maxCoercionDepth {
+		return value
+	}
+	if meant := quotedJSON(value); meant != nil {
+		var allowed types
+		for _, schema := range schemas {
+			allowed |= c.allowed(schema, 0)
+		}
+		if allowed&stringType != 0 || allowed&typeOf(meant) == 0 {
+			return value
+		}
+		value = meant
+	}
+	if value.Kind() != '{' && value.Kind() != '[' {
+		return value
+	}
+	var parts []jsontext.Value
+	for _, schema := range schemas {
+		parts = c.appendParts(parts, schema, 0)
+	}
+	if value.Kind() == '[' {
+		index := -1
+		return rawjson.MapElements(value, func(element jsontext.Value) jsontext.Value {
+			index++
+			return c.applyToChild(element, parts, depth, func(of jsontext.Value) jsontext.Value { return item(of, index) })
+		})
+	}
+	return rawjson.MapMembers(value, func(name []byte, member jsontext.Value) jsontext.Value {
+		return c.applyToChild(member, parts, depth, func(of jsontext.Value) jsontext.Value { return property(of, name) })
+	})
+}
+
+// applyToChild coerces a member or an element, whose schema pick finds in each schema of its parent.
+func (c *coercion) applyToChild(
+	child jsontext.Value, parents []jsontext.Value, depth int, pick func(jsontext.Value) jsontext.Value,
+) jsontext.Value {
+	if !holdsQuotedJSON(child) {
+		return child
+	}
+	var schemas []jsontext.Value
+	for _, parent := range parents {
+		if !c.afford(parent) {
+			return child
+		}
+		if schema := pick(parent); schema != nil {
+			schemas = append(schemas, schema)
+		}
+	}
+	return c.apply(child, schemas, depth+1)
+}
+
+func (c *coercion) afford(schema jsontext.Value) bool {
+	c.work -= len(schema) + 1
+	return c.work >= 0
+}
+
+// appendParts appends a schema, and all that it is made of by references and combinations.
+func (c *coercion) appendParts(parts []jsontext.Value, schema jsontext.Value, depth int) []jsontext.Value {
+	if depth > maxCoercionDepth || !c.afford(schema) {
+		return parts
+	}
+	parts = append(parts, schema)
+	for keyword, value := range rawjson.Members(schema) {
+		switch string(keyword) {
+		case "$ref":
+			parts = c.appendParts(parts, c.follow(value), depth+1)
+		case "allOf", "anyOf", "oneOf":
+			for part := range rawjson.Elements(value) {
+				parts = c.appendParts(parts, part, depth+1)
+			}
+		}
+	}
+	return parts
+}
+
+func (c *coercion) follow(reference jsontext.Value) jsontext.Value {
+	if !c.afford(c.root) {
+		return nil
+	}
+	return rawjson.Follow(c.root, rawjson.Text(reference))
+}
+
+// allowed returns the types that a schema allows. In doubt, it returns more.
+func (c *coercion) allowed(schema jsontext.Value, depth int) types {
+	allowed := allTypes
+	if depth > maxCoercionDepth || !c.afford(schema) {
+		return allowed
+	}
+	ofPart := func(part jsontext.Value) types { return c.allowed(part, depth+1) }
+	for keyword, value := range rawjson.Members(schema) {
+		switch string(keyword) {
+		case "type":
+			allowed &= typeNamed(value) & union(value, typeNamed)
+		case "const":
+			allowed &= typeOf(value)
+		case "enum":
+			allowed &= union(value, typeOf)
+		case "anyOf", "oneOf":
+			allowed &= union(value, ofPart)
+		case "allOf":
+			for part := range rawjson.Elements(value) {
+				allowed &= ofPart(part)
+			}
+		case "$ref":
+			allowed &= ofPart(c.follow(value))
+		}
+	}
+	return allowed
+}
+
+// property returns the schema that an object's schema gives to one member, or nil.
+func property(schema jsontext.Value, name []byte) jsontext.Value {
+	if declared := rawjson.Get(schema, "properties", string(name)); declared != nil {
+		return declared
+	}
+	if rest := rawjson.Get(schema, "additionalProperties"); rest.Kind() == '{' {
+		if rawjson.Get(schema, "patternProperties") == nil {
+			return rest
+		}
+	}
+	return nil
+}
+
+// item returns the schema that an array's schema gives to one element, or nil.
+func item(schema jsontext.Value, index int) jsontext.Value {
+	items, tuple := rawjson.Get(schema, "items"), rawjson.Get(schema, "prefixItems")
+	if items.Kind() == '[' { // a tuple, as older drafts write it
+		items, tuple = nil, items
+	}
+	for positional := range rawjson.Elements(tuple) {
+		if index == 0 {
+			return positional
+		}
+		index--
+	}
+	return items
+}
+
+// holdsQuotedJSON reports whether some string in a value may be JSON, to judge by its start.
+func holdsQuotedJSON(value jsontext.Value) bool {
+	for text := range rawjson.Strings(value) {
+		if startsAsJSON(text) {
+			return true
+		}
+	}
+	return false
+}
+
+func startsAsJSON(quoted jsontext.Value) bool {
+	switch string(quoted) {
+	case `"true"`, `"false"`, `"null"`:
+		return true
+	}
+	return len(quoted) > len(`""`) && strings.IndexByte(`0123456789-[{ \`, quoted[1]) >= 0
+}
+
+// quotedJSON returns the JSON that a string holds, or nil.
+func quotedJSON(value jsontext.Value) jsontext.Value {
+	if value.Kind() != '"' || !startsAsJSON(value) {
+		return nil
+	}
+	meant := jsontext.Value(bytes.TrimSpace([]byte(rawjson.Text(value))))
+	if meant.Compact(jsontext.AllowDuplicateNames(false)) != nil {
+		return nil
+	}
+	return meant
+}
