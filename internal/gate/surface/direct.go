@@ -8,6 +8,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/validate"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -38,9 +39,9 @@ type direct struct{ *catalog.Entry }
 func (t direct) define(name string) jsontext.Value {
 	switch {
 	case t.Definition != nil && name == t.Name:
-		return t.Definition
+		return validate.Mend(t.Definition)
 	case t.Definition != nil:
-		return rawjson.With(t.Definition, rawjson.Member{Name: "name", Value: rawjson.Quote(name)})
+		return rawjson.With(validate.Mend(t.Definition), rawjson.Member{Name: "name", Value: rawjson.Quote(name)})
 	}
 	schema := t.Schema()
 	if properties := rawjson.Get(schema, "properties"); t.Effect == wicket.Read && rawjson.Get(properties, "detail") == nil {
