@@ -90,7 +90,7 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 	server := upstream.Config{
 		Description: s.Description,
 		Command:     expandHome(s.Command),
-		Args:        s.Args,
+		Args:        homeInArguments(s.Command, s.Args),
 		Dir:         x.path(s.Cwd),
 		URL:         strings.TrimSpace(s.URL),
 		Headers:     s.Headers,
@@ -108,7 +108,7 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 	if written.URL != "" {
 		err = checkURL(server.URL)
 	} else {
-		server.Env, err = environment(s, x)
+		server.Env, err = environment(written, s, x)
 	}
 	return server, cmp.Or(firstOf(faults), err)
 }
@@ -130,7 +130,7 @@ func checkURL(address string) error {
 }
 
 // environment returns what a server's process gets on top of what it inherits.
-func environment(s clients.Server, x *expander) (map[string]string, error) {
+func environment(written, s clients.Server, x *expander) (map[string]string, error) {
 	env := map[string]string{}
 	// No server inherits the variables that the config reads, but each may have its own.
 	for _, name := range x.read {
@@ -149,7 +149,12 @@ func environment(s clients.Server, x *expander) (map[string]string, error) {
 		}
 		maps.Copy(env, listed)
 	}
-	maps.Copy(env, s.Env)
+	for name, value := range s.Env {
+		if strings.HasPrefix(written.Env[name], "~") { // and not a secret that happens to start so
+			value = homeInValue(value)
+		}
+		env[name] = value
+	}
 	return env, nil
 }
 
@@ -182,8 +187,7 @@ func isWicket(command string, args []string) bool {
 		return false
 	}
 	self, _ := os.Executable()
-	name := strings.TrimSuffix(strings.ToLower(command[strings.LastIndexAny(command, `/\`)+1:]), ".exe")
-	return name == "wicket" || command == self
+	return programName(command) == "wicket" || command == self
 }
 
 // startsWicketOn reports whether a server is Wicket with the config at path.
