@@ -191,7 +191,11 @@ func (s *Server) drain(server *http.Server) error {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	switch path, cfg := r.URL.Path, s.settings.Load(); {
+	cfg := s.settings.Load()
+	if s.shareWithPage(w, r, cfg.Origins) {
+		return
+	}
+	switch path := r.URL.Path; {
 	case path == "/mcp" || path == "/mcp/":
 		s.serveMCP(w, r)
 	case path == "/healthz":
