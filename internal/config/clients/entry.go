@@ -56,7 +56,7 @@ func (f *File) readEntry(n *document.Node, project string) (*Entry, error) {
 	if e.client == OpenCode && e.Cwd != "" && !filepath.IsAbs(e.Cwd) && !strings.HasPrefix(e.Cwd, "{") {
 		e.Cwd = "${workspaceFolder}/" + e.Cwd
 	}
-	if e.Command != "" && e.Cwd == "" {
+	if (e.Command != "" || e.HeadersHelper != "") && e.Cwd == "" {
 		e.Cwd = project
 	}
 	e.Server = e.Rewrite(func(field, text string) string { return f.portable(text, field, project) })
@@ -105,6 +105,8 @@ func (e *Entry) read(n *document.Node) {
 		e.members(n, func(h *document.Node) { put(&e.Headers, h.Key, e.text(h)) })
 	case "env_http_headers":
 		e.members(n, func(h *document.Node) { put(&e.Headers, h.Key, "${"+e.text(h)+":-}") })
+	case "headersHelper", "http_headers_helper":
+		e.HeadersHelper = e.text(n)
 	case "bearer_token_env_var":
 		put(&e.Headers, "Authorization", "Bearer ${"+e.text(n)+"}")
 	case "oauth", "auth", "oauthClient":
@@ -112,7 +114,7 @@ func (e *Entry) read(n *document.Node) {
 		if n.Kind == document.Object && (e.client != Cline || n.Key != "oauth") {
 			e.members(n, e.readOAuth)
 		}
-	case "scopes", "oauthScopes", "oauthClientId":
+	case "scopes", "oauthScopes", "oauthClientId", "oauth_resource":
 		e.readOAuth(n)
 	case "description":
 		e.Description = e.text(n)
@@ -156,17 +158,17 @@ func (e *Entry) readCommand(n *document.Node) {
 // readForeign takes in a key that Wicket has no use for.
 func (e *Entry) readForeign(n *document.Node) {
 	switch n.Key {
-	case "sandboxEnabled", "headersHelper", "tcp", "authProviderType", "experimental_environment", "environment_id":
+	case "sandboxEnabled", "tcp", "authProviderType", "experimental_environment", "environment_id":
 		// Without these the server would run with less protection, or in another place.
 		if !slices.Contains([]string{"", "false", "dynamic_discovery", "local"}, n.Text) {
 			e.unusable(n, "only the client can do this")
 		}
 	case "autoApprove", "alwaysAllow", "alwaysLoad", "trust", "source", "settings", "gallery", "version", "dev", "name",
-		"required", "startup_timeout_sec", "startup_timeout_ms", "oauth_resource", "default_tools_approval_mode",
+		"required", "startup_timeout_sec", "startup_timeout_ms", "default_tools_approval_mode",
 		"supports_parallel_tool_calls", "remote", "sandbox", "omit_tools_from", "deferTools", "disableToolCache",
 		"displayName", "oauthPublicClient", "metadata", "remoteConfigured", "forceAllToolsEager":
 	default:
-		e.unknown(n, "command", "args", "env", "envFile", "cwd", "url", "type", "headers", "oauth", "description",
+		e.unknown(n, "command", "args", "env", "envFile", "cwd", "url", "type", "headers", "headersHelper", "oauth", "description",
 			"timeout", "includeTools", "excludeTools", "enabledTools", "disabledTools", "disabled", "enabled", "shared")
 		if key := strings.ToLower(n.Key); n.Kind == document.List && !isRemark(key) && !strings.Contains(key, "approv") &&
 			(strings.Contains(key, "tool") || slices.Contains([]string{"allow", "deny", "ask"}, key)) {
@@ -197,9 +199,15 @@ func (e *Entry) readOAuth(n *document.Node) {
 		if address, err := url.Parse(e.text(n)); err == nil {
 			e.OAuth.CallbackPort, _ = strconv.Atoi(address.Port())
 		}
+	case "issuer":
+		e.OAuth.Issuer = e.text(n)
+	case "assumePkce":
+		e.OAuth.AssumePKCE = e.flag(n)
+	case "resource", "oauth_resource":
+		e.OAuth.Resource = e.text(n)
 	case "enabled":
 	default:
-		e.unknown(n, "clientId", "clientSecret", "scopes", "callbackPort")
+		e.unknown(n, "clientId", "clientSecret", "scopes", "callbackPort", "issuer", "assumePkce", "resource")
 	}
 }
 

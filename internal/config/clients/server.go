@@ -17,6 +17,8 @@ type Server struct {
 	Type    string            `json:"type,omitzero" jsonschema:"sse for the old HTTP transport; stdio and http are implied"`
 	Headers map[string]string `json:"headers,omitempty" jsonschema:"headers to send with each request"`
 	OAuth   OAuth             `json:"oauth,omitzero" jsonschema:"a client registered beforehand, for wicket login"`
+	// HeadersHelper is a line for a shell, which expands its variables itself.
+	HeadersHelper string `json:"headersHelper,omitzero" jsonschema:"a shell command that prints further headers as a JSON object"`
 
 	Timeout      string   `json:"timeout,omitzero" jsonschema:"the limit on one call: a time such as 90s, or a number, which is seconds below 1000 and milliseconds from there"`
 	IncludeTools []string `json:"includeTools,omitzero" jsonschema:"the only tools that any caller may use"`
@@ -37,6 +39,9 @@ type OAuth struct {
 	ClientSecret string   `json:"clientSecret,omitzero" jsonschema:"the client's secret, if it has one"`
 	Scopes       []string `json:"scopes,omitzero" jsonschema:"the scopes to ask for, in place of those that the server names"`
 	CallbackPort int      `json:"callbackPort,omitzero" jsonschema:"the port of http://localhost:PORT/callback, if the client was registered with one"`
+	Issuer       string   `json:"issuer,omitzero" jsonschema:"an issuer to accept in the provider's metadata, though it is not the provider's address"`
+	AssumePKCE   bool     `json:"assumePkce,omitzero" jsonschema:"log in though the provider's metadata does not say that it supports PKCE"`
+	Resource     string   `json:"resource,omitzero" jsonschema:"the resource to ask a token for, in place of the server's own name; none sends no resource"`
 }
 
 // Rewrite replaces each string that may hold variables. It tells change which
