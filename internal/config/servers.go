@@ -88,17 +88,16 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 	s = s.Rewrite(expand(false))
 
 	server := upstream.Config{
-		Description: s.Description,
-		Command:     expandHome(s.Command),
-		Args:        homeInArguments(s.Command, s.Args),
-		Dir:         x.path(s.Cwd),
-		URL:         strings.TrimSpace(s.URL),
-		Headers:     s.Headers,
-		SSE:         s.Type == "sse",
-		Shared:      s.Shared,
-		OAuth: upstream.OAuth{
-			ClientID: s.OAuth.ClientID, ClientSecret: s.OAuth.ClientSecret, Scopes: s.OAuth.Scopes, CallbackPort: s.OAuth.CallbackPort,
-		},
+		Description:   s.Description,
+		Command:       expandHome(s.Command),
+		Args:          homeInArguments(s.Command, s.Args),
+		Dir:           x.path(s.Cwd),
+		URL:           strings.TrimSpace(s.URL),
+		Headers:       s.Headers,
+		HeadersHelper: s.HeadersHelper,
+		SSE:           s.Type == "sse",
+		Shared:        s.Shared,
+		OAuth:         upstream.OAuth(s.OAuth),
 	}
 	server.Timeout, _ = time.ParseDuration(s.Timeout) // checked when read
 	// What is optional and unset is left out, not sent empty.
@@ -107,7 +106,8 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 	var err error
 	if written.URL != "" {
 		err = checkURL(server.URL)
-	} else {
+	}
+	if err == nil && (written.URL == "" || written.HeadersHelper != "") {
 		server.Env, err = environment(written, s, x)
 	}
 	return server, cmp.Or(firstOf(faults), err)

@@ -16,6 +16,8 @@ type Config struct {
 
 	URL     string
 	Headers map[string]string
+	// HeadersHelper is a shell command that prints further headers. It runs in Dir, with Env.
+	HeadersHelper string
 	// SSE asks for the old HTTP+SSE transport instead of trying the new one first.
 	SSE   bool
 	OAuth OAuth
@@ -29,10 +31,16 @@ type Config struct {
 	Broken error
 }
 
-// OAuth holds what an authorization server wants of a client registered with it beforehand.
+// OAuth holds what a login needs beyond what can be discovered.
 type OAuth struct {
 	ClientID     string   `json:"clientId"`
 	ClientSecret string   `json:"clientSecret"`
 	Scopes       []string `json:"scopes"`
 	CallbackPort int      `json:"callbackPort"`
+	// Issuer is accepted in the provider's metadata, though it is not the address where that was found.
+	Issuer string `json:"issuer"`
+	// AssumePKCE allows a provider whose metadata does not mention PKCE.
+	AssumePKCE bool `json:"assumePkce"`
+	// Resource replaces the name that the server gives itself. With "none", no resource is asked for.
+	Resource string `json:"resource"`
 }

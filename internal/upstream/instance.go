@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,6 +39,7 @@ type instance struct {
 	changes chan struct{} // holds a token while stale is not empty
 	done    chan struct{} // closed when nothing is left of it
 	listing sync.Mutex    // keeps an older list from being published after a newer one
+	helper  atomic.Pointer[helperTransport]
 
 	ready    chan struct{} // closed when the next three are set
 	session  *dial.Session
@@ -180,15 +182,10 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 		OnChange: in.notified, OnStray: in.output.line, Between: in.between,
 	}
 	if s.Command == "" {
-		remote := dial.Remote{URL: s.URL, Transport: p.base(), SSE: s.SSE, Shared: s.Shared}
-		remote.Header = http.Header{"User-Agent": {"wicket/" + p.options.Version}}
-		for name, value := range s.Headers {
-			remote.Header.Set(name, value)
+		remote, err := in.remote(ctx)
+		if err == nil {
+			in.session, err = dial.HTTP(ctx, remote, options)
 		}
-		if p.options.Transport != nil {
-			remote.Transport = p.options.Transport(s.Config, remote.Transport)
-		}
-		in.session, err = dial.HTTP(ctx, remote, options)
 		return err
 	}
 	process, err := child.Start(child.Command{Name: s.Command, Args: s.Args, Dir: s.Dir, Env: p.environment(s.Config), Stderr: in.output})
@@ -198,6 +195,28 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 	in.process = process
 	in.session, err = dial.Stdio(ctx, process.Stdout, process.Stdin, options)
 	return err
+}
+
+// remote says how to reach a server over HTTP. It runs the server's headers helper.
+func (in *instance) remote(ctx context.Context) (dial.Remote, error) {
+	s, p := in.server, in.server.pool
+	remote := dial.Remote{URL: s.URL, Transport: p.base(), SSE: s.SSE, Shared: s.Shared}
+	remote.Header = http.Header{"User-Agent": {"wicket/" + p.options.Version}}
+	for name, value := range s.Headers {
+		remote.Header.Set(name, value)
+	}
+	if s.HeadersHelper != "" {
+		helper, err := newHelperTransport(ctx, s, remote.Transport)
+		if err != nil {
+			return dial.Remote{}, err
+		}
+		in.helper.Store(helper)
+		remote.Transport = helper
+	}
+	if p.options.Transport != nil {
+		remote.Transport = p.options.Transport(s.Config, remote.Transport)
+	}
+	return remote, nil
 }
 
 // follow keeps the lists fresh until the instance is to end.
@@ -274,5 +293,5 @@ func (in *instance) explain(err error) error {
 	if output := in.output.String(); output != "" {
 		text += "; its last output: " + output
 	}
-	return errors.New(in.server.redact(text))
+	return errors.New(in.helper.Load().redact(in.server.redact(text)))
 }

@@ -46,7 +46,10 @@ type Process struct {
 }
 
 // Start starts a program.
-func Start(c Command) (_ *Process, err error) {
+func Start(c Command) (*Process, error) { return start(c, nil) }
+
+// start lets adjust, if it is not nil, change how the program is started.
+func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 	if c.Dir != "" {
 		if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("its working directory %s does not exist", c.Dir)
@@ -71,6 +74,9 @@ func Start(c Command) (_ *Process, err error) {
 	}
 	ours[0], theirs[0] = theirs[0], ours[0]
 	cmd := &exec.Cmd{Path: path, Args: append([]string{c.Name}, c.Args...), Env: c.Env, Dir: c.Dir, Stdin: theirs[0], Stdout: theirs[1], Stderr: theirs[2]}
+	if adjust != nil {
+		adjust(cmd)
+	}
 	g, err := startGroup(cmd)
 	if err != nil {
 		return nil, err

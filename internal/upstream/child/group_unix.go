@@ -22,6 +22,11 @@ type group struct {
 	leash *os.File
 }
 
+func startShell(line string, c Command) (*Process, error) {
+	c.Name, c.Args = "/bin/sh", []string{"-c", line}
+	return Start(c)
+}
+
 func startGroup(cmd *exec.Cmd) (*group, error) {
 	g := &group{}
 	input, leash, err := os.Pipe()

@@ -21,15 +21,27 @@ type group struct {
 	once sync.Once
 }
 
+func shellPath() string {
+	return filepath.Join(cmp.Or(os.Getenv("SystemRoot"), `C:\Windows`), "System32", "cmd.exe")
+}
+
+func startShell(line string, c Command) (*Process, error) {
+	c.Name = shellPath()
+	return start(c, func(cmd *exec.Cmd) {
+		cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`} // Go's quoting is not cmd's
+	})
+}
+
 func startGroup(cmd *exec.Cmd) (*group, error) {
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
 	// It starts suspended, so that it can start nothing before it is in the job.
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+	cmd.SysProcAttr.CreationFlags = windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW
 	if ext := strings.ToLower(filepath.Ext(cmd.Path)); ext == ".cmd" || ext == ".bat" {
 		line, err := batchLine(cmd.Path, cmd.Args[1:])
 		if err != nil {
 			return nil, err
 		}
-		cmd.Path = filepath.Join(cmp.Or(os.Getenv("SystemRoot"), `C:\Windows`), "System32", "cmd.exe")
+		cmd.Path = shellPath()
 		cmd.SysProcAttr.CmdLine = line
 	}
 	job, err := windows.CreateJobObject(nil, nil)
