@@ -123,7 +123,8 @@ func catalogPath(dir string, c Config) string {
 			}
 		}
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %t %q %q", c.Command, c.Args, c.Env, workingDir, c.URL, c.Headers, c.SSE, c.OAuth.ClientID, c.OAuth.Scopes))
+	entry := fmt.Appendf(nil, "%q %q %q %q %q %q %t %q %q", c.Command, c.Args, c.Env, workingDir, c.URL, c.Headers, c.SSE, c.OAuth.ClientID, c.OAuth.Scopes)
+	sum := sha256.Sum256(append(entry, c.HeadersHelper...))
 	return filepath.Join(dir, "catalogs", hex.EncodeToString(sum[:16])+".jsonl")
 }
 
