@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/upstream"
 	"wicket.example/wicket/internal/upstream/oauth"
 )
 
@@ -40,7 +42,7 @@ func loginCommand(e *env) *cobra.Command {
 					}
 					return err
 				}
-				err := oauth.Login(ctx, a.DataDir, server, func(address string) {
+				err := logIn(ctx, a, server, func(address string) {
 					e.warnf("To log in to %s, open this page:\n\n  %s\n", server.Name, address)
 					if !noBrowser {
 						openBrowser(address)
@@ -61,6 +63,22 @@ func loginCommand(e *env) *cobra.Command {
 	command.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the page to open")
 	command.Flags().BoolVar(&forget, "forget", false, "delete the saved login instead")
 	return command
+}
+
+// logIn gives the login the headers of the server's helper too, which a proxy in front of the server may want.
+func logIn(ctx context.Context, a *app.App, server upstream.Config, show func(address string)) error {
+	printed, err := a.Upstreams.HelperHeaders(ctx, server)
+	if err != nil {
+		return err
+	}
+	headers := map[string]string{}
+	for _, from := range []map[string]string{server.Headers, printed} {
+		for name, value := range from {
+			headers[http.CanonicalHeaderKey(name)] = value
+		}
+	}
+	server.Headers = headers
+	return oauth.Login(ctx, a.DataDir, server, show)
 }
 
 // openBrowser tries to show a page, whose address the caller has also printed.

@@ -8,10 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/auth"
 )
 
 // patience is how long a person has to log in.
@@ -39,7 +36,7 @@ func (c *callback) close() { c.listener.Close() }
 
 // await calls start, and returns the first answer that carries state. Any page
 // or program on the machine can send others.
-func (c *callback) await(ctx context.Context, state string, start func()) (*auth.AuthorizationResult, error) {
+func (c *callback) await(ctx context.Context, state string, start func()) (url.Values, error) {
 	answers := make(chan url.Values, 1)
 	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := r.URL.Query()
@@ -66,10 +63,7 @@ func (c *callback) await(ctx context.Context, state string, start func()) (*auth
 
 	select {
 	case answer := <-answers:
-		if answer.Get("code") == "" {
-			return nil, fmt.Errorf("the authorization server refused: %.300q", strings.TrimSpace(answer.Get("error")+" "+answer.Get("error_description")))
-		}
-		return &auth.AuthorizationResult{Code: answer.Get("code"), State: state, Iss: answer.Get("iss")}, nil
+		return answer, nil
 	case <-time.After(patience):
 		return nil, errors.New("the browser did not come back within 10 minutes")
 	case <-ctx.Done():

@@ -1,17 +1,17 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
@@ -37,11 +37,12 @@ func Login(ctx context.Context, dataDir string, server upstream.Config, show fun
 	defer callback.close()
 
 	l := &login{server: server, saved: saved, client: clientFor(ctx, server.URL), callback: callback, show: show}
-	if err := l.run(ctx); err != nil {
+	granted, issued, err := l.run(ctx)
+	if err != nil {
 		return err
 	}
 	return store.update(context.WithoutCancel(ctx), func(r *record) error {
-		r.Grant, r.Token, r.Challenge = l.grant, l.token, nil
+		r.Grant, r.Token, r.Challenge = granted, tokenOf(issued), nil
 		return nil
 	})
 }
@@ -69,20 +70,6 @@ func isSecure(address string) bool {
 	return u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost")
 }
 
-// clientFor returns the client for discovery. With its default transport the
-// SDK keeps a public server from steering requests into a private network; a
-// server that is in one itself may well have its authorization server there.
-func clientFor(ctx context.Context, server string) *http.Client {
-	client := &http.Client{Timeout: requestTimeout}
-	u, _ := url.Parse(server) // isSecure has parsed it
-	addresses, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", u.Hostname())
-	shared := netip.MustParsePrefix("100.64.0.0/10")
-	if len(addresses) > 0 && !slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !a.IsPrivate() && !shared.Contains(a.Unmap()) }) {
-		client.Transport = http.DefaultTransport
-	}
-	return client
-}
-
 // A login is one run of the flow.
 type login struct {
 	server   upstream.Config
@@ -90,134 +77,31 @@ type login struct {
 	client   *http.Client
 	callback *callback
 	show     func(address string)
-
-	grant grant
-	token token
 }
 
-func (l *login) run(ctx context.Context) error {
-	challenge, asked, err := l.challenge(ctx)
+func (l *login) run(ctx context.Context) (grant, *oauth2.Token, error) {
+	found, err := l.discover(ctx)
 	if err != nil {
-		return err
+		return grant{}, nil, err
 	}
-	resource, described, err := l.resource(ctx, parameter(challenge, "resource_metadata"))
-	if err != nil {
-		return err
+	g := grant{
+		AuthURL: found.provider.AuthorizationEndpoint, TokenURL: found.provider.TokenEndpoint,
+		Resource: found.resource, Scopes: l.scopes(found.scopes),
 	}
-	if !asked && !described {
-		return errors.New("it does not ask for a login")
+	if err := l.checkProvider(g); err != nil {
+		return grant{}, nil, err
 	}
-	handler, err := auth.NewAuthorizationCodeHandler(l.config())
-	if err != nil {
-		return err
+	if err := l.identify(ctx, found.provider, &g); err != nil {
+		return grant{}, nil, err
 	}
-	err = handler.Authorize(ctx, &http.Request{URL: resource},
-		&http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{"Www-Authenticate": challenge}, Body: http.NoBody})
-	if err != nil && l.grant.Resource == "" && l.server.OAuth.ClientID == "" && strings.Contains(err.Error(), "regist") {
-		return fmt.Errorf(`%w; register a client with the provider and give "oauth": {"clientId": …, "callbackPort": …}, or give a token in "headers"`, err)
+	issued, err := l.authorize(ctx, found.provider, g)
+	// Entra ID says AADSTS9010010 or AADSTS901002.
+	if err != nil && g.Resource != "" &&
+		(strings.Contains(err.Error(), "invalid_target") || strings.Contains(err.Error(), "AADSTS90100")) {
+		err = fmt.Errorf(`%w; if the provider takes no resource, set "oauth": {"resource": %q} in the server's entry`,
+			err, noResource)
 	}
-	return err
-}
-
-// challenge returns the server's WWW-Authenticate headers, and whether it has
-// asked for a login at all.
-func (l *login) challenge(ctx context.Context) (headers []string, asked bool, err error) {
-	method, body := http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
-	if l.server.SSE {
-		method, body = http.MethodGet, ""
-	}
-	req, err := http.NewRequestWithContext(ctx, method, l.server.URL, strings.NewReader(body))
-	if err != nil {
-		return nil, false, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("Accept", "application/json, text/event-stream")
-	for name, value := range l.server.Headers {
-		req.Header.Set(name, value)
-	}
-	resp, err := (&http.Client{Timeout: requestTimeout, CheckRedirect: sameOrigin}).Do(req)
-	if err != nil {
-		return nil, false, fmt.Errorf("reaching %s: %w", origin(l.server.URL), errors.Unwrap(err))
-	}
-	resp.Body.Close()
-	if resp.StatusCode == http.StatusUnauthorized {
-		return resp.Header.Values("WWW-Authenticate"), true, nil
-	}
-	return l.saved.Challenge, l.saved.Challenge != nil || l.saved.Grant.Resource != "", nil
-}
-
-// resource returns the name by which the server's metadata knows it, and whether
-// there is such metadata. Servers name themselves by their address or by their
-// origin, with or without a last slash, and the SDK wants the exact text.
-func (l *login) resource(ctx context.Context, metadataURL string) (_ *url.URL, described bool, err error) {
-	address, _ := url.Parse(l.server.URL)
-	address.User, address.RawQuery, address.Fragment = nil, "", ""
-	site, path := origin(l.server.URL), strings.TrimSuffix(address.EscapedPath(), "/")
-	places := []string{metadataURL}
-	if metadataURL == "" {
-		const wellKnown = "/.well-known/oauth-protected-resource"
-		places = slices.Compact([]string{site + wellKnown + path, site + wellKnown})
-	}
-	var first error
-	for _, place := range places {
-		for _, name := range slices.Compact([]string{address.String(), l.server.URL, site + path, site + path + "/", site, site + "/"}) {
-			_, err := oauthex.GetProtectedResourceMetadata(ctx, place, name, l.client)
-			if err == nil {
-				address, err = url.Parse(name)
-				return address, true, err
-			}
-			if first == nil {
-				first = err
-			}
-			if !strings.Contains(err.Error(), "got metadata resource") {
-				break
-			}
-		}
-	}
-	if metadataURL != "" {
-		return nil, false, fmt.Errorf("the server's metadata cannot be used: %w", first)
-	}
-	return address, false, nil
-}
-
-func (l *login) config() *auth.AuthorizationCodeHandlerConfig {
-	config := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL:              l.callback.address,
-		Client:                   l.client,
-		RequestRefreshToken:      true,
-		AcceptUnadvertisedIss:    true, // it must still be the right one
-		ScopeFilter:              l.scopes,
-		AuthorizationCodeFetcher: l.authorize,
-		NewTokenSource: func(_ context.Context, c *oauth2.Config, issued *oauth2.Token) (oauth2.TokenSource, error) {
-			l.token = tokenOf(issued)
-			l.grant = grant{
-				AuthURL: c.Endpoint.AuthURL, TokenURL: c.Endpoint.TokenURL, AuthStyle: c.Endpoint.AuthStyle,
-				ClientID: c.ClientID, ClientSecret: c.ClientSecret, Resource: l.grant.Resource,
-				Scopes: slices.DeleteFunc(slices.Clone(c.Scopes), func(s string) bool { return s == "offline_access" }),
-			}
-			return oauth2.StaticTokenSource(issued), nil
-		},
-	}
-	switch given := l.server.OAuth; {
-	case given.ClientID == "" || strings.HasPrefix(given.ClientID, "https://"):
-		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName:              "Wicket",
-			RedirectURIs:            []string{l.callback.address},
-			GrantTypes:              []string{"authorization_code", "refresh_token"},
-			ResponseTypes:           []string{"code"},
-			TokenEndpointAuthMethod: "none",
-		}}
-		if given.ClientID != "" {
-			config.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: given.ClientID}
-		}
-	case given.ClientSecret == "":
-		config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: given.ClientID}
-	default:
-		config.PreregisteredClient = &oauthex.ClientCredentials{
-			ClientID: given.ClientID, ClientSecretAuth: &oauthex.ClientSecretAuth{ClientSecret: given.ClientSecret},
-		}
-	}
-	return config
+	return g, issued, err
 }
 
 // scopes returns what to ask for: the config's scopes, else those that the
@@ -230,17 +114,129 @@ func (l *login) scopes(named []string) []string {
 		slices.Concat(named, strings.Fields(parameter(l.saved.Challenge, "scope")), l.saved.Grant.Scopes))))
 }
 
-// authorize sends the user to the authorization server and returns its answer.
-func (l *login) authorize(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-	page, err := url.Parse(args.URL)
-	if err != nil || !isSecure(args.URL) {
-		return nil, errors.New("the authorization server's page is not at an https address")
+// checkProvider refuses a provider to which the user, or the client's secret, must not be sent.
+func (l *login) checkProvider(g grant) error {
+	if !isSecure(g.AuthURL) || !isSecure(g.TokenURL) {
+		return errors.New("the authorization server's endpoints are not at https addresses")
 	}
 	// A server must not be able to send a client's secret to a new place.
-	if before := l.saved.Grant; l.server.OAuth.ClientSecret != "" && before.AuthURL != "" && origin(before.AuthURL) != origin(args.URL) {
-		return nil, fmt.Errorf("its authorization server has changed from %s to %s; if the client in \"oauth\" belongs to the new one, log in with --forget first",
-			origin(before.AuthURL), origin(args.URL))
+	saved := l.saved.Grant
+	if l.server.OAuth.ClientSecret == "" || saved.AuthURL == "" {
+		return nil
 	}
-	l.grant.Resource = page.Query().Get("resource")
-	return l.callback.await(ctx, page.Query().Get("state"), func() { l.show(args.URL) })
+	for _, endpoint := range [][2]string{{saved.AuthURL, g.AuthURL}, {saved.TokenURL, g.TokenURL}} {
+		if before, now := origin(endpoint[0]), origin(endpoint[1]); before != now {
+			return fmt.Errorf(`its authorization server has changed from %s to %s; `+
+				`if the client in "oauth" belongs to the new one, log in with --forget first`, before, now)
+		}
+	}
+	return nil
+}
+
+// identify fills in the client that Wicket is to be for a provider, and registers one if the config gives none.
+func (l *login) identify(ctx context.Context, provider *oauthex.AuthServerMeta, g *grant) error {
+	given := l.server.OAuth
+	document := strings.HasPrefix(given.ClientID, "https://")
+	if given.ClientID != "" && (!document || provider.ClientIDMetadataDocumentSupported) {
+		g.ClientID, g.ClientSecret = given.ClientID, given.ClientSecret
+		g.AuthStyle = authStyle(given.ClientSecret, provider.TokenEndpointAuthMethodsSupported...)
+		return nil
+	}
+	const remedy = `register a client with the provider and give "oauth": {"clientId": …, "callbackPort": …}, ` +
+		`or give a token in "headers"`
+	if provider.RegistrationEndpoint == "" {
+		return errors.New("its authorization server does not register clients on request; " + remedy)
+	}
+	registered, err := oauthex.RegisterClient(ctx, provider.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
+		ClientName:              "Wicket",
+		ApplicationType:         "native",
+		RedirectURIs:            []string{l.callback.address},
+		GrantTypes:              []string{"authorization_code", "refresh_token"},
+		ResponseTypes:           []string{"code"},
+		TokenEndpointAuthMethod: "none",
+	}, l.client)
+	if err != nil {
+		return fmt.Errorf("registering a client: %w; %s", err, remedy)
+	}
+	g.ClientID, g.ClientSecret = registered.ClientID, registered.ClientSecret
+	g.AuthStyle = authStyle(g.ClientSecret, cmp.Or(registered.TokenEndpointAuthMethod, "client_secret_basic"))
+	return nil
+}
+
+// authStyle says where a client names itself to the token endpoint, given the methods that it may use.
+func authStyle(secret string, methods ...string) oauth2.AuthStyle {
+	switch {
+	case secret == "" || slices.Contains(methods, "client_secret_post"):
+		return oauth2.AuthStyleInParams
+	case slices.Contains(methods, "client_secret_basic"):
+		return oauth2.AuthStyleInHeader
+	case slices.Contains(methods, "none"):
+		return oauth2.AuthStyleInParams
+	}
+	return oauth2.AuthStyleAutoDetect
+}
+
+// authorize sends the user to the provider, and exchanges the code that comes back for tokens.
+func (l *login) authorize(ctx context.Context, provider *oauthex.AuthServerMeta, g grant) (*oauth2.Token, error) {
+	config := oauth2.Config{
+		ClientID: g.ClientID, ClientSecret: g.ClientSecret, RedirectURL: l.callback.address, Scopes: g.Scopes,
+		Endpoint: oauth2.Endpoint{AuthURL: g.AuthURL, TokenURL: g.TokenURL, AuthStyle: g.AuthStyle},
+	}
+	state, verifier := rand.Text(), oauth2.GenerateVerifier()
+	onPage := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier)}
+	inExchange := []oauth2.AuthCodeOption{oauth2.VerifierOption(verifier)}
+	if g.Resource != "" {
+		resource := oauth2.SetAuthURLParam("resource", g.Resource)
+		onPage, inExchange = append(onPage, resource), append(inExchange, resource)
+	}
+	// OpenID asks for a refresh token with a scope. Google has a parameter instead, which other providers must ignore.
+	const offline = "offline_access"
+	if !slices.Contains(provider.ScopesSupported, offline) {
+		onPage = append(onPage, oauth2.AccessTypeOffline)
+	} else if !slices.Contains(g.Scopes, offline) {
+		config.Scopes = append(slices.Clip(g.Scopes), offline)
+	}
+	if origin(provider.Issuer) == "https://accounts.google.com" {
+		onPage = append(onPage, oauth2.ApprovalForce) // else only a user's first login brings a refresh token
+	}
+
+	answer, err := l.callback.await(ctx, state, func() { l.show(config.AuthCodeURL(state, onPage...)) })
+	if err == nil {
+		err = checkAnswer(answer, provider)
+	}
+	if err != nil {
+		return nil, err
+	}
+	client := &http.Client{Timeout: requestTimeout, CheckRedirect: sameOrigin}
+	issued, err := config.Exchange(context.WithValue(ctx, oauth2.HTTPClient, client), answer.Get("code"), inExchange...)
+	if err != nil {
+		return nil, fmt.Errorf("getting the tokens: %w", err)
+	}
+	return issued, nil
+}
+
+// checkAnswer makes sure that the browser has brought a code, and from the provider that it was sent to (RFC 9207).
+func checkAnswer(answer url.Values, provider *oauthex.AuthServerMeta) error {
+	switch issuer := answer.Get("iss"); {
+	case issuer != "" && !isIssuer(issuer, provider.Issuer):
+		return fmt.Errorf("the issuer %.200q in the browser's answer does not match expected issuer %q",
+			issuer, provider.Issuer)
+	case answer.Get("code") == "":
+		reason := strings.TrimSpace(answer.Get("error") + " " + answer.Get("error_description"))
+		return fmt.Errorf("the authorization server refused: %.300q", reason)
+	case issuer == "" && provider.AuthorizationResponseIssParameterSupported:
+		return errors.New("the authorization server promises to name its issuer in the answer, but none was received")
+	}
+	return nil
+}
+
+// isIssuer reports whether a name is exactly the issuer, or fills in the tenant of one of Entra ID's templates.
+func isIssuer(name, issuer string) bool {
+	before, after, templated := strings.Cut(issuer, "/{tenantid}")
+	if !templated {
+		return name == issuer
+	}
+	tenant, starts := strings.CutPrefix(name, before+"/")
+	tenant, ends := strings.CutSuffix(tenant, after)
+	return starts && ends && tenant != "" && !strings.Contains(tenant, "/")
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"wicket.example/wicket/internal/mcp/header"
 	"wicket.example/wicket/internal/upstream"
 )
 
@@ -70,7 +71,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		if req.Body != nil {
 			req.Body.Close()
 		}
-		return nil, err
+		return nil, upstream.NotRun(err)
 	}
 	resp, err := t.send(req, current)
 	// A request that is refused with 401 did nothing, so it is safe to repeat.
@@ -80,7 +81,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.check(req.Context(), resp, current.Access != "")
+	return t.check(req, resp, current.Access != "")
 }
 
 // current returns the token to send, renewed if it is about to expire.
@@ -109,7 +110,7 @@ func (t *transport) resend(req *http.Request, refusal *http.Response, stale toke
 	}
 	refusal.Body.Close()
 	if err != nil {
-		return nil, err
+		return nil, upstream.NotRun(err)
 	}
 	if req.GetBody != nil {
 		req = req.Clone(req.Context())
@@ -121,12 +122,16 @@ func (t *transport) resend(req *http.Request, refusal *http.Response, stale toke
 }
 
 // check turns a refusal that a login can cure into a [LoginError].
-func (t *transport) check(ctx context.Context, resp *http.Response, loggedIn bool) (*http.Response, error) {
+func (t *transport) check(req *http.Request, resp *http.Response, loggedIn bool) (*http.Response, error) {
 	challenge := resp.Header.Values("WWW-Authenticate")
 	var reason string
 	switch {
+	case len(challenge) == 0 && req.Header.Get(header.Session) != "":
+		return resp, nil // some servers say 401 for a session that they have forgotten; opening a new one will tell
 	case resp.StatusCode == http.StatusUnauthorized && loggedIn:
 		reason = "the server no longer accepts the saved login (HTTP 401)"
+	case resp.StatusCode == http.StatusUnauthorized && t.server.HeadersHelper != "":
+		reason = `the server refuses what its "headersHelper" prints, or else wants a login too (HTTP 401)`
 	case resp.StatusCode == http.StatusUnauthorized && len(challenge) == 0:
 		reason = `the server wants a key in its "headers", or else a login (HTTP 401)`
 	case resp.StatusCode == http.StatusUnauthorized:
@@ -138,11 +143,11 @@ func (t *transport) check(ctx context.Context, resp *http.Response, loggedIn boo
 	}
 	resp.Body.Close()
 	// If this fails, the login asks the server for a challenge instead.
-	_ = t.store.update(ctx, func(r *record) error {
+	_ = t.store.update(req.Context(), func(r *record) error {
 		r.Challenge = challenge
 		return nil
 	})
-	return nil, &LoginError{Server: t.server.Name, reason: reason}
+	return nil, upstream.NotRun(&LoginError{Server: t.server.Name, reason: reason})
 }
 
 // renew returns a newer token than stale if one can be had. A refresh token may
@@ -177,7 +182,10 @@ func (t *transport) renew(ctx context.Context, stale token) (fresh token, err er
 func (g grant) refresh(ctx context.Context, refreshToken string, base http.RoundTripper) (*oauth2.Token, error) {
 	request := clientcredentials.Config{
 		ClientID: g.ClientID, ClientSecret: g.ClientSecret, TokenURL: g.TokenURL, AuthStyle: g.AuthStyle,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refreshToken}, "resource": {g.Resource}},
+		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refreshToken}},
+	}
+	if g.Resource != "" {
+		request.EndpointParams.Set("resource", g.Resource)
 	}
 	client := &http.Client{Transport: base, Timeout: requestTimeout, CheckRedirect: sameOrigin}
 	return request.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
