@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,6 +61,7 @@ type helperTransport struct {
 
 	running sync.Mutex // held while the helper runs
 	headers atomic.Pointer[map[string]string]
+	former  atomic.Pointer[map[string]string] // which a refusal may quote
 }
 
 func newHelperTransport(ctx context.Context, s *server, base http.RoundTripper) (*helperTransport, error) {
@@ -112,6 +114,7 @@ func (t *helperTransport) renew(ctx context.Context, stale *map[string]string) (
 	if err != nil {
 		return nil, err
 	}
+	t.former.Store(cmp.Or(stale, &headers))
 	t.headers.Store(&headers)
 	return &headers, nil
 }
@@ -121,7 +124,8 @@ func (t *helperTransport) redact(text string) string {
 	if t == nil {
 		return text
 	}
-	return Config{Headers: *t.headers.Load()}.redact(text)
+	text = Config{Headers: *t.headers.Load()}.redact(text)
+	return Config{Headers: *t.former.Load()}.redact(text)
 }
 
 func withHeaders(request *http.Request, headers map[string]string) *http.Request {

@@ -3,6 +3,7 @@
 package dispatch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -169,10 +170,15 @@ func (c *call) bind() (err error) {
 	if c.Arguments.Kind() != '{' {
 		return wicket.Errorf(wicket.Invalid, "the arguments must be a JSON object")
 	}
+	if err := checkSize(c.Arguments); err != nil {
+		return err
+	}
 	// From here on, approval, audit and the operation all see the same arguments.
-	c.Arguments = validate.Coerce(c.Entry.Schema, c.Arguments)
-	if !rawjson.Within(c.Arguments, maxValues, maxDepth) {
-		return wicket.Errorf(wicket.TooLarge, "the arguments hold over %d values, or nest over %d deep", maxValues, maxDepth).WithHint("send less in one call")
+	if coerced := validate.Coerce(c.Entry.Schema, c.Arguments); !bytes.Equal(coerced, c.Arguments) {
+		if err := checkSize(coerced); err != nil {
+			return err
+		}
+		c.Arguments = coerced
 	}
 	for _, name := range c.Doubtful {
 		if declared := rawjson.Get(c.Entry.Schema(), "properties"); c.Entry.Definition != nil && declared != nil && rawjson.Get(declared, name) == nil {
@@ -193,6 +199,14 @@ func (c *call) bind() (err error) {
 	}
 	c.work, err = c.Entry.Bind(c.Arguments)
 	return err
+}
+
+func checkSize(arguments jsontext.Value) error {
+	if rawjson.Within(arguments, maxValues, maxDepth) {
+		return nil
+	}
+	return wicket.Errorf(wicket.TooLarge, "the arguments hold over %d values, or nest over %d deep", maxValues, maxDepth).
+		WithHint("send less in one call")
 }
 
 func (c *call) perform(ctx context.Context) (jsontext.Value, error) {

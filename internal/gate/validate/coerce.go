@@ -195,7 +195,7 @@ func quotedJSON(value jsontext.Value) jsontext.Value {
 		return nil
 	}
 	meant := jsontext.Value(bytes.TrimSpace([]byte(rawjson.Text(value))))
-	if meant.Compact(jsontext.AllowDuplicateNames(false)) != nil {
+	if !rawjson.Within(meant, maxValues, maxDepth) || meant.Compact(jsontext.AllowDuplicateNames(false)) != nil {
 		return nil
 	}
 	return meant

@@ -38,6 +38,14 @@ type Settings struct {
 	ClientSecret string // if set, clients cannot register and must know this
 	Refuse       bool   // the user says no
 	Down         bool   // the token endpoint fails
+
+	// The ways in which real providers depart from the specifications.
+	Tenant         string // a path that the protected server adds to the provider's address
+	MetadataAt     string // the one path that has the provider's metadata; the others answer with a web page
+	MetadataIssuer string // what that metadata calls the provider
+	SilentPKCE     bool   // it checks PKCE without saying so
+	NoResource     bool   // it refuses a request that names a resource
+	OnlineOnly     bool   // it gives a refresh token only for access_type=offline
 }
 
 // New starts a server that ends with the test.
@@ -45,7 +53,7 @@ func New(t testing.TB, protected http.Handler) *Server {
 	s := &Server{codes: map[string]url.Values{}, access: map[string]string{}, refresh: map[string]string{}}
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]http.HandlerFunc{
-		"/metadata": s.describeResource, "/.well-known/oauth-authorization-server": s.describe,
+		"/metadata": s.describeResource, "/": s.describe,
 		"/register": s.register, "/authorize": s.authorize, "/token": s.token,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -54,15 +62,18 @@ func New(t testing.TB, protected http.Handler) *Server {
 			handle(w, r)
 		})
 	}
-	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
-		if s.admit(w, r) {
-			protected.ServeHTTP(w, r)
-		}
-	})
+	for _, pattern := range []string{"/mcp", "/mcp/"} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if s.admit(w, r) {
+				protected.ServeHTTP(w, r)
+			}
+		})
+	}
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(s.Close)
 	s.Change(func(settings *Settings) {
 		*settings = Settings{Resource: s.URL + "/mcp", Issuer: s.URL, Scope: "read", Lifetime: 3600}
+		settings.MetadataAt, settings.MetadataIssuer = "/.well-known/oauth-authorization-server", s.URL
 	})
 	return s
 }
@@ -109,14 +120,22 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) bool {
 }
 
 func (s *Server) describeResource(w http.ResponseWriter, _ *http.Request) {
-	reply(w, http.StatusOK, map[string]any{"resource": s.settings.Resource, "authorization_servers": []string{s.URL}})
+	providers := []string{s.URL + s.settings.Tenant}
+	reply(w, http.StatusOK, map[string]any{"resource": s.settings.Resource, "authorization_servers": providers})
 }
 
-func (s *Server) describe(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) describe(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path != s.settings.MetadataAt {
+		fmt.Fprintln(w, "<html>Welcome</html>")
+		return
+	}
 	metadata := map[string]any{
-		"issuer": s.URL, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
+		"issuer": s.settings.MetadataIssuer, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
 		"code_challenge_methods_supported": []string{"S256"}, "authorization_response_iss_parameter_supported": true,
 		"token_endpoint_auth_methods_supported": []string{"client_secret_post", "none"},
+	}
+	if s.settings.SilentPKCE {
+		delete(metadata, "code_challenge_methods_supported")
 	}
 	if s.settings.ClientSecret == "" {
 		metadata["registration_endpoint"] = s.URL + "/register"
@@ -131,9 +150,12 @@ func (s *Server) register(w http.ResponseWriter, _ *http.Request) {
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	request := r.URL.Query()
 	answer := url.Values{"state": {request.Get("state")}, "iss": {s.settings.Issuer}}
-	if s.settings.Refuse {
+	switch {
+	case s.settings.Refuse:
 		answer.Set("error", "access_denied")
-	} else {
+	case s.settings.NoResource && request.Has("resource"):
+		answer.Set("error", "invalid_target")
+	default:
 		answer.Set("code", rand.Text())
 		s.codes[answer.Get("code")] = request
 	}
@@ -147,6 +169,10 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 	}
 	var scopes string
 	var valid bool
+	offline, resource := true, s.settings.Resource
+	if s.settings.NoResource {
+		resource = ""
+	}
 	if used := r.FormValue("refresh_token"); r.FormValue("grant_type") == "refresh_token" {
 		s.refreshes++
 		scopes, valid = s.refresh[used]
@@ -156,14 +182,18 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 		delete(s.codes, r.FormValue("code"))
 		scopes = request.Get("scope")
 		valid = request.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) &&
-			request.Get("resource") == s.settings.Resource
+			request.Get("resource") == resource
+		offline = !s.settings.OnlineOnly || request.Get("access_type") == "offline"
 	}
-	if !valid || r.FormValue("resource") != s.settings.Resource || r.FormValue("client_secret") != s.settings.ClientSecret {
+	if !valid || r.FormValue("resource") != resource || r.FormValue("client_secret") != s.settings.ClientSecret {
 		reply(w, http.StatusBadRequest, map[string]any{"error": "invalid_grant"})
 		return
 	}
 	access, refresh := rand.Text(), rand.Text()
 	s.access[access], s.refresh[refresh] = scopes, scopes
+	if !offline {
+		refresh = ""
+	}
 	reply(w, http.StatusOK, map[string]any{"access_token": access, "refresh_token": refresh, "token_type": "Bearer", "expires_in": s.settings.Lifetime})
 }
 
