@@ -111,6 +111,17 @@ func TestServersThatOtherClientsCanUseWork(t *testing.T) {
 	}
 }
 
+func TestAModernServersDemandForALoginIsNotLostInTheFallback(t *testing.T) {
+	t.Parallel()
+	f := start(t, Options{}, quirky(t, func(x exchange) bool {
+		if x.method == "initialize" {
+			return x.send(http.StatusBadRequest, "no such method")
+		}
+		return x.send(http.StatusUnauthorized, "log in")
+	}))
+	contains(t, f.Check(t.Context(), "s").Err, "HTTP 401")
+}
+
 func TestAnErrorWithoutAnIDReachesItsCall(t *testing.T) {
 	t.Parallel()
 	f := start(t, Options{}, quirky(t, func(x exchange) bool {

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,12 +35,16 @@ func (c *coercion) apply(value jsontext.Value, schemas []jsontext.Value, depth i
 	if len(schemas) == 0 || depth > maxCoercionDepth {
 		return value
 	}
-	if meant := quotedJSON(value); meant != nil {
+	if value.Kind() == '"' {
 		var allowed types
 		for _, schema := range schemas {
 			allowed |= c.allowed(schema, 0)
 		}
-		if allowed&stringType != 0 || allowed&typeOf(meant) == 0 {
+		if allowed&stringType != 0 {
+			return value
+		}
+		meant := quotedJSON(value)
+		if meant == nil || allowed&typeOf(meant) == 0 {
 			return value
 		}
 		value = meant
@@ -191,10 +194,7 @@ func startsAsJSON(quoted jsontext.Value) bool {
 
 // quotedJSON returns the JSON that a string holds, or nil.
 func quotedJSON(value jsontext.Value) jsontext.Value {
-	if value.Kind() != '"' || !startsAsJSON(value) {
-		return nil
-	}
-	meant := jsontext.Value(bytes.TrimSpace([]byte(rawjson.Text(value))))
+	meant := jsontext.Value(strings.TrimSpace(rawjson.Text(value)))
 	if !rawjson.Within(meant, maxValues, maxDepth) || meant.Compact(jsontext.AllowDuplicateNames(false)) != nil {
 		return nil
 	}

@@ -46,7 +46,10 @@ func (s *Session) modernFirst(ctx context.Context) error {
 		return s.legacyFirst(ctx) // a modern server that was only slow to start refuses initialize
 	}
 	// A legacy server may meet a request before initialize with any failure, even 401 or a dropped connection.
-	return s.initialize(ctx)
+	if again := s.initialize(ctx); refused(err) || !refused(again) {
+		return again
+	}
+	return err // such as a modern server's demand for a login
 }
 
 func (s *Session) legacyFirst(ctx context.Context) error {
