@@ -43,7 +43,8 @@ func TestALoginTakesItsSettingsAndHelperFromTheEntry(t *testing.T) {
 	})
 	configure := func(oauth string) {
 		const entry = `{"mcpServers":{"up":{"url":%q,"headersHelper":%q,"env":{"PASS":"open"},"oauth":{%s}}}}`
-		site.write("config.json", fmt.Appendf(nil, entry, provider.URL+"/mcp", `echo "{\"Proxy-Pass\":\"${PASS}\"}"`, oauth))
+		const helper = `echo "{\"Proxy-Pass\":\"${PASS}\"}"`
+		site.write("config.json", fmt.Appendf(nil, entry, provider.URL+"/mcp", helper, oauth))
 	}
 	const settings = `"issuer": "https://login.example/{tenantid}", "assumePkce": true`
 	for _, step := range [][2]string{

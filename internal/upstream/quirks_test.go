@@ -43,7 +43,8 @@ func quirky(t *testing.T, quirk func(exchange) bool) Config {
 	var calls, sessions atomic.Int32
 	return Config{Name: "s", URL: listen(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		x := exchange{w, r, rawjson.Text(rawjson.Get(body, "method")), rawjson.Get(body, "id"), rawjson.Get(body, "params")}
+		method := rawjson.Text(rawjson.Get(body, "method"))
+		x := exchange{w, r, method, rawjson.Get(body, "id"), rawjson.Get(body, "params")}
 		switch {
 		case r.Method != http.MethodPost:
 			w.WriteHeader(http.StatusMethodNotAllowed)
@@ -124,11 +125,14 @@ func TestAModernServersDemandForALoginIsNotLostInTheFallback(t *testing.T) {
 
 func TestAnErrorWithoutAnIDReachesItsCall(t *testing.T) {
 	t.Parallel()
-	f := start(t, Options{}, quirky(t, func(x exchange) bool {
-		return x.method == "tools/call" && x.send(200, `{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":"archived"}}`)
-	}))
-	if got := f.call("s/count", ""); got != "error: archived" {
-		t.Error(got)
+	for _, id := range []string{`null`, `"server-error"`} {
+		f := start(t, Options{}, quirky(t, func(x exchange) bool {
+			x.id = jsontext.Value(id)
+			return x.method == "tools/call" && x.answer(200, `"error":{"code":1,"message":"archived"}`)
+		}))
+		if got := f.call("s/count", ""); got != "error: archived" {
+			t.Error(got)
+		}
 	}
 }
 

@@ -205,8 +205,8 @@ func checkSize(arguments jsontext.Value) error {
 	if rawjson.Within(arguments, maxValues, maxDepth) {
 		return nil
 	}
-	return wicket.Errorf(wicket.TooLarge, "the arguments hold over %d values, or nest over %d deep", maxValues, maxDepth).
-		WithHint("send less in one call")
+	const message = "the arguments hold over %d values, or nest over %d deep"
+	return wicket.Errorf(wicket.TooLarge, message, maxValues, maxDepth).WithHint("send less in one call")
 }
 
 func (c *call) perform(ctx context.Context) (jsontext.Value, error) {

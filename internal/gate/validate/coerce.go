@@ -60,11 +60,13 @@ func (c *coercion) apply(value jsontext.Value, schemas []jsontext.Value, depth i
 		index := -1
 		return rawjson.MapElements(value, func(element jsontext.Value) jsontext.Value {
 			index++
-			return c.applyToChild(element, parts, depth, func(of jsontext.Value) jsontext.Value { return item(of, index) })
+			pick := func(of jsontext.Value) jsontext.Value { return item(of, index) }
+			return c.applyToChild(element, parts, depth, pick)
 		})
 	}
 	return rawjson.MapMembers(value, func(name []byte, member jsontext.Value) jsontext.Value {
-		return c.applyToChild(member, parts, depth, func(of jsontext.Value) jsontext.Value { return property(of, name) })
+		pick := func(of jsontext.Value) jsontext.Value { return property(of, name) }
+		return c.applyToChild(member, parts, depth, pick)
 	})
 }
 

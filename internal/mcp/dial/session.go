@@ -188,14 +188,14 @@ func (s *Session) receive(data []byte, unreadable error, from source) (response 
 		}
 		data = data[start:]
 	}
+	if t, ok := s.transport.(*streamable); ok && m.Error != nil && from.call != nil {
+		t.noteFailure(m.Error)
+	}
 	switch {
-	case m.Method == "" && from.id != nil && (m.ID == nil || m.Error != nil):
-		m.ID = from.id // servers that fail early send null, or an id of their own making
-		if t, ok := s.transport.(*streamable); ok && m.Error != nil && from.call != nil {
-			t.noteFailure(m.Error)
-		}
+	case m.Unaddressed() && from.id != nil:
+		m.ID = from.id
 		s.conn.Receive(m)
-	case m.Method == "" && m.ID == nil:
+	case m.Unaddressed():
 		s.unaddressed(m, data)
 	case s.conn.Receive(m):
 	case m.IsRequest():

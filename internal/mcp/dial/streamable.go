@@ -115,7 +115,8 @@ func (t *streamable) post(ctx context.Context, m rpc.Message, from *call) error 
 	detach := context.AfterFunc(ctx, end)
 	defer detach()
 	remote := t.onBehalfOf(from, t.URL)
-	response, err := remote.do(exchange, http.MethodPost, t.URL, h, m.Append(nil)) //nolint:bodyclose // release closes it
+	//nolint:bodyclose // release closes it
+	response, err := remote.do(exchange, http.MethodPost, t.URL, h, m.Append(nil))
 	if err != nil {
 		end()
 		return err

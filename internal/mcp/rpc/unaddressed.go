@@ -20,6 +20,11 @@ type doubts struct {
 
 var errUnaddressed = errors.New("it refused several requests without saying which error is for which")
 
+// Unaddressed reports whether m is a response without an id, or an error with one that no [Conn] gives out.
+func (m Message) Unaddressed() bool {
+	return m.Method == "" && (m.ID == nil || m.Error != nil && numberOf(m.ID) <= 0)
+}
+
 // Notifying says that a message which wants no answer is about to be sent. [Conn.Unaddressed] needs to know.
 func (c *Conn) Notifying() {
 	c.mu.Lock()

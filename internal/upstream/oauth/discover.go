@@ -116,8 +116,9 @@ func (l *login) describeResource(ctx context.Context, metadataURL string) (*oaut
 	if metadataURL == "" {
 		places = nil
 		steps := strings.Split(strings.TrimSuffix(address.EscapedPath(), "/"), "/")
+		wellKnown := origin(l.server.URL) + "/.well-known/oauth-protected-resource"
 		for n := len(steps); n > 0; n-- {
-			places = append(places, origin(l.server.URL)+"/.well-known/oauth-protected-resource"+strings.Join(steps[:n], "/"))
+			places = append(places, wellKnown+strings.Join(steps[:n], "/"))
 		}
 	}
 	var failure error
@@ -221,7 +222,8 @@ func clientFor(ctx context.Context, server string) *http.Client {
 	u, _ := url.Parse(server) // isSecure has parsed it
 	addresses, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", u.Hostname())
 	shared := netip.MustParsePrefix("100.64.0.0/10")
-	if len(addresses) > 0 && !slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !a.IsPrivate() && !shared.Contains(a.Unmap()) }) {
+	public := func(a netip.Addr) bool { return !a.IsPrivate() && !shared.Contains(a.Unmap()) }
+	if len(addresses) > 0 && !slices.ContainsFunc(addresses, public) {
 		client.Transport = http.DefaultTransport
 	}
 	return client

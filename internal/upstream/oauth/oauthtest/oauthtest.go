@@ -130,7 +130,8 @@ func (s *Server) describe(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	metadata := map[string]any{
-		"issuer": s.settings.MetadataIssuer, "authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
+		"issuer":                 s.settings.MetadataIssuer,
+		"authorization_endpoint": s.URL + "/authorize", "token_endpoint": s.URL + "/token",
 		"code_challenge_methods_supported": []string{"S256"}, "authorization_response_iss_parameter_supported": true,
 		"token_endpoint_auth_methods_supported": []string{"client_secret_post", "none"},
 	}
