@@ -81,7 +81,7 @@ func TestOneReplyIsEnoughToRepairAMistake(t *testing.T) {
 	g.want("call_tool", `{"name":"hub/get_label"}`, "not_found", "did you mean hub/get-label(owner, id?: integer)")
 	g.want("call_tool", `{"name":"hbu/get-label"}`, "did you mean hub/get-label(")
 	g.want("call_tool", `{"name":"search"}`, "notes/search()", "hub/search(owner")
-	g.want("call_tool", `{"name":"hub/search","arguments":{"id":"1"}}`, "missing property 'owner'", "id: got string", "hub/search(owner, id?: integer)")
+	g.want("call_tool", `{"name":"hub/search","arguments":{"id":"one"}}`, "missing property 'owner'", "id: got string", "hub/search(owner, id?: integer)")
 	g.want("call_tool", `{"name":"hub/search","arguments":"{owner"}`, "not JSON")
 	g.want("call_tool", `{"arguments":{}}`, "name: a string is required")
 	g.want("notes", `{"cmd":"add","params":{"text":"x"}}`, "text: unknown parameter; body: required", "notes/add(body, tags?: string[])")
