@@ -28,14 +28,15 @@ const (
 	annotation = "x-mcp-header"
 )
 
-// Target returns the tool, prompt or resource that a request is for. Only such
-// requests can be answered with input_required.
+// Target returns the tool, prompt, resource or task that a request is for.
 func Target(r mcp.Request) (target string, ok bool) {
 	switch r.Method {
 	case "tools/call", "prompts/get":
 		return rawjson.Text(rawjson.Get(r.Params, "name")), true
 	case "resources/read":
 		return rawjson.Text(rawjson.Get(r.Params, "uri")), true
+	case "tasks/get", "tasks/update", "tasks/cancel":
+		return rawjson.Text(rawjson.Get(r.Params, "taskId")), true
 	}
 	return "", false
 }
