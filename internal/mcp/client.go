@@ -42,7 +42,16 @@ type Client struct {
 	Link Link
 	// Session, unless nil, reaches a legacy client between requests too.
 	Session Link
+	// OnTask, unless nil, is told that the server runs the call as a task, and then
+	// what the server says of it each time. The client gets a task in place of waiting.
+	OnTask func(message string)
+	// Unassisted is set if a modern server that insists on a task is to refuse the
+	// client as it would without Wicket. Otherwise Wicket waits for the task.
+	Unassisted bool
 }
+
+// TakesTasks reports whether the request may be answered with a task.
+func (c *Client) TakesTasks() bool { return c != nil && c.OnTask != nil }
 
 // ErrGone says that a link no longer reaches its client.
 var ErrGone = errors.New("the client is no longer listening")

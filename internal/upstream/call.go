@@ -32,8 +32,9 @@ func (s *server) call(ctx context.Context, r dial.Request, t *tool) (jsontext.Va
 	if t != nil {
 		effect = t.Effect
 	}
+	modern := s.wantsModern(mcp.ClientFrom(ctx))
 	for attempt := 1; ; attempt++ {
-		in, err := s.acquire(ctx, r.Caller)
+		in, err := s.acquireIn(ctx, r.Caller, modern)
 		if errors.Is(err, errRetired) {
 			if next := s.pool.server(s.Name); next != nil && next != s {
 				return next.call(ctx, r, t)
@@ -47,6 +48,12 @@ func (s *server) call(ctx context.Context, r dial.Request, t *tool) (jsontext.Va
 		result, err := in.call(ctx, r, t)
 		if err != nil && attempt == 1 && errors.Is(err, dial.ErrUnsent) {
 			s.release(in)
+			continue
+		}
+		// A server of both eras may have tasks only in the modern one.
+		if err != nil && !modern && !in.session.Modern() && mcp.WantsTasks(err) {
+			s.release(in)
+			modern = true
 			continue
 		}
 		if err != nil {
@@ -72,6 +79,7 @@ func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext
 	if err := t.outgrown(listed); err != nil {
 		return nil, err
 	}
+	r.Definition = t.definitionIn(listed)
 	result, err := in.session.Call(ctx, r)
 	if err == nil {
 		s.mu.Lock()
@@ -82,6 +90,21 @@ func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext
 		}
 	}
 	return result, err
+}
+
+// definitionIn returns the tool as an instance lists it, which the saved catalog may not know.
+func (t *tool) definitionIn(listed *wicket.Domain) jsontext.Value {
+	if t == nil {
+		return nil
+	}
+	if listed != nil && listed != t.domain {
+		for _, op := range listed.Operations {
+			if op.Name == t.Name {
+				return op.Definition
+			}
+		}
+	}
+	return t.Definition
 }
 
 // responds tells a server that was slow over one call from one that is stuck.

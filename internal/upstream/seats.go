@@ -66,8 +66,13 @@ func (s *server) wantsModern(client *mcp.Client) bool {
 
 // acquire returns the running instance that serves a caller, to be released.
 func (s *server) acquire(ctx context.Context, caller string) (*instance, error) {
+	return s.acquireIn(ctx, caller, s.wantsModern(mcp.ClientFrom(ctx)))
+}
+
+// acquireIn is acquire with the era to try first.
+func (s *server) acquireIn(ctx context.Context, caller string, modern bool) (*instance, error) {
 	client := mcp.ClientFrom(ctx)
-	at := seat{s.owner(caller), s.wantsModern(client)}
+	at := seat{s.owner(caller), modern}
 	for {
 		in, sibling, err := s.take(at, client)
 		if err != nil {
@@ -110,7 +115,9 @@ func (s *server) take(at seat, client *mcp.Client) (in, sibling *instance, err e
 		}
 	}
 	if in == nil || in.ended() {
-		if in, err = s.fill(at, s.persona(client)); err != nil {
+		p := s.persona(client)
+		p.modern = at.modern
+		if in, err = s.fill(at, p); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -78,9 +78,15 @@ func (r *relay) callTool(ctx context.Context, params jsontext.Value) (jsontext.V
 	if name == "" {
 		return nil, mcp.Errorf(mcp.InvalidParams, "params.name must name a tool")
 	}
-	if client := mcp.ClientFrom(ctx); client != nil && client.Header != nil {
+	client := mcp.ClientFrom(ctx)
+	if client == nil || !client.Modern {
+		return r.surface.Call(ctx, name, arguments)
+	}
+	schema := r.surface.Schema(ctx, name)
+	client.Unassisted = schema != nil // the tool is listed as its server has it
+	if client.Header != nil {
 		// A faulty schema has nothing mirrored.
-		if mirrored, err := header.ParamsOf(r.surface.Schema(ctx, name)); err == nil {
+		if mirrored, err := header.ParamsOf(schema); err == nil {
 			if err := mirrored.Check(client.Header, arguments); err != nil {
 				return nil, err
 			}

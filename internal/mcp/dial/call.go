@@ -23,6 +23,8 @@ type Request struct {
 	Caller string
 	// Schema is the input schema of the tool that is called, if any.
 	Schema jsontext.Value
+	// Definition is that tool as the server lists it.
+	Definition jsontext.Value
 }
 
 // A call is a Request that is running.
@@ -37,6 +39,9 @@ type call struct {
 	deadline time.Time
 	asking   int
 	asks     []context.CancelFunc
+	// expectsTask is set if a legacy server has been asked for a task, and task once the server has made one.
+	expectsTask bool
+	task        *task
 }
 
 func (c *call) Send(ctx context.Context, m rpc.Message) error {
@@ -44,7 +49,8 @@ func (c *call) Send(ctx context.Context, m rpc.Message) error {
 }
 
 // Call returns the server's result as the server wrote it. Until then the
-// server's progress, log and questions go to the client in ctx.
+// server's progress, log and questions go to the client in ctx. If the server
+// runs the call as a task, Call waits for that.
 func (s *Session) Call(ctx context.Context, r Request) (result jsontext.Value, err error) {
 	if err := s.Err(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnsent, err)
@@ -67,6 +73,9 @@ func (s *Session) Call(ctx context.Context, r Request) (result jsontext.Value, e
 	if meta := c.meta(); len(meta) > len("{}") {
 		r.Params = rawjson.With(r.Params, member{Name: "_meta", Value: meta})
 	}
+	if c.startsTask() {
+		return c.runAsTask(ctx, r.Request)
+	}
 	return s.conn.Call(ctx, c, r.Request)
 }
 
@@ -79,7 +88,7 @@ func (c *call) meta() jsontext.Value {
 	if c.client.ProgressToken() != nil {
 		progress.Value = strconv.AppendInt(nil, c.token, 10)
 	}
-	return rawjson.With(c.client.Meta, progress,
+	return rawjson.With(c.client.Meta, progress, member{Name: mcp.MetaTask},
 		member{Name: mcp.MetaVersion}, member{Name: mcp.MetaCapabilities}, member{Name: mcp.MetaClientInfo}, member{Name: mcp.MetaLogLevel})
 }
 
@@ -90,33 +99,69 @@ func (c *call) converse(ctx context.Context) (jsontext.Value, error) {
 		client = *c.client
 	}
 	meta := member{Name: "_meta", Value: c.session.modernMeta(c.meta(), client.Capabilities, client.LogLevel)}
+	declaresTasks := client.TakesTasks()
+	if declaresTasks {
+		meta.Value = declareTasks(meta.Value)
+	}
 	answers, state := member{Name: "inputResponses", Value: client.Answers}, member{Name: "requestState"}
 	_, mayAsk := header.Target(c.Request.Request)
 	for round := range mostRounds {
-		result, err := c.session.conn.Call(ctx, c, mcp.Request{Method: c.Method, Params: rawjson.With(c.Params, meta, answers, state)})
-		if err != nil || !mayAsk || string(rawjson.Get(result, "resultType")) != `"input_required"` {
+		params := rawjson.With(c.Params, meta, answers, state)
+		result, err := c.session.conn.Call(ctx, c, mcp.Request{Method: c.Method, Params: params})
+		if err != nil && mcp.WantsTasks(err) && !declaresTasks && !client.Unassisted {
+			meta.Value, declaresTasks = declareTasks(meta.Value), true
+			continue
+		}
+		if err != nil || !mayAsk {
 			return result, err
 		}
-		state.Value, answers.Value = rawjson.Get(result, "requestState"), nil
-		requests := map[string]mcp.Request{}
-		for key, r := range rawjson.Members(rawjson.Get(result, "inputRequests")) {
-			requests[string(key)] = mcp.Request{Method: rawjson.Text(rawjson.Get(r, "method")), Params: rawjson.Get(r, "params")}
+		kind := string(rawjson.Get(result, "resultType"))
+		if kind == `"task"` {
+			return c.awaitTask(ctx, result, declareTasks(c.session.modernMeta(nil, client.Capabilities, "")))
 		}
+		if kind != `"input_required"` {
+			return result, nil
+		}
+		state.Value, answers.Value = rawjson.Get(result, "requestState"), nil
+		requests := inputRequests(result)
 		if len(requests) == 0 { // the server is only not ready
 			sleep(ctx, min(time.Duration(round)*100*time.Millisecond, 2*time.Second))
 			continue
 		}
-		results, err := c.ask(ctx, requests)
-		if err != nil {
+		if answers.Value, err = c.askForInput(ctx, requests); err != nil {
 			return nil, err
 		}
-		var members []member
-		for key, result := range results {
-			members = append(members, member{Name: key, Value: result})
-		}
-		answers.Value = rawjson.Object(members...)
 	}
 	return nil, fmt.Errorf("it still wanted input after %d rounds", mostRounds)
+}
+
+// declareTasks adds the Tasks extension to the _meta of a modern request.
+func declareTasks(meta jsontext.Value) jsontext.Value {
+	capabilities := mcp.WithTasks(rawjson.Get(meta, mcp.MetaCapabilities))
+	return rawjson.With(meta, member{Name: mcp.MetaCapabilities, Value: capabilities})
+}
+
+// inputRequests returns the questions in a modern server's result or task.
+func inputRequests(result jsontext.Value) map[string]mcp.Request {
+	requests := map[string]mcp.Request{}
+	for key, r := range rawjson.Members(rawjson.Get(result, "inputRequests")) {
+		method := rawjson.Text(rawjson.Get(r, "method"))
+		requests[string(key)] = mcp.Request{Method: method, Params: rawjson.Get(r, "params")}
+	}
+	return requests
+}
+
+// askForInput returns the client's answers as inputResponses.
+func (c *call) askForInput(ctx context.Context, requests map[string]mcp.Request) (jsontext.Value, error) {
+	results, err := c.ask(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	var members []member
+	for key, result := range results {
+		members = append(members, member{Name: key, Value: result})
+	}
+	return rawjson.Object(members...), nil
 }
 
 // ask puts questions to the call's client, with the call's clock stopped.

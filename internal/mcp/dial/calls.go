@@ -51,13 +51,14 @@ func (cs *calls) begin(ctx context.Context, c *call) error {
 }
 
 // awaitTurn waits until no other caller's call is running or ahead in the queue.
+// A task keeps nobody waiting: it may take hours, and its messages name it.
 func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 	cs.queue = append(cs.queue, c)
 	defer func() {
 		cs.queue = slices.DeleteFunc(cs.queue, func(o *call) bool { return o == c })
 		cs.move()
 	}()
-	other := func(o *call) bool { return o.Caller != c.Caller }
+	other := func(o *call) bool { return o.Caller != c.Caller && o.task == nil }
 	for slices.ContainsFunc(cs.running, other) || slices.ContainsFunc(cs.queue[:slices.Index(cs.queue, c)], other) {
 		if cs.moved == nil {
 			cs.moved = make(chan struct{})
@@ -176,4 +177,44 @@ func (cs *calls) suspects(question bool) (_ []*call, certain bool) {
 	slices.Reverse(suspects)
 	slices.SortStableFunc(suspects, func(a, b *call) int { return a.asking - b.asking })
 	return suspects, true
+}
+
+func (cs *calls) expectTask(c *call) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c.expectsTask = true
+}
+
+func (cs *calls) becomeTask(c *call, t *task) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c.task = t
+	cs.move()
+}
+
+// task returns the running task with an id, or nil.
+func (cs *calls) task(id string) *task {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	for _, c := range cs.running {
+		if c.task != nil && c.task.id == id {
+			return c.task
+		}
+	}
+	return nil
+}
+
+// suspectsOfTask is suspects for a message that names its task. A task may speak
+// before its call has learnt its id.
+func (cs *calls) suspectsOfTask(id string) (_ []*call, certain bool) {
+	suspects, certain := cs.suspects(false)
+	if t := cs.task(id); t != nil {
+		return []*call{t.call}, true
+	}
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	suspects = slices.DeleteFunc(suspects, func(c *call) bool {
+		return !c.expectsTask || c.task != nil && c.task.id != id
+	})
+	return suspects, certain && len(suspects) > 0
 }

@@ -15,7 +15,13 @@ import (
 
 // notified passes a notification on to whom it concerns.
 func (s *Session) notified(n mcp.Notification, from *call) {
+	taskID := mcp.RelatedTask(n.Params)
+	n.Params = mcp.Relate(n.Params, "")
 	switch n.Method {
+	case "notifications/tasks/status", "notifications/tasks":
+		if t := s.calls.task(rawjson.Text(rawjson.Get(n.Params, "taskId"))); t != nil {
+			t.wake()
+		}
 	case mcp.Progressed:
 		token, _ := strconv.ParseInt(string(bytes.Trim(rawjson.Get(n.Params, "progressToken"), `"`)), 10, 64)
 		if client := s.calls.progressed(token); client.ProgressToken() != nil {
@@ -34,7 +40,7 @@ func (s *Session) notified(n mcp.Notification, from *call) {
 			acknowledged()
 		}
 	default:
-		suspects, certain := s.suspects(from, false)
+		suspects, certain := s.suspects(from, taskID, false)
 		var client *mcp.Client
 		if len(suspects) > 0 {
 			client = suspects[0].client
@@ -47,9 +53,12 @@ func (s *Session) notified(n mcp.Notification, from *call) {
 	}
 }
 
-func (s *Session) suspects(from *call, question bool) (_ []*call, certain bool) {
+func (s *Session) suspects(from *call, taskID string, question bool) (_ []*call, certain bool) {
 	if from != nil {
 		return []*call{from}, true
+	}
+	if taskID != "" {
+		return s.calls.suspectsOfTask(taskID)
 	}
 	return s.calls.suspects(question)
 }
@@ -77,7 +86,8 @@ func (s *Session) serve(m rpc.Message, from *call) {
 		return
 	}
 	// Who is calling is settled now, before the next message can end a call.
-	suspects, certain := s.suspects(from, m.Method != mcp.ListRoots)
+	taskID := mcp.RelatedTask(m.Params)
+	suspects, certain := s.suspects(from, taskID, m.Method != mcp.ListRoots)
 	answered := func(bool) {}
 	if m.Method == mcp.ListRoots {
 		answered = s.askedForRoots()
@@ -86,12 +96,12 @@ func (s *Session) serve(m rpc.Message, from *call) {
 		var result jsontext.Value
 		err := error(mcp.Errorf(mcp.InternalError, "several people's calls are running and this request does not say whose it is; call again"))
 		if certain {
-			result, err = s.put(ctx, mcp.Request{Method: m.Method, Params: m.Params}, suspects)
+			result, err = s.put(ctx, mcp.Request{Method: m.Method, Params: mcp.Relate(m.Params, "")}, suspects)
 		}
 		withdrawn := ctx.Err() != nil
 		s.conn.End(m)
 		if !withdrawn {
-			s.respond(m.ID, result, err)
+			s.respond(m.ID, mcp.Relate(result, taskID), err)
 		}
 		answered(err == nil)
 	}()

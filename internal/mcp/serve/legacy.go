@@ -29,6 +29,7 @@ type session struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	sole   bool
+	caller string
 	conn   rpc.Conn
 	// mailbox holds what is sent outside any request.
 	mailbox mailbox
@@ -43,8 +44,8 @@ type session struct {
 	subscriptions map[string]context.CancelFunc
 }
 
-func (s *Server) newSession(ctx context.Context, sole bool) *session {
-	ss := &session{server: s, sole: sole}
+func (s *Server) newSession(ctx context.Context, caller string, sole bool) *session {
+	ss := &session{server: s, caller: caller, sole: sole}
 	// Replicas may serve one session. An answer that reaches the wrong one must match no question there.
 	ss.conn.LastID = mathrand.Int64N(1 << 30)
 	ss.ctx, ss.cancel = context.WithCancel(ctx)
@@ -101,7 +102,11 @@ func (s *session) answer(ctx context.Context, m rpc.Message, meta jsontext.Value
 		s.mu.Lock()
 		s.name = rawjson.Text(rawjson.Get(m.Params, "clientInfo", "name"))
 		s.mu.Unlock()
-		return declare(s.begin(rawjson.Get(m.Params, "capabilities")),
+		greeting := s.begin(rawjson.Get(m.Params, "capabilities"))
+		if version == mcp.Legacy {
+			greeting.Capabilities = withLegacyTasks(greeting.Capabilities)
+		}
+		return declare(greeting,
 			member{Name: "protocolVersion", Value: rawjson.Quote(version)},
 			member{Name: "serverInfo", Value: s.server.identity}), nil
 	case "ping":
@@ -120,6 +125,14 @@ func (s *session) answer(ctx context.Context, m rpc.Message, meta jsontext.Value
 	case "resources/unsubscribe":
 		s.unsubscribe(rawjson.Text(rawjson.Get(m.Params, "uri")))
 		return nil, nil
+	case mcp.ListTasks:
+		return s.listTasks(), nil
+	case mcp.GetTask, mcp.TaskResult, mcp.CancelTask:
+		return s.answerTask(ctx, m, legacyLink{s, out})
+	case "tools/call":
+		if rawjson.Get(m.Params, "task").Kind() == '{' {
+			return s.startTask(ctx, m, meta)
+		}
 	}
 	result, err := s.server.handle(ctx, s.client(out, meta), m)
 	return forLegacy(m.Method, result), err

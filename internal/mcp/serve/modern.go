@@ -74,11 +74,15 @@ func (s *Server) answerModern(ctx context.Context, r modernRequest) (result json
 	r.client.Link = link
 	switch r.Method {
 	case "server/discover":
-		result = declare(s.handler.Greet(mcp.WithClient(ctx, r.client)), member{Name: "supportedVersions", Value: versions()})
+		greeting := s.handler.Greet(mcp.WithClient(ctx, r.client))
+		greeting.Capabilities = mcp.WithTasks(greeting.Capabilities)
+		result = declare(greeting, member{Name: "supportedVersions", Value: versions()})
 	case "subscriptions/listen":
 		result, err = s.listen(mcp.WithClient(ctx, r.client), r)
 	case "tools/call", "prompts/get", "resources/read":
 		result, err = s.converse(ctx, r, link)
+	case mcp.GetTask, mcp.UpdateTask, mcp.CancelTask:
+		result, err = s.answerModernTask(r)
 	default:
 		result, err = s.handle(ctx, r.client, r.Message)
 	}
@@ -97,6 +101,9 @@ type filter struct {
 func (s *Server) listen(ctx context.Context, r modernRequest) (jsontext.Value, error) {
 	if !rawjson.Within(rawjson.Get(r.Params, "notifications", "resourceSubscriptions"), mostSubscriptions, mostSubscriptions) {
 		return nil, errManySubscriptions()
+	}
+	if rawjson.Get(r.Params, "notifications", "taskIds").Kind() == '[' && !mcp.HasTasks(r.client.Capabilities) {
+		return nil, errNeedsTasks()
 	}
 	var wanted filter
 	if err := json.Unmarshal(rawjson.Get(r.Params, "notifications"), &wanted); err != nil {

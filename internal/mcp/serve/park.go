@@ -55,51 +55,7 @@ func (l *modernLink) Ask(ctx context.Context, requests map[string]mcp.Request) (
 	if l.call == nil {
 		return nil, mcp.ErrGone
 	}
-	q := &question{open: maps.Clone(requests), results: map[string]jsontext.Value{}, answered: make(chan struct{})}
-	select {
-	case l.call.questions <- q:
-	case <-l.call.done:
-		return nil, mcp.ErrGone
-	case <-l.call.ctx.Done():
-		return nil, context.Cause(l.call.ctx)
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-	var err error
-	select {
-	case <-q.answered:
-	case <-l.call.ctx.Done():
-		err = context.Cause(l.call.ctx)
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	select {
-	case <-q.answered: // even if the call has ended since
-		return q.results, nil
-	default:
-		return nil, err
-	}
-}
-
-type question struct {
-	open     map[string]mcp.Request
-	results  map[string]jsontext.Value
-	answered chan struct{}
-}
-
-// A parkable is a call that runs apart from the requests that attend it.
-type parkable struct {
-	request   mcp.Request
-	link      *modernLink
-	ctx       context.Context
-	cancel    context.CancelCauseFunc
-	questions chan *question
-	asked     *question
-	expiry    *time.Timer
-
-	done   chan struct{}
-	result jsontext.Value
-	err    error
+	return l.call.ask(ctx, requests)
 }
 
 // converse serves a request that may need input, or that brings some.
@@ -124,16 +80,16 @@ func (s *Server) converse(ctx context.Context, r modernRequest, link *modernLink
 	if state != nil {
 		return s.resume(ctx, r, rawjson.Text(state))
 	}
-	if !canAnswer(r.client) {
+	takesTasks := r.Method == "tools/call" && mcp.HasTasks(r.client.Capabilities)
+	if !takesTasks && !canAnswer(r.client) {
 		return s.handle(ctx, r.client, r.Message)
 	}
-	call := &parkable{request: mcp.Request{Method: r.Method, Params: r.Params}, link: link, questions: make(chan *question), done: make(chan struct{})}
-	call.ctx, call.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
-	link.call = call
-	s.spawn(func() {
-		call.result, call.err = s.handle(call.ctx, r.client, r.Message)
-		close(call.done)
-	})
+	call := newParkable(ctx, r.Message)
+	call.link, link.call = link, call
+	if takesTasks {
+		call.offerTask(r.client)
+	}
+	s.start(call, r.client)
 	return s.attend(ctx, r.caller, call)
 }
 
@@ -156,15 +112,10 @@ func (s *Server) resume(ctx context.Context, r modernRequest, state string) (jso
 	call.link.mu.Lock()
 	call.link.out, call.link.token, call.link.repeated, call.link.logLevel = r.out, r.client.ProgressToken(), true, r.client.LogLevel
 	call.link.mu.Unlock()
-	q := call.asked
 	for key, answer := range rawjson.Members(r.client.Answers) {
-		if _, open := q.open[string(key)]; open {
-			q.results[string(key)] = answer
-			delete(q.open, string(key))
-		}
+		call.asked.answer(string(key), answer)
 	}
-	if len(q.open) == 0 {
-		close(q.answered)
+	if len(call.asked.open) == 0 {
 		call.asked = nil
 	}
 	return s.attend(ctx, r.caller, call)
@@ -184,11 +135,14 @@ func sameRequest(a, b mcp.Request) bool {
 	return a.Method == b.Method && targetA == targetB && bytes.Equal(arguments(a), arguments(b))
 }
 
-// attend waits until a call ends or asks something, and parks it if it asks.
+// attend waits until a call ends, becomes a task or asks something, and parks it if it asks.
 func (s *Server) attend(ctx context.Context, caller string, call *parkable) (jsontext.Value, error) {
-	if call.asked == nil {
+	var task *task
+	for call.asked == nil && task == nil && !call.ended() {
 		select {
 		case call.asked = <-call.questions:
+		case <-call.taskBegun:
+			task, _ = s.tasks.add(caller, call) // without room for a task, the request goes on waiting
 		case <-call.done:
 		case <-ctx.Done():
 			call.cancel(context.Cause(ctx))
@@ -198,19 +152,14 @@ func (s *Server) attend(ctx context.Context, caller string, call *parkable) (jso
 	call.link.mu.Lock()
 	call.link.out = nil
 	call.link.mu.Unlock()
+	if task != nil {
+		return rawjson.With(task.snapshot().modern(), member{Name: "resultType", Value: jsontext.Value(`"task"`)}), nil
+	}
 	if call.asked == nil {
 		call.cancel(mcp.ErrGone)
 		return call.result, call.err
 	}
-	var requests []member
-	for _, key := range slices.Sorted(maps.Keys(call.asked.open)) {
-		r := call.asked.open[key]
-		if r.Params == nil {
-			r.Params = jsontext.Value("{}")
-		}
-		requests = append(requests, member{Name: key, Value: rawjson.Object(
-			member{Name: "method", Value: rawjson.Quote(r.Method)}, member{Name: "params", Value: r.Params})})
-	}
+	requests := inputRequests(call.asked.open)
 	state, err := s.lot.park(caller, call)
 	if err != nil {
 		call.cancel(err)
@@ -218,6 +167,20 @@ func (s *Server) attend(ctx context.Context, caller string, call *parkable) (jso
 	}
 	return rawjson.Object(
 		member{Name: "resultType", Value: jsontext.Value(`"input_required"`)},
-		member{Name: "inputRequests", Value: rawjson.Object(requests...)},
+		member{Name: "inputRequests", Value: requests},
 		member{Name: "requestState", Value: rawjson.Quote(state)}), nil
+}
+
+// inputRequests words questions for a modern client.
+func inputRequests(open map[string]mcp.Request) jsontext.Value {
+	var requests []member
+	for _, key := range slices.Sorted(maps.Keys(open)) {
+		r := open[key]
+		if r.Params == nil {
+			r.Params = jsontext.Value("{}")
+		}
+		requests = append(requests, member{Name: key, Value: rawjson.Object(
+			member{Name: "method", Value: rawjson.Quote(r.Method)}, member{Name: "params", Value: r.Params})})
+	}
+	return rawjson.Object(requests...)
 }

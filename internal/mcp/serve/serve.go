@@ -30,6 +30,7 @@ type Server struct {
 	open  context.Context // ends with Close
 	close context.CancelFunc
 	lot   lot
+	tasks tasks
 
 	jobs chan func()
 	idle atomic.Int32 // the goroutines that wait for jobs
@@ -43,12 +44,13 @@ func New(handler mcp.Handler, info Info) *Server {
 	return s
 }
 
-// Close ends what would otherwise never end: notification streams, and calls
-// that wait for a modern client's input. Running calls go on, so it comes
+// Close ends what would otherwise never end: notification streams, tasks, and calls
+// that wait for a modern client's input. Other calls go on, so it comes
 // before an HTTP server's Shutdown.
 func (s *Server) Close() {
 	s.close()
 	s.lot.clear()
+	s.tasks.clear()
 }
 
 // spawn runs a job on a goroutine whose stack has already grown, if one is

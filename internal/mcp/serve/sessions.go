@@ -28,10 +28,10 @@ const (
 // or has forgotten it, can take it up.
 type httpSession struct {
 	*session
-	id, caller string
-	users      atomic.Int32
-	used       atomic.Int64 // in Unix nanoseconds
-	ended      bool         // by the client; guarded by sessions.mu
+	id    string
+	users atomic.Int32
+	used  atomic.Int64 // in Unix nanoseconds
+	ended bool         // by the client; guarded by sessions.mu
 
 	streaming  sync.Mutex
 	stopStream atomic.Pointer[context.CancelFunc]
@@ -73,7 +73,7 @@ func binding(caller, body string) string {
 // that lasts as long as itself.
 func (t *sessions) find(ctx context.Context, caller, id string) *httpSession {
 	if id == "" {
-		return &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), false)}
+		return &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), caller, false)}
 	}
 	t.mu.Lock()
 	if s := t.byCaller[caller][id]; s != nil {
@@ -129,7 +129,7 @@ func (t *sessions) add(ctx context.Context, caller, id string) *httpSession {
 	if t.byCaller[caller] == nil {
 		t.byCaller[caller] = map[string]*httpSession{}
 	}
-	s := &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), false), id: id, caller: caller}
+	s := &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), caller, false), id: id}
 	s.users.Add(1)
 	t.byCaller[caller][id] = s
 	return s

@@ -31,7 +31,7 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 		defer restore()
 		out = quick
 	}
-	c := &stdio{session: s.newSession(ctx, true), out: rpc.NewWriter(out)}
+	c := &stdio{session: s.newSession(ctx, "", true), out: rpc.NewWriter(out)}
 	ended := make(chan error, 1)
 	go func() { ended <- c.read(in) }()
 

@@ -1,0 +1,131 @@
+package serve
+
+import (
+	"context"
+	"maps"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/mcp/rpc"
+)
+
+// A parkable is a call that runs apart from the requests that attend it.
+type parkable struct {
+	request   mcp.Request
+	link      *modernLink // for a modern client
+	session   *session    // for a legacy one
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	questions chan *question
+	asked     *question
+	expiry    *time.Timer
+
+	taskBegun chan struct{}          // holds a token once a server runs the call as a task
+	message   atomic.Pointer[string] // what that server last said of it
+
+	done   chan struct{}
+	result jsontext.Value
+	err    error
+}
+
+func newParkable(ctx context.Context, m rpc.Message) *parkable {
+	call := &parkable{
+		request:   mcp.Request{Method: m.Method, Params: m.Params},
+		questions: make(chan *question),
+		done:      make(chan struct{}),
+	}
+	call.ctx, call.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	return call
+}
+
+// offerTask lets a server run the call as a task.
+func (call *parkable) offerTask(client *mcp.Client) {
+	call.taskBegun = make(chan struct{}, 1)
+	client.OnTask = func(message string) {
+		if call.message.Swap(&message) == nil {
+			call.taskBegun <- struct{}{}
+		}
+	}
+}
+
+func (s *Server) start(call *parkable, client *mcp.Client) {
+	s.spawn(func() {
+		m := rpc.Message{Method: call.request.Method, Params: call.request.Params}
+		call.result, call.err = s.handle(call.ctx, client, m)
+		close(call.done)
+	})
+}
+
+func (call *parkable) ended() bool { return closed(call.done) }
+
+func closed(event <-chan struct{}) bool {
+	select {
+	case <-event:
+		return true
+	default:
+		return false
+	}
+}
+
+// ask hands a question to whoever attends the call, and waits for the answers.
+func (call *parkable) ask(ctx context.Context, requests map[string]mcp.Request) (map[string]jsontext.Value, error) {
+	q := &question{
+		ctx:      ctx,
+		open:     maps.Clone(requests),
+		results:  map[string]jsontext.Value{},
+		answered: make(chan struct{}),
+	}
+	select {
+	case call.questions <- q:
+	case <-call.done:
+		return nil, mcp.ErrGone
+	case <-call.ctx.Done():
+		return nil, context.Cause(call.ctx)
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	var err error
+	select {
+	case <-q.answered:
+	case <-call.ctx.Done():
+		err = context.Cause(call.ctx)
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if closed(q.answered) { // even if the call has ended since
+		return q.results, q.err
+	}
+	return nil, err
+}
+
+// A question is some requests that a call has made of its client at once.
+type question struct {
+	ctx      context.Context // ends if the question is withdrawn
+	open     map[string]mcp.Request
+	results  map[string]jsontext.Value
+	err      error // a legacy client's refusal
+	answered chan struct{}
+}
+
+// answer takes the result of one request. It ignores a key that is not open.
+func (q *question) answer(key string, result jsontext.Value) {
+	if _, open := q.open[key]; !open {
+		return
+	}
+	q.results[key] = result
+	delete(q.open, key)
+	if len(q.open) == 0 {
+		close(q.answered)
+	}
+}
+
+// refuse ends a question that is still open with an error.
+func (q *question) refuse(err error) {
+	if len(q.open) > 0 {
+		q.err, q.open = err, nil
+		close(q.answered)
+	}
+}
