@@ -55,12 +55,16 @@ func Command(flags ...string) (string, []string) {
 // Run serves stdio with the flags in os.Args, and exits.
 func Run() {
 	s := &server{out: bufio.NewWriter(os.Stdout), waiting: map[string]bool{}, asked: map[string]json.RawMessage{}}
+	s.jobs = map[string]job{}
 	flags := flag.NewFlagSet(marker, flag.ExitOnError)
 	flags.IntVar(&s.page, "page", 0, "tools on a page of the list")
 	flags.IntVar(&s.extra, "tools", 0, "further tools to list, named tool_0 and so on")
 	flags.BoolVar(&s.junk, "junk", false, "print lines that are not messages")
 	flags.BoolVar(&s.unlisted, "bad-list", false, "fail tools/list")
 	flags.BoolVar(&s.roots, "roots", false, "ask for roots at the start and when they change; hello then returns them")
+	flags.BoolVar(&s.tasks, "tasks", false, "list the tool job, which must be run as a task")
+	flags.BoolVar(&s.adapts, "adapts", false, "list with_form if the client has elicitation, and else without_form")
+	flags.BoolVar(&s.pages, "pages", false, "list show, which has the page ui://test/page, poll, for pages only, and chat, for models only")
 	flags.StringVar(&s.unknown, "unknown", "refuse", "what to do at an unknown method: refuse, ignore or crash")
 	flags.StringVar(&s.instructions, "instructions", "", "the server's instructions")
 	flags.StringVar(&s.offer, "offer", "", "list the prompt greet, the resource test://note and the template test://NAME/{id}, which answer with this NAME")
@@ -107,18 +111,22 @@ type params struct {
 	Name, Cursor, URI string
 	Arguments         json.RawMessage
 	RequestID         json.RawMessage
+	Task              json.RawMessage
+	TaskID            string
 	Meta              struct{ ProgressToken json.RawMessage } `json:"_meta"`
 }
 
 type server struct {
 	page, extra                  int
 	junk, unlisted, roots        bool
+	tasks, adapts, pages         bool
 	unknown, instructions, offer string
 
 	out              *bufio.Writer
 	hello            string
 	added            []string
 	count, cancelled int
+	jobs             map[string]job
 	waiting          map[string]bool
 	asked            map[string]json.RawMessage // the id of the call behind each request to the client
 }
@@ -181,6 +189,8 @@ func (s *server) handle(m message) {
 		s.list(m.ID, from)
 	case "tools/call":
 		s.call(m.ID, p)
+	case "tasks/get", "tasks/result", "tasks/cancel":
+		s.task(m, p)
 	default:
 		switch {
 		case m.ID == nil || s.offer != "" && s.offers(m, p):

@@ -9,6 +9,11 @@ import (
 	"time"
 )
 
+const pageTools = `{"name":"show","inputSchema":{"type":"object"},` +
+	`"_meta":{"ui":{"resourceUri":"ui://test/page"},"ui/resourceUri":"ui://test/page"}},` +
+	`{"name":"poll","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app"]}}},` +
+	`{"name":"chat","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["model"]}}}`
+
 func (s *server) list(id json.RawMessage, from int) {
 	if s.unlisted {
 		s.refuse(id, -32603, "the database is down")
@@ -25,6 +30,17 @@ func (s *server) list(id json.RawMessage, from int) {
 	add(`"destructiveHint":false`, "count", "add_tool", "spawn", "freeze")
 	add("", "crash")
 	add("", s.added...)
+	if s.tasks {
+		tools = append(tools, jobTool)
+	}
+	if s.pages {
+		tools = append(tools, pageTools)
+	}
+	if s.adapts && strings.Contains(s.hello, "elicitation") {
+		add("", "with_form")
+	} else if s.adapts {
+		add("", "without_form")
+	}
 	for i := range s.extra {
 		add(`"readOnlyHint":true`, fmt.Sprint("tool_", i))
 	}
@@ -44,6 +60,8 @@ func (s *server) call(id json.RawMessage, p params) {
 	switch p.Name {
 	case "raw":
 		s.reply(id, in.JSON)
+	case "job":
+		s.startJob(id, p)
 	case "rows":
 		const row = `{"id":1,"name":"a row"},`
 		s.text(id, "["+strings.Repeat(row, in.Bytes/len(row))+`{"name":"last_row"}]`)
