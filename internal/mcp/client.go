@@ -183,5 +183,9 @@ func Relayed(capabilities jsontext.Value) jsontext.Value {
 			kept = append(kept, rawjson.Member{Name: name, Value: declared})
 		}
 	}
+	if pages := rawjson.Get(capabilities, "extensions", AppsExtension); pages.Kind() == '{' {
+		extensions := rawjson.Object(rawjson.Member{Name: AppsExtension, Value: pages})
+		kept = append(kept, rawjson.Member{Name: "extensions", Value: extensions})
+	}
 	return rawjson.Object(kept...)
 }

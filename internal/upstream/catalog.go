@@ -41,7 +41,8 @@ type catalog struct {
 	Description  string                        `json:"description,omitzero"`
 	Instructions string                        `json:"instructions,omitzero"`
 	Capabilities jsontext.Value                `json:"capabilities,omitzero"`
-	Lists        map[mcp.List][]jsontext.Value `json:"lists,omitempty"` // all but the tools
+	Lists        map[mcp.List][]jsontext.Value `json:"lists,omitempty"`   // all but the tools
+	Clients      []abilities                   `json:"clients,omitempty"` // for which the server has listed these tools
 
 	tools  []byte
 	listed time.Time

@@ -61,6 +61,9 @@ type Pool struct {
 	sole     *mcp.Client
 	sessions map[string]*mcp.Client // by caller, for what servers say between calls
 	watchers map[*watcher]struct{}
+
+	lastClient *mcp.Client // to have brought new abilities
+	clientsCan abilities
 }
 
 // New returns a pool. It does no I/O.
@@ -261,6 +264,7 @@ func (p *Pool) Own() map[string][]*wicket.Domain {
 }
 
 // Wait returns when the named servers, or all, have loaded or failed, or ctx has ended.
+// A catalog that was saved for other clients has loaded once it is listed again.
 // Without [Pool.Start] it loads them, and no others.
 func (p *Pool) Wait(ctx context.Context, names ...string) {
 	if !p.serving() { // else a client is about to say what it can do
@@ -273,12 +277,17 @@ func (p *Pool) Wait(ctx context.Context, names ...string) {
 	servers := slices.DeleteFunc(slices.Clone(p.all()), func(s *server) bool { return len(names) > 0 && !wanted[s.Name] })
 	p.load(servers)
 	for _, s := range servers {
-		select {
-		case <-s.loaded:
-		case <-ctx.Done():
-			return
-		case <-p.ctx.Done():
-			return
+		p.await(ctx, s.loaded)
+		if relisted := s.relisting(); relisted != nil {
+			p.await(ctx, relisted)
 		}
+	}
+}
+
+func (p *Pool) await(ctx context.Context, event <-chan struct{}) {
+	select {
+	case <-event:
+	case <-ctx.Done():
+	case <-p.ctx.Done():
 	}
 }

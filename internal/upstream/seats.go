@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 // A seat is the place of one instance of a server. A server that speaks both
@@ -38,6 +39,14 @@ func (s *server) owner(caller string) string {
 type persona struct {
 	modern       bool
 	capabilities jsontext.Value
+	mirrors      bool // whether those are one real client's
+}
+
+func (p persona) abilities() abilities {
+	if p.mirrors {
+		return abilitiesOf(p.capabilities)
+	}
+	return abilitiesOf(p.capabilities) | anyClient
 }
 
 // persona mirrors the only client there is, so that a server falls back as it
@@ -46,11 +55,18 @@ func (s *server) persona(client *mcp.Client) persona {
 	p := persona{modern: s.wantsModern(client)}
 	switch {
 	case client != nil && client.Sole:
-		p.capabilities = mcp.Relayed(client.Capabilities)
+		p.capabilities, p.mirrors = mcp.Relayed(client.Capabilities), true
 	case s.Shared: // it would keep one caller's roots for the next
 		p.capabilities = jsontext.Value(`{"elicitation":{"form":{},"url":{}},"sampling":{}}`)
 	default:
 		p.capabilities = jsontext.Value(`{"elicitation":{"form":{},"url":{}},"roots":{"listChanged":true},"sampling":{}}`)
+	}
+	switch {
+	case s.pool.locked(): // the lock holds the tools as they were listed at a terminal, which draws no pages
+		p.capabilities = rawjson.With(p.capabilities, rawjson.Member{Name: "extensions"})
+	case !p.mirrors && s.pool.serving():
+		pages := jsontext.Value(`{"` + mcp.AppsExtension + `":{"mimeTypes":["text/html;profile=mcp-app"]}}`)
+		p.capabilities = rawjson.With(p.capabilities, rawjson.Member{Name: "extensions", Value: pages})
 	}
 	return p
 }
@@ -193,6 +209,10 @@ func (s *server) anyInstance(ctx context.Context) (in *instance, fresh bool, err
 			if !candidate.ended() {
 				in = candidate
 			}
+		}
+		if in != nil && in.seat.owner == nobody && sole != nil && !in.persona.abilities().serve(s.persona(sole).abilities()) {
+			in.stop(errReplaced) // it was started before the client came
+			in = nil
 		}
 		if in == nil {
 			in, err = s.fill(seat{owner: nobody}, s.persona(sole))

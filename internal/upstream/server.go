@@ -33,7 +33,7 @@ type server struct {
 	instances map[seat]*instance
 	oneEra    bool // it is known not to speak both eras
 	retired   bool
-	fetching  bool
+	fetching  chan struct{} // is closed when the running fetch ends; nil if there is none
 	nextFetch time.Time
 	follows   map[*follow]struct{}
 }
@@ -66,14 +66,19 @@ func (s *server) restore() bool {
 	return true
 }
 
-// due reports whether the catalog is old or missing and it is time to fetch it,
-// which the caller must then do.
+// due reports whether the catalog is missing, old or for other clients, and it is
+// time to fetch it, which the caller must then do.
 func (s *server) due() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	due := s.Broken == nil && !s.fetching && time.Now().After(s.nextFetch) && (s.catalog == nil || s.catalog.stale())
-	s.fetching = s.fetching || due
-	return due
+	if s.Broken != nil || s.fetching != nil || time.Now().Before(s.nextFetch) {
+		return false
+	}
+	if s.catalog != nil && !s.catalog.stale() && !s.unfit() {
+		return false
+	}
+	s.fetching = make(chan struct{})
+	return true
 }
 
 // fetch has the server list its catalog, in the background.
@@ -96,7 +101,8 @@ func (s *server) fetch() {
 	_ = s.survey(p.ctx) // its status tells
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.fetching, s.nextFetch = false, time.Now().Add(time.Minute)
+	close(s.fetching)
+	s.fetching, s.nextFetch = nil, time.Now().Add(time.Minute)
 	if s.Command != "" {
 		s.nextFetch = time.Now().Add(freshFor) // a program may open a login page each time it starts
 	}
@@ -170,6 +176,7 @@ func (s *server) publishTools(in *instance, lines []byte) {
 	// An instance that is kept serves all the callers there are.
 	common := !in.used || in.kept || bytes.Equal(lines, c.tools)
 	c.Protocol, c.Capabilities, c.Instructions, c.Description = about.Protocol, about.Capabilities, about.Instructions, describe(about.Info)
+	c.confirm(lines, in.persona.abilities())
 	c.tools, c.listed, s.err = lines, time.Now(), nil
 	before, changed := in.domain, false
 	if common {

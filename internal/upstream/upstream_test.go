@@ -265,7 +265,7 @@ func TestAStuckServerTimesOutAndIsReplaced(t *testing.T) {
 		s := f.server("s")
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		return !s.fetching
+		return s.fetching == nil
 	})
 	eventually(t, "it starts", func() bool { return f.Check(t.Context(), "s").Err == nil })
 	first := pid()

@@ -23,6 +23,7 @@ func (p *Pool) Greet(caller string, client *mcp.Client) {
 		p.sessions[caller] = &mcp.Client{Capabilities: client.Capabilities, Link: client.Session}
 	}
 	p.mu.Unlock()
+	p.meet(client)
 	p.expect()
 	if client.Modern || !client.Can(mcp.Request{Method: mcp.ListRoots}) {
 		return

@@ -38,6 +38,10 @@ func (d *Dispatcher) Reach(ctx context.Context, domain string) (*catalog.Section
 	if section == nil || !caller.SeesDomain(section) {
 		return nil, nil
 	}
+	if section.Upstream { // its catalog may have been saved for another client
+		d.Catalog.Wait(ctx, section.Name)
+		section = d.Catalog.Current().For(caller.Name).Section(section.Name)
+	}
 	return section, nil
 }
 

@@ -45,6 +45,9 @@ func (r *relay) Handle(ctx context.Context, method string, params jsontext.Value
 	case "tools/call":
 		return r.callTool(ctx, params)
 	case "tools/list":
+		if client := mcp.ClientFrom(ctx); r.upstreams != nil && client != nil && client.Modern {
+			r.upstreams.Greet(dispatch.CallerFrom(ctx).Name, client) // it need not have sent server/discover
+		}
 		return listResult(mcp.Tools, params, func() []jsontext.Value { return r.surface.List(ctx) })
 	}
 	if r.upstreams != nil {
