@@ -10,6 +10,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/validate"
+	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/search/tools"
 	"wicket.example/wicket/internal/search/vectors"
 )
@@ -23,6 +24,8 @@ type Entry struct {
 	Withheld bool
 	// Granted allows it to every caller whose profile does not deny it.
 	Granted bool
+	// UI is what another server's tool says about pages.
+	UI mcp.UI
 
 	compile   sync.Once
 	validator *validate.Validator
@@ -30,7 +33,7 @@ type Entry struct {
 
 // NewEntry returns the entry of op in domain.
 func NewEntry(domain *wicket.Domain, op *wicket.Operation) *Entry {
-	return &Entry{Operation: op, Domain: domain, ID: domain.Name + "/" + op.Name}
+	return &Entry{Operation: op, Domain: domain, ID: domain.Name + "/" + op.Name, UI: mcp.UIOf(op.Definition)}
 }
 
 // Check validates the arguments of another server's tool. Other operations

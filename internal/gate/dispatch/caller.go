@@ -13,6 +13,8 @@ type Caller struct {
 	Name      string
 	Workspace string
 	Profile   *policy.Profile // nil allows everything
+
+	drawsPages bool
 }
 
 // Local returns the person who runs the process, under a profile that may be nil.
@@ -37,7 +39,7 @@ func CallerFrom(ctx context.Context) Caller {
 
 func (c Caller) decide(e *catalog.Entry) policy.Decision {
 	switch {
-	case e.Withheld:
+	case e.Withheld, e.UI.NotModels && !c.drawsPages:
 		return policy.Deny
 	case e.Granted && !c.Profile.Forbids(e.ID, e.Effect):
 		return policy.Allow

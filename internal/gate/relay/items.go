@@ -25,6 +25,7 @@ type item struct {
 	name       string // or URI, as the server has it
 	public     string // as the caller has it
 	definition jsontext.Value
+	granted    bool // to a caller whose profile does not deny it
 }
 
 // key returns the member that identifies an item of a list.
@@ -43,15 +44,20 @@ func (it item) qualified() string {
 	if it.list == mcp.Prompts {
 		return it.server + "_" + it.name
 	}
+	if strings.HasPrefix(it.name, mcp.PageScheme) {
+		return dispatch.QualifyPage(it.server, it.name)
+	}
 	return scheme + url.PathEscape(it.server) + "/" + it.name
 }
 
 // entry returns the item as an operation that does work.
 func (it item) entry(work wicket.Func) *catalog.Entry {
-	return catalog.NewEntry(&wicket.Domain{Name: it.server}, &wicket.Operation{
+	entry := catalog.NewEntry(&wicket.Domain{Name: it.server}, &wicket.Operation{
 		Name: it.list.Capability() + "/" + it.name, Effect: wicket.Read,
 		Bind: func(jsontext.Value) (wicket.Func, error) { return work, nil },
 	})
+	entry.Granted = it.granted
+	return entry
 }
 
 func (it item) visible(ctx context.Context) bool { return dispatch.CallerFrom(ctx).Sees(it.entry(nil)) }
@@ -68,7 +74,8 @@ func items(ctx context.Context, offers []mcp.Offer, list mcp.List) (visible, hid
 				continue
 			}
 			seen[name] = true
-			if it := (item{list, offer.Server, name, name, definition}); it.visible(ctx) {
+			it := item{list: list, server: offer.Server, name: name, public: name, definition: definition}
+			if it.visible(ctx) {
 				visible = append(visible, it)
 				owners[name]++
 			} else {
@@ -77,7 +84,7 @@ func items(ctx context.Context, offers []mcp.Offer, list mcp.List) (visible, hid
 		}
 	}
 	for i, it := range visible {
-		if owners[it.name] == 1 && !strings.HasPrefix(it.name, scheme) {
+		if owners[it.name] == 1 && !strings.HasPrefix(it.name, scheme) && !strings.HasPrefix(it.name, dispatch.PagePrefix) {
 			continue
 		}
 		public := it.qualified()

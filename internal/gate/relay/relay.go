@@ -37,7 +37,12 @@ func (r *relay) Greet(ctx context.Context) mcp.Greeting {
 		r.upstreams.Greet(dispatch.CallerFrom(ctx).Name, mcp.ClientFrom(ctx))
 		capabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
 	}
-	return mcp.Greeting{Capabilities: jsontext.Value(capabilities), Instructions: r.surface.Instructions(ctx)}
+	declared := jsontext.Value(capabilities)
+	if r.upstreams != nil && mcp.ClientFrom(ctx).DrawsPages() {
+		extensions := rawjson.Object(member{Name: mcp.AppsExtension, Value: rawjson.Object()})
+		declared = rawjson.With(declared, member{Name: "extensions", Value: extensions})
+	}
+	return mcp.Greeting{Capabilities: declared, Instructions: r.surface.Instructions(ctx)}
 }
 
 func (r *relay) Handle(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {

@@ -68,10 +68,10 @@ func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
 	if len(uri) > longest {
 		return item{}, r.miss(ctx, uri, method, mcp.Errorf(mcp.InvalidParams, "the URI is over %d KiB", longest>>10))
 	}
-	candidates := owners(r.offers(ctx), uri)
+	candidates := r.claimants(ctx, uri)
 	if len(candidates) != 1 { // it may be new, as the link in a tool's result often is
 		r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Name, mcp.Resources)
-		candidates = owners(r.offers(ctx), uri)
+		candidates = r.claimants(ctx, uri)
 	}
 	var visible []item
 	var denied *item
@@ -110,10 +110,8 @@ func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
 // it. A URI is not tried on one server after another: it may itself be private.
 func owners(offers []mcp.Offer, uri string) (best []item) {
 	it := item{list: mcp.Resources, name: uri, public: uri}
-	if rest, ok := strings.CutPrefix(uri, scheme); ok {
-		var server string
-		server, it.name, _ = strings.Cut(rest, "/")
-		server, _ = url.PathUnescape(server)
+	if server, name, ok := unqualify(uri); ok {
+		it.name = name
 		offers = slices.DeleteFunc(slices.Clone(offers), func(o mcp.Offer) bool { return o.Server != server })
 	}
 	strongest := 1
@@ -127,6 +125,18 @@ func owners(offers []mcp.Offer, uri string) (best []item) {
 		}
 	}
 	return best
+}
+
+// unqualify is the inverse of [item.qualified] for a URI.
+func unqualify(uri string) (server, name string, ok bool) {
+	rest, isPage := strings.CutPrefix(uri, dispatch.PagePrefix)
+	rest, isOther := strings.CutPrefix(rest, scheme)
+	server, name, _ = strings.Cut(rest, "/")
+	server, _ = url.PathUnescape(server)
+	if isPage {
+		name = mcp.PageScheme + name
+	}
+	return server, name, isPage || isOther
 }
 
 // claim ranks how likely a URI is to be a server's: it lists the URI, a template

@@ -75,7 +75,7 @@ func (s *session) begin(capabilities jsontext.Value) mcp.Greeting {
 	s.watching = true
 	s.mu.Unlock()
 	if !watching {
-		s.server.handler.Watch(s.ctx, s.mailbox.notify)
+		s.server.handler.Watch(mcp.WithClient(s.ctx, s.client((*sessionLink)(s), nil)), s.mailbox.notify)
 	}
 	return s.greet()
 }
