@@ -59,6 +59,25 @@ func WantsTasks(err error) bool {
 	return ok && refusal.Code == MissingCapability && HasTasks(rawjson.Get(refusal.Data, "requiredCapabilities"))
 }
 
+// TaskSupport returns what a legacy tool's definition says of tasks: "required", "optional", "forbidden" or nothing.
+func TaskSupport(tool jsontext.Value) string {
+	if !bytes.Contains(tool, []byte("taskSupport")) {
+		return ""
+	}
+	return rawjson.Text(rawjson.Get(tool, "execution", "taskSupport"))
+}
+
+// WithOptionalTask returns a tool's definition as it holds behind Wicket, which can
+// wait for a task. A client that does not poll refuses to call a tool that requires one.
+func WithOptionalTask(tool jsontext.Value) jsontext.Value {
+	if TaskSupport(tool) != "required" {
+		return tool
+	}
+	optional := rawjson.Member{Name: "taskSupport", Value: rawjson.Quote("optional")}
+	execution := rawjson.With(rawjson.Get(tool, "execution"), optional)
+	return rawjson.With(tool, rawjson.Member{Name: "execution", Value: execution})
+}
+
 // RelatedTask returns the id of the task that parameters or a result are tied to, if any.
 func RelatedTask(object jsontext.Value) string {
 	if !bytes.Contains(object, []byte("related-task")) {

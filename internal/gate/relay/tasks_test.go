@@ -109,6 +109,7 @@ func TestWicketWaitsForATaskOnEverySurface(t *testing.T) {
 		g := newGateway(t, legacyJobs())
 		g.surface.Rearrange(surface.Layout{All: surface.Facade, Pin: []string{"s/job"}})
 		w := g.dial(version, `{}`, local)
+		has(t, w.send("tools/list", `{}`), `"taskSupport":"optional"`)
 		has(t, w.call("job", `{}`), "done 1")
 		has(t, w.call("call_tool", `{"name":"s/job"}`), "done 2")
 		has(t, w.call("read_tool", `{"name":"s/job"}`), "done 3")

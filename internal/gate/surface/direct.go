@@ -9,6 +9,7 @@ import (
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/validate"
+	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -37,11 +38,12 @@ func alwaysLoaded(definition jsontext.Value) jsontext.Value {
 type direct struct{ *catalog.Entry }
 
 func (t direct) define(name string) jsontext.Value {
-	switch {
-	case t.Definition != nil && name == t.Name:
-		return validate.Mend(t.Definition)
-	case t.Definition != nil:
-		return rawjson.With(validate.Mend(t.Definition), rawjson.Member{Name: "name", Value: rawjson.Quote(name)})
+	if t.Definition != nil {
+		listed := mcp.WithOptionalTask(validate.Mend(t.Definition))
+		if name == t.Name {
+			return listed
+		}
+		return rawjson.With(listed, rawjson.Member{Name: "name", Value: rawjson.Quote(name)})
 	}
 	schema := t.Schema()
 	if properties := rawjson.Get(schema, "properties"); t.Effect == wicket.Read && rawjson.Get(properties, "detail") == nil {
@@ -54,6 +56,9 @@ func (t direct) define(name string) jsontext.Value {
 func (t direct) prompted(v *view) bool { return v.prompted(t.Entry) }
 
 func (t direct) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
+	if t.UI.NotModels { // it is listed only for a client that draws pages
+		ctx = dispatch.WithCaller(ctx, dispatch.CallerFrom(ctx).WithPages())
+	}
 	arguments = withoutClientKeys(arguments, t.Schema)
 	return s.dispatcher.Run(ctx, dispatch.Request{Entry: t.Entry, Arguments: arguments, Route: routeDirect, Verbatim: true})
 }

@@ -1,7 +1,6 @@
 package dial
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -27,10 +26,7 @@ const (
 
 // startsTask reports whether a legacy server is to be asked for a task.
 func (c *call) startsTask() bool {
-	if !bytes.Contains(c.Definition, []byte("taskSupport")) {
-		return false
-	}
-	switch rawjson.Text(rawjson.Get(c.Definition, "execution", "taskSupport")) {
+	switch mcp.TaskSupport(c.Definition) {
 	case "required":
 		return true
 	case "optional":
