@@ -117,7 +117,7 @@ func usualRunner(e *catalog.Entry) string {
 // runnerFor returns the tool that runs an operation with no more prompts than are due.
 func (v *view) runnerFor(e *catalog.Entry) string {
 	switch {
-	case v.standsAlone(e):
+	case v.standsAlone(e), v.pages.draws(e) && v.directNames[e] != "":
 		return v.directNames[e]
 	case v.prompting != promptsForSome:
 		return usualRunner(e)

@@ -5,8 +5,6 @@ package surface
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -38,8 +36,9 @@ type Surface struct {
 }
 
 type viewKey struct {
-	catalog *catalog.Catalog
-	profile *policy.Profile
+	catalog    *catalog.Catalog
+	profile    *policy.Profile
+	drawsPages bool
 }
 
 // New returns the surface of a dispatcher's catalog.
@@ -58,28 +57,31 @@ func (s *Surface) Rearrange(layout Layout) {
 }
 
 func (s *Surface) view(ctx context.Context) *view {
-	caller := dispatch.CallerFrom(ctx)
+	caller, drawsPages := dispatch.CallerFrom(ctx), mcp.ClientFrom(ctx).DrawsPages()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if current := s.dispatcher.Catalog.Current(); current != s.snapshot || len(s.views) >= maxViews {
 		s.snapshot, s.views = current, map[viewKey]*view{}
 	}
-	key := viewKey{s.snapshot.For(caller.Name), caller.Profile}
+	key := viewKey{s.snapshot.For(caller.Name), caller.Profile, drawsPages}
 	v := s.views[key]
 	if v == nil {
-		v = s.newView(key.catalog, caller)
+		v = s.newView(key.catalog, caller, drawsPages)
 		s.views[key] = v
 	}
 	return v
 }
 
 // settledView first waits briefly for the servers that the list depends on.
-// With every server behind search, and no profile, there are none.
+// With every server behind search, no profile and no pages, there are none.
 func (s *Surface) settledView(ctx context.Context) *view {
 	v := s.view(ctx)
 	var awaited []string
+	drawsPages := mcp.ClientFrom(ctx).DrawsPages()
 	for _, section := range v.catalog.Sections {
-		if section.Upstream && len(section.Entries) == 0 && (v.caller.Profile != nil || v.layout.lists(section)) {
+		// Even a catalog that has tools may have been saved for another client.
+		listed := drawsPages || v.layout.lists(section)
+		if section.Upstream && (listed || len(section.Entries) == 0 && v.caller.Profile != nil) {
 			awaited = append(awaited, section.Name)
 		}
 	}
@@ -130,7 +132,7 @@ func (s *Surface) unknownTool(ctx context.Context, v *view, name string, argumen
 	request := dispatch.Request{Name: name, Among: []*catalog.Entry{}, Entry: v.hidden(name, arguments), Arguments: arguments, Route: routeDirect}
 	_, _ = s.dispatcher.Run(ctx, request)
 	hint := ""
-	if near := words.Near(name, slices.Sorted(maps.Keys(v.byName)), 3); len(near) > 0 {
+	if near := words.Near(name, v.modelsNames(), 3); len(near) > 0 {
 		hint = "; did you mean " + strings.Join(near, ", ") + "?"
 	} else if v.byName[callTool] != nil {
 		hint = "; a tool that is not listed runs through call_tool"

@@ -33,6 +33,7 @@ type view struct {
 	selects bool // whether results can be filtered
 
 	prompting prompting
+	pages     pages
 
 	sections    []*catalog.Section // those that the caller may know of
 	names       []string
@@ -43,7 +44,7 @@ type view struct {
 }
 
 // newView needs the lock.
-func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller) *view {
+func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller, drawsPages bool) *view {
 	v := &view{
 		catalog:     snapshot,
 		layout:      s.layout,
@@ -54,6 +55,9 @@ func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller) *vi
 		directNames: map[*catalog.Entry]string{},
 	}
 	v.sections = slices.DeleteFunc(slices.Clone(snapshot.Sections), func(s *catalog.Section) bool { return !caller.SeesDomain(s) })
+	if drawsPages {
+		v.pages = v.findPages()
+	}
 	if !v.layout.allDirect(v.sections) {
 		v.add(findTool, finder{v, s.find})
 		v.addRunners()
@@ -63,7 +67,7 @@ func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller) *vi
 	v.definitions = sync.OnceValue(func() []jsontext.Value {
 		definitions := make([]jsontext.Value, len(v.names))
 		for i, name := range v.names {
-			definitions[i] = v.byName[name].define(name)
+			definitions[i] = v.pages.fit(v.byName[name], v.byName[name].define(name))
 		}
 		return definitions
 	})
@@ -128,6 +132,7 @@ func (v *view) addFacades() {
 func (v *view) addFacade(name string, f facade, split bool) {
 	name = portable(name)
 	f.commands = slices.DeleteFunc(v.caller.Visible(f.entries), v.standsAlone)
+	f.commands = slices.DeleteFunc(f.commands, v.pages.draws)
 	apart := f.dividing(split)
 	if apart == nil {
 		if len(f.commands) > 0 {
@@ -146,7 +151,6 @@ func (v *view) addFacade(name string, f facade, split bool) {
 
 func (v *view) addDirect() {
 	var entries []*catalog.Entry
-	uses := map[string]int{}
 	pinsByRule := v.caller.Profile.Rules().Has(policy.Pinned)
 	for _, s := range v.sections {
 		if !v.layout.lists(s) && !pinsByRule {
@@ -156,13 +160,29 @@ func (v *view) addDirect() {
 		for _, e := range s.Entries {
 			if (all || v.layout.pins(e) || v.standsAlone(e)) && v.caller.Sees(e) {
 				entries = append(entries, e)
-				uses[e.Name]++
 			}
+		}
+	}
+	v.nameDirect(v.withPageTools(entries))
+}
+
+// nameDirect gives operations of the same name a prefix. One that a page may call
+// keeps its name if it can, since the page knows no other.
+func (v *view) nameDirect(entries []*catalog.Entry) {
+	uses, usesByPages := map[string]int{}, map[string]int{}
+	for _, e := range entries {
+		uses[e.Name]++
+		if v.pages.mayCall(e) {
+			usesByPages[e.Name]++
 		}
 	}
 	for _, e := range entries {
 		name := e.Name
-		if uses[name] > 1 || v.byName[name] != nil {
+		clashes := uses[name] > 1
+		if v.pages.mayCall(e) {
+			clashes = usesByPages[name] > 1
+		}
+		if clashes || v.byName[name] != nil {
 			name = prefixed(e)
 		}
 		v.directNames[e] = v.add(name, direct{e})
