@@ -166,6 +166,36 @@ func TestCancellingATaskCancelsTheServers(t *testing.T) {
 	}
 }
 
+func TestOnlyATaskWhoseResultWasFetchedMakesRoom(t *testing.T) {
+	t.Parallel()
+	const most = 256
+	w := newGateway(t, legacyJobs()).dial(mcp.Legacy, `{}`, local)
+	var ids []string
+	for range most {
+		ids = append(ids, w.start(`{}`))
+	}
+	has(t, w.send("tools/call", `{"name":"call_tool","arguments":{"name":"s/count"},"task":{}}`), "too many tasks")
+	has(t, w.call("call_tool", `{"name":"s/count"}`), `"text":"1"`) // the refused call has not run
+	has(t, w.send(mcp.TaskResult, `{"taskId":%q}`, ids[1]), "done")
+	w.start(`{}`)
+	has(t, w.send(mcp.GetTask, `{"taskId":%q}`, ids[1]), "there is no task")
+	has(t, w.send(mcp.TaskResult, `{"taskId":%q}`, ids[0]), "done")
+}
+
+func TestATasksQuestionOnASharedServerGoesToItsOwnCaller(t *testing.T) {
+	t.Parallel()
+	config := legacyJobs()
+	config.Shared = true
+	g := newGateway(t, config)
+	ann, bo := g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "ann"}), g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "bo"})
+	// After a question that names no task, callers take turns.
+	has(t, ann.call("call_tool", `{"name":"s/ask","arguments":{"method":"elicitation/create"}}`), "Ada")
+	endless := fmt.Sprintf(`{"taskId":%q}`, ann.start(`{"then":"never"}`))
+	ann.until("step one", mcp.GetTask, endless)
+	has(t, bo.call("call_tool", `{"name":"s/job","arguments":{"then":"ask"}}`), "Ada")
+	has(t, ann.send(mcp.GetTask, "%s", endless), `"status":"working"`)
+}
+
 func TestALostTaskIsNotStartedAgain(t *testing.T) {
 	t.Parallel()
 	config, made := modernJobs(t, true)

@@ -17,8 +17,8 @@ const (
 	taskKept = time.Hour // after it has ended
 
 	// For each caller. At either limit, the oldest task whose outcome the client has had makes room.
-	mostTasks       = 256
-	mostResultBytes = 128 << 20
+	mostTasks     = 256
+	mostTaskBytes = 128 << 20 // of arguments and results
 )
 
 // tasks holds each caller's tasks, oldest first.
@@ -62,13 +62,13 @@ func (ts *tasks) makeRoom(caller string) bool {
 		own, size, spare := ts.byCaller[caller], 0, -1
 		for i, t := range slices.Backward(own) {
 			t.mu.Lock()
-			size += len(t.state.result)
+			size += len(t.call.request.Params) + len(t.state.result)
 			if t.fetched {
 				spare = i
 			}
 			t.mu.Unlock()
 		}
-		if len(own) < mostTasks && size < mostResultBytes {
+		if len(own) < mostTasks && size < mostTaskBytes {
 			return true
 		}
 		if spare < 0 {
