@@ -28,7 +28,8 @@ await assertKeptFromModel(plain);
 assert.deepEqual((await plain.listTools()).tools.map((t) => t.name), ["find_tool", "read_tool", "call_tool"]);
 await plain.close();
 
-const client = await connect({ extensions: { "io.modelcontextprotocol/ui": { mimeTypes: [host.RESOURCE_MIME_TYPE] } } });
+const extensions = { "io.modelcontextprotocol/ui": { mimeTypes: [host.RESOURCE_MIME_TYPE] } };
+const client = await connect({ extensions });
 await assertKeptFromModel(client);
 const { tools } = await client.listTools();
 const forModel = tools.filter((t) => !host.isToolVisibilityAppOnly(t));

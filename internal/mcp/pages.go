@@ -51,7 +51,8 @@ func UIOf(tool jsontext.Value) UI {
 		return UI{}
 	}
 	meta := rawjson.Get(tool, "_meta")
-	ui := UI{Page: cmp.Or(rawjson.Text(rawjson.Get(meta, "ui", "resourceUri")), rawjson.Text(rawjson.Get(meta, oldPageKey)))}
+	page := rawjson.Text(rawjson.Get(meta, "ui", "resourceUri"))
+	ui := UI{Page: cmp.Or(page, rawjson.Text(rawjson.Get(meta, oldPageKey)))}
 	if visibility := rawjson.Get(meta, "ui", "visibility"); visibility.Kind() == '[' {
 		ui.NotModels, ui.NotPages = true, true
 		for audience := range rawjson.Elements(visibility) {

@@ -210,7 +210,8 @@ func (s *server) anyInstance(ctx context.Context) (in *instance, fresh bool, err
 				in = candidate
 			}
 		}
-		if in != nil && in.seat.owner == nobody && sole != nil && !in.persona.abilities().serve(s.persona(sole).abilities()) {
+		isSpare := in != nil && in.seat.owner == nobody
+		if isSpare && sole != nil && !in.persona.abilities().serve(s.persona(sole).abilities()) {
 			in.stop(errReplaced) // it was started before the client came
 			in = nil
 		}

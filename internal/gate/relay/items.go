@@ -84,7 +84,8 @@ func items(ctx context.Context, offers []mcp.Offer, list mcp.List) (visible, hid
 		}
 	}
 	for i, it := range visible {
-		if owners[it.name] == 1 && !strings.HasPrefix(it.name, scheme) && !strings.HasPrefix(it.name, dispatch.PagePrefix) {
+		_, _, looksQualified := unqualify(it.name)
+		if owners[it.name] == 1 && !looksQualified {
 			continue
 		}
 		public := it.qualified()

@@ -95,6 +95,7 @@ func TestScopesHoldForPages(t *testing.T) {
 	has(t, w.send("resources/read", `{"uri":"ui://test/other"}`), "resource not found")
 	has(t, w.call("poll", `{}`), "unknown tool")
 	for _, profile := range []string{`{"deny":["app/resources/*"]}`, `{"allow":["app/echo"]}`} {
-		has(t, g.dial(mcp.Legacy, drawing, withProfile(t, "bo", profile)).send("resources/read", page), "resource not found")
+		denied := g.dial(mcp.Legacy, drawing, withProfile(t, "bo", profile))
+		has(t, denied.send("resources/read", page), "resource not found")
 	}
 }

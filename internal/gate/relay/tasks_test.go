@@ -33,8 +33,8 @@ func legacyJobs() upstream.Config {
 	return upstream.Config{Name: "s", Command: command, Args: args}
 }
 
-// modernJobs is a remote server whose tool "job" insists on a task. The first poll fails, and the second asks a question.
-// If it forgets, it knows no task. It counts the tasks that it makes.
+// modernJobs is a remote server whose tool "job" insists on a task. The first poll fails,
+// and the second asks a question. If it forgets, it knows no task. It counts the tasks that it makes.
 func modernJobs(t *testing.T, forgets bool) (upstream.Config, *atomic.Int32) {
 	var made, polls atomic.Int32
 	var answers atomic.Value
@@ -62,9 +62,11 @@ func modernJobs(t *testing.T, forgets bool) (upstream.Config, *atomic.Int32) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		case answers.Load() == nil:
-			reply = `"result":{"status":"input_required","inputRequests":{"who":{"method":"elicitation/create","params":{}}}}`
+			reply = `"result":{"status":"input_required",` +
+				`"inputRequests":{"who":{"method":"elicitation/create","params":{}}}}`
 		default:
-			reply = fmt.Sprintf(`"result":{"status":"completed","result":{"content":[{"type":"text","text":%q}]}}`, answers.Load())
+			result := fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, answers.Load())
+			reply = `"result":{"status":"completed","result":` + result + `}`
 		}
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, rawjson.Get(body, "id"), reply)
@@ -76,7 +78,8 @@ func modernJobs(t *testing.T, forgets bool) (upstream.Config, *atomic.Int32) {
 // start begins a task in the client's own way, and returns its id.
 func (w *wire) start(arguments string) string {
 	w.t.Helper()
-	created := w.send("tools/call", `{"name":"call_tool","arguments":{"name":"s/job","arguments":%s},"task":{}}`, arguments)
+	const call = `{"name":"call_tool","arguments":{"name":"s/job","arguments":%s},"task":{}}`
+	created := w.send("tools/call", call, arguments)
 	if w.meta == nil {
 		created = rawjson.Get(created, "task")
 	}
@@ -187,7 +190,8 @@ func TestATasksQuestionOnASharedServerGoesToItsOwnCaller(t *testing.T) {
 	config := legacyJobs()
 	config.Shared = true
 	g := newGateway(t, config)
-	ann, bo := g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "ann"}), g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "bo"})
+	ann := g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "ann"})
+	bo := g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "bo"})
 	// After a question that names no task, callers take turns.
 	has(t, ann.call("call_tool", `{"name":"s/ask","arguments":{"method":"elicitation/create"}}`), "Ada")
 	endless := fmt.Sprintf(`{"taskId":%q}`, ann.start(`{"then":"never"}`))
@@ -249,7 +253,8 @@ func TestATaskBelongsToTheCallerThatStartedIt(t *testing.T) {
 	config.Shared = true
 	server := serve.New(newGateway(t, config).handler, serve.Info{})
 	defer server.Close()
-	endpoint := server.HTTP(serve.HTTPOptions{Caller: func(ctx context.Context) string { return dispatch.CallerFrom(ctx).Name }})
+	name := func(ctx context.Context) string { return dispatch.CallerFrom(ctx).Name }
+	endpoint := server.HTTP(serve.HTTPOptions{Caller: name})
 	post := func(caller, method, params string) jsontext.Value {
 		ctx := dispatch.WithCaller(t.Context(), dispatch.Caller{Name: caller})
 		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)

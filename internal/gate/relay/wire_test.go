@@ -35,7 +35,8 @@ func (g *gateway) dial(version, capabilities string, caller dispatch.Caller) *wi
 	clientIn, serverOut := io.Pipe()
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		_ = serve.New(g.handler, serve.Info{}).Stdio(dispatch.WithCaller(context.Background(), caller), serverIn, serverOut)
+		ctx := dispatch.WithCaller(context.Background(), caller)
+		_ = serve.New(g.handler, serve.Info{}).Stdio(ctx, serverIn, serverOut)
 	})
 	g.t.Cleanup(func() {
 		clientOut.Close()

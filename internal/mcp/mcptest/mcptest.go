@@ -64,7 +64,7 @@ func Run() {
 	flags.BoolVar(&s.roots, "roots", false, "ask for roots at the start and when they change; hello then returns them")
 	flags.BoolVar(&s.tasks, "tasks", false, "list the tool job, which must be run as a task")
 	flags.BoolVar(&s.adapts, "adapts", false, "list with_form if the client has elicitation, and else without_form")
-	flags.BoolVar(&s.pages, "pages", false, "list show, which has the page ui://test/page, poll, for pages only, and chat, for models only")
+	flags.BoolVar(&s.pages, "pages", false, "list show (with a page), poll (for pages only) and chat (for models only)")
 	flags.StringVar(&s.unknown, "unknown", "refuse", "what to do at an unknown method: refuse, ignore or crash")
 	flags.StringVar(&s.instructions, "instructions", "", "the server's instructions")
 	flags.StringVar(&s.offer, "offer", "", "list the prompt greet, the resource test://note and the template test://NAME/{id}, which answer with this NAME")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // With -tasks, the tool "job" must be run as a task of 2025-11-25. Its argument "then" says how the task ends:
@@ -55,6 +56,7 @@ func (s *server) task(m message, p params) {
 		const form = `"message":"Name?","requestedSchema":{"type":"object","properties":{"name":{"type":"string"}}}`
 		s.send(`{"jsonrpc":"2.0","id":%q,"method":"elicitation/create","params":{%s,%s}}`, p.TaskID, form, related)
 	default:
-		s.reply(m.ID, fmt.Sprintf(`{"content":[{"type":"text","text":"%-*s."}],%s}`, j.Bytes, "done "+p.TaskID[4:], related))
+		text := "done " + strings.TrimPrefix(p.TaskID, "job-")
+		s.reply(m.ID, fmt.Sprintf(`{"content":[{"type":"text","text":"%-*s."}],%s}`, j.Bytes, text, related))
 	}
 }
