@@ -44,6 +44,8 @@ func newInternet(t *testing.T, total int) *internet {
 				w.WriteHeader(http.StatusForbidden)
 			case keyHeader != "" && !strings.HasSuffix(r.Header.Get(keyHeader), key):
 				w.WriteHeader(http.StatusUnauthorized)
+			case name == "searxng" && !passesLimiter(r.Header):
+				w.WriteHeader(http.StatusTooManyRequests)
 			default:
 				_ = json.MarshalWrite(w, reply(r))
 			}
@@ -141,4 +143,11 @@ func (n *internet) answer(source string, status int, body string, header ...stri
 		w.WriteHeader(status)
 		fmt.Fprint(w, body)
 	}
+}
+
+// passesLimiter makes the checks of headers that SearXNG's limiter makes.
+func passesLimiter(header http.Header) bool {
+	return strings.Contains(header.Get("Accept"), "text/html") &&
+		strings.Contains(header.Get("Accept-Encoding"), "gzip") &&
+		header.Get("Accept-Language") != ""
 }

@@ -78,8 +78,10 @@ func askSearXNG(ctx context.Context, s *source, query string, number int) (page,
 		Unresponsive [][]string `json:"unresponsive_engines"`
 	}
 	r := request{path: "search", query: url.Values{"q": {query}, "format": {"json"}, "pageno": {strconv.Itoa(number)}}}
+	// Its limiter wants HTML among the accepted types, and some language. The format parameter still gives JSON.
+	r.header = map[string]string{"Accept": "application/json, text/html;q=0.1", "Accept-Language": "*"}
 	if s.Key != "" { // for a proxy in front of it
-		r.header = map[string]string{"Authorization": "Bearer " + s.Key}
+		r.header["Authorization"] = "Bearer " + s.Key
 	}
 	err := s.do(ctx, r, &reply)
 	if refusal, ok := errors.AsType[statusError](err); ok && refusal.status == http.StatusForbidden {
