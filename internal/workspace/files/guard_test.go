@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -138,4 +139,28 @@ func TestASecondRootIsReachedByAbsolutePaths(t *testing.T) {
 	second.holds(tree{"f": "new"})
 	p.Fail("roundtrip_start", params{"paths": []string{"f", name}}, wicket.Invalid)
 	p.Fail("get", params{"path": strings.Repeat("x", 300)}, wicket.Invalid)
+}
+
+func TestASystemFolderIsNeverTheDefaultRoot(t *testing.T) {
+	for dir, want := range map[string]bool{
+		"C:/Windows/System32":                       true,
+		"D:/WINDOWS":                                true,
+		"C:/Program Files (x86)/Client/app":         true,
+		"C:/Users/me/AppData/Local/Programs/Client": true,
+		"/mnt/c/Windows/system32":                   true,
+		"/Applications/Client.app/Contents":         true,
+		"/usr/local/bin":                            true,
+		"/etc":                                      true,
+		"C:/Users/me/src/windows":                   false,
+		"/mnt/c/src/app":                            false,
+		"/usr/src/app":                              false,
+		"/var/www":                                  false,
+		"/home/me/lib":                              false,
+	} {
+		if isSystemFolder(dir) != want {
+			t.Errorf("%s: want %t", dir, want)
+		}
+	}
+	p := newProject(t, nil, func(o *Options) { o.WorkDir = cmp.Or(os.Getenv("SystemRoot"), "/usr/bin") })
+	contains(t, p.Text("list", `{}`), `"count":0`, "a private folder")
 }

@@ -10,7 +10,6 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/search/words"
 	"wicket.example/wicket/internal/storage/filetx"
-	"wicket.example/wicket/internal/storage/private"
 )
 
 // A view is one call's access to the disk.
@@ -59,23 +58,6 @@ func (d *domain) open(call *wicket.Call) (*view, error) {
 	}
 	v.guard = v.newGuard()
 	return v, nil
-}
-
-func (v *view) rootNames() ([]string, error) {
-	if len(v.Roots) > 0 {
-		return v.Roots, nil
-	}
-	if v.WorkDir == "" {
-		return nil, wicket.Errorf(wicket.Unavailable, "files has no root on this server").WithHint(`its operator can set "files.roots" in the config`)
-	}
-	// Some clients start servers in / or the home folder, which nobody meant to hand over.
-	dir := v.real(v.WorkDir)
-	home, err := os.UserHomeDir()
-	if dir != filepath.Dir(dir) && (err != nil || !within(fold(v.real(home)), fold(dir))) && !within(fold(dir), fold(v.real(v.DataDir))) {
-		return []string{v.WorkDir}, nil
-	}
-	dir, v.private = filepath.Join(v.DataDir, private.Folder(v.call.Workspace)), true
-	return []string{dir}, os.MkdirAll(dir, 0o700)
 }
 
 func (v *view) close() {
