@@ -30,3 +30,39 @@ func TestAFileOrAStreamPastTheLimitIsRefusedAndNotCut(t *testing.T) {
 		t.Errorf("got %v and %v", ofFile, ofStream)
 	}
 }
+
+func TestANamedEncodingReadsAndWritesTheSameBytes(t *testing.T) {
+	for _, test := range []struct {
+		encoding    Encoding
+		saved, text string
+	}{
+		{"", "é\ufffd", "é\ufffd"},
+		{"GBK", "\xbc\xdb", "价"},
+		{"shift_jis", "\x95\\\\", `表\`},
+		{"cp1251", "\xe4\xe0", "да"},
+		{"gbk", "\xef\xbb\xbfé", "\ufeffé"},
+		{"utf-16", "\xfe\xff\xff\xfd", "\ufeff\ufffd"},
+	} {
+		encoding := test.encoding.For([]byte(test.saved))
+		text, err := encoding.Decode([]byte(test.saved))
+		back, _ := encoding.Encode(text)
+		if string(text) != test.text || string(back) != test.saved {
+			t.Errorf("%q in %s gives %q and %q: %v", test.saved, test.encoding, text, back, err)
+		}
+	}
+}
+
+func TestBytesThatDoNotFitAreNeverReplaced(t *testing.T) {
+	for encoding, want := range map[Encoding]string{
+		"":            "line 2 is not UTF-8",
+		"utf8":        "line 2 is not utf8",
+		"gbk":         "line 2 is not gbk",
+		"utf-16le":    "line 1 is not utf-16le",
+		"utf-7":       "not a known encoding",
+		"iso-2022-kr": "not a known encoding",
+	} {
+		if _, err := encoding.Decode([]byte("a\n\xbc")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", encoding, err)
+		}
+	}
+}

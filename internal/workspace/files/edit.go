@@ -3,11 +3,13 @@ package files
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // An edit replaces exact text. New is a pointer so that leaving it out deletes nothing.
@@ -20,29 +22,25 @@ type edit struct {
 const maxEdits = 1000
 
 // applyEdits returns data with the edits made one after the other.
-func applyEdits(name string, data []byte, edits []edit, named charset) ([]byte, error) {
+func applyEdits(name string, data []byte, edits []edit, named textfile.Encoding) ([]byte, error) {
 	if len(edits) == 0 || len(edits) > maxEdits {
 		return nil, wicket.Errorf(wicket.Invalid, "%s: give 1 to %d edits", name, maxEdits)
 	}
-	encoding := named.or(data)
-	text := encoding.decode(data)
-	if back, err := encoding.encode(text); err != nil || !bytes.Equal(back, data) {
-		return nil, wicket.Errorf(wicket.Refused, "%s is not valid %s, so an edit would change other bytes", name, encoding)
-	}
-	for i, e := range edits {
-		if encoding == "" && e.New != nil && !isASCII(e.Old+*e.New) && isLegacy(data) {
-			return nil, wicket.Errorf(wicket.Invalid, "%s is not UTF-8, so it is unclear how to write characters beyond ASCII in it", name).WithHint("set encoding")
-		}
-		var failure *wicket.Error
-		if text, failure = e.apply(text); failure != nil {
-			if len(edits) > 1 {
-				name += fmt.Sprintf(", edit %d of %d", i+1, len(edits))
+	return changeText(name, data, named, func(text []byte) ([]byte, error) {
+		for i, e := range edits {
+			var failure *wicket.Error
+			if text, failure = e.apply(text); failure == nil {
+				continue
 			}
-			failure.Message = fmt.Sprintf("%s: %s; nothing was changed", name, failure.Message)
+			where := name
+			if len(edits) > 1 {
+				where += fmt.Sprintf(", edit %d of %d", i+1, len(edits))
+			}
+			failure.Message = fmt.Sprintf("%s: %s; nothing was changed", where, failure.Message)
 			return nil, failure
 		}
-	}
-	return encoding.encode(text)
+		return text, nil
+	})
 }
 
 func (e edit) apply(text []byte) ([]byte, *wicket.Error) {
@@ -69,12 +67,15 @@ func (e edit) apply(text []byte) ([]byte, *wicket.Error) {
 	return bytes.Join([][]byte{text[:at], replacement, text[at+len(old):]}, nil), nil
 }
 
-// inLineEndingsOf returns the edit's texts with CRLF where the file has that,
+// inLineEndingsOf returns the edit's texts with CRLF or CR where the file has that,
 // since models write LF whatever they read. An old text with a CR is meant exactly.
 func (e edit) inLineEndingsOf(text []byte) (old, replacement []byte) {
 	old, replacement = []byte(e.Old), []byte(*e.New)
 	if strings.Contains(e.Old, "\r") || bytes.IndexByte(text, '\r') < 0 {
 		return old, replacement
+	}
+	if endsLinesInCR(text) {
+		return lfToCR(old), lfToCR(replacement)
 	}
 	crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
 	converted := []byte(crlf.Replace(e.Old))
@@ -113,5 +114,21 @@ func nearMiss(text []byte, old string) string {
 	if at := bytes.Index(text, []byte(strings.TrimSpace(first))); first != "" && at >= 0 {
 		return fmt.Sprintf("its first line is at line %d, so look at the spacing and the lines that follow there", lineAt(text, at))
 	}
+	if at := findLookalike(text, first); at != nil {
+		return fmt.Sprintf("line %d has characters that only look the same: %+q", lineAt(text, at[0]), text[at[0]:at[1]])
+	}
 	return "get the file and copy the text exactly"
+}
+
+// findLookalike returns where a text differs from a line only in its Unicode form, spaces or punctuation.
+func findLookalike(text []byte, line string) []int {
+	const maxSearched = 1 << 20 // regular expressions are slow, and this is only for a hint
+	if line == "" || len(line) > maxQueryBytes || len(text) > maxSearched {
+		return nil
+	}
+	pattern, err := regexp.Compile(lookalikePattern(strings.TrimSpace(line)))
+	if err != nil {
+		return nil
+	}
+	return pattern.FindIndex(text)
 }

@@ -65,7 +65,7 @@ func New(options Options) *wicket.Domain {
 			"and changes, each " + changeForms + "; roundtrip_preview shows the diff first. Each write returns a number for undo.",
 		Operations: []*wicket.Operation{
 			keywords(op(d, "list", wicket.Read, "List a folder, or find files by name with a glob.", (*view).list), "directory ls tree").Common("path", "glob"),
-			keywords(op(d, "get", wicket.Read, "Read a file, or some of its lines, with its hash.", (*view).get), "open view cat head tail").Common(),
+			keywords(op(d, "get", wicket.Read, "Read a file or several, or some of their lines, with their hashes.", (*view).get), "open view cat head tail").Common("path", "paths"),
 			keywords(op(d, "search", wicket.Read, "Find the lines of files that hold a text or match a regular expression.", (*view).search), "grep").Common(),
 			keywords(op(d, "put", wicket.Write, "Create or overwrite a file, and any missing folders.", (*view).put), "write save").Common(),
 			keywords(op(d, "edit", wicket.Write, "Replace exact text in a file, and leave all its other bytes as they are.", (*view).edit), "modify patch").Common("old", "new"),

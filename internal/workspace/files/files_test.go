@@ -131,7 +131,7 @@ func TestGetReturnsLinesAndTheWholeFilesHash(t *testing.T) {
 	contains(t, p.Text("get", `{"path":"empty","limit":5}`), `"content":""`)
 	contains(t, p.Text("get", `{"path":"bin"}`), `"size":2},"note":"the file is binary`)
 	contains(t, p.Text("get", `{"path":"bin","encoding":"base64"}`), `"content":"AAE="`)
-	contains(t, p.Text("get", `{"path":"latin"}`), "not UTF-8")
+	contains(t, p.Fail("get", `{"path":"latin"}`, wicket.Invalid).Message, "line 1 is not UTF-8")
 	contains(t, p.Text("get", `{"path":"latin","encoding":"latin1"}`), `"café"`)
 	contains(t, p.Text("get", `{"path":"wide"}`), `"encoding":"utf-16le","content":"`+"\ufeffhi")
 	contains(t, p.Fail("get", `{"path":"dir/é f.txt","startLine":5}`, wicket.Invalid).Message, "has 4")
@@ -168,8 +168,8 @@ func TestAnEditKeepsEveryOtherByte(t *testing.T) {
 		{"a\r\nb\r\nc", "a\r\n", "a\n", "", "a\nb\r\nc"},
 		{"a\r\nb\nc\r\n", "b", "b\nb", "", "a\r\nb\nb\nc\r\n"},
 		{"\ufeffa\n", "a", "é", "", "\ufeffé\n"},
-		{"caf\xe9 a1\n", "a1", "b", "", "caf\xe9 b\n"},
-		{"é é \xff x", "x", "ü", "", "é é \xff ü"},
+		{"a\rb\rc", "a\nb", "1\n2", "", "1\r2\rc"},
+		{"\x95\\ a\\b", `\`, "/", "shift_jis", "\x95\\ a/b"},
 		{"caf\xe9 \x80", "é", "è", "windows-1252", "caf\xe8 \x80"},
 		{"\xfe\xff\x00a\x00\r\x00\n\x00b", "a\nb", "é", "", "\xfe\xff\x00\xe9"},
 	} {
@@ -191,7 +191,7 @@ func TestADoubtfulEditChangesNothing(t *testing.T) {
 	p.Fail("edit", params{"path": "f", "old": "c", "new": "d", "ifSha256": sum("other")}, wicket.Conflict)
 	p.Fail("edit", `{"path":"latin","old":"caf","new":"thé"}`, wicket.Invalid)
 	p.Fail("edit", `{"path":"latin","old":"caf","new":"茶","encoding":"latin1"}`, wicket.Invalid)
-	p.Fail("edit", `{"path":"odd","old":"a","new":"b"}`, wicket.Refused)
+	p.Fail("edit", `{"path":"odd","old":"a","new":"b"}`, wicket.Invalid)
 	p.Fail("put", `{"path":"f","content":"","ifSha256":"none"}`, wicket.Conflict)
 	p.Fail("put", `{"path":"f/below","content":""}`, wicket.Conflict)
 	must(t, os.Chmod(filepath.Join(p.root, "latin"), 0o444))

@@ -3,73 +3,163 @@ package files
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 	"unsafe"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 type getParams struct {
-	Path      string  `json:"path" alias:"file,filePath"`
-	StartLine int     `json:"startLine,omitzero" alias:"start,from,offset,line" jsonschema:"from 1; -20 gives the last 20 lines"`
-	EndLine   int     `json:"endLine,omitzero" alias:"end,to" jsonschema:"the last line to return"`
-	Limit     int     `json:"limit,omitzero" alias:"head" jsonschema:"the most lines to return"`
-	Encoding  charset `json:"encoding,omitzero" enum:"utf-8,utf-16le,utf-16be,latin1,windows-1252,base64"`
+	Path      string            `json:"path,omitzero" alias:"file,filePath"`
+	Paths     []string          `json:"paths,omitzero" alias:"files,filePaths" jsonschema:"several files, in place of path"`
+	StartLine int               `json:"startLine,omitzero" alias:"start,from,offset,line" jsonschema:"from 1; -20 gives the last 20 lines"`
+	EndLine   int               `json:"endLine,omitzero" alias:"end,to" jsonschema:"the last line to return"`
+	Limit     int               `json:"limit,omitzero" alias:"head" jsonschema:"the most lines to return"`
+	Encoding  textfile.Encoding `json:"encoding,omitzero" jsonschema:"such as shift_jis, or base64 for bytes; UTF-8 by default"`
 }
 
 // getReply describes the whole file, whatever part of it Content holds.
 type getReply struct {
-	Path      string  `json:"path"`
-	SHA256    string  `json:"sha256"`
-	Size      int     `json:"size"`
-	Lines     int     `json:"lines,omitzero"`
-	StartLine int     `json:"startLine,omitzero"`
-	EndLine   int     `json:"endLine,omitzero"`
-	Truncated bool    `json:"truncated,omitzero"`
-	Encoding  charset `json:"encoding,omitzero"`
-	Content   *string `json:"content,omitzero"`
+	Path      string            `json:"path"`
+	SHA256    string            `json:"sha256,omitzero"`
+	Size      *int              `json:"size,omitzero"`
+	Lines     int               `json:"lines,omitzero"`
+	StartLine int               `json:"startLine,omitzero"`
+	EndLine   int               `json:"endLine,omitzero"`
+	Truncated bool              `json:"truncated,omitzero"`
+	Encoding  textfile.Encoding `json:"encoding,omitzero"`
+	Content   *string           `json:"content,omitzero"`
+	// Among several files, each has its own note or error.
+	Note  string        `json:"note,omitzero"`
+	Error *wicket.Error `json:"error,omitzero"`
 }
 
-func (v *view) get(_ context.Context, p getParams) (*wicket.Result, error) {
-	at, file, err := v.readable(p.Path)
+const maxGetPaths = 100
+
+func (v *view) get(ctx context.Context, p getParams) (*wicket.Result, error) {
+	if (p.Path == "") == (len(p.Paths) == 0) || len(p.Paths) > maxGetPaths {
+		return nil, wicket.Errorf(wicket.Invalid, "give either path, or up to %d paths", maxGetPaths)
+	}
+	if isBase64(p.Encoding) {
+		p.Encoding = asBase64
+	} else if err := checkEncoding(p.Encoding); err != nil {
+		return nil, err
+	}
+	g := &getter{view: v, getParams: p, room: v.allowance()}
+	if p.Path == "" {
+		return g.several(ctx)
+	}
+	reply, err := g.one(p.Path)
 	if err != nil {
 		return nil, err
 	}
-	reply := &getReply{Path: v.show(at), SHA256: file.Sum(), Size: len(file.Data), Encoding: p.Encoding.or(file.Data)}
-	result, text := &wicket.Result{Data: reply}, file.Data
-	if reply.Encoding != asBase64 {
-		text = reply.Encoding.decode(text)
+	note := reply.Note
+	reply.Note = ""
+	return &wicket.Result{Data: reply, Note: note}, nil
+}
+
+// A getter reads the files of one call, which share the room in its reply.
+type getter struct {
+	*view
+	getParams
+	room   *allowance
+	budget budget
+}
+
+// several gives each file a row, so that one that fails does not hide the others.
+func (g *getter) several(ctx context.Context) (*wicket.Result, error) {
+	var rows []*getReply
+	var failed []string
+	for _, name := range g.Paths {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		row, err := g.one(name)
+		if err != nil {
+			failure, known := errors.AsType[*wicket.Error](explain(err))
+			if !known {
+				failure = wicket.Errorf(wicket.Internal, "%v", err)
+			}
+			row = &getReply{Path: name, Error: failure}
+			failed = append(failed, name)
+		}
+		rows = append(rows, row)
 	}
-	if reply.Encoding == "" && isBinary(text) {
-		result.Note = "the file is binary; set encoding to base64 for its bytes"
-		return result, nil
+	result := &wicket.Result{Data: rows, Count: new(len(rows))}
+	if failed != nil {
+		result.Note = "could not read " + some(failed)
+	}
+	return result, nil
+}
+
+func (g *getter) one(name string) (*getReply, error) {
+	at, file, err := g.readable(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.budget.spend(len(file.Data)); err != nil {
+		return nil, err
+	}
+	reply := &getReply{Path: g.show(at), SHA256: file.Sum(), Size: new(len(file.Data)), Encoding: g.Encoding}
+	if g.Encoding == asBase64 {
+		return reply, g.fill(reply, file.Data)
+	}
+	reply.Encoding = g.Encoding.For(file.Data)
+	text, err := decode(file.Data, g.Encoding)
+	switch {
+	case errors.Is(err, errBinary):
+		reply.Note = "the file is binary; set encoding to base64 for its bytes, or to utf-16le if it is such text"
+		return reply, nil
+	case err != nil && g.call.Detail == wicket.Minimal: // which asks only for the hash and size
+		reply.Note = err.Error()
+		return reply, nil
+	case err != nil:
+		return nil, notText(reply.Path, err)
+	}
+	return reply, g.fill(reply, text)
+}
+
+// fill gives a reply the lines that were asked for, as far as there is room.
+func (g *getter) fill(reply *getReply, text []byte) (err error) {
+	inCR := g.Encoding != asBase64 && endsLinesInCR(text)
+	if inCR {
+		text = crToLF(text)
 	}
 	reply.Lines = countLines(text)
-	if v.call.Detail == wicket.Minimal {
-		return result, nil
+	if g.call.Detail == wicket.Minimal {
+		return nil
 	}
-	if p.StartLine != 0 || p.EndLine != 0 || p.Limit != 0 {
-		if reply.StartLine, reply.EndLine, err = p.lines(reply.Lines); err != nil {
-			return nil, err
+	if g.StartLine != 0 || g.EndLine != 0 || g.Limit != 0 {
+		if reply.StartLine, reply.EndLine, err = g.lines(reply.Lines); err != nil {
+			return err
 		}
 		text = skipLines(text, reply.StartLine-1)
 		text = text[:len(text)-len(skipLines(text, reply.EndLine-reply.StartLine+1))]
 	}
-	if p.EndLine == 0 && p.Limit == 0 && !v.allowance().fits(len(text)) {
-		if reply.Encoding == asBase64 {
-			result.Note = "the file is long; detail full gives its bytes"
-			return result, nil
+	if g.EndLine == 0 && g.Limit == 0 && !g.room.fits(len(text)) {
+		switch {
+		case g.Encoding == asBase64:
+			reply.Note = "the file is long; detail full gives its bytes"
+			return nil
+		case g.Path == "":
+			reply.Truncated = true
+			reply.Note = "there is no room for it in this reply; get it by itself"
+			return nil
 		}
-		text, result.Note = reply.cut(text, v.ReplyBytes)
+		text, reply.Note = reply.cut(text, g.ReplyBytes)
 	}
-	if reply.Encoding == asBase64 {
-		text = asBase64.decode(text)
-	} else if !utf8.Valid(text) {
-		result.Note = joinNotes(result.Note, "bytes that are not UTF-8 show as \ufffd; edit keeps them and put would not; set encoding to see them")
+	if inCR {
+		text = lfToCR(text)
+	}
+	if g.Encoding == asBase64 {
+		text = base64.StdEncoding.AppendEncode(nil, text)
 	}
 	reply.Content = new(unsafe.String(unsafe.SliceData(text), len(text))) // nothing changes text, so it need not be copied
-	return result, nil
+	return nil
 }
 
 // cut shortens text to whole lines within size, or to the start of its first line.

@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
 	"wicket.example/wicket/internal/storage/filetx"
 )
@@ -131,7 +130,8 @@ func guardedName(name string) (readable bool, reason string) {
 
 // fold returns one spelling for all the names that some file system takes for
 // the same: in another case or Unicode form, with invisible characters, or
-// with the trailing dots, spaces and stream names that Windows drops.
+// with the trailing dots, spaces and stream names that Windows drops. Every
+// kind of space is one too, as it is to [view.respell].
 func fold(name string) string {
 	name = filepath.ToSlash(name)
 	if !isASCII(name) {
@@ -140,7 +140,7 @@ func fold(name string) string {
 				return -1
 			}
 			return unicode.ToUpper(r)
-		}, strings.ReplaceAll(strings.ToLower(norm.NFC.String(name)), "ß", "ss"))
+		}, strings.ReplaceAll(strings.ToLower(plain(name)), "ß", "ss"))
 	}
 	name = strings.ToLower(name)
 	if !strings.Contains(name+"/", "./") && !strings.ContainsAny(name, " :") {

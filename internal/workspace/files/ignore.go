@@ -11,6 +11,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // An ignoreRule is one line of a .gitignore.
@@ -28,7 +29,7 @@ type ignoreRules []ignoreRule
 // with adds the rules in the text of an ignore file for the folder dir.
 func (rules ignoreRules) with(dir string, text []byte) ignoreRules {
 	rules = slices.Clip(rules)
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(string(text)) {
 		line = strings.TrimRight(line, "\r\n")
 		if trimmed := strings.TrimRight(line, " "); trimmed != line && strings.HasSuffix(trimmed, `\`) {
 			line = trimmed + " "
@@ -123,5 +124,5 @@ func (rules ignoreRules) withFile(dir, name string) (ignoreRules, error) {
 	if err != nil && !filetx.Missing(err) {
 		return nil, wicket.Errorf(wicket.Refused, "%v", err).WithHint(hint)
 	}
-	return rules.with(dir, charset("").or(text).decode(text)), nil
+	return rules.with(dir, textfile.Decode(text)), nil
 }

@@ -28,6 +28,20 @@ func newMatcher(query string, isRegex, ignoreCase bool) (*matcher, error) {
 	if !isRegex {
 		query = regexp.QuoteMeta(query)
 	}
+	return compileMatcher(query, ignoreCase)
+}
+
+// looseMatcher matches a valid query in any letter case and, unless it is a regular expression, in any spelling
+// that looks alike.
+func looseMatcher(query string, isRegex bool) *matcher {
+	if !isRegex {
+		query = lookalikePattern(query)
+	}
+	m, _ := compileMatcher(query, true) // without one, there is no second try
+	return m
+}
+
+func compileMatcher(query string, ignoreCase bool) (*matcher, error) {
 	if ignoreCase {
 		query = "(?i)" + query
 	}

@@ -8,6 +8,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // returnParams bring the files of a round trip back, for a preview or a commit.
@@ -21,11 +22,11 @@ type returnParams struct {
 
 // A proposal is what the caller wants of one file.
 type proposal struct {
-	Path     string  `json:"path"`
-	Content  *string `json:"content,omitzero"`
-	Edits    []edit  `json:"edits,omitzero"`
-	Delete   bool    `json:"delete,omitzero"`
-	Encoding charset `json:"encoding,omitzero" enum:"utf-8,utf-16le,utf-16be,latin1,windows-1252,base64"`
+	Path     string            `json:"path"`
+	Content  *string           `json:"content,omitzero"`
+	Edits    []edit            `json:"edits,omitzero"`
+	Delete   bool              `json:"delete,omitzero"`
+	Encoding textfile.Encoding `json:"encoding,omitzero"`
 	unpacked *filetx.Content
 }
 
@@ -62,7 +63,7 @@ func (p proposal) validate() error {
 	switch {
 	case p.Path == "" || kinds != 1:
 		return wicket.Errorf(wicket.Invalid, "changes: %q needs a path and exactly one of content, edits and delete", p.Path)
-	case p.Encoding != "" && p.Encoding != "utf-8" && p.Encoding.encoding() == nil && (p.Encoding != asBase64 || p.Edits != nil):
+	case p.Encoding.Validate() != nil && (!isBase64(p.Encoding) || p.Edits != nil):
 		return wicket.Errorf(wicket.Invalid, "changes: %q cannot have the encoding %q", p.Path, p.Encoding)
 	}
 	return nil

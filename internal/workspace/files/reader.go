@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // A textReader reads many files in turn. It keeps its buffers and the last
@@ -20,8 +21,8 @@ type textReader struct {
 	lowered []byte
 }
 
-// read returns a file's text, which is valid until the next call, or nothing for a binary file.
-func (r *textReader) read(at place) ([]byte, error) {
+// read returns a file's text, which is valid until the next call. It fails as [decode] does.
+func (r *textReader) read(at place, encoding textfile.Encoding) ([]byte, error) {
 	if folder := (place{at.root, path.Dir(at.path)}); folder != r.folder {
 		opened, err := at.root.OpenRoot(folder.path)
 		if err != nil {
@@ -38,9 +39,11 @@ func (r *textReader) read(at place) ([]byte, error) {
 	const start = 64 << 10
 	r.buffer.Reset()
 	n, err := r.buffer.ReadFrom(io.LimitReader(f, start))
-	encoding := charset("").or(r.buffer.Bytes())
-	if err != nil || isBinary(encoding.decode(r.buffer.Bytes())) {
+	if err != nil {
 		return nil, err
+	}
+	if encoding.For(r.buffer.Bytes()) == "" && isBinary(r.buffer.Bytes()) {
+		return nil, errBinary // without reading the rest
 	}
 	if n == start {
 		info, failure := f.Stat()
@@ -48,9 +51,15 @@ func (r *textReader) read(at place) ([]byte, error) {
 			return nil, cmp.Or(failure, filetx.ErrTooLarge)
 		}
 		r.buffer.Grow(int(info.Size()))
-		_, err = r.buffer.ReadFrom(io.LimitReader(f, filetx.MaxFileSize))
+		if _, err := r.buffer.ReadFrom(io.LimitReader(f, filetx.MaxFileSize)); err != nil {
+			return nil, err
+		}
 	}
-	return bytes.TrimPrefix(encoding.decode(r.buffer.Bytes()), []byte("\ufeff")), err
+	text, err := decode(r.buffer.Bytes(), encoding)
+	if endsLinesInCR(text) {
+		text = crToLF(text)
+	}
+	return bytes.TrimPrefix(text, []byte(byteOrderMark)), err
 }
 
 func (r *textReader) close() {

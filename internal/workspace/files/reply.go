@@ -1,11 +1,13 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // An allowance is the room left in a reply, which a model pays to read.
@@ -60,13 +62,28 @@ func (a *allowance) afterWrite() string {
 	return "all was done, but not every path is listed"
 }
 
-// diffOf returns a change as a unified diff, unless that would take hundreds of megabytes to work out.
-func diffOf(c filetx.Change) string {
-	const maxLines = 500_000
-	for _, side := range []*filetx.Content{c.Old, c.New} {
-		if side != nil && countLines(side.Data) > maxLines {
-			return fmt.Sprintf("Files of over %d lines are not compared\n", maxLines)
+// maxComparedLines keeps a comparison from taking hundreds of megabytes.
+const maxComparedLines = 500_000
+
+// diffOf returns a change of text as a unified diff, or else says why there is none.
+func diffOf(c filetx.Change, encoding textfile.Encoding) string {
+	if isBase64(encoding) {
+		encoding = ""
+	}
+	for _, side := range []**filetx.Content{&c.Old, &c.New} {
+		if *side == nil {
+			continue
 		}
+		text, err := decode((*side).Data, encoding)
+		switch {
+		case errors.Is(err, errBinary):
+			return "Binary files are not compared\n"
+		case err != nil:
+			return fmt.Sprintf("The files are not compared, since %v\n", err)
+		case countLines(text) > maxComparedLines:
+			return fmt.Sprintf("Files of over %d lines are not compared\n", maxComparedLines)
+		}
+		*side = filetx.File(text)
 	}
 	return c.Diff()
 }

@@ -176,7 +176,7 @@ func (v *view) preview(ctx context.Context, p returnParams) (*wicket.Result, err
 	for _, c := range fitting(room, plan.changes, func(c filetx.Change) int { return len(c.Path) + rowBytes }) {
 		row := previewed{Path: c.Path, Action: action(c)}
 		if v.call.Detail != wicket.Minimal {
-			if diff := diffOf(c); room.fits(len(diff)) {
+			if diff := diffOf(c, ""); room.fits(len(diff)) {
 				row.Diff = diff
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 type searchParams struct {
@@ -23,9 +25,10 @@ type searchParams struct {
 	Regex      bool   `json:"regex,omitzero" alias:"regexp,isRegex" jsonschema:"the query is a regular expression"`
 	IgnoreCase bool   `json:"ignoreCase,omitzero" alias:"caseInsensitive"`
 	selection
-	Context int    `json:"context,omitzero" jsonschema:"lines to show on each side"`
-	Limit   int    `json:"limit,omitzero" jsonschema:"50 by default"`
-	Cursor  string `json:"cursor,omitzero"`
+	Context  int               `json:"context,omitzero" jsonschema:"lines to show on each side"`
+	Limit    int               `json:"limit,omitzero" jsonschema:"50 by default"`
+	Cursor   string            `json:"cursor,omitzero"`
+	Encoding textfile.Encoding `json:"encoding,omitzero" jsonschema:"of the files, such as shift_jis; UTF-8 by default"`
 }
 
 // A found is a row of search.
@@ -74,20 +77,44 @@ type searcher struct {
 	readers  []textReader // one for each goroutine
 	room     int          // in the reply, in bytes
 	rows     []found
-	found    tally    // of rows, and of those that the batch in progress has so far
-	skipped  []string // files that may hold a match
-	// anyCase, unless case is ignored anyway, looks at the files until there is a match.
-	anyCase     *matcher
-	inOtherCase atomic.Bool
+	found    tally // of rows, and of those that the batch in progress has so far
+	skipped  skipped
+	// loose, unless the matcher is that already, looks at the files until there is a match.
+	loose        *matcher
+	matchesLoose atomic.Bool
 }
 
-func (v *view) search(ctx context.Context, p searchParams) (wicket.List[found], error) {
-	s := &searcher{view: v, searchParams: p}
-	list, err := s.run(ctx)
-	if err == nil && len(list.Items) == 0 && s.inOtherCase.Load() {
-		p.IgnoreCase = true
-		list, err = v.search(ctx, p)
-		list.Note = joinNotes("nothing matches in the query's letter case; these match in another", list.Note)
+// skipped lists the files that were not searched, by cause.
+type skipped struct{ unreadable, misencoded, binary []string }
+
+func (s *skipped) add(name string, cause error) {
+	_, misencoded := errors.AsType[*textfile.EncodingError](cause)
+	switch {
+	case cause == nil || filetx.Missing(cause):
+	case misencoded:
+		s.misencoded = append(s.misencoded, name)
+	case errors.Is(cause, errBinary):
+		s.binary = append(s.binary, name)
+	default:
+		s.unreadable = append(s.unreadable, name)
+	}
+}
+
+func (v *view) search(ctx context.Context, p searchParams) (list wicket.List[found], err error) {
+	if err := checkEncoding(p.Encoding); err != nil {
+		return list, err
+	}
+	exact, err := newMatcher(p.Query, p.Regex, p.IgnoreCase)
+	if err != nil {
+		return list, err
+	}
+	s := &searcher{view: v, searchParams: p, matcher: exact, loose: looseMatcher(p.Query, p.Regex)}
+	list, err = s.run(ctx)
+	if err == nil && len(list.Items) == 0 && s.matchesLoose.Load() {
+		s = &searcher{view: v, searchParams: p, matcher: s.loose}
+		list, err = s.run(ctx)
+		const note = "nothing matches exactly; these match in another letter case, or with characters that look alike"
+		list.Note = joinNotes(note, list.Note)
 	}
 	return list, err
 }
@@ -142,12 +169,6 @@ func (s *searcher) prepare() (w *walker, err error) {
 			return nil, wicket.Errorf(wicket.Invalid, "cursor: is not one that search gave")
 		}
 	}
-	if s.matcher, err = newMatcher(s.Query, s.Regex, s.IgnoreCase); err != nil {
-		return nil, err
-	}
-	if !s.IgnoreCase {
-		s.anyCase, _ = newMatcher(s.Query, s.Regex, true)
-	}
 	if w, err = s.walker(s.selection); err == nil && w.single != nil {
 		_, err = s.resolve(s.Path, read)
 	}
@@ -160,7 +181,7 @@ func (s *searcher) prepare() (w *walker, err error) {
 
 // searchAll searches files in parallel and in order, until it has more than a page.
 func (s *searcher) searchAll(ctx context.Context, files []place) {
-	rows, skipped := make([][]found, len(files)), make([]bool, len(files))
+	rows, failures := make([][]found, len(files)), make([]error, len(files))
 	var all sync.WaitGroup
 	var taken atomic.Int64
 	for worker := range s.readers {
@@ -172,26 +193,24 @@ func (s *searcher) searchAll(ctx context.Context, files []place) {
 				if i >= len(files) {
 					return
 				}
-				rows[i], skipped[i] = s.searchFile(ctx, reader, files[i])
+				rows[i], failures[i] = s.searchFile(ctx, reader, files[i])
 			}
 		})
 	}
 	all.Wait()
 	for i, at := range files {
-		if skipped[i] {
-			s.skipped = append(s.skipped, s.show(at))
-		}
+		s.skipped.add(s.show(at), failures[i])
 		s.rows = append(s.rows, rows[i]...)
 	}
 }
 
-func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place) (rows []found, skipped bool) {
+func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place) (rows []found, err error) {
 	if s.guard.refuses(at, read) != "" {
-		return nil, true
+		return nil, fs.ErrPermission
 	}
-	text, err := reader.read(at)
+	text, err := reader.read(at, s.Encoding)
 	if err != nil {
-		return nil, !filetx.Missing(err)
+		return nil, err
 	}
 	var own tally
 	for m := range s.matches(text, &reader.lowered) {
@@ -210,13 +229,13 @@ func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place)
 			break
 		}
 	}
-	if s.anyCase != nil && s.found.rows.Load() == 0 && !s.inOtherCase.Load() {
-		for range s.anyCase.matches(text, &reader.lowered) {
-			s.inOtherCase.Store(true)
+	if s.loose != nil && s.found.rows.Load() == 0 && !s.matchesLoose.Load() {
+		for range s.loose.matches(text, &reader.lowered) {
+			s.matchesLoose.Store(true)
 			break
 		}
 	}
-	return rows, false
+	return rows, nil
 }
 
 func (s *searcher) around(text []byte, m match) (before, after []string) {
@@ -254,8 +273,14 @@ func (s *searcher) clip(line []byte, column int) string {
 // note says what was not searched and, if nothing was found, what could find more.
 func (s *searcher) note() string {
 	var notes []string
-	if len(s.skipped) > 0 {
-		notes = append(notes, "not searched, being guarded, unreadable or too large: "+some(s.skipped))
+	if names := s.skipped.unreadable; names != nil {
+		notes = append(notes, "not searched, being guarded, unreadable or too large: "+some(names))
+	}
+	if names := s.skipped.misencoded; names != nil {
+		notes = append(notes, fmt.Sprintf("not searched, not being %s: %s; set encoding for those", s.Encoding, some(names)))
+	}
+	if names := s.skipped.binary; names != nil {
+		notes = append(notes, fmt.Sprintf("not searched, being binary: %d, such as %s", len(names), names[0]))
 	}
 	if len(s.rows) == 0 {
 		if !s.Regex && strings.ContainsAny(s.Query, `|\^$*+[`) {

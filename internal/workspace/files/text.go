@@ -3,99 +3,128 @@ package files
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
-
-// A charset names how a file's bytes stand for text. With none, or UTF-8, bytes
-// are taken as they are, valid or not.
-type charset string
 
 const (
-	utf16le  charset = "utf-16le"
-	utf16be  charset = "utf-16be"
-	asBase64 charset = "base64"
+	// asBase64 stands in the place of an encoding where a caller wants the bytes themselves.
+	asBase64      textfile.Encoding = "base64"
+	byteOrderMark                   = "\ufeff"
 )
 
-// or returns c or, if there is none, the charset that data's byte order mark declares.
-func (c charset) or(data []byte) charset {
-	switch {
-	case c == "" && bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return utf16le
-	case c == "" && bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return utf16be
-	}
-	return c
-}
+// errBinary is for a file with a NUL, which may also be UTF-16 without a byte order mark.
+var errBinary = errors.New("binary")
 
-// encoding leaves a byte order mark in the text, so that it is written back.
-func (c charset) encoding() encoding.Encoding {
-	switch c {
-	case utf16le:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case utf16be:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case "latin1":
-		return charmap.ISO8859_1
-	case "windows-1252":
-		return charmap.Windows1252
+// checkEncoding refuses a parameter that names no encoding.
+func checkEncoding(encoding textfile.Encoding) error {
+	if err := encoding.Validate(); err != nil {
+		return wicket.Errorf(wicket.Invalid, "encoding: %v", err)
 	}
 	return nil
 }
 
-func (c charset) decode(data []byte) []byte {
-	if c == asBase64 {
-		return base64.StdEncoding.AppendEncode(nil, data)
-	}
-	if e := c.encoding(); e != nil {
-		data, _ = e.NewDecoder().Bytes(data) // it replaces what it cannot read, and never fails
-	}
-	return data
+func isBase64(encoding textfile.Encoding) bool {
+	return strings.EqualFold(string(encoding), string(asBase64))
 }
 
-func (c charset) encode(text []byte) (data []byte, err error) {
-	data = text
-	if c == asBase64 {
+// decode returns a file's text, in the encoding of its byte order mark, or else the named one, or else UTF-8.
+// It fails with errBinary or a [*textfile.EncodingError].
+func decode(data []byte, named textfile.Encoding) ([]byte, error) {
+	encoding := named.For(data)
+	if encoding == "" && isBinary(data) {
+		return nil, errBinary
+	}
+	text, err := encoding.Decode(data)
+	if isBinary(text) {
+		return nil, errBinary
+	}
+	return text, err
+}
+
+// notText explains an error of decode.
+func notText(name string, err error) *wicket.Error {
+	if errors.Is(err, errBinary) {
+		return wicket.Errorf(wicket.Invalid, "%s holds NUL bytes, so it is binary", name).
+			WithHint("if it is UTF-16 without a byte order mark, set encoding to utf-16le")
+	}
+	return wicket.Errorf(wicket.Invalid, "%s: %v", name, err).
+		WithHint("set encoding to the file's own, such as windows-1252, shift_jis or gbk")
+}
+
+// changeText returns a file's bytes once change has been made to its text, and keeps all other bytes as they are.
+func changeText(name string, data []byte, named textfile.Encoding, change func([]byte) ([]byte, error)) ([]byte, error) {
+	text, err := decode(data, named)
+	if err != nil {
+		return nil, notText(name, err)
+	}
+	encoding := named.For(data)
+	if back, err := encoding.Encode(text); err != nil || !bytes.Equal(back, data) {
+		return nil, wicket.Errorf(wicket.Refused, "%s would change in other places too if it were saved as %s", name, encoding)
+	}
+	if text, err = change(text); err != nil {
+		return nil, err
+	}
+	return encode(text, encoding)
+}
+
+func encode(text []byte, encoding textfile.Encoding) (data []byte, err error) {
+	if isBase64(encoding) {
 		data, err = base64.StdEncoding.AppendDecode(nil, text)
-	} else if e := c.encoding(); e != nil {
-		data, err = e.NewEncoder().Bytes(text)
+	} else {
+		data, err = encoding.Encode(text)
 	}
 	if err != nil {
-		return nil, wicket.Errorf(wicket.Invalid, "the text does not fit the encoding %s: %v", c, err)
+		return nil, wicket.Errorf(wicket.Invalid, "encoding: %v", err)
 	}
 	return data, nil
+}
+
+// encodeOver returns the bytes of a whole new text. One that came from a
+// UTF-16 file, and still has its byte order mark, goes back as UTF-16.
+func encodeOver(old *filetx.Content, text string, encoding textfile.Encoding) ([]byte, error) {
+	if encoding == "" && old != nil && strings.HasPrefix(text, byteOrderMark) {
+		encoding = encoding.For(old.Data)
+	}
+	return encode([]byte(text), encoding)
+}
+
+// becameUTF8 reports whether a change replaces text in another encoding with UTF-8.
+func becameUTF8(c filetx.Change) bool {
+	if c.Old == nil || c.New == nil || utf8.Valid(c.Old.Data) || !utf8.Valid(c.New.Data) {
+		return false
+	}
+	_, err := decode(c.Old.Data, "")
+	return !errors.Is(err, errBinary)
+}
+
+func becameUTF8Note(paths ...string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return "now in UTF-8, and in another encoding before: " + some(paths) + "; to keep that, undo and set encoding"
 }
 
 // isBinary looks for a NUL near the start, as git does.
 func isBinary(text []byte) bool { return bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 }
 
-// isLegacy reports whether text has bytes above ASCII and is mostly not UTF-8.
-func isLegacy(text []byte) bool {
-	if utf8.Valid(text) {
-		return false
-	}
-	balance := 0
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if size > 1 {
-			balance++
-		} else if r == utf8.RuneError {
-			balance--
-		}
-		text = text[size:]
-	}
-	return balance < 0
-}
-
 func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
+
+// endsLinesInCR reports whether a text's only line ends are those of the old Mac OS.
+func endsLinesInCR(text []byte) bool {
+	return bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') >= 0
+}
+
+func crToLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) }
+
+func lfToCR(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r")) }
 
 func countLines(text []byte) int {
 	n := bytes.Count(text, []byte("\n"))
@@ -106,4 +135,9 @@ func countLines(text []byte) int {
 }
 
 // lineAt returns the number of the line that holds the byte at offset.
-func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+func lineAt(text []byte, offset int) int {
+	if endsLinesInCR(text) {
+		return 1 + bytes.Count(text[:offset], []byte("\r"))
+	}
+	return 1 + bytes.Count(text[:offset], []byte("\n"))
+}

@@ -159,7 +159,7 @@ func (v *view) revert(id int64, steps []filetx.Step) (changes []filetx.Change, p
 		if err != nil {
 			return nil, nil, err
 		}
-		at, err := v.resolveIn(base, "./"+step.Path, remove)
+		at, err := v.resolveRecorded(base, step.Path, remove)
 		if step.Implicit && err != nil {
 			continue
 		}

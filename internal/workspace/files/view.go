@@ -21,6 +21,8 @@ type view struct {
 	undoing bool    // the call takes a change back, which an undo with no id then passes over
 	guard   *guard
 	folders map[string]string // folders whose links are already resolved
+	// spellings holds, by folder, what namesIn has read.
+	spellings map[string]map[string][]string
 }
 
 type root struct {
@@ -43,7 +45,7 @@ func (p place) change(old, now *filetx.Content) filetx.Change {
 }
 
 func (d *domain) open(call *wicket.Call) (*view, error) {
-	v := &view{domain: d, call: call, folders: map[string]string{}}
+	v := &view{domain: d, call: call, folders: map[string]string{}, spellings: map[string]map[string][]string{}}
 	dirs, err := v.rootNames()
 	if err != nil {
 		return nil, err
@@ -135,18 +137,43 @@ func (v *view) resolve(name string, need access) (place, error) {
 	return v.resolveIn(v.roots[0], name, need)
 }
 
-// resolveIn checks both the name and where its links lead.
+// resolveIn finds the place that a caller means, who may have typed a name that only looks like the disk's.
 func (v *view) resolveIn(base *root, name string, need access) (place, error) {
+	given, err := pathOf(base, name)
+	if err != nil {
+		return place{}, err
+	}
+	given, rivals := v.respell(given)
+	p, err := v.admit(base, name, given, need)
+	if err == nil && rivals != nil {
+		err = wicket.Errorf(wicket.Conflict, "%s could mean several names that look alike: %s", name, some(rivals)).
+			WithHint("spell one exactly")
+	}
+	return p, err
+}
+
+// resolveRecorded finds a path that a manifest or an undo record holds, which is spelled exactly.
+func (v *view) resolveRecorded(base *root, name string, need access) (place, error) {
+	return v.admit(base, name, filepath.Join(base.Name(), name), need)
+}
+
+// pathOf returns the absolute path that a caller's name stands for.
+func pathOf(base *root, name string) (string, error) {
 	if len(name) > maxPathBytes || strings.ContainsRune(name, 0) {
-		return place{}, wicket.Errorf(wicket.Invalid, "a path has at most %d bytes, and no NUL", maxPathBytes)
+		return "", wicket.Errorf(wicket.Invalid, "a path has at most %d bytes, and no NUL", maxPathBytes)
 	}
 	given := absolute(base, name)
 	if strings.Count(strings.ReplaceAll(given, `\`, "/"), "/") > maxPathDepth {
-		return place{}, wicket.Errorf(wicket.Invalid, "a path is at most %d folders deep", maxPathDepth)
+		return "", wicket.Errorf(wicket.Invalid, "a path is at most %d folders deep", maxPathDepth)
 	}
 	if _, err := os.Lstat(given); strings.Contains(name, `\`) && err != nil {
 		given = absolute(base, strings.ReplaceAll(name, `\`, "/"))
 	}
+	return given, nil
+}
+
+// admit checks both an absolute path and where its links lead. Its errors call the path by name.
+func (v *view) admit(base *root, name, given string, need access) (place, error) {
 	resolved := longName(v.realParent(given))
 	if need != remove {
 		resolved = v.real(given)

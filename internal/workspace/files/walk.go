@@ -132,7 +132,7 @@ func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore
 			w.unreadable = append(w.unreadable, strconv.Quote(w.view.show(p)))
 			continue
 		}
-		if !passed && (w.glob == "" || doublestar.MatchUnvalidated(w.glob, strings.TrimPrefix(p.path, w.start.path+"/"))) {
+		if !passed && w.selects(p) {
 			if err := visit(p, entry); err != nil {
 				return err
 			}
@@ -144,6 +144,10 @@ func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore
 		}
 	}
 	return nil
+}
+
+func (w *walker) selects(p place) bool {
+	return w.glob == "" || doublestar.MatchUnvalidated(plain(w.glob), plain(strings.TrimPrefix(p.path, w.start.path+"/")))
 }
 
 func readDir(dir place) ([]os.DirEntry, error) { return fs.ReadDir(dir.root.FS(), dir.path) }

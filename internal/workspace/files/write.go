@@ -7,6 +7,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // A target is the file that a write is for.
@@ -38,9 +39,10 @@ type written struct {
 
 // rewrite gives one file the data that next makes of its content. Since that
 // runs under the lock, parallel calls each build on the one before.
-func (v *view) rewrite(ctx context.Context, t target, next func(place, *filetx.Content) ([]byte, error)) (reply written, err error) {
+func (v *view) rewrite(ctx context.Context, t target, encoding textfile.Encoding, next rewriter) (*wicket.Result, error) {
+	var reply written
 	var change filetx.Change
-	reply.Undo, err = v.commit(ctx, func() ([]filetx.Change, error) {
+	undo, err := v.commit(ctx, func() ([]filetx.Change, error) {
 		at, err := v.resolve(t.Path, write)
 		if err != nil {
 			return nil, err
@@ -57,50 +59,56 @@ func (v *view) rewrite(ctx context.Context, t target, next func(place, *filetx.C
 		return []filetx.Change{change}, err
 	})
 	if err != nil {
-		return reply, err
+		return nil, err
 	}
-	reply.SHA256, reply.Size, reply.Created = change.New.Sum(), new(len(change.New.Data)), change.Old == nil
+	reply.Undo = undo
+	reply.SHA256 = change.New.Sum()
+	reply.Size = new(len(change.New.Data))
+	reply.Created = change.Old == nil
 	if v.call.Detail == wicket.Full {
-		reply.Diff = diffOf(change)
+		reply.Diff = diffOf(change, encoding)
 	}
-	return reply, nil
+	result := &wicket.Result{Data: reply}
+	if encoding == "" && becameUTF8(change) {
+		result.Note = becameUTF8Note(reply.Path)
+	}
+	return result, nil
 }
+
+// A rewriter returns a file's new data. Old is nil if the file is not there.
+type rewriter func(at place, old *filetx.Content) ([]byte, error)
 
 type putParams struct {
 	target
-	Content  string  `json:"content" alias:"body,text,contents"`
-	Encoding charset `json:"encoding,omitzero" enum:"utf-8,utf-16le,utf-16be,latin1,windows-1252,base64"`
+	Content  string            `json:"content" alias:"body,text,contents"`
+	Encoding textfile.Encoding `json:"encoding,omitzero" jsonschema:"such as shift_jis, or base64 for bytes; UTF-8 by default"`
 }
 
-func (v *view) put(ctx context.Context, p putParams) (written, error) {
+func (v *view) put(ctx context.Context, p putParams) (*wicket.Result, error) {
 	if strings.HasSuffix(p.Path, "/") {
-		return written{}, wicket.Errorf(wicket.Invalid, "%s names a folder", p.Path).WithHint("add the file's name, or use mkdir")
+		return nil, wicket.Errorf(wicket.Invalid, "%s names a folder", p.Path).WithHint("add the file's name, or use mkdir")
 	}
-	return v.rewrite(ctx, p.target, func(_ place, old *filetx.Content) ([]byte, error) { return encodeOver(old, p.Content, p.Encoding) })
-}
-
-// encodeOver returns the bytes of a whole new text. One that came from a
-// UTF-16 file, and still has its byte order mark, goes back as UTF-16.
-func encodeOver(old *filetx.Content, text string, encoding charset) ([]byte, error) {
-	if old != nil && strings.HasPrefix(text, "\ufeff") {
-		encoding = encoding.or(old.Data)
-	}
-	return encoding.encode([]byte(text))
+	return v.rewrite(ctx, p.target, p.Encoding, func(_ place, old *filetx.Content) ([]byte, error) {
+		return encodeOver(old, p.Content, p.Encoding)
+	})
 }
 
 type editParams struct {
 	target
-	Old      string  `json:"old,omitzero" alias:"oldText,oldString,oldStr,find" jsonschema:"exact text that occurs once"`
-	New      *string `json:"new,omitzero" alias:"newText,newString,newStr,replace"`
-	All      bool    `json:"all,omitzero" alias:"replaceAll" jsonschema:"replace every match"`
-	Edits    []edit  `json:"edits,omitzero" jsonschema:"several edits in place of old and new, made in order, all or nothing"`
-	Encoding charset `json:"encoding,omitzero" enum:"utf-8,utf-16le,utf-16be,latin1,windows-1252"`
+	Old      string            `json:"old,omitzero" alias:"oldText,oldString,oldStr,find" jsonschema:"exact text that occurs once"`
+	New      *string           `json:"new,omitzero" alias:"newText,newString,newStr,replace"`
+	All      bool              `json:"all,omitzero" alias:"replaceAll" jsonschema:"replace every match"`
+	Edits    []edit            `json:"edits,omitzero" jsonschema:"several edits in place of old and new, made in order, all or nothing"`
+	Encoding textfile.Encoding `json:"encoding,omitzero" jsonschema:"such as shift_jis or windows-1252; UTF-8 by default"`
 }
 
-func (v *view) edit(ctx context.Context, p editParams) (written, error) {
+func (v *view) edit(ctx context.Context, p editParams) (*wicket.Result, error) {
+	if err := checkEncoding(p.Encoding); err != nil {
+		return nil, err
+	}
 	single := p.Old != "" || p.New != nil
 	if single == (len(p.Edits) > 0) {
-		return written{}, wicket.Errorf(wicket.Invalid, "give either old and new, or edits")
+		return nil, wicket.Errorf(wicket.Invalid, "give either old and new, or edits")
 	}
 	if single {
 		p.Edits = []edit{{Old: p.Old, New: p.New}}
@@ -108,7 +116,7 @@ func (v *view) edit(ctx context.Context, p editParams) (written, error) {
 	for i := range p.Edits {
 		p.Edits[i].All = p.Edits[i].All || p.All
 	}
-	return v.rewrite(ctx, p.target, func(at place, old *filetx.Content) ([]byte, error) {
+	return v.rewrite(ctx, p.target, p.Encoding, func(at place, old *filetx.Content) ([]byte, error) {
 		if old == nil {
 			return nil, v.notFound(at)
 		}
