@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // A Change turns one path from Old into New. Nil stands for "not there", so a
@@ -29,9 +30,10 @@ type Content struct {
 	// those are the usual ones; a file that is replaced keeps its own.
 	Mode fs.FileMode
 
-	access *Access // of something that was removed and comes back
-	summed sync.Once
-	sum    string
+	access   *Access   // of something that moves, or was removed and comes back
+	modified time.Time // of a file that moves
+	summed   sync.Once
+	sum      string
 }
 
 // File returns the content of a regular file.
@@ -100,6 +102,27 @@ func Read(root *os.Root, path string) (*Content, error) {
 		return nil, nil
 	}
 	return &Content{Data: data, Mode: info.Mode()}, err
+}
+
+// Moved returns c, which was read from path, as the content of a new path. It
+// takes along its mode, its [Access] and, if it is a file, the time of its last change.
+func (c *Content) Moved(root *os.Root, path string) (*Content, error) {
+	moved := &Content{Data: c.Data, Mode: c.Mode}
+	if c.Mode.Type() == fs.ModeSymlink {
+		return moved, nil
+	}
+	info, err := root.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	moved.modified = info.ModTime()
+	moved.access, err = readAccess(root, path)
+	return moved, err
+}
+
+// WithData returns content that has c's mode and [Access], and other data.
+func (c *Content) WithData(data []byte) *Content {
+	return &Content{Data: data, Mode: c.Mode, access: c.access}
 }
 
 // Missing reports whether err means that nothing is at a path.

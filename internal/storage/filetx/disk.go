@@ -8,6 +8,7 @@ import (
 	"path"
 	"runtime"
 	"syscall"
+	"time"
 )
 
 // roots holds open folders by name.
@@ -127,6 +128,9 @@ func writeTemp(root *os.Root, temp string, c Change) (err error) {
 	defer f.Close()
 	if _, err := f.Write(c.New.Data); err != nil {
 		return err
+	}
+	if !c.New.modified.IsZero() {
+		_ = root.Chtimes(temp, time.Time{}, c.New.modified) // some network file systems refuse
 	}
 	if access != nil {
 		err = access.give(f, mode)

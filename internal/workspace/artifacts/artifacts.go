@@ -136,6 +136,19 @@ func (a *Store) Open(ctx context.Context, workspace, ref string) (*io.SectionRea
 	return a.blobs.Open(ctx, workspace, artifact.Hash)
 }
 
+// Discard erases the artifact with a title, if it still has a lifetime and has never had another title.
+func (a *Store) Discard(ctx context.Context, workspace, title string) error {
+	s := record.Open(ctx, a.table.Store, &wicket.Call{Workspace: workspace})
+	return s.Write(func() error {
+		passing, err := a.table.Select(s, `expires > 0 AND title = ?`, title)
+		if err != nil {
+			return err
+		}
+		shared := func(artifact Artifact) bool { return len(artifact.OtherTitles) > 0 }
+		return a.table.Purge(s, slices.DeleteFunc(passing, shared))
+	})
+}
+
 func (a *Store) put(s *record.Space, p upsertParams, r io.Reader) (artifact *Artifact, err error) {
 	var stored blob.Ref
 	err = s.Join(func(inside func(*db.Tx) error) error {
@@ -268,6 +281,9 @@ func (a *Store) saved(s *record.Space, before, after *Artifact) error {
 	}
 	if text != "" && *after.Size > maxIndexed {
 		s.Note("search covers its first %d MiB", maxIndexed>>20)
+	}
+	if text == "" && *after.Size > 0 && strings.HasPrefix(after.MediaType, "text/") {
+		s.Note("it is not UTF-8 text, so search covers only how it is described")
 	}
 	for at := 0; at < len(text); at += partSize {
 		entries = append(entries, fulltext.Entry{Body: text[at:min(len(text), at+partSize+overlap)], Context: after.Title, Facets: facets})

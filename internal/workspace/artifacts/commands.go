@@ -125,6 +125,9 @@ func (a *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	} else if artifact.Base64 = data; p.Length == 0 {
 		artifact.Base64 = data[:min(len(data), record.MaxReply/4)] // base64 costs several times the tokens of text
 	}
+	if len(artifact.Base64) > 0 && p.Encoding != "base64" && strings.HasPrefix(artifact.MediaType, "text/") {
+		s.Note("these bytes are not UTF-8 text, so they come as base64")
+	}
 	result := a.table.Reply(s, artifact, record.Alone)
 	if end := p.Offset + int64(len(artifact.Content)+len(artifact.Base64)); end < size {
 		result.Next = strconv.FormatInt(end, 10)

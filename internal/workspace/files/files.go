@@ -44,16 +44,25 @@ const (
 	maxBytes = 128 << 20
 )
 
-const changeForms = "{path, content}, {path, edits:[{old,new}]} or {path, delete:true}"
+const changeForms = "{path, content}, {path, edits:[{old,new}]}, {path, to} or {path, delete:true}"
 
 type domain struct {
 	Options
-	undoData *blob.Bucket
+	undoData  *blob.Bucket
+	snapshots *blob.Bucket
+}
+
+func newDomain(options Options) *domain {
+	return &domain{
+		Options:   options,
+		undoData:  blob.New(options.Store, "file_undo"),
+		snapshots: blob.New(options.Store, "file_snapshots"),
+	}
 }
 
 // New returns the domain. It does no I/O.
 func New(options Options) *wicket.Domain {
-	d := &domain{Options: options, undoData: blob.New(options.Store, "file_undo")}
+	d := newDomain(options)
 	keywords := func(op *wicket.Operation, words string) *wicket.Operation {
 		op.Keywords = words
 		return op
@@ -69,24 +78,33 @@ func New(options Options) *wicket.Domain {
 			keywords(op(d, "search", wicket.Read, "Find the lines of files that hold a text or match a regular expression.", (*view).search), "grep").Common(),
 			keywords(op(d, "put", wicket.Write, "Create or overwrite a file, and any missing folders.", (*view).put), "write save").Common(),
 			keywords(op(d, "edit", wicket.Write, "Replace exact text in a file, and leave all its other bytes as they are.", (*view).edit), "modify patch").Common("old", "new"),
+			keywords(op(d, "move", wicket.Write, "Move or rename a file or a folder, without overwriting anything.", (*view).move), "mv").Common(),
 			keywords(op(d, "delete", wicket.Destructive, "Delete a file or a folder.", (*view).delete), "remove directory"),
 			keywords(op(d, "mkdir", wicket.Write, "Create a folder and any missing parents.", (*view).mkdir), "directory"),
 			keywords(op(d, "roundtrip_start", wicket.Write, "Begin an atomic change to several files: record their hashes in a manifest and pack them in a ZIP.", (*view).start), "snapshot").Common(),
 			op(d, "roundtrip_preview", wicket.Read, "Show the diffs and conflicts that a round trip's commit would have.", (*view).preview),
 			op(d, "roundtrip_commit", wicket.Destructive, "Apply a round trip's changes or ZIP to the files, all or nothing.", (*view).finish),
-			keywords(op(d, "undo", wicket.Write, "Revert a put, edit, delete or commit, unless its files have changed since.", (*view).undo), "restore roll back"),
+			keywords(op(d, "undo", wicket.Write, "Revert a put, edit, move, delete or commit, unless its files have changed since.", (*view).undo), "restore roll back"),
 		},
 	}
 }
 
 // Read returns a file's bytes under the rules that get keeps to, for another domain.
 func (o Options) Read(ctx context.Context, call *wicket.Call, path string) ([]byte, error) {
-	return inView(ctx, &domain{Options: o}, call, func(v *view) ([]byte, error) {
+	return inView(ctx, newDomain(o), call, func(v *view) ([]byte, error) {
 		_, file, err := v.readable(path)
 		if err != nil {
 			return nil, err
 		}
 		return file.Data, nil
+	})
+}
+
+// Write gives a file its bytes as put does, for another domain, and returns the number that undoes that.
+func (o Options) Write(ctx context.Context, call *wicket.Call, path string, data []byte) (undo int64, err error) {
+	return inView(ctx, newDomain(o), call, func(v *view) (int64, error) {
+		_, undo, err := v.replace(ctx, target{Path: path}, func(place, *filetx.Content) ([]byte, error) { return data, nil })
+		return undo, err
 	})
 }
 

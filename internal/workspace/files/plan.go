@@ -1,211 +1,254 @@
 package files
 
 import (
-	"cmp"
+	"archive/zip"
 	"context"
 	"io/fs"
 	"os"
+	"slices"
+	"sync"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/textfile"
 )
 
-// returnParams bring the files of a round trip back, for a preview or a commit.
-type returnParams struct {
-	ManifestID string     `json:"manifestId" alias:"id,manifest"`
-	Changes    []proposal `json:"changes,omitzero" jsonschema:"each is {path, content}, {path, edits:[{old,new}]} or {path, delete:true}"`
-	Zip        string     `json:"zip,omitzero" alias:"modifiedZip,artifactId" jsonschema:"in place of changes: base64, or an artifact's id; files that it lacks are left alone"`
-	Mode       mode       `json:"mode,omitzero" enum:"replace,add_only,update_only" jsonschema:"replace by default; the others skip existing or new files, and all deletions"`
-	Unwrap     *bool      `json:"unwrap,omitzero" jsonschema:"whether to drop a folder that wraps all of the ZIP"`
-}
+// A planner works out what a round trip's commit would do now.
+type planner struct {
+	*view
+	manifest
+	mode    mode
+	merge   bool
+	members func() (map[string]*zip.File, error)
+	held    map[string]*heldFile
+	claimed map[string]string // the paths that proposals have named, by their folded form
+	budget  budget
 
-// A proposal is what the caller wants of one file.
-type proposal struct {
-	Path     string            `json:"path"`
-	Content  *string           `json:"content,omitzero"`
-	Edits    []edit            `json:"edits,omitzero"`
-	Delete   bool              `json:"delete,omitzero"`
-	Encoding textfile.Encoding `json:"encoding,omitzero"`
-	unpacked *filetx.Content
-}
-
-type mode string
-
-func (m mode) skips(p proposal, exists bool) bool {
-	return (m == "add_only" && (exists || p.Delete)) || (m == "update_only" && (!exists || p.Delete))
-}
-
-// receive does the part of a preview or commit that needs no lock.
-func (v *view) receive(ctx context.Context, p returnParams) (m manifest, proposals []proposal, err error) {
-	if (p.Zip == "") == (len(p.Changes) == 0) {
-		return m, nil, wicket.Errorf(wicket.Invalid, "give either changes or zip")
-	}
-	for _, c := range p.Changes {
-		if err := c.validate(); err != nil {
-			return m, nil, err
-		}
-	}
-	if m, err = v.loadManifest(ctx, p.ManifestID); err != nil || p.Zip == "" {
-		return m, p.Changes, err
-	}
-	proposals, err = v.unpack(ctx, p.Zip, m, p.Unwrap)
-	return m, proposals, err
-}
-
-func (p proposal) validate() error {
-	kinds := 0
-	for _, given := range []bool{p.Content != nil, p.Edits != nil, p.Delete} {
-		if given {
-			kinds++
-		}
-	}
-	switch {
-	case p.Path == "" || kinds != 1:
-		return wicket.Errorf(wicket.Invalid, "changes: %q needs a path and exactly one of content, edits and delete", p.Path)
-	case p.Encoding.Validate() != nil && (!isBase64(p.Encoding) || p.Edits != nil):
-		return wicket.Errorf(wicket.Invalid, "changes: %q cannot have the encoding %q", p.Path, p.Encoding)
-	}
-	return nil
-}
-
-// result returns what the proposal makes of a file.
-func (p proposal) result(old *filetx.Content) (*filetx.Content, error) {
-	switch {
-	case p.unpacked != nil:
-		return p.unpacked, nil
-	case p.Content != nil:
-		data, err := encodeOver(old, *p.Content, p.Encoding)
-		return filetx.File(data), err
-	case old == nil:
-		return nil, wicket.Errorf(wicket.NotFound, "%s does not exist; nothing was changed", p.Path)
-	case p.Delete:
-		return nil, nil
-	}
-	data, err := applyEdits(p.Path, old.Data, p.Edits, p.Encoding)
-	return filetx.File(data), err
-}
-
-// A plan is what a commit would do now.
-type plan struct {
+	outcomes  []outcome
 	changes   []filetx.Change
-	conflicts []conflict
+	conflicts []*conflict
 	leftAlone
 }
 
-type conflict struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
+// An outcome is what comes of one proposal, as a reply shows it.
+type outcome struct {
+	filetx.Change
+	to       string // set for a move
+	encoding textfile.Encoding
+}
+
+func (o outcome) action() string {
+	switch {
+	case o.to != "":
+		return "move"
+	case o.Old == nil:
+		return "create"
+	case o.New == nil:
+		return "delete"
+	}
+	return "update"
 }
 
 type leftAlone struct {
+	Merged    []string `json:"merged,omitzero"`  // changed meanwhile, and those changes stay
 	Skipped   []string `json:"skipped,omitzero"` // because of the mode
 	Unchanged int      `json:"unchanged,omitzero"`
 }
 
-func (p *plan) refusal() error {
-	if p.conflicts == nil {
-		return nil
-	}
-	var paths []string
-	for _, c := range p.conflicts {
-		paths = append(paths, c.Path)
-	}
-	failure := wicket.Errorf(wicket.Conflict, "nothing was written, because of conflicts in %s", some(paths))
-	failure.Data = p.conflicts[:min(len(paths), 100)]
-	return failure.WithHint("call roundtrip_start again with every file that you change, and read what differs")
+func (l leftAlone) shortened(room *allowance) leftAlone {
+	l.Merged = room.paths(l.Merged)
+	l.Skipped = room.paths(l.Skipped)
+	return l
 }
 
-// plan compares the manifest and the proposals with the disk. Every file of the
-// manifest counts, changed by the caller or not: the change may rest on it.
-func (v *view) plan(m manifest, proposals []proposal, how mode) (*plan, error) {
-	p, held, stale := new(plan), map[string]*filetx.Content{}, map[string]bool{}
-	var size budget
-	for _, e := range m.entries {
-		now, err := filetx.Read(m.root.Root, e.Path)
-		if reason := e.drift(now, err); reason != "" {
-			p.conflicts, stale[e.Path], now = append(p.conflicts, conflict{e.Path, reason}), true, nil
-		}
-		held[e.Path] = now
+func (v *view) plan(ctx context.Context, m manifest, proposals []proposal, how returnParams) (*planner, error) {
+	p := &planner{
+		view:     v,
+		manifest: m,
+		mode:     how.Mode,
+		merge:    how.Merge,
+		members:  sync.OnceValues(func() (map[string]*zip.File, error) { return v.openSnapshot(ctx, m) }),
+		held:     map[string]*heldFile{},
+		claimed:  map[string]string{},
 	}
-	seen := map[string]string{}
+	p.look()
 	for _, proposed := range proposals {
-		at, err := v.placeFor(m.root, proposed)
-		if err != nil {
+		add := p.addFile
+		if proposed.To != "" {
+			add = p.addMove
+		}
+		if err := add(proposed); err != nil {
 			return nil, err
 		}
-		old, isHeld := held[at.path]
-		// Names that differ only in case are one file on some disks, unless both are known to exist.
-		if first, twice := seen[fold(at.path)]; twice && (first == at.path || old == nil || held[first] == nil) {
-			return nil, wicket.Errorf(wicket.Invalid, "%s is given twice, as %s too", proposed.Path, first)
-		}
-		if seen[fold(at.path)] = at.path; stale[at.path] {
-			continue
-		}
-		if !isHeld {
-			if old, err = v.file(at); err != nil {
-				return nil, err
+	}
+	if p.merge {
+		p.conflicts = slices.DeleteFunc(p.conflicts, func(c *conflict) bool {
+			if c.Mergeable {
+				p.Merged = append(p.Merged, c.Path)
 			}
-		}
-		if how.skips(proposed, old != nil) {
-			p.Skipped = append(p.Skipped, at.path)
-			continue
-		}
-		if err := v.planFile(p, at, proposed, old, isHeld, &size); err != nil {
-			return nil, err
-		}
+			return c.Mergeable
+		})
 	}
 	return p, nil
 }
 
-// placeFor checks only that the file may be read: a ZIP brings back unchanged
-// the files that may not be written, too.
-func (v *view) placeFor(base *root, p proposal) (place, error) {
-	at, err := v.resolveIn(base, p.Path, read)
-	if err == nil && at.root != base {
-		err = wicket.Errorf(wicket.Refused, "%s is outside the manifest's root, %s", p.Path, base.given)
+// claim refuses a place outside the manifest's root, and one that another proposal has named.
+func (p *planner) claim(at place) error {
+	if at.root != p.root {
+		return wicket.Errorf(wicket.Refused, "%s is outside the manifest's root, %s", p.show(at), p.root.given)
 	}
-	return at, err
+	exists := func(path string) bool { return p.held[path] != nil && p.held[path].now != nil }
+	// Names that differ only in case are one file on some disks, unless both are known to exist.
+	first, twice := p.claimed[fold(at.path)]
+	if twice && (first == at.path || !exists(at.path) || !exists(first)) {
+		return wicket.Errorf(wicket.Invalid, "%s is given twice, as %s too", at.path, first)
+	}
+	p.claimed[fold(at.path)] = at.path
+	return nil
 }
 
-func (v *view) planFile(p *plan, at place, proposed proposal, old *filetx.Content, isHeld bool, size *budget) error {
-	now, err := proposed.result(old)
-	if err == nil && now.Equal(old) {
-		p.Unchanged++
-		return nil
-	}
-	if _, err := v.resolveIn(at.root, proposed.Path, write); err != nil {
-		return err
-	}
-	if old != nil && !isHeld {
-		p.conflicts = append(p.conflicts, conflict{at.path, "exists, and the manifest does not hold it"})
-		return nil
-	}
+// addFile asks for the right to write only once a file turns out to change: a
+// ZIP brings back unchanged the files that may not be written, too.
+func (p *planner) addFile(proposed proposal) error {
+	at, err := p.resolveIn(p.root, proposed.Path, read)
 	if err != nil {
 		return err
 	}
-	if info, err := os.Lstat(absolute(at.root, proposed.Path)); proposed.Delete && err == nil && info.Mode().Type() == fs.ModeSymlink {
-		return wicket.Errorf(wicket.Refused, "%s is a link", proposed.Path).WithHint("remove it with delete, or name the file that it leads to")
+	if err := p.claim(at); err != nil {
+		return err
+	}
+	var old *filetx.Content
+	file := p.held[at.path]
+	if file != nil {
+		old = file.now
+	} else if old, err = p.file(at); err != nil {
+		return err
+	}
+	if p.mode.skips(proposed, old != nil) {
+		p.Skipped = append(p.Skipped, at.path)
+		return nil
+	}
+	now, ready, unfit := p.resultOf(proposed, file, old)
+	switch {
+	case !ready:
+		return nil
+	case unfit == nil && now.Equal(old):
+		p.Unchanged++
+		return nil
+	}
+	if _, err := p.resolveIn(p.root, proposed.Path, write); err != nil {
+		return err
+	}
+	switch {
+	case old != nil && file == nil:
+		p.conflicts = append(p.conflicts, &conflict{Path: at.path, Reason: notHeld})
+		return nil
+	case unfit != nil:
+		return unfit
+	case proposed.Delete && p.isLink(proposed.Path):
+		return wicket.Errorf(wicket.Refused, "%s is a link", proposed.Path).
+			WithHint("remove it with delete, or name the file that it leads to")
 	}
 	change := at.change(old, now)
-	p.changes = append(p.changes, change)
-	if now == nil {
-		return size.spend(0)
-	}
-	return cmp.Or(checkChange(change), size.spend(len(now.Data)))
+	return p.record(outcome{Change: change, encoding: proposed.Encoding}, change)
 }
 
-// drift says how a file differs from its entry, or returns "".
-func (e entry) drift(now *filetx.Content, err error) string {
-	switch {
-	case err != nil:
-		return err.Error()
-	case now.Sum() == e.SHA256:
-		return ""
-	case now == nil:
-		return "removed since the manifest"
-	case e.SHA256 == "":
-		return "created since the manifest"
+// resultOf returns what a proposal makes of a file, and reports false if a conflict stands in its way.
+func (p *planner) resultOf(proposed proposal, file *heldFile, old *filetx.Content) (*filetx.Content, bool, error) {
+	if file == nil || file.conflict == nil {
+		now, err := proposed.result(old)
+		return now, true, err
 	}
-	return "changed since the manifest"
+	now, mergeable := p.reconcile(file, proposed)
+	return now, mergeable && p.merge, nil
+}
+
+func (p *planner) isLink(name string) bool {
+	given, _ := pathOf(p.root, name) // it has been resolved before
+	given, _ = p.respell(given)
+	info, err := os.Lstat(given)
+	return err == nil && info.Mode().Type() == fs.ModeSymlink
+}
+
+func (p *planner) addMove(proposed proposal) error {
+	from, err := p.resolveIn(p.root, proposed.Path, remove)
+	if err != nil {
+		return err
+	}
+	if p.mode.skips(proposed, true) {
+		p.Skipped = append(p.Skipped, from.path)
+		return nil
+	}
+	file := p.held[from.path]
+	if file != nil && file.conflict != nil && file.now == nil {
+		file.conflict.Mergeable = false
+		return nil
+	}
+	m, err := p.planMove(p.root, proposed.Path, proposed.To)
+	if err != nil {
+		return err
+	}
+	if free, err := p.claimMove(m); err != nil || !free {
+		return err
+	}
+	old := m.removed[0].Old
+	if proposed.writes() && !old.Mode.IsRegular() {
+		return wicket.Errorf(wicket.Invalid, "changes: %s is not a file, so it can only move", proposed.Path)
+	}
+	now, ready, err := p.resultOf(proposed, file, old)
+	if err != nil || !ready {
+		return err
+	}
+	shown := from.change(old, now)
+	if err := checkChange(shown); err != nil {
+		return err
+	}
+	if !now.Equal(old) {
+		m.created[0].New = m.created[0].New.WithData(now.Data)
+	}
+	return p.record(outcome{shown, m.to.path, proposed.Encoding}, m.changes()...)
+}
+
+// claimMove claims both sides of a move, and reports whether no conflict stands in its way.
+func (p *planner) claimMove(m *relocation) (free bool, err error) {
+	before := len(p.conflicts)
+	if m.taken {
+		p.conflicts = append(p.conflicts, &conflict{Path: m.to.path, Reason: "exists, and a move overwrites nothing"})
+	}
+	respelled := fold(m.from.path) == fold(m.to.path)
+	for i, gone := range m.removed {
+		if gone.Old.Mode.IsRegular() && p.held[gone.Path] == nil {
+			p.conflicts = append(p.conflicts, &conflict{Path: gone.Path, Reason: notHeld})
+		}
+		if err := p.claim(place{m.from.root, gone.Path}); err != nil {
+			return false, err
+		}
+		if respelled && m.to.root == m.from.root {
+			continue
+		}
+		if err := p.claim(place{m.to.root, m.created[i].Path}); err != nil {
+			return false, err
+		}
+	}
+	return len(p.conflicts) == before, nil
+}
+
+func (p *planner) record(o outcome, changes ...filetx.Change) error {
+	p.outcomes = append(p.outcomes, o)
+	p.changes = append(p.changes, changes...)
+	for _, c := range changes {
+		if err := checkChange(c); err != nil {
+			return err
+		}
+		size := 0
+		if c.New != nil {
+			size = len(c.New.Data)
+		} else if o.to != "" {
+			continue // a file that moves counts once
+		}
+		if err := p.budget.spend(size); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -26,8 +26,8 @@ type startReply struct {
 	Zip        []byte  `json:"zip,omitzero"`
 }
 
-// A snapshot collects the files of a round trip.
-type snapshot struct {
+// A collector gathers the files of a round trip.
+type collector struct {
 	*view
 	manifest
 	files            []packed
@@ -40,19 +40,23 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 	if len(p.Paths) == 0 || len(p.Paths) > maxFiles {
 		return nil, wicket.Errorf(wicket.Invalid, "paths: give 1 to %d", maxFiles)
 	}
-	s := &snapshot{view: v, taken: map[string]bool{}}
+	s := &collector{view: v, manifest: manifest{id: newManifestID()}, taken: map[string]bool{}}
 	for _, name := range p.Paths {
 		if err := s.addPath(ctx, name, p.Ignored); err != nil {
 			return nil, err
 		}
 	}
-	var err error
-	const entryBytes = 100 // besides the path
-	room := v.allowance()
-	reply := startReply{Entries: fitting(room, s.entries, func(e entry) int { return len(e.Path) + entryBytes })}
-	if reply.ManifestID, err = v.saveManifest(ctx, s.manifest); err != nil {
+	archive, err := writeZip(s.id, s.files)
+	if err != nil {
 		return nil, err
 	}
+	if err := v.saveManifest(ctx, s.manifest, archive); err != nil {
+		return nil, err
+	}
+	const entryBytes = 100 // besides the path
+	room := v.allowance()
+	reply := startReply{ManifestID: s.id}
+	reply.Entries = fitting(room, s.entries, func(e entry) int { return len(e.Path) + entryBytes })
 	if s.root != v.roots[0] {
 		reply.Root = s.root.given
 	}
@@ -62,21 +66,19 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 	} else {
 		result.Note = joinNotes(result.Note, room.note(), "roundtrip_preview and roundtrip_commit take manifestId and changes, each "+changeForms)
 	}
-	if !p.Inline && !v.Visible(ctx, "artifacts") {
+	if p.Inline {
+		reply.Zip = archive
+	}
+	if p.Inline || !v.Visible(ctx, "artifacts") {
 		return result, nil
 	}
-	archive, err := writeZip(s.files)
-	if err != nil || p.Inline {
-		reply.Zip = archive
-		return result, err
-	}
-	info := artifacts.Info{Title: reply.ManifestID + ".zip", MediaType: "application/zip", Lifetime: keptFor}
+	info := artifacts.Info{Title: s.zipTitle(), MediaType: "application/zip", Lifetime: keptFor}
 	ref, err := v.Artifacts.Put(ctx, v.call.Workspace, info, bytes.NewReader(archive))
 	reply.ArtifactID = ref.ID
 	return result, err
 }
 
-func (s *snapshot) addPath(ctx context.Context, name string, ignored bool) error {
+func (s *collector) addPath(ctx context.Context, name string, ignored bool) error {
 	at, err := s.resolve(name, read)
 	if err != nil {
 		return err
@@ -110,7 +112,7 @@ func (s *snapshot) addPath(ctx context.Context, name string, ignored bool) error
 	return err
 }
 
-func (s *snapshot) addFile(at place) error {
+func (s *collector) addFile(at place) error {
 	if s.taken[at.path] {
 		return nil
 	}
@@ -127,7 +129,7 @@ func (s *snapshot) addFile(at place) error {
 	return s.budget.spend(len(file.Data))
 }
 
-func (s *snapshot) note() string {
+func (s *collector) note() string {
 	var notes []string
 	if s.missing != nil {
 		notes = append(notes, "not there yet: "+some(s.missing))
@@ -140,55 +142,48 @@ func (s *snapshot) note() string {
 
 type previewReply struct {
 	Changes   []previewed `json:"changes"`
-	Conflicts []conflict  `json:"conflicts"`
+	Conflicts []*conflict `json:"conflicts"`
 	leftAlone
 }
 
 type previewed struct {
 	Path   string `json:"path"`
 	Action string `json:"action"`
+	To     string `json:"to,omitzero"`
 	Diff   string `json:"diff,omitzero"`
 }
 
-func action(c filetx.Change) string {
-	switch {
-	case c.Old == nil:
-		return "create"
-	case c.New == nil:
-		return "delete"
-	}
-	return "update"
-}
+// rowBytes is the size of a reply's row besides its texts.
+const rowBytes = 40
 
 func (v *view) preview(ctx context.Context, p returnParams) (*wicket.Result, error) {
 	m, proposals, err := v.receive(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := v.plan(m, proposals, p.Mode)
+	plan, err := v.plan(ctx, m, proposals, p)
 	if err != nil {
 		return nil, err
 	}
-	const rowBytes = 40 // besides the path
-	room, reply := v.allowance(), previewReply{leftAlone: plan.leftAlone}
-	reply.Conflicts = fitting(room, plan.conflicts, func(c conflict) int { return len(c.Path) + len(c.Reason) + rowBytes })
-	reply.Skipped = room.paths(reply.Skipped)
-	for _, c := range fitting(room, plan.changes, func(c filetx.Change) int { return len(c.Path) + rowBytes }) {
-		row := previewed{Path: c.Path, Action: action(c)}
-		if v.call.Detail != wicket.Minimal {
-			if diff := diffOf(c, ""); room.fits(len(diff)) {
+	room := v.allowance()
+	reply := previewReply{Conflicts: plan.shownConflicts(room, plan.conflicts), leftAlone: plan.shortened(room)}
+	for _, o := range fitting(room, plan.outcomes, func(o outcome) int { return len(o.Path) + len(o.to) + rowBytes }) {
+		row := previewed{Path: o.Path, Action: o.action(), To: o.to}
+		if v.call.Detail != wicket.Minimal && !o.Old.Equal(o.New) {
+			if diff := diffOf(o.Change, o.encoding); room.fits(len(diff)) {
 				row.Diff = diff
 			}
 		}
 		reply.Changes = append(reply.Changes, row)
 	}
-	return &wicket.Result{Data: reply, Count: new(len(plan.changes)), Note: room.note()}, nil
+	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: room.note()}, nil
 }
 
 type commitReply struct {
 	Undo    int64    `json:"undo,omitzero"`
 	Created []string `json:"created,omitzero"`
 	Updated []string `json:"updated,omitzero"`
+	Moved   []string `json:"moved,omitzero"` // by their new paths
 	Deleted []string `json:"deleted,omitzero"`
 	leftAlone
 }
@@ -199,24 +194,36 @@ func (v *view) finish(ctx context.Context, p returnParams) (*wicket.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	var planned *plan
+	var plan *planner
 	undo, err := v.commit(ctx, func() (_ []filetx.Change, err error) {
-		if planned, err = v.plan(m, proposals, p.Mode); err != nil {
+		if plan, err = v.plan(ctx, m, proposals, p); err != nil {
 			return nil, err
 		}
-		return planned.changes, planned.refusal()
+		return plan.changes, plan.refusal()
 	})
 	if err != nil {
 		return nil, err
 	}
-	reply := commitReply{Undo: undo, leftAlone: planned.leftAlone}
-	lists := map[string]*[]string{"create": &reply.Created, "update": &reply.Updated, "delete": &reply.Deleted}
+	v.clearAway(ctx, m, p.Zip != "")
+
 	room := v.allowance()
-	reply.Skipped = room.paths(reply.Skipped)
-	for _, c := range planned.changes {
-		if list := lists[action(c)]; v.call.Detail != wicket.Minimal {
-			*list = append(*list, room.paths([]string{c.Path})...)
+	reply := commitReply{Undo: undo, leftAlone: plan.shortened(room)}
+	lists := map[string]*[]string{
+		"create": &reply.Created,
+		"update": &reply.Updated,
+		"move":   &reply.Moved,
+		"delete": &reply.Deleted,
+	}
+	var recoded []string
+	for _, o := range plan.outcomes {
+		path := cmp.Or(o.to, o.Path)
+		if list := lists[o.action()]; v.call.Detail != wicket.Minimal {
+			*list = append(*list, room.paths([]string{path})...)
+		}
+		if o.encoding == "" && becameUTF8(o.Change) {
+			recoded = append(recoded, path)
 		}
 	}
-	return &wicket.Result{Data: reply, Count: new(len(planned.changes)), Note: room.afterWrite()}, nil
+	note := joinNotes(room.afterWrite(), becameUTF8Note(recoded...))
+	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: note}, nil
 }

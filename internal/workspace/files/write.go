@@ -37,12 +37,13 @@ type written struct {
 	Diff    string `json:"diff,omitzero"`
 }
 
-// rewrite gives one file the data that next makes of its content. Since that
+// replace gives one file the data that next makes of its content. Since that
 // runs under the lock, parallel calls each build on the one before.
-func (v *view) rewrite(ctx context.Context, t target, encoding textfile.Encoding, next rewriter) (*wicket.Result, error) {
-	var reply written
-	var change filetx.Change
-	undo, err := v.commit(ctx, func() ([]filetx.Change, error) {
+func (v *view) replace(ctx context.Context, t target, next rewriter) (change filetx.Change, undo int64, err error) {
+	if strings.HasSuffix(t.Path, "/") {
+		return change, 0, wicket.Errorf(wicket.Invalid, "%s names a folder", t.Path).WithHint("add the file's name, or use mkdir")
+	}
+	undo, err = v.commit(ctx, func() ([]filetx.Change, error) {
 		at, err := v.resolve(t.Path, write)
 		if err != nil {
 			return nil, err
@@ -55,13 +56,23 @@ func (v *view) rewrite(ctx context.Context, t target, encoding textfile.Encoding
 			return nil, err
 		}
 		data, err := next(at, old)
-		change, reply.Path = at.change(old, filetx.File(data)), v.show(at)
+		change = at.change(old, filetx.File(data))
 		return []filetx.Change{change}, err
 	})
+	return change, undo, err
+}
+
+// rewrite replaces a file and makes the reply.
+func (v *view) rewrite(ctx context.Context, t target, encoding textfile.Encoding, next rewriter) (*wicket.Result, error) {
+	change, undo, err := v.replace(ctx, t, next)
 	if err != nil {
 		return nil, err
 	}
-	reply.Undo = undo
+	base, err := v.rootNamed(change.Root)
+	if err != nil {
+		return nil, err
+	}
+	reply := written{Path: v.show(place{base, change.Path}), Undo: undo}
 	reply.SHA256 = change.New.Sum()
 	reply.Size = new(len(change.New.Data))
 	reply.Created = change.Old == nil
@@ -85,9 +96,6 @@ type putParams struct {
 }
 
 func (v *view) put(ctx context.Context, p putParams) (*wicket.Result, error) {
-	if strings.HasSuffix(p.Path, "/") {
-		return nil, wicket.Errorf(wicket.Invalid, "%s names a folder", p.Path).WithHint("add the file's name, or use mkdir")
-	}
 	return v.rewrite(ctx, p.target, p.Encoding, func(_ place, old *filetx.Content) ([]byte, error) {
 		return encodeOver(old, p.Content, p.Encoding)
 	})
@@ -135,20 +143,29 @@ func (v *view) delete(ctx context.Context, p deleteParams) (reply written, err e
 		if err != nil {
 			return nil, err
 		}
-		if at.path == "." {
-			return nil, wicket.Errorf(wicket.Refused, "a root cannot be deleted")
-		}
-		r := removal{view: v, recursive: p.Recursive}
-		if err := r.add(at); err != nil {
+		changes, err := v.planRemoval(at, p.Recursive)
+		if err != nil {
 			return nil, err
 		}
-		if len(r.changes) == 0 {
-			return nil, v.notFound(at)
-		}
-		reply.Path, reply.Deleted = v.show(at), len(r.changes)
-		return r.changes, p.check(r.changes[0].Old)
+		reply.Path, reply.Deleted = v.show(at), len(changes)
+		return changes, p.check(changes[0].Old)
 	})
 	return reply, err
+}
+
+// planRemoval returns the changes that remove what is at a place, starting with that place's own.
+func (v *view) planRemoval(at place, recursive bool) ([]filetx.Change, error) {
+	if at.path == "." {
+		return nil, wicket.Errorf(wicket.Refused, "a root cannot be deleted or moved")
+	}
+	r := removal{view: v, recursive: recursive}
+	if err := r.add(at); err != nil {
+		return nil, err
+	}
+	if len(r.changes) == 0 {
+		return nil, v.notFound(at)
+	}
+	return r.changes, nil
 }
 
 // A removal collects all that is at and below a place, ignored or not.
@@ -161,7 +178,7 @@ type removal struct {
 
 func (r *removal) add(at place) error {
 	if reason := r.guard.refuses(at, remove); reason != "" {
-		return wicket.Errorf(wicket.Refused, "nothing was deleted, since %s %s", r.show(at), reason)
+		return wicket.Errorf(wicket.Refused, "nothing was changed, since %s %s", r.show(at), reason)
 	}
 	old, err := filetx.Read(at.root.Root, at.path)
 	if err != nil || old == nil {

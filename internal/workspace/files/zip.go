@@ -30,11 +30,14 @@ type packed struct {
 	content *filetx.Content
 }
 
-// writeZip gives all files one date, so that the same files make the same
-// bytes, which are stored once.
-func writeZip(files []packed) ([]byte, error) {
+// writeZip puts the manifest's id in the ZIP's comment, so that no two round trips share
+// a stored copy, which the first to finish would erase.
+func writeZip(manifestID string, files []packed) ([]byte, error) {
 	var buffer bytes.Buffer
 	archive := zip.NewWriter(&buffer)
+	if err := archive.SetComment(manifestID); err != nil {
+		return nil, err
+	}
 	compressor, _ := flate.NewWriter(nil, flate.BestSpeed)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
 		compressor.Reset(w)
