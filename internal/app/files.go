@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -13,7 +14,9 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/lock"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/storage/backup"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
@@ -46,13 +49,13 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 	}
 	return []*wicket.Domain{
 		a.settled(files.New(options)),
-		a.settled(database.New(a.DataDir, cfg.Databases, replyBytes, a.importSources(options))),
+		a.settled(database.New(a.DataDir, cfg.Databases, replyBytes, a.tableSources(options))),
 		deepsearch.New(cfg.DeepSearch, a.Version),
 	}
 }
 
-// importSources lets database read a file or an artifact only for a caller who could do so itself.
-func (a *App) importSources(options files.Options) database.Sources {
+// tableSources lets database read or write a file or an artifact only for a caller who could do so itself.
+func (a *App) tableSources(options files.Options) database.Sources {
 	refusal := func(domain string) error {
 		return wicket.Errorf(wicket.Refused, "%s cannot be read here", domain).WithHint("insert the rows with exec")
 	}
@@ -69,7 +72,35 @@ func (a *App) importSources(options files.Options) database.Sources {
 			}
 			return options.Artifacts.Open(ctx, call.Workspace, ref)
 		},
+		MayExport: a.mayExport,
+		SaveFile:  options.Write,
+		SaveArtifact: func(ctx context.Context, call *wicket.Call, data []byte) (int64, error) {
+			info := artifacts.Info{Title: "export.csv", MediaType: "text/csv"}
+			ref, err := options.Artifacts.Put(ctx, call.Workspace, info, bytes.NewReader(data))
+			return ref.ID, err
+		},
 	}
+}
+
+func (a *App) mayExport(ctx context.Context, asFile bool) error {
+	save := "artifacts/upsert"
+	if asFile {
+		save = "files/put"
+	}
+	for _, id := range []string{"database/query", save} {
+		if !a.mayRun(ctx, id) {
+			return wicket.Errorf(wicket.Refused, "export does the work of %s, which cannot run here without asking", id).
+				WithHint("get the rows with query, and save them yourself")
+		}
+	}
+	return nil
+}
+
+// mayRun reports whether the caller may run an operation without an approval.
+func (a *App) mayRun(ctx context.Context, id string) bool {
+	caller := dispatch.CallerFrom(ctx)
+	entry := a.Catalog.Current().Entry(id)
+	return entry != nil && caller.Sees(entry) && caller.Profile.Decide(entry.ID, entry.Effect) == policy.Allow
 }
 
 // settled has a domain that uses the data folder first finish a restore that was killed.

@@ -37,6 +37,8 @@ type session interface {
 	exec(ctx context.Context, script string, args arguments, into *table) (changed int64, err error)
 	// load adds rows in one transaction, and returns the statement that made their table.
 	load(ctx context.Context, rows load) (create string, err error)
+	// columnTypes lists a table's columns, each with its declared type. It is empty if there is no such table.
+	columnTypes(ctx context.Context, name string, into *table) error
 	// describe lists the tables and views.
 	describe(ctx context.Context) ([]relation, error)
 	stats(ctx context.Context) (stats, error)
@@ -69,6 +71,7 @@ func New(dataDir string, named map[string]Config, replyBytes int, sources Source
 			query,
 			wicket.Op("exec", wicket.Destructive, "Run SQL statements that create tables or insert, update or delete rows, in one transaction.", d.exec).Common(),
 			wicket.Op("import", wicket.Destructive, "Load a CSV file or artifact into a new table, in one transaction.", d.importCSV).Common("path"),
+			wicket.Op("export", wicket.Write, "Save a query's rows as a CSV file or artifact that is safe to open in a spreadsheet.", d.exportCSV),
 			wicket.Op("schema", wicket.Read, "Show the columns, keys and indexes of one table or of all, as SQL.", d.schema),
 			wicket.Op("tables", wicket.Read, "List a database's tables and views.", d.tables),
 			wicket.Op("stats", wicket.Read, "Show a database's engine, size and row counts.", d.stats),
@@ -129,18 +132,26 @@ type sqlParams struct {
 
 // prepare checks the parameters and returns the SQL and a table for its rows.
 func (p sqlParams) prepare(room int) (string, *table, error) {
-	switch {
-	case p.Limit < 0 || p.Limit > maxRows:
+	if p.Limit < 0 || p.Limit > maxRows {
 		return "", nil, wicket.Errorf(wicket.Invalid, "limit: must be between 1 and %d", maxRows)
-	case len(p.SQL) > maxSQLBytes:
-		return "", nil, wicket.Errorf(wicket.TooLarge, "the SQL is longer than %d MiB", maxSQLBytes>>20).WithHint("send it in parts")
-	case strings.ContainsRune(p.SQL, 0):
-		return "", nil, wicket.Errorf(wicket.Invalid, "sql: holds a NUL character, at which the engine would stop reading").WithHint("pass such text in args")
 	}
 	if p.Limit > defaultRows {
 		room = maxReplyBytes
 	}
-	return strings.TrimPrefix(p.SQL, "\ufeff"), &table{limit: cmp.Or(p.Limit, defaultRows), room: room}, nil
+	sql, err := checkSQL(p.SQL)
+	return sql, &table{limit: cmp.Or(p.Limit, defaultRows), room: room}, err
+}
+
+// checkSQL returns SQL as the engine is to get it.
+func checkSQL(sql string) (string, error) {
+	switch {
+	case len(sql) > maxSQLBytes:
+		return "", wicket.Errorf(wicket.TooLarge, "the SQL is longer than %d MiB", maxSQLBytes>>20).WithHint("send it in parts")
+	case strings.ContainsRune(sql, 0):
+		return "", wicket.Errorf(wicket.Invalid, "sql: holds a NUL character, at which the engine would stop reading").
+			WithHint("pass such text in args")
+	}
+	return strings.TrimPrefix(sql, "\ufeff"), nil
 }
 
 // room returns how many bytes a reply may have.

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,10 +17,15 @@ import (
 	"wicket.example/wicket/internal/workspace/database/sheet"
 )
 
-// Sources is where import reads from. Each refuses a caller who may not read there.
+// Sources are the files and artifacts that import reads and export writes.
 type Sources struct {
+	// File and Artifact refuse a caller who may not read there.
 	File     func(ctx context.Context, call *wicket.Call, path string) ([]byte, error)
 	Artifact func(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error)
+	// MayExport refuses a caller who could not query the rows and then save them, as a file or as an artifact.
+	MayExport    func(ctx context.Context, asFile bool) error
+	SaveFile     func(ctx context.Context, call *wicket.Call, path string, data []byte) (undo int64, err error)
+	SaveArtifact func(ctx context.Context, call *wicket.Call, data []byte) (id int64, err error)
 }
 
 type importParams struct {
@@ -35,7 +41,7 @@ type importReply struct {
 	Rows int `json:"rows"`
 	// SQL is the statement that made the table.
 	SQL string `json:"sql,omitzero"`
-	// First shows how the values are written, such as dates, which stay text.
+	// First shows how the values are stored.
 	First []string `json:"first,omitzero"`
 }
 
@@ -73,7 +79,13 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 	if err != nil {
 		return nil, err
 	}
-	rows, err := sheet.Read(data, p.Options)
+	var existing map[string]sheet.Type
+	if p.Append {
+		if existing, err = d.typesOf(ctx, call, p); err != nil {
+			return nil, err
+		}
+	}
+	rows, err := sheet.Read(data, p.Options, existing)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +104,40 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 	if len(strings.Join(reply.First, "")) > d.room(call)/8 || call.Detail == wicket.Minimal {
 		reply.First = nil
 	}
-	return &wicket.Result{Data: reply, Note: strings.Join(rows.Notes, "; ")}, nil
+	return &wicket.Result{Data: reply, Note: rows.Note()}, nil
+}
+
+// typesOf returns which columns of a table hold text and which numbers, since the
+// engine would otherwise convert a value to its column's type in silence.
+func (d *domain) typesOf(ctx context.Context, call *wicket.Call, p importParams) (map[string]sheet.Type, error) {
+	columns := &table{limit: math.MaxInt, room: maxReplyBytes}
+	err := d.use(ctx, call, p.target, true, func(ctx context.Context, s session) error {
+		return s.columnTypes(ctx, p.Table, columns)
+	})
+	types := map[string]sheet.Type{}
+	for i := 0; err == nil && i < len(columns.Rows); i++ {
+		var name, declared string
+		err = columns.scan(i, &name, &declared)
+		declared, _, _ = strings.Cut(strings.ToLower(declared), "(")
+		switch strings.TrimSpace(declared) {
+		case "text", "char", "character", "character varying", "varchar", "nchar", "nvarchar", "clob":
+			types[strings.ToLower(name)] = sheet.Text
+		case "int", "integer", "tinyint", "smallint", "mediumint", "bigint":
+			types[strings.ToLower(name)] = sheet.Integer
+		case "real", "float", "double", "double precision", "numeric", "decimal":
+			types[strings.ToLower(name)] = sheet.Real
+		}
+	}
+	return types, err
+}
+
+func (s *sqliteSession) columnTypes(ctx context.Context, name string, into *table) error {
+	return s.query(ctx, `SELECT name, type FROM pragma_table_info(?)`, oneArgument(name), into)
+}
+
+func (s postgresSession) columnTypes(ctx context.Context, name string, into *table) error {
+	return s.query(ctx, `SELECT attname, format_type(atttypid, NULL) FROM pg_attribute
+		WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped`, oneArgument(quoted(name)), into)
 }
 
 func (d *domain) source(ctx context.Context, call *wicket.Call, p importParams) ([]byte, error) {

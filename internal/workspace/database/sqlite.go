@@ -14,7 +14,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"wicket.example/wicket"
 )
@@ -95,7 +94,7 @@ func (s *sqliteSession) confine(isScratch, write bool) error {
 	}
 	s.write = write
 	// The call's deadline ends a wait for another writer.
-	return cmp.Or(err, s.conn.BusyTimeout(time.Hour), fts5.Register(s.conn), s.conn.Exec(setup), s.conn.SetAuthorizer(s.authorize))
+	return cmp.Or(err, s.conn.BusyTimeout(time.Hour), s.addModules(), s.conn.Exec(setup), s.conn.SetAuthorizer(s.authorize))
 }
 
 // explain turns the engine's error into one that the caller can act on.
@@ -110,6 +109,8 @@ func (s *sqliteSession) explain(err error) error {
 		return s.refusal
 	case strings.Contains(message, "no such table: "):
 		return noTableError{message}
+	case strings.Contains(message, "no such module: "):
+		return wicket.Errorf(wicket.Invalid, "%s", message).WithHint(modulesHint)
 	case strings.Contains(message, "no such column: ") && !strings.Contains(message, "string literal"), strings.Contains(message, "has no column named "):
 		return wicket.Errorf(wicket.Invalid, "%s", message).WithHint("schema shows each table's columns")
 	case code == sqlite3.TOOBIG:

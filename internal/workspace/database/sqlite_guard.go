@@ -7,6 +7,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/database/oldfts"
 )
 
 // A sqliteGuard is the authorizer, which the engine asks about each thing that
@@ -39,6 +40,12 @@ func (g *sqliteGuard) authorize(action sqlite3.AuthorizerActionCode, first, seco
 			refusal = errOwnTransaction()
 		default:
 			return sqlite3.AUTH_IGNORE // a script's BEGIN and COMMIT ask for what it has anyway
+		}
+	case sqlite3.AUTH_DROP_VTABLE:
+		if !g.write {
+			refusal = errNotARead()
+		} else if oldfts.Covers(second) {
+			refusal = wicket.Errorf(wicket.Refused, "%s cannot be dropped, since the %s module is missing here", first, second)
 		}
 	default:
 		if !g.write {

@@ -16,6 +16,10 @@ type arguments struct {
 	named map[string]jsontext.Value
 }
 
+func oneArgument(text string) arguments {
+	return arguments{list: []jsontext.Value{textCell([]byte(text))}}
+}
+
 // SchemaType names the usual form, since a schema cannot hold a union.
 func (*arguments) SchemaType() string { return "array" }
 

@@ -1,19 +1,18 @@
 package sheet
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
-	"wicket.example/wicket"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Type is what all of a column's values are.
 type Type int
 
-// The types. A column holds numbers only if none of its values loses a digit by that.
+// The types. Dates are text, in the form of ISO 8601.
 const (
 	Text Type = iota
 	Integer
@@ -27,167 +26,234 @@ type Column struct {
 
 	place   int
 	unnamed bool
-	mark    decimalMark
-	// The cells that are numbers with either mark, numbers with a unit, words for no value, and the rest.
-	numbers, amounts, blanks, others int
-	// For each mark: the first cell that is no number with it, and whether any has a fraction.
-	misfit    [2]cell
-	fractions [2]bool
-	// doubt is the first cell that is another number with each mark.
-	doubt cell
+
+	// What the survey has found.
+	cells, blanks int
+	numbers       numberTally
+	dates         dateTally
+	blank         cell
+	respelled     cell // the first text that [tidy] changes
+	oddSpace      cell
+
+	// How the cells are read.
+	verbatim   bool
+	isDate     bool
+	countsDays bool
+	mark       decimalMark
+	order      dateOrder
 }
 
-type cell struct {
-	line int
-	text string
-}
-
-type decimalMark int
-
-const (
-	point decimalMark = iota
-	comma
-)
-
-func isBlank(text string) bool {
-	return slices.Contains([]string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "-"}, text)
-}
-
-func isUnit(r rune) bool {
-	return unicode.In(r, unicode.Sc, unicode.Zs) || strings.ContainsRune("%()+-", r)
-}
-
-func (c *Column) see(line int, text string) {
-	if isBlank(text) {
+func (c *Column) see(seen cell) {
+	c.cells++
+	if isBlank(seen.text) {
 		c.blanks++
+		c.blank.keep(seen)
 		return
 	}
-	read := [2]string{point.number(text), comma.number(text)}
-	for mark, number := range read {
-		if c.fractions[mark] = c.fractions[mark] || strings.ContainsAny(number, ".eE"); number == "" {
-			c.misfit[mark] = cmp.Or(c.misfit[mark], cell{line, text})
-		}
+	if !isASCII(seen.text) && strings.ContainsFunc(seen.text, isOddSpace) {
+		c.oddSpace.keep(seen)
 	}
-	switch {
-	case read == [2]string{}:
-		// SQL would sum such amounts as zeros, so the reply must say that they are text.
-		if bare := strings.TrimFunc(text, isUnit); bare != text && point.number(bare)+comma.number(bare) != "" {
-			c.amounts++
-		} else {
-			c.others++
-		}
-	case read[point] != "" && read[comma] != "" && read[point] != read[comma]:
-		c.doubt = cmp.Or(c.doubt, cell{line, text})
-		fallthrough
-	default:
-		c.numbers++
+	if tidy(seen.text) != seen.text {
+		c.respelled.keep(seen)
+	}
+	if c.numbers.see(seen) {
+		c.dates.miss(seen)
+	} else {
+		c.dates.see(seen)
 	}
 }
 
-func (c *Column) fits(mark decimalMark) bool { return c.numbers > 0 && c.misfit[mark].line == 0 }
+// mostly reports whether so many cells are more than half of those with a value.
+func (c *Column) mostly(cells int) bool { return 2*cells > c.cells-c.blanks }
 
 func (c *Column) value(text string) string {
-	if text = strings.TrimSpace(text); c.Type == Text {
+	switch {
+	case c.Type != Text:
+		return parseAmount(text).number(c.mark)
+	case c.countsDays:
+		if days, ok := parseAmount(text).float(c.mark); ok {
+			return dateOfDayNumber(days)
+		}
+		return ""
+	case c.isDate:
+		if d, ok := parseDate(text); ok {
+			return d.iso(c.order)
+		}
+		return ""
+	case c.verbatim:
 		return text
 	}
-	return c.mark.number(text)
+	return tidy(text)
 }
 
-// number returns text as SQL writes it, or "" if it is no number or would lose
-// something as one, as a code with leading zeros or a very long id would.
-func (m decimalMark) number(text string) string {
-	sign := ""
-	if rest, negative := strings.CutPrefix(strings.Replace(text, "\u2212", "-", 1), "-"); negative {
-		sign, text = "-", rest
+// tidy unwraps ="…", and joins accents to their letters, as they are typed in a query.
+func tidy(text string) string {
+	text, _ = literal(text)
+	if isASCII(text) {
+		return text
 	}
-	exponent := ""
-	if i := strings.IndexAny(text, "eE"); i > 0 && i+2 < len(text) && strings.Contains("+-", text[i+1:i+2]) && allDigits(text[i+2:]) && len(text[i+2:]) <= 2 {
-		text, exponent = text[:i], text[i:]
+	// Only joining is wanted: the normal form also replaces some Han characters, which names depend on.
+	if composed := norm.NFC.String(text); utf8.RuneCountInString(composed) < utf8.RuneCountInString(text) {
+		return composed
 	}
-	whole, fraction, hasMark := strings.Cut(text, ".,"[m:m+1])
-	if !allDigits(whole) {
-		whole = ungrouped(whole, ",."[m:m+1])
+	return text
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
 	}
+	return true
+}
+
+func isOddSpace(r rune) bool { return r != ' ' && r != '\u3000' && unicode.Is(unicode.Zs, r) }
+
+// A numberTally is what a column's cells are as numbers. Its arrays are by decimal mark.
+type numberTally struct {
+	count     int // of the cells that are a number with some mark
+	numeric   int // of those and the ones that only look like it
+	misfit    [2]cell
+	fractions [2]bool
+	sums      [2]float64
+	rewritten [2]cell // the first that SQL writes otherwise, or the first with a unit or an unusual sign
+	notable   bool    // rewritten is of the second kind
+	doubt     cell    // the first that is another number with each mark
+
+	unit, otherUnit cell // the first with a unit, and the first with another
+	bare            cell // the first with none
+	signed          bool // some are negative
+	long            cell // a whole number that a float would round
+	padded          cell // with a leading zero, as codes have
+	dialled         cell // with a plus or with spaces, as phone numbers have
+	zeroEnded       cell // with a fraction such as that of 1.10
+	places          int  // how many digits the last fraction has
+	uneven          bool // fractions differ in their number of digits
+	notDayNumber    bool // some number is not one that a spreadsheet has for a day of our time
+}
+
+// see reports whether a cell is a number.
+func (t *numberTally) see(seen cell) bool {
+	a := parseAmount(seen.text)
+	withPoint := a.number(point)
+	read := [2]string{withPoint, withPoint}
+	if !allDigits(a.digits) {
+		read[comma] = a.number(comma)
+	}
+	for mark, number := range read {
+		if number == "" {
+			t.misfit[mark].keep(seen)
+		}
+	}
+	if read == [2]string{} {
+		if a.isNumeric() {
+			t.numeric++
+		}
+		return false
+	}
+	t.count++
+	t.numeric++
+	if read[point] != "" && read[comma] != "" && read[point] != read[comma] {
+		t.doubt.keep(seen)
+	}
+	t.seeValues(seen, read)
+	t.seeForm(seen, a)
+	return true
+}
+
+func (t *numberTally) seeValues(seen cell, read [2]string) {
+	const firstDay, lastDay = 25_569, 73_050 // 1970 and 2099
+	for mark, number := range read {
+		if number == "" {
+			continue
+		}
+		value, _ := strconv.ParseFloat(number, 64)
+		t.sums[mark] += value
+		t.notDayNumber = t.notDayNumber || value < firstDay || value > lastDay
+		if strings.Contains(number, ".") {
+			t.fractions[mark] = true
+		} else if len(number) > exactDigits && strconv.FormatFloat(value, 'f', 0, 64) != number {
+			t.long.keep(seen)
+		}
+		if number != seen.text && !strings.ContainsAny(number, "eE") {
+			t.rewritten[mark].keep(seen)
+		}
+	}
+}
+
+func (t *numberTally) seeForm(seen cell, a amount) {
+	t.signed = t.signed || a.negative
 	switch {
-	case whole == "" && (!hasMark || text[0] != ".,"[m]), len(whole) > 1 && whole[0] == '0', hasMark && !allDigits(fraction):
-		return ""
-	case !hasMark && exponent == "":
-		if _, err := strconv.ParseInt(sign+whole, 10, 64); err != nil {
-			return ""
+	case a.unit == "":
+		t.bare.keep(seen)
+	case !t.unit.found():
+		t.unit = seen
+	case !t.otherUnit.found() && a.unit != parseAmount(t.unit.text).unit:
+		t.otherUnit = seen
+	}
+	if !t.notable && (a.unit != "" || (a.negative && seen.text[0] != '-')) {
+		t.rewritten, t.notable = [2]cell{seen, seen}, true
+	}
+	if len(a.digits) > 1 && a.digits[0] == '0' && isDigit(rune(a.digits[1])) {
+		t.padded.keep(seen)
+	}
+	if a.plus || strings.Contains(a.digits, " ") {
+		t.dialled.keep(seen)
+	}
+	if _, fraction, _ := strings.Cut(a.digits, "."); allDigits(fraction) {
+		t.uneven = t.uneven || (t.places != 0 && t.places != len(fraction))
+		t.places = len(fraction)
+		if strings.HasSuffix(fraction, "0") && fraction[0] != '0' {
+			t.zeroEnded.keep(seen)
 		}
-		return sign + whole
-	case len(strings.Trim(whole+fraction, "0")) > 17: // the most digits that programs print of a float
-		return ""
 	}
-	return sign + cmp.Or(whole, "0") + "." + cmp.Or(fraction, "0") + exponent
 }
 
-func allDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+func (t *numberTally) fits(mark decimalMark) bool { return t.count > 0 && !t.misfit[mark].found() }
+
+// A dateTally is what a column's cells are as dates. Its arrays are by order.
+type dateTally struct {
+	count     int
+	codes     int // of those that may as well be codes
+	misfit    [3]cell
+	rewritten [3]cell
+	doubt     cell // the first that is another day if its month comes first
+	undotted  bool // some such one is not written with dots, which only those who put the day first use
 }
 
-// ungrouped returns the digits of a whole number that is written in threes, or "".
-func ungrouped(text, separator string) string {
-	if text == "" || text[0] < '1' || text[0] > '9' {
-		return ""
+func (t *dateTally) see(seen cell) {
+	d, ok := parseDate(seen.text)
+	if !ok {
+		t.miss(seen)
+		return
 	}
-	for _, separator := range []string{separator, "\u00a0", "\u202f", "'", "\u2019"} {
-		first, rest, grouped := strings.Cut(text, separator)
-		if !grouped || len(first) > 3 || !allDigits(first) {
+	t.count++
+	if d.mayBeCode() {
+		t.codes++
+	}
+	var read [3]string
+	for order := range read {
+		if t.misfit[order].found() {
 			continue
 		}
-		for group := range strings.SplitSeq(rest, separator) {
-			if len(group) != 3 || !allDigits(group) {
-				return ""
-			}
+		read[order] = d.iso(dateOrder(order))
+		if read[order] == "" {
+			t.misfit[order] = seen
+		} else if read[order] != seen.text {
+			t.rewritten[order].keep(seen)
 		}
-		return strings.ReplaceAll(text, separator, "")
 	}
-	return ""
+	if read[dayFirst] != read[monthFirst] {
+		t.doubt.keep(seen)
+		t.undotted = t.undotted || !strings.HasPrefix(d.separator, ".")
+	}
 }
 
-// chooseTypes gives each column the type that all its cells fit.
-func (s *Sheet) chooseTypes(options Options) error {
-	for _, name := range options.Text {
-		i := slices.IndexFunc(s.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
-		if i < 0 {
-			return wicket.Errorf(wicket.Invalid, "text: the file has no column %.80q", name)
-		}
-		s.Columns[i].numbers, s.Columns[i].amounts = 0, 0
+func (t *dateTally) miss(seen cell) {
+	for order := range t.misfit {
+		t.misfit[order].keep(seen)
 	}
-	// The file uses a mark if some column fits only that.
-	var used [2]bool
-	for _, c := range s.Columns {
-		used[point], used[comma] = used[point] || c.fits(point) && !c.fits(comma), used[comma] || c.fits(comma) && !c.fits(point)
-	}
-	if options.Decimal != "" {
-		used = [2]bool{options.Decimal == "point", options.Decimal == "comma"}
-	}
-	for i := range s.Columns {
-		c := &s.Columns[i]
-		if used[comma] && (!used[point] || !c.fits(point)) {
-			c.mark = comma
-		}
-		// With no other sign, 1.234 has a fraction unless the delimiter is that of countries with a decimal comma.
-		likely := !used[comma] && s.delimiter != ';' && !strings.Contains(c.doubt.text, ",")
-		switch {
-		case !c.fits(c.mark):
-			if misfit := c.misfit[c.mark]; c.numbers+c.amounts > c.others {
-				s.note("%s is text, since line %d has %.40q", c.Name, misfit.line, misfit.text)
-			}
-			continue
-		case c.fits(point) && c.fits(comma) && c.doubt.line != 0 && used[point] == used[comma] && !likely:
-			return wicket.Errorf(wicket.Invalid, "line %d: %s in %s is one number with a decimal point and another with a decimal comma", c.doubt.line, c.doubt.text, c.Name).
-				WithHint("set decimal")
-		case c.mark == comma && (c.doubt.line != 0 || !c.fits(point)) && options.Decimal == "":
-			s.note("%s was read with a decimal comma", c.Name)
-		}
-		if c.Type = Integer; c.fractions[c.mark] {
-			c.Type = Real
-		}
-		if c.blanks > 0 {
-			s.note("%s is NULL where it has N/A or the like", c.Name)
-		}
-	}
-	return nil
 }
+
+func (t *dateTally) fits(order dateOrder) bool { return t.count > 0 && !t.misfit[order].found() }

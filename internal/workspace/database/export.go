@@ -1,0 +1,162 @@
+package database
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/database/sheet"
+)
+
+type exportParams struct {
+	SQL  string    `json:"sql" alias:"query,statement" jsonschema:"one statement that reads"`
+	Args arguments `json:"args,omitzero" alias:"params,parameters,values" jsonschema:"as for query"`
+	Path string    `json:"path,omitzero" alias:"file,filePath,to" jsonschema:"the file to write, as files names it; an artifact by default"`
+	target
+	Decimal string `json:"decimal,omitzero" enum:"point,comma" jsonschema:"comma also puts semicolons between the cells"`
+}
+
+type exportReply struct {
+	Rows     int    `json:"rows"`
+	Path     string `json:"path,omitzero"`
+	Undo     int64  `json:"undo,omitzero"` // for the command undo of files
+	Artifact int64  `json:"artifactId,omitzero"`
+}
+
+func (d *domain) exportCSV(ctx context.Context, call *wicket.Call, p exportParams) (*wicket.Result, error) {
+	if err := d.sources.MayExport(ctx, p.Path != ""); err != nil {
+		return nil, err
+	}
+	sql, err := checkSQL(p.SQL)
+	if err != nil {
+		return nil, err
+	}
+	rows := &table{limit: math.MaxInt, room: sheet.MaxBytes}
+	err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error {
+		return s.query(ctx, sql, p.Args, rows)
+	})
+	if err != nil {
+		return nil, d.pointToTables(ctx, call, p.target, err)
+	}
+	if rows.Truncated {
+		return nil, wicket.Errorf(wicket.TooLarge, "the rows are more than %d MiB, and nothing was saved", sheet.MaxBytes>>20).
+			WithHint("export them in parts")
+	}
+	file := &csvFile{decimalComma: p.Decimal == "comma"}
+	if err := file.write(rows); err != nil {
+		return nil, err
+	}
+	reply := exportReply{Rows: len(rows.Rows), Path: p.Path}
+	if p.Path != "" {
+		reply.Undo, err = d.sources.SaveFile(ctx, call, p.Path, file.text.Bytes())
+	} else {
+		reply.Artifact, err = d.sources.SaveArtifact(ctx, call, file.text.Bytes())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &wicket.Result{Data: reply, Note: file.note()}, nil
+}
+
+// A csvFile is rows in the form that spreadsheets open right. It does its own quoting,
+// since encoding/csv changes the line ends inside a value and cannot tell NULL from empty text.
+type csvFile struct {
+	decimalComma bool
+	text         bytes.Buffer
+	defused      int // texts that a spreadsheet would have run
+	blobs        int
+}
+
+func (f *csvFile) write(rows *table) error {
+	f.text.WriteString("\ufeff") // without it, Excel does not take the file for UTF-8
+	header := make([]jsontext.Value, len(rows.Columns))
+	for i, name := range rows.Columns {
+		header[i] = textCell([]byte(name))
+	}
+	if err := f.writeRow(header); err != nil {
+		return err
+	}
+	for _, row := range rows.Rows {
+		if err := f.writeRow(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *csvFile) writeRow(row []jsontext.Value) error {
+	delimiter := byte(',')
+	if f.decimalComma {
+		delimiter = ';'
+	}
+	for i, value := range row {
+		if i > 0 {
+			f.text.WriteByte(delimiter)
+		}
+		cell, err := f.cell(value)
+		if err != nil {
+			return err
+		}
+		if cell == "" && len(row) == 1 {
+			cell = `""` // readers skip an empty line
+		}
+		f.text.WriteString(cell)
+	}
+	f.text.WriteString("\r\n")
+	return nil
+}
+
+func (f *csvFile) cell(value jsontext.Value) (string, error) {
+	switch value.Kind() {
+	case 'n':
+		return "", nil
+	case '0':
+		if f.decimalComma {
+			return strings.Replace(string(value), ".", ",", 1), nil
+		}
+		return string(value), nil
+	}
+	text, data, err := argument(value)
+	if data != nil {
+		f.blobs++
+		text = base64.StdEncoding.EncodeToString(data)
+	}
+	if startsFormula(text) {
+		f.defused++
+		text = "'" + text
+	}
+	if text == "" || strings.ContainsAny(text, "\",;\t\r\n") || strings.TrimSpace(text) != text {
+		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text, err
+}
+
+// startsFormula reports whether a spreadsheet may run a text. It takes one such as -19.90 for a number.
+func startsFormula(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, unicode.IsSpace))
+	if first == '-' && strings.Trim(text[1:], "0123456789.") == "" {
+		_, err := strconv.ParseFloat(text, 64)
+		return err != nil && text != "-"
+	}
+	return strings.ContainsRune("=+-@＝＋－＠", first)
+}
+
+func (f *csvFile) note() string {
+	var notes []string
+	if f.defused > 0 {
+		notes = append(notes, fmt.Sprintf("texts that a spreadsheet would run as formulas now start with ': %d", f.defused))
+	}
+	if f.blobs > 0 {
+		notes = append(notes, fmt.Sprintf("blobs are written as base64: %d", f.blobs))
+	}
+	return strings.Join(notes, "; ")
+}
