@@ -71,7 +71,8 @@ func New(dataDir string, named map[string]Config, replyBytes int, sources Source
 			query,
 			wicket.Op("exec", wicket.Destructive, "Run SQL statements that create tables or insert, update or delete rows, in one transaction.", d.exec).Common(),
 			wicket.Op("import", wicket.Destructive, "Load a CSV file or artifact into a new table, in one transaction.", d.importCSV).Common("path"),
-			wicket.Op("export", wicket.Write, "Save a query's rows as a CSV file or artifact that is safe to open in a spreadsheet.", d.exportCSV),
+			wicket.Op("export", wicket.Write,
+				"Save a query's rows as a CSV file or artifact that is safe to open in a spreadsheet.", d.exportCSV),
 			wicket.Op("schema", wicket.Read, "Show the columns, keys and indexes of one table or of all, as SQL.", d.schema),
 			wicket.Op("tables", wicket.Read, "List a database's tables and views.", d.tables),
 			wicket.Op("stats", wicket.Read, "Show a database's engine, size and row counts.", d.stats),
@@ -146,7 +147,8 @@ func (p sqlParams) prepare(room int) (string, *table, error) {
 func checkSQL(sql string) (string, error) {
 	switch {
 	case len(sql) > maxSQLBytes:
-		return "", wicket.Errorf(wicket.TooLarge, "the SQL is longer than %d MiB", maxSQLBytes>>20).WithHint("send it in parts")
+		return "", wicket.Errorf(wicket.TooLarge, "the SQL is longer than %d MiB", maxSQLBytes>>20).
+			WithHint("send it in parts")
 	case strings.ContainsRune(sql, 0):
 		return "", wicket.Errorf(wicket.Invalid, "sql: holds a NUL character, at which the engine would stop reading").
 			WithHint("pass such text in args")

@@ -48,7 +48,7 @@ func (d *domain) exportCSV(ctx context.Context, call *wicket.Call, p exportParam
 		return nil, d.pointToTables(ctx, call, p.target, err)
 	}
 	if rows.Truncated {
-		return nil, wicket.Errorf(wicket.TooLarge, "the rows are more than %d MiB, and nothing was saved", sheet.MaxBytes>>20).
+		return nil, wicket.Errorf(wicket.TooLarge, "the rows are over %d MiB; nothing was saved", sheet.MaxBytes>>20).
 			WithHint("export them in parts")
 	}
 	file := &csvFile{decimalComma: p.Decimal == "comma"}
@@ -153,7 +153,7 @@ func startsFormula(text string) bool {
 func (f *csvFile) note() string {
 	var notes []string
 	if f.defused > 0 {
-		notes = append(notes, fmt.Sprintf("texts that a spreadsheet would run as formulas now start with ': %d", f.defused))
+		notes = append(notes, fmt.Sprintf("texts that could run as formulas now start with ': %d", f.defused))
 	}
 	if f.blobs > 0 {
 		notes = append(notes, fmt.Sprintf("blobs are written as base64: %d", f.blobs))

@@ -45,7 +45,7 @@ func (g *sqliteGuard) authorize(action sqlite3.AuthorizerActionCode, first, seco
 		if !g.write {
 			refusal = errNotARead()
 		} else if oldfts.Covers(second) {
-			refusal = wicket.Errorf(wicket.Refused, "%s cannot be dropped, since the %s module is missing here", first, second)
+			refusal = wicket.Errorf(wicket.Refused, "%s cannot be dropped without the %s module", first, second)
 		}
 	default:
 		if !g.write {

@@ -12,7 +12,7 @@ import (
 )
 
 // modulesHint goes with the engine's complaint about a module that it lacks.
-const modulesHint = "this SQLite has fts5, rtree and geopoly, and reads fts3 and fts4; the file's other tables still work"
+const modulesHint = "this SQLite has fts5, rtree and geopoly, and reads fts3 and fts4; other tables still work"
 
 // addModules gives the connection its kinds of virtual table. It must come before the guard.
 func (s *sqliteSession) addModules() error {

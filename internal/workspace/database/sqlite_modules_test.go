@@ -34,18 +34,21 @@ func TestTablesOfMissingModulesAreReadAsFarAsTheyCanBe(t *testing.T) {
 		PRAGMA writable_schema = 1;
 		INSERT INTO sqlite_schema SELECT 'table', column1, column1, 0, 'CREATE VIRTUAL TABLE ' || column1 || ' USING ' || column2
 		FROM (VALUES ('notes', 'fts4("my title", body TEXT, tokenize=porter, prefix="2,4")'), ('found', 'FTS4(content="pages", text)'),
-			('bare', 'fts4(content="", a)'), ('vectors', 'vec0(a float[2])'))`)
+			('bare', 'fts4(content="", a)'), ('loop', 'fts4(content=loop, a)'), ('vectors', 'vec0(a float[2])'));
+		CREATE VIEW bodies AS SELECT body FROM notes`)
 	if err != nil || conn.Close() != nil {
 		t.Fatal(err)
 	}
 	c := client(t, database.Config{Path: path})
 	contains(t, c.Text("query", sql("SELECT * FROM notes")), `"columns":["my title","body"],"rows":[["a","hello"],["b","world"]]`)
 	contains(t, c.Text("query", sql("SELECT n.docid, body, text FROM notes n JOIN found f ON f.rowid = n.docid")), `[[8,"world","page"]]`)
+	contains(t, c.Text("query", sql("SELECT * FROM bodies")), `[["hello"],["world"]]`)
 	for statement, want := range map[string]string{
 		"SELECT * FROM notes WHERE notes MATCH 'hello'": "the fts4 module is missing here; use LIKE",
 		"SELECT * FROM notes WHERE body MATCH 'hello'":  "the fts4 module is missing here; use LIKE",
 		"SELECT * FROM bare":                            "holds only an index",
 		"SELECT * FROM vectors":                         "no such module: vec0; this SQLite has",
+		"SELECT * FROM loop":                            "from itself",
 		"DELETE FROM notes":                             "not changed",
 		"ALTER TABLE notes RENAME TO other":             "not renamed",
 		"CREATE VIRTUAL TABLE more USING fts4(a)":       "use fts5",

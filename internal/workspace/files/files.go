@@ -74,17 +74,20 @@ func New(options Options) *wicket.Domain {
 			"and changes, each " + changeForms + "; roundtrip_preview shows the diff first. Each write returns a number for undo.",
 		Operations: []*wicket.Operation{
 			keywords(op(d, "list", wicket.Read, "List a folder, or find files by name with a glob.", (*view).list), "directory ls tree").Common("path", "glob"),
-			keywords(op(d, "get", wicket.Read, "Read a file or several, or some of their lines, with their hashes.", (*view).get), "open view cat head tail").Common("path", "paths"),
+			keywords(op(d, "get", wicket.Read, "Read a file or several, or some of their lines, with their hashes.",
+				(*view).get), "open view cat head tail").Common("path", "paths"),
 			keywords(op(d, "search", wicket.Read, "Find the lines of files that hold a text or match a regular expression.", (*view).search), "grep").Common(),
 			keywords(op(d, "put", wicket.Write, "Create or overwrite a file, and any missing folders.", (*view).put), "write save").Common(),
 			keywords(op(d, "edit", wicket.Write, "Replace exact text in a file, and leave all its other bytes as they are.", (*view).edit), "modify patch").Common("old", "new"),
-			keywords(op(d, "move", wicket.Write, "Move or rename a file or a folder, without overwriting anything.", (*view).move), "mv").Common(),
+			keywords(op(d, "move", wicket.Write, "Move or rename a file or a folder, without overwriting anything.",
+				(*view).move), "mv").Common(),
 			keywords(op(d, "delete", wicket.Destructive, "Delete a file or a folder.", (*view).delete), "remove directory"),
 			keywords(op(d, "mkdir", wicket.Write, "Create a folder and any missing parents.", (*view).mkdir), "directory"),
 			keywords(op(d, "roundtrip_start", wicket.Write, "Begin an atomic change to several files: record their hashes in a manifest and pack them in a ZIP.", (*view).start), "snapshot").Common(),
 			op(d, "roundtrip_preview", wicket.Read, "Show the diffs and conflicts that a round trip's commit would have.", (*view).preview),
 			op(d, "roundtrip_commit", wicket.Destructive, "Apply a round trip's changes or ZIP to the files, all or nothing.", (*view).finish),
-			keywords(op(d, "undo", wicket.Write, "Revert a put, edit, move, delete or commit, unless its files have changed since.", (*view).undo), "restore roll back"),
+			keywords(op(d, "undo", wicket.Write, "Revert a put, edit, move, delete or commit, unless its files have changed since.",
+				(*view).undo), "restore roll back"),
 		},
 	}
 }
@@ -103,7 +106,8 @@ func (o Options) Read(ctx context.Context, call *wicket.Call, path string) ([]by
 // Write gives a file its bytes as put does, for another domain, and returns the number that undoes that.
 func (o Options) Write(ctx context.Context, call *wicket.Call, path string, data []byte) (undo int64, err error) {
 	return inView(ctx, newDomain(o), call, func(v *view) (int64, error) {
-		_, undo, err := v.replace(ctx, target{Path: path}, func(place, *filetx.Content) ([]byte, error) { return data, nil })
+		whole := func(place, *filetx.Content) ([]byte, error) { return data, nil }
+		_, undo, err := v.replace(ctx, target{Path: path}, whole)
 		return undo, err
 	})
 }

@@ -50,8 +50,8 @@ func (v *view) saveManifest(ctx context.Context, m manifest, archive []byte) err
 		if err := v.trimManifests(ctx, tx, ref.Size); err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `INSERT INTO file_manifests (workspace, id, created, root, entries, snapshot, snapshot_size)
-			VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		_, err := tx.Exec(ctx, `INSERT INTO file_manifests
+			(workspace, id, created, root, entries, snapshot, snapshot_size) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			workspace, m.id, time.Now().UnixMilli(), m.root.Name(), string(entries), ref.Hash, ref.Size)
 		return err
 	})
@@ -84,8 +84,8 @@ func (v *view) trimManifests(ctx context.Context, tx *db.Tx, size int64) error {
 }
 
 func (v *view) dropSnapshot(ctx context.Context, tx *db.Tx, hash string) error {
-	_, err := tx.Exec(ctx, `UPDATE file_manifests SET snapshot = '', snapshot_size = 0 WHERE workspace = ? AND snapshot = ?`,
-		v.call.Workspace, hash)
+	_, err := tx.Exec(ctx, `UPDATE file_manifests SET snapshot = '', snapshot_size = 0
+		WHERE workspace = ? AND snapshot = ?`, v.call.Workspace, hash)
 	if err != nil {
 		return err
 	}

@@ -115,7 +115,7 @@ func (v *view) destination(base *root, from place, kind fs.FileMode, name string
 		return to, wicket.Errorf(wicket.Invalid, "%s cannot move to or into itself", v.show(from))
 	case kind.Type() == fs.ModeSymlink && strings.HasPrefix(newName, ".") && newName != path.Base(from.path):
 		// As .vscode, say, it would make settings of files that are open to writes under their own names.
-		return to, wicket.Errorf(wicket.Refused, "%s is a link, which cannot take a name that starts with a dot", v.show(from))
+		return to, wicket.Errorf(wicket.Refused, "a link cannot take a name that starts with a dot")
 	}
 	return to, nil
 }

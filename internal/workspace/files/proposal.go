@@ -59,7 +59,7 @@ func (p proposal) writes() bool { return p.Content != nil || p.Edits != nil || p
 func (p proposal) validate() error {
 	switch {
 	case p.Path == "", p.Delete == (p.writes() || p.To != ""), p.Content != nil && p.Edits != nil:
-		return wicket.Errorf(wicket.Invalid, "changes: %q needs a path and one of content, edits, to and delete", p.Path).
+		return wicket.Errorf(wicket.Invalid, "changes: %q needs a path, and content, edits, to or delete", p.Path).
 			WithHint("only to can stand beside content or edits")
 	case isBase64(p.Encoding) && p.Edits == nil:
 		return nil

@@ -277,7 +277,8 @@ func (s *searcher) note() string {
 		notes = append(notes, "not searched, being guarded, unreadable or too large: "+some(names))
 	}
 	if names := s.skipped.misencoded; names != nil {
-		notes = append(notes, fmt.Sprintf("not searched, not being %s: %s; set encoding for those", s.Encoding, some(names)))
+		notes = append(notes, fmt.Sprintf("not searched, not being %s: %s", s.Encoding, some(names)))
+		notes = append(notes, "set encoding for those")
 	}
 	if names := s.skipped.binary; names != nil {
 		notes = append(notes, fmt.Sprintf("not searched, being binary: %d, such as %s", len(names), names[0]))

@@ -12,11 +12,10 @@ import (
 	"wicket.example/wicket/internal/storage/textfile"
 )
 
-const (
-	// asBase64 stands in the place of an encoding where a caller wants the bytes themselves.
-	asBase64      textfile.Encoding = "base64"
-	byteOrderMark                   = "\ufeff"
-)
+// asBase64 stands in the place of an encoding where a caller wants the bytes themselves.
+const asBase64 textfile.Encoding = "base64"
+
+const byteOrderMark = "\ufeff"
 
 // errBinary is for a file with a NUL, which may also be UTF-16 without a byte order mark.
 var errBinary = errors.New("binary")
@@ -57,15 +56,17 @@ func notText(name string, err error) *wicket.Error {
 		WithHint("set encoding to the file's own, such as windows-1252, shift_jis or gbk")
 }
 
+type textChange func(text []byte) ([]byte, error)
+
 // changeText returns a file's bytes once change has been made to its text, and keeps all other bytes as they are.
-func changeText(name string, data []byte, named textfile.Encoding, change func([]byte) ([]byte, error)) ([]byte, error) {
+func changeText(name string, data []byte, named textfile.Encoding, change textChange) ([]byte, error) {
 	text, err := decode(data, named)
 	if err != nil {
 		return nil, notText(name, err)
 	}
 	encoding := named.For(data)
 	if back, err := encoding.Encode(text); err != nil || !bytes.Equal(back, data) {
-		return nil, wicket.Errorf(wicket.Refused, "%s would change in other places too if it were saved as %s", name, encoding)
+		return nil, wicket.Errorf(wicket.Refused, "%s would change elsewhere too if saved as %s", name, encoding)
 	}
 	if text, err = change(text); err != nil {
 		return nil, err

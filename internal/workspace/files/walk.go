@@ -147,7 +147,8 @@ func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore
 }
 
 func (w *walker) selects(p place) bool {
-	return w.glob == "" || doublestar.MatchUnvalidated(plain(w.glob), plain(strings.TrimPrefix(p.path, w.start.path+"/")))
+	below := strings.TrimPrefix(p.path, w.start.path+"/")
+	return w.glob == "" || doublestar.MatchUnvalidated(plain(w.glob), plain(below))
 }
 
 func readDir(dir place) ([]os.DirEntry, error) { return fs.ReadDir(dir.root.FS(), dir.path) }

@@ -41,7 +41,8 @@ type written struct {
 // runs under the lock, parallel calls each build on the one before.
 func (v *view) replace(ctx context.Context, t target, next rewriter) (change filetx.Change, undo int64, err error) {
 	if strings.HasSuffix(t.Path, "/") {
-		return change, 0, wicket.Errorf(wicket.Invalid, "%s names a folder", t.Path).WithHint("add the file's name, or use mkdir")
+		return change, 0, wicket.Errorf(wicket.Invalid, "%s names a folder", t.Path).
+			WithHint("add the file's name, or use mkdir")
 	}
 	undo, err = v.commit(ctx, func() ([]filetx.Change, error) {
 		at, err := v.resolve(t.Path, write)
@@ -63,7 +64,9 @@ func (v *view) replace(ctx context.Context, t target, next rewriter) (change fil
 }
 
 // rewrite replaces a file and makes the reply.
-func (v *view) rewrite(ctx context.Context, t target, encoding textfile.Encoding, next rewriter) (*wicket.Result, error) {
+func (v *view) rewrite(
+	ctx context.Context, t target, encoding textfile.Encoding, next rewriter,
+) (*wicket.Result, error) {
 	change, undo, err := v.replace(ctx, t, next)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,8 @@ func Covers(module string) bool {
 
 // Register adds the modules fts3 and fts4 to a connection. Its authorizer must refuse to drop their
 // tables, whose text would stay behind: the driver does not survive a module that refuses that itself.
+//
+//nolint:staticcheck // the method that replaces CreateModule needs a later Go
 func Register(conn *sqlite3.Conn) error {
 	return errors.Join(
 		sqlite3.CreateModule(conn, "fts3", create, connect),
@@ -34,6 +36,8 @@ type table struct {
 	columns int
 	// rows selects the id and then the columns.
 	rows string
+	// stepping is set while a row is fetched, to catch a table whose content leads back to itself.
+	stepping bool
 }
 
 func create(_ *sqlite3.Conn, module, _, _ string, _ ...string) (*table, error) {
@@ -50,14 +54,18 @@ func connect(conn *sqlite3.Conn, module, schema, name string, arguments ...strin
 	case options["compress"] != "":
 		return nil, fmt.Errorf("%s is compressed with the function %s, which is missing here", name, options["compress"])
 	case external && content == "":
-		return nil, fmt.Errorf("%s holds only an index, and the %s module that searches it is missing here", name, module)
+		return nil, fmt.Errorf("%s holds only an index, and the %s module is missing here", name, module)
 	case external:
 		t.rows = "SELECT rowid, " + list + from + sqlite3.QuoteIdentifier(content)
 	default:
 		t.rows = "SELECT *" + from + sqlite3.QuoteIdentifier(name+"_content")
 	}
+	if err := conn.VTabConfig(sqlite3.VTAB_INNOCUOUS); err != nil { // or no view could use it
+		return nil, err
+	}
 	// The hidden column with the table's name is there for MATCH.
-	return t, conn.DeclareVTab(fmt.Sprintf("CREATE TABLE x (%s, %s HIDDEN, docid HIDDEN)", list, sqlite3.QuoteIdentifier(name)))
+	hidden := sqlite3.QuoteIdentifier(name) + " HIDDEN, docid HIDDEN"
+	return t, conn.DeclareVTab("CREATE TABLE x (" + list + ", " + hidden + ")")
 }
 
 // firstName matches a name at the start of a text, in any of SQLite's quotes or in none.
@@ -159,7 +167,12 @@ func (c *cursor) Filter(way int, _ string, arguments ...sqlite3.Value) (err erro
 }
 
 func (c *cursor) Next() error {
+	if c.table.stepping {
+		return fmt.Errorf("%s takes its content from itself", c.table.name)
+	}
+	c.table.stepping = true
 	c.ended = !c.rows.Step()
+	c.table.stepping = false
 	return c.rows.Err()
 }
 

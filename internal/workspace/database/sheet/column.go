@@ -63,8 +63,8 @@ func (c *Column) see(seen cell) {
 	}
 }
 
-// mostly reports whether so many cells are more than half of those with a value.
-func (c *Column) mostly(cells int) bool { return 2*cells > c.cells-c.blanks }
+// mostly reports whether so many cells are at least half of those with a value.
+func (c *Column) mostly(cells int) bool { return cells > 0 && 2*cells >= c.cells-c.blanks }
 
 func (c *Column) value(text string) string {
 	switch {
@@ -75,6 +75,8 @@ func (c *Column) value(text string) string {
 			return dateOfDayNumber(days)
 		}
 		return ""
+	case c.isDate && c.blanks == 0 && !c.dates.rewritten[c.order].found():
+		return text
 	case c.isDate:
 		if d, ok := parseDate(text); ok {
 			return d.iso(c.order)
@@ -126,7 +128,7 @@ type numberTally struct {
 	signed          bool // some are negative
 	long            cell // a whole number that a float would round
 	padded          cell // with a leading zero, as codes have
-	dialled         cell // with a plus or with spaces, as phone numbers have
+	addressLike     cell // with a plus or spaces, as phone numbers have, or with the dots of an IP address
 	zeroEnded       cell // with a fraction such as that of 1.10
 	places          int  // how many digits the last fraction has
 	uneven          bool // fractions differ in their number of digits
@@ -198,8 +200,8 @@ func (t *numberTally) seeForm(seen cell, a amount) {
 	if len(a.digits) > 1 && a.digits[0] == '0' && isDigit(rune(a.digits[1])) {
 		t.padded.keep(seen)
 	}
-	if a.plus || strings.Contains(a.digits, " ") {
-		t.dialled.keep(seen)
+	if a.plus || strings.Contains(a.digits, " ") || strings.Count(a.digits, ".") == 3 {
+		t.addressLike.keep(seen)
 	}
 	if _, fraction, _ := strings.Cut(a.digits, "."); allDigits(fraction) {
 		t.uneven = t.uneven || (t.places != 0 && t.places != len(fraction))
@@ -211,6 +213,8 @@ func (t *numberTally) seeForm(seen cell, a amount) {
 }
 
 func (t *numberTally) fits(mark decimalMark) bool { return t.count > 0 && !t.misfit[mark].found() }
+
+func (t *numberTally) readsTwoWays() bool { return t.doubt.found() && t.fits(point) && t.fits(comma) }
 
 // A dateTally is what a column's cells are as dates. Its arrays are by order.
 type dateTally struct {
@@ -237,7 +241,11 @@ func (t *dateTally) see(seen cell) {
 		if t.misfit[order].found() {
 			continue
 		}
-		read[order] = d.iso(dateOrder(order))
+		if d.startsWithYear() && read[dayFirst] != "" { // it is the same in every order
+			read[order] = read[dayFirst]
+		} else {
+			read[order] = d.iso(dateOrder(order))
+		}
 		if read[order] == "" {
 			t.misfit[order] = seen
 		} else if read[order] != seen.text {

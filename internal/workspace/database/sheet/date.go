@@ -33,6 +33,9 @@ func parseDate(text string) (d date, ok bool) {
 	if len(text) < shortest || len(text) > longest {
 		return d, false
 	}
+	if month, ok := parseMonth(text); ok {
+		return month, true
+	}
 	rest, words := text, 0
 	var separators [2]string
 	for i := range d.parts {
@@ -57,6 +60,18 @@ func parseDate(text string) (d date, ok bool) {
 	}
 	d.clock, ok = parseClock(strings.TrimPrefix(rest, "日"))
 	return d, ok
+}
+
+// parseMonth reads 01/2026 and "Jan 2026", as a date that has no day.
+func parseMonth(text string) (d date, ok bool) {
+	cut := len(text) - len("/2026")
+	month, separator, year := text[:cut], text[cut], text[cut+1:]
+	numbered := allDigits(month) && len(month) == 2 && separator == '/'
+	named := !allDigits(month) && (separator == ' ' || separator == '-')
+	if !allDigits(year) || (!numbered && !named) || monthOf(month) == 0 {
+		return d, false
+	}
+	return date{parts: [3]string{year, month, ""}}, true
 }
 
 func cutWhile(text string, belongs func(rune) bool) (start, rest string) {
@@ -94,7 +109,7 @@ func (d date) hasYear(named bool) bool {
 	switch {
 	case !short(second):
 		return false
-	case len(first) == 4 && allDigits(first):
+	case d.startsWithYear():
 		return short(third)
 	case !short(first):
 		return false
@@ -103,6 +118,8 @@ func (d date) hasYear(named bool) bool {
 	}
 	return len(third) == 4
 }
+
+func (d date) startsWithYear() bool { return len(d.parts[0]) == 4 && allDigits(d.parts[0]) }
 
 // mayBeCode holds for three pairs of digits with dashes, as a bank's sort code has.
 func (d date) mayBeCode() bool {
@@ -144,7 +161,7 @@ func parseClock(text string) (clock string, ok bool) {
 // A month's name or a year that comes first with four digits leaves only one order.
 func (d date) iso(order dateOrder) string {
 	switch {
-	case len(d.parts[0]) == 4 && allDigits(d.parts[0]):
+	case d.startsWithYear():
 		order = yearFirst
 	case !allDigits(d.parts[0]):
 		order = monthFirst
@@ -165,11 +182,17 @@ func (d date) iso(order dateOrder) string {
 	case len(yearText) != 4:
 		return ""
 	}
-	if month < 1 || month > 12 || day < 1 || day > 31 || time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() != day {
+	if month < 1 || month > 12 {
 		return ""
 	}
-	century := twoDigits(year / 100)
-	return century + twoDigits(year%100) + "-" + twoDigits(int(month)) + "-" + twoDigits(day) + d.clock
+	yearAndMonth := twoDigits(year/100) + twoDigits(year%100) + "-" + twoDigits(int(month))
+	if d.parts[2] == "" {
+		return yearAndMonth
+	}
+	if day < 1 || day > 31 || time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() != day {
+		return ""
+	}
+	return yearAndMonth + "-" + twoDigits(day) + d.clock
 }
 
 // dateOfDayNumber reads a date as spreadsheets hold it. A fraction is the time of day.

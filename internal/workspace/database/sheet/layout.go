@@ -36,11 +36,11 @@ func (s *Sheet) findTable(options Options) error {
 	if len(head) == 0 {
 		return cmp.Or[error](err, wicket.Errorf(wicket.Invalid, "the file is empty"))
 	}
-	if given == "" && s.delimiter == ',' && cutsNumbers(head) {
+	if given == "" && s.delimiter == ',' && cutsValues(head) {
 		if len(head[0].cells) > 1 {
-			s.note("each comma was taken to part two columns; if it is a decimal comma, set delimiter to ;")
+			s.note("commas were taken to part columns; if they are in values, set delimiter to a semicolon")
 		} else {
-			s.note("the file was read as one column of numbers; if it has more, set delimiter")
+			s.note("the file was read as one column; if it has more, set delimiter")
 			s.delimiter = wholeLines
 			head, _ = s.head() // a fault in it comes up again in the survey
 		}
@@ -48,7 +48,7 @@ func (s *Sheet) findTable(options Options) error {
 	top := 0
 	if options.Skip == nil && options.named() {
 		top = headerAmong(head)
-		if s.delimiter == wholeLines { // the name stands right above the first number
+		if s.delimiter == wholeLines { // the name stands right above the first value
 			top = max(0, slices.IndexFunc(head, holdsValues)-1)
 		}
 	}
@@ -128,15 +128,18 @@ func (s *Sheet) head() (head []record, err error) {
 	return head, err
 }
 
-// cutsNumbers reports whether the comma, as a delimiter, does nothing but cut numbers such as 1,50 apart.
-func cutsNumbers(head []record) bool {
+// cutsValues reports whether the comma, as a delimiter, does nothing but cut numbers such as 1,50, or dates, apart.
+func cutsValues(head []record) bool {
 	cuts := false
 	for _, r := range head {
 		if len(r.cells) == 1 {
 			continue
 		}
-		whole := parseAmount(strings.TrimSpace(strings.Join(r.cells, ",")))
-		if whole.number(point) == "" && whole.number(comma) == "" {
+		line := strings.TrimSpace(strings.Join(r.cells, ","))
+		whole := parseAmount(line)
+		day, isDate := parseDate(line)
+		isDate = isDate && monthOf(day.parts[0]) != 0 && !allDigits(day.parts[0]) && len(r.cells) == 2
+		if whole.number(point) == "" && whole.number(comma) == "" && !isDate {
 			return false
 		}
 		cuts = true
@@ -212,7 +215,8 @@ func (s *Sheet) nameColumns(header record, named bool) error {
 		s.Columns = append(s.Columns, column)
 	}
 	if named && values > 0 {
-		s.note("line %d names the columns, though it has numbers or dates; set header to false if it is data", header.line)
+		s.note("line %d names the columns, though it has numbers or dates; set header to false if it is data",
+			header.line)
 	}
 	return nil
 }

@@ -33,6 +33,9 @@ type amount struct {
 
 // parseAmount reads forms such as -$1,234.50, (12.00), 12,50- and 7 %.
 func parseAmount(text string) (a amount) {
+	if allDigits(text) {
+		return amount{digits: text}
+	}
 	text = halfWidth(text)
 	first := strings.IndexFunc(text, isDigit)
 	if first < 0 {
@@ -124,6 +127,9 @@ func (a amount) number(mark decimalMark) string {
 	if a.digits == "" || a.otherUnit {
 		return ""
 	}
+	if len(a.digits) <= exactDigits && a.digits[0] != '0' && !a.negative && allDigits(a.digits) {
+		return a.digits
+	}
 	digits, exponent := cutExponent(a.digits)
 	whole, fraction, hasMark := strings.Cut(digits, mark.symbol())
 	if whole == "" && hasMark {
@@ -204,7 +210,8 @@ func allDigits(text string) bool {
 	return text != ""
 }
 
-// ungrouped returns the digits of a whole number that is written in threes, or as India writes 12,34,567. Else it returns "".
+// ungrouped returns the digits of a whole number that is written in threes, or as India
+// writes 12,34,567. Else it returns "".
 func ungrouped(text string, mark decimalMark) string {
 	start := strings.IndexFunc(text, func(r rune) bool { return !isDigit(r) })
 	if start < 1 || start > 3 || text[0] == '0' {

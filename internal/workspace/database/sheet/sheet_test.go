@@ -2,9 +2,11 @@ package sheet
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // shown returns a file's columns with their types, its rows and its notes, or its error.
@@ -105,6 +107,7 @@ func TestCodesAndVersionsStayAsWritten(t *testing.T) {
 		{"AppVersion\n1.10\n2.20\n", "AppVersion:T [1.10][2.20]AppVersion is text"},
 		{"x\n1.9\n1.10\n", "x:R [1.9][1.10]x: 1.10 was read as the number 1.1 (text keeps"},
 		{"python\n3.10\n3.11\n", "python:R [3.10][3.11]python: 3.10 was read as the number 3.1"},
+		{"host\n192.168.100.200\n", "host:T [192.168.100.200]"},
 		{"price\n1.10\n1.1\n", "price:R [1.10][1.1]"},
 		{"x\n1.2.10\n1.12.3\n", "x:T [1.2.10][1.12.3]"},
 		{"a,b,c\n+4930123,555 123 456,12E3\n", "a:T b:T c:T [+4930123|555 123 456|12E3]"},
@@ -132,6 +135,8 @@ func TestDatesSortAsDates(t *testing.T) {
 		{"d\n31/01/2026\n01/31/2026\n", "d:T [31/01/2026][01/31/2026]d is text as written, and does not sort as dates, since line 3"},
 		{"d\n30/02/2026\n", "d:T [30/02/2026]d is text as written"},
 		{"d\n3. März 2026\n", "d:T [3. März 2026]d is text as written"},
+		{"m\n01/2026\nDec 2025\n", "m:T [2026-01][2025-12]"},
+		{"d\nJan 31, 2026\nMar 4, 2026\n", "d:T [2026-01-31][2026-03-04]"},
 		{"sort code\n20-11-74\n", "sort code:T [20-11-74]"},
 		{"date\n46053\n", "date:I [46053]date may hold a spreadsheet's day numbers"},
 	})
@@ -171,25 +176,62 @@ func TestEveryColumnThatChangesIsNamed(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add("Title\na;b;\n1.234,5;\"x\"\"\ny\"\n-;1e+5\n")
 	f.Add("sep=,\r\na,b\r\n\"1,000\",.5\r\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		s, err := Read([]byte(text), Options{}, nil)
-		if err != nil {
-			return
-		}
-		rows := 0
-		err = s.Each(func(row []string) error {
-			for i, c := range s.Columns {
-				_, notInteger := strconv.ParseInt(row[i], 10, 64)
-				_, notReal := strconv.ParseFloat(row[i], 64)
-				if row[i] != "" && (c.Type == Integer && notInteger != nil || c.Type == Real && notReal != nil) {
-					t.Errorf("%q does not fit %+v", row[i], c)
-				}
+	f.Fuzz(checkRows)
+}
+
+// checkRows checks that the rows of a file that is accepted fit its columns.
+func checkRows(t *testing.T, text string) {
+	s, err := Read([]byte(text), Options{}, nil)
+	if err != nil {
+		return
+	}
+	rows := 0
+	err = s.Each(func(row []string) error {
+		for i, c := range s.Columns {
+			_, notInteger := strconv.ParseInt(row[i], 10, 64)
+			_, notReal := strconv.ParseFloat(row[i], 64)
+			if row[i] != "" && (c.Type == Integer && notInteger != nil || c.Type == Real && notReal != nil) {
+				t.Errorf("%q does not fit %+v", row[i], c)
 			}
-			rows++
-			return nil
-		})
-		if err != nil || rows != s.Rows || len(s.Columns) == 0 {
-			t.Errorf("%d of %d rows in %d columns: %v", rows, s.Rows, len(s.Columns), err)
 		}
+		rows++
+		return nil
 	})
+	if err != nil || rows != s.Rows || len(s.Columns) == 0 {
+		t.Errorf("%d of %d rows in %d columns: %v", rows, s.Rows, len(s.Columns), err)
+	}
+}
+
+func TestEveryWayToWriteAnAmountOrADayReadsBackTheSame(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	layouts := []string{"02/01/2006", "1/2/2006", "2.1.2006", "2006/01/02", "2 Jan 2006", "January 2, 2006", "02-Jan-06"}
+	marks := [][2]string{{",", "."}, {".", ","}, {"\u00a0", ","}, {"'", "."}, {"", "."}, {"", ","}}
+	negatives := []string{"-%s", "(%s)", "%s-", "-$%s", "-%s €", "\u2212%s"}
+	for range 300 {
+		layout := layouts[random.IntN(len(layouts))]
+		mark := marks[random.IntN(len(marks))]
+		negative := negatives[random.IntN(len(negatives))]
+		file, want := "d;a\n", "d:T a:R "
+		for _, dayOfMonth := range []int{13 + random.IntN(16), 1 + random.IntN(28)} {
+			day := time.Date(1970+random.IntN(90), time.Month(1+random.IntN(12)), dayOfMonth, 0, 0, 0, 0, time.UTC)
+			thousands, units, cents := 1+random.IntN(999), random.IntN(1000), random.IntN(100)
+			written := fmt.Sprintf("%d%s%03d%s%02d", thousands, mark[0], units, mark[1], cents)
+			file += day.Format(layout) + ";" + fmt.Sprintf(negative, written) + "\n"
+			want += fmt.Sprintf("[%s|-%d%03d.%02d]", day.Format(time.DateOnly), thousands, units, cents)
+		}
+		expect(t, Options{}, [][2]string{{file, want}})
+	}
+}
+
+func TestAnyMixOfCellsLoadsOrIsRefused(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := strings.Split("1|0|12|2026|234|,|,|.|/|-|;|\n|\n| |$|%|(|)|e|+|Jan|:|年|é|\"|=|N/A|Total|PM|\r", "|")
+	for range 20_000 {
+		var file string
+		for range 1 + random.IntN(14) {
+			file += pieces[random.IntN(len(pieces))]
+		}
+		checkRows(t, file)
+		checkRows(t, "a\tb\n1\t"+file)
+	}
 }

@@ -50,14 +50,16 @@ func (s *Sheet) survey(options Options) error {
 		s.note("from line %d, %.40q, on was taken for a footer, and left out (footer decides)", s.endLine, label)
 	}
 	if v.total.found() {
-		s.note("line %d is labelled %s, and is a row like the others (footer leaves out last rows)", v.total.line, v.total.text)
+		s.note("line %d is labelled %s, and is a row like the others (footer leaves out last rows)",
+			v.total.line, v.total.text)
 	}
 	if v.short != 0 {
 		s.note("rows with too few cells, such as line %d, end in NULLs", v.short)
 	}
 	s.Columns = slices.DeleteFunc(s.Columns, func(c Column) bool { return c.unnamed && c.cells == 0 })
 	if i := slices.IndexFunc(s.Columns, func(c Column) bool { return c.unnamed }); i >= 0 && options.named() {
-		s.note("the header has no name for %s; if it has two rows, the second is now data (skip decides)", s.Columns[i].Name)
+		s.note("the header has no name for %s; if it has two rows, the second is now data (skip decides)",
+			s.Columns[i].Name)
 	}
 	if len(s.Columns) == 0 {
 		return wicket.Errorf(wicket.Invalid, "footer leaves no row")
@@ -79,8 +81,9 @@ func (v *surveyor) add(r record) error {
 		case place < len(v.Columns):
 			v.Columns[place].see(cell{r.line, text})
 		default:
-			return wicket.Errorf(wicket.Invalid, "line %d has more cells than the %d of the first row", r.line, len(v.Columns)).
-				WithHint("a value that holds the delimiter goes in quotes; or set delimiter, or skip for lines above the header")
+			return wicket.Errorf(wicket.Invalid, "line %d has more cells than the %d of the first row",
+				r.line, len(v.Columns)).
+				WithHint("a value that holds the delimiter goes in quotes; or set delimiter or skip")
 		}
 	}
 	return nil

@@ -113,7 +113,7 @@ func (t *typist) chooseNumbers(c *Column) error {
 	case t.keepsCodes(c):
 		return nil
 	}
-	if n.fits(point) && n.fits(comma) && n.doubt.found() && t.marks[point] == t.marks[comma] && !t.likelyPoint(n.doubt.text) {
+	if n.readsTwoWays() && t.marks[point] == t.marks[comma] && !t.likelyPoint(n.doubt.text) {
 		const both = "is one number with a decimal point and another with a decimal comma"
 		return wicket.Errorf(wicket.Invalid, "line %d: %s in %s %s", n.doubt.line, n.doubt.text, c.Name, both).
 			WithHint("set decimal")
@@ -166,8 +166,8 @@ func (t *typist) keepsCodes(c *Column) bool {
 	switch {
 	case n.padded.found() && (!isAmount || !n.fractions[c.mark]):
 		reason = n.padded.String()
-	case n.dialled.found() && !n.fractions[c.mark] && !n.unit.found() && !n.signed:
-		reason = n.dialled.String()
+	case n.addressLike.found() && !n.fractions[c.mark] && !n.unit.found() && !n.signed:
+		reason = n.addressLike.String()
 	case isAmount:
 		return false
 	case c.mark == point && n.fractions[point] && c.namesVersions():
@@ -204,7 +204,7 @@ func (t *typist) noteNumbers(c *Column) {
 	n := &c.numbers
 	example, decides := n.rewritten[c.mark], "text keeps it as written"
 	switch {
-	case n.doubt.found() && t.Decimal == "" && n.fits(point) && n.fits(comma) && (example.found() || !t.marks[point]):
+	case n.readsTwoWays() && t.Decimal == "" && (example.found() || !t.marks[point]):
 		example, decides = n.doubt, "decimal decides"
 		if n.notable {
 			example = n.rewritten[c.mark]
@@ -302,8 +302,8 @@ func (c *Column) namesVersions() bool {
 }
 
 func (c *Column) namesAmounts() bool {
-	return !c.namesVersions() && c.hasWord("amount", "price", "cost", "total", "balance", "debit", "credit", "fee", "tax",
-		"revenue", "rate", "betrag", "preis", "saldo", "montant", "prix", "importe", "precio")
+	return !c.namesVersions() && c.hasWord("amount", "price", "cost", "total", "balance", "debit", "credit", "fee",
+		"tax", "revenue", "rate", "betrag", "preis", "saldo", "montant", "prix", "importe", "precio")
 }
 
 func (c *Column) namesDates() bool {
