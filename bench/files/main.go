@@ -1,5 +1,5 @@
 // Command files measures the files domain: the cost of the tool list, reads and
-// edits beside the reference server, round trips, and commits that are killed.
+// edits beside the reference server, round trips, CSV, and commits that are killed.
 package main
 
 import (
@@ -30,12 +30,18 @@ const hello = `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"
 
 func main() {
 	onlyKills := flag.Bool("kills", false, "run only the killed commits")
+	onlyTables := flag.Bool("tables", false, "run only the CSV imports and exports")
 	flag.Parse()
 	harness.Main(func() {
+		if *onlyTables {
+			tables()
+			return
+		}
 		if !*onlyKills {
 			facades()
 			besideThePeer()
 			roundTrips()
+			tables()
 		}
 		kills()
 	})
