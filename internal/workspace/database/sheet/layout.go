@@ -71,17 +71,20 @@ func startsWithUnits(rows []record) bool {
 	if len(rows) < 3 || rows[1].filled() < 2 {
 		return false
 	}
+	found := false
 	for place := range rows[0].cells {
 		unit := rows[0].cell(place)
-		if unit == "" {
+		if unit == "" || unit == "-" { // a column that has none
 			continue
 		}
 		aboveValues := isValue(rows[1].cell(place)) && isValue(rows[2].cell(place))
-		if !aboveValues || isValue(unit) || utf8.RuneCountInString(unit) > longestUnit {
+		isUnit := !isBlank(unit) && !strings.ContainsFunc(unit, isDigit) && utf8.RuneCountInString(unit) <= longestUnit
+		if !aboveValues || !isUnit {
 			return false
 		}
+		found = true
 	}
-	return !slices.ContainsFunc(rows[0].cells, func(text string) bool { return strings.ContainsFunc(text, isDigit) })
+	return found
 }
 
 // wholeLines is a delimiter that no text holds: the ASCII unit separator.

@@ -156,7 +156,7 @@ func TestWhatStandsAroundTheTableIsLeftOutAndNamed(t *testing.T) {
 		{"Account;123;;\nFrom;2026-01-01;;\n" + table, want + "what is above line 3"},
 		{"When;;What;\n" + table, want + "what is above line 2"},
 		{table + ";Total;;3\nClosing balance;;;99\n", want + `from line 4, "Total", on was taken for a footer`},
-		{strings.Replace(table, "\n", "\n;;;EUR\n", 1), want + "line 2 was taken for a row of units"},
+		{strings.Replace(table, "\n", "\n-;;;EUR\n", 1), want + "line 2 was taken for a row of units"},
 		{"firm,sales\nShell,5\nTotal,7\n", "firm:T sales:I [Shell|5][Total|7]line 3 is labelled Total"},
 		{"a,b\nx,y,z\np,q,r\n", "line 2 has more cells"},
 		{"1,x\n2,y\n", "1:I x:T [2|y]line 1 names the columns, though it has numbers"},
