@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/surface"
+	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/search/report"
 	"wicket.example/wicket/internal/search/tools"
 )
@@ -23,7 +23,10 @@ func (a *App) Gateway(ctx context.Context, check func(servers []string) map[stri
 			if err != nil {
 				return nil, err
 			}
-			return shown.Listing(ctx), nil
+			// A client that draws pages gets more tools, and those need their permissions too.
+			pages := rawjson.Object(rawjson.Member{Name: mcp.AppsExtension, Value: rawjson.Object()})
+			client := &mcp.Client{Capabilities: rawjson.Object(rawjson.Member{Name: "extensions", Value: pages})}
+			return shown.Listing(mcp.WithClient(ctx, client)), nil
 		},
 		Reaches: func(name, server string) bool {
 			profile, _ := a.Profile(name) // Listing reports an unknown one
@@ -50,9 +53,5 @@ func (a *App) CostIn(ctx context.Context, in *config.Installation) (report.Cost,
 		return report.Cost{}, err
 	}
 	replaced := slices.DeleteFunc(a.Tools(ctx), func(t tools.Tool) bool { return !slices.Contains(in.Replaced, t.Domain.Name) })
-	var listed []jsontext.Value
-	for _, tool := range in.Listing {
-		listed = append(listed, tool.Definition)
-	}
-	return report.New(replaced, listed, shown.Instructions(ctx), nil).Cost, nil
+	return report.New(replaced, shown.List(ctx), shown.Instructions(ctx), nil).Cost, nil
 }

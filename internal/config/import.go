@@ -146,7 +146,8 @@ var spelling = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func identity(s clients.Server) string {
 	s = s.Rewrite(func(_, text string) string { return spelling().ReplaceAllString(text, "$${$1}") })
 	text, _ := json.Marshal(clients.Server{
-		Command: s.Command, Args: s.Args, Env: s.Env, EnvFile: s.EnvFile, Cwd: s.Cwd, URL: s.URL, Headers: s.Headers, OAuth: s.OAuth,
+		Command: s.Command, Args: s.Args, Env: s.Env, EnvFile: s.EnvFile, Cwd: s.Cwd,
+		URL: s.URL, Headers: s.Headers, HeadersHelper: s.HeadersHelper, OAuth: s.OAuth,
 	}, json.Deterministic(true))
 	return string(text)
 }
