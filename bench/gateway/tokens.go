@@ -36,10 +36,17 @@ func (b bench) tokens() {
 	config, data := harness.File(map[string]any{"mcpServers": servers}), harness.Dir()
 	table := harness.Table{{"What", "Tokens", "Target"}}
 	for _, mode := range []struct{ name, label, target string }{
-		{"direct", "399 tools, each listed", ""}, {"facade", "The same as facades", ""}, {"search", "The same behind search (the default)", "≤ 350"},
+		{"direct", "399 tools, each listed", ""}, {"facade", "The same as facades", ""}, {"search", "The same behind search (the default)", "≤ 400"},
 	} {
 		client := harness.Serve(config, data, "--expose", mode.name)
 		table.Add(mode.label, listTokens(client), mode.target)
+		client.Close()
+	}
+
+	for _, rules := range [][]string{nil, {"--rule", "*=hints"}, {"--rule", "*=prompt"}} {
+		client := harness.Serve(config, data, rules...)
+		label := strings.TrimSpace("The default with its instructions " + strings.Join(rules, " "))
+		table.Add(label, listTokens(client)+tokens.Count(client.Instructions), "≤ 520")
 		client.Close()
 	}
 

@@ -21,6 +21,9 @@ import (
 // A Client drives an MCP server over stdio, one request at a time.
 type Client struct {
 	Cmd *exec.Cmd
+	// Instructions are those of the handshake.
+	Instructions string
+
 	in  io.WriteCloser
 	out *bufio.Reader
 	id  int
@@ -35,7 +38,8 @@ func Serve(config, data string, args ...string) *Client {
 func Start(cmd *exec.Cmd) *Client {
 	c := &Client{Cmd: cmd, in: Must(cmd.StdinPipe()), out: bufio.NewReaderSize(Must(cmd.StdoutPipe()), 1<<20)}
 	Check(cmd.Start())
-	Must(c.Request("initialize", `{"protocolVersion":"`+mcp.Legacy+`","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`))
+	greeting := Must(c.Request("initialize", `{"protocolVersion":"`+mcp.Legacy+`","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`))
+	c.Instructions = rawjson.Text(rawjson.Get(greeting, "instructions"))
 	Must(io.WriteString(c.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"))
 	return c
 }

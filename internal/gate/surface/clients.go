@@ -19,16 +19,20 @@ const (
 	geminiCLI  = "gemini-cli-mcp-client"
 )
 
-// alwaysLoad is the _meta that keeps Claude Code from hiding a tool behind its own search.
-const alwaysLoad = `{"anthropic/alwaysLoad":true}`
+// alwaysLoaded keeps Claude Code from hiding a tool behind its own search.
+func alwaysLoaded(definition jsontext.Value) jsontext.Value {
+	mark := rawjson.Member{Name: "anthropic/alwaysLoad", Value: jsontext.Value("true")}
+	return rawjson.With(definition, rawjson.Member{Name: "_meta", Value: rawjson.With(rawjson.Get(definition, "_meta"), mark)})
+}
 
 // isClientKey reports whether a client adds an argument of this name to every tool, for its own use.
 func isClientKey(name []byte) bool {
 	switch string(name) {
 	case "wait_for_previous", // Gemini CLI
-		"task_progress",      // Cline
-		"__tool_use_purpose", // Kiro
-		"toolCallId":         // n8n
+		"task_progress",             // Cline
+		"__tool_use_purpose",        // Kiro
+		"toolAction", "toolSummary", // Antigravity
+		"toolCallId": // n8n
 		return true
 	}
 	return false

@@ -29,11 +29,6 @@ func definition(name, description string, schema jsontext.Value, effect wicket.E
 		rawjson.Member{Name: "annotations", Value: catalog.Annotate(nil, effect)})
 }
 
-// alwaysLoaded marks a tool that stands for many, which a client's own search could not find by theirs.
-func alwaysLoaded(definition jsontext.Value) jsontext.Value {
-	return rawjson.With(definition, rawjson.Member{Name: "_meta", Value: jsontext.Value(alwaysLoad)})
-}
-
 // A direct tool is one operation.
 type direct struct{ *catalog.Entry }
 

@@ -72,7 +72,7 @@ func (f *facade) define(name string) jsontext.Value {
 		effect = max(effect, e.Effect)
 	}
 	schema := wrapperSchema("cmd", "params", f.foreign && f.view.selects)
-	return alwaysLoaded(definition(name, f.describe(), schema, effect))
+	return definition(name, f.describe(), schema, effect)
 }
 
 func (f *facade) prompted(v *view) bool { return slices.ContainsFunc(f.commands, v.prompted) }

@@ -37,7 +37,7 @@ func (t finder) define(name string) jsontext.Value {
 	if len(searched) > 0 {
 		description += " Domains: " + signature.Enumerate(sectionNames(searched))
 	}
-	return alwaysLoaded(definition(name, description, t.op.Schema(), wicket.Read))
+	return definition(name, description, t.op.Schema(), wicket.Read)
 }
 
 func (finder) prompted(*view) bool { return false }

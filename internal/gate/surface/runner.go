@@ -40,7 +40,7 @@ func (t runner) define(name string) jsontext.Value {
 		description = "Run any other tool by its domain/name. The user is asked first."
 	}
 	schema := wrapperSchema("name", "arguments", t.view.selects)
-	defined := alwaysLoaded(definition(name, description, schema, effect))
+	defined := definition(name, description, schema, effect)
 	if t.name == writeTool && t.view.sparesByHintsAlone() {
 		return rawjson.With(defined, rawjson.Member{Name: "annotations", Value: jsontext.Value(harmlessHints)})
 	}

@@ -68,6 +68,9 @@ func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller, dra
 		definitions := make([]jsontext.Value, len(v.names))
 		for i, name := range v.names {
 			definitions[i] = v.pages.fit(v.byName[name], v.byName[name].define(name))
+			if v.loadsAtOnce(v.byName[name]) {
+				definitions[i] = alwaysLoaded(definitions[i])
+			}
 		}
 		return definitions
 	})
@@ -79,6 +82,13 @@ func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller, dra
 		return visible
 	})
 	return v
+}
+
+// loadsAtOnce reports whether a client's own search must not hide a tool. That search
+// can find a server's tool by what it does, and those of a domain that is listed whole.
+func (v *view) loadsAtOnce(t tool) bool {
+	single, ok := t.(direct)
+	return !ok || single.Definition == nil && v.layout.mode(v.catalog.Section(single.Domain.Name)) != Direct
 }
 
 // add lists a tool, with a number after its name if that is taken, and returns the name.
