@@ -76,6 +76,8 @@ class Job:
         return (yield from self.call(step.server, step.tool, step.arguments))
 
     def by_wicket(self, step):
+        if self.client.full_name("wicket", step.server) in self.turn.tools:
+            return (yield from self.by_facade(step))
         name = f"{step.server}/{step.tool}"
         known = [line for line in self.turn.request.split("\\n") if name + "(" in line]
         if not known:
@@ -93,6 +95,15 @@ class Job:
             return (yield from self.call("wicket", runner, step.arguments))
         result = yield from self.call("wicket", runner, {"name": name, "arguments": step.arguments})
         if "long.txt" in step.arguments.get("path", "") and "line 1 of" in result:
+            yield from self.read_on(result)
+        return result
+
+    def by_facade(self, step):
+        description = re.search(rf'_{step.server}_write", ?"description": ?"([^"]*)', self.turn.request)
+        is_change = description and re.search(rf"[ ,]{step.tool}[(,]", description[1])
+        facade = step.server + "_write" if is_change else step.server
+        result = yield from self.call("wicket", facade, {"cmd": step.tool, "params": step.arguments})
+        if "long.txt" in step.arguments.get("path", ""):
             yield from self.read_on(result)
         return result
 

@@ -97,7 +97,8 @@ def compare(label, before, after):
           f"turns {len(before.requests)} to {len(after.requests)}, tokens {tokens(before.requests)} to {tokens(after.requests)}")
 
 
-def check(home, label, modes, also=()):
+def check(home, setup, modes, also):
+    label = f"{home.client.name} {setup}"
     before = {mode: home.do_job(mode, through_wicket=False) for mode in modes}
     if "attended" in before:
         assert sum(outcome.ran for outcome in before["attended"].outcomes) >= 7, f"{label}: the job fails without Wicket"
@@ -106,7 +107,7 @@ def check(home, label, modes, also=()):
         next(script)
     original = home.settings()
     home.run("wicket", "import")
-    home.run("wicket", "install", home.client.name)
+    home.run("wicket", "install", home.client.name, *(["--expose", "facade"] if setup == "facades" else []))
     for mode in modes:
         compare(f"{label}, {mode}", before[mode], home.do_job(mode, through_wicket=True))
     for script in scripts:
@@ -189,6 +190,7 @@ def main():
         (gemini, "trusted", ["unattended"], [gemini_takes_any_selection]),
         (gemini, "ruled", ["attended", "unattended", "bypassing"], []),
         (opencode, "plain", ["unattended"], []),
+        (opencode, "facades", ["unattended"], []),
         (opencode, "crowded", ["unattended"], []),
         (opencode, "ruled", ["attended", "unattended"], []),
         (claude, "plain", ["attended"], []),
@@ -197,7 +199,7 @@ def main():
     root, chosen = sys.argv[1], sys.argv[2:]
     for client, setup, modes, also in runs:
         if client.name in chosen or not chosen:
-            check(Home(root, client, model, setup), f"{client.name} {setup}", modes, also)
+            check(Home(root, client, model, setup), setup, modes, also)
 
 
 main()

@@ -11,13 +11,16 @@ import (
 	"wicket.example/wicket/internal/search/report"
 )
 
+// turnTokens is about what a client sends on each turn besides its MCP tools, and so what one search costs.
+const turnTokens = 10_000
+
 // A clientCost is what one client's servers cost, listed whole and behind Wicket.
 type clientCost struct {
 	report.Cost
 	// Searches is set for a client that can leave tools unlisted itself, and then pays neither figure in full.
 	Searches bool `json:"searchesTools"`
 
-	direct bool
+	expose surface.Mode
 }
 
 // costsIn returns the cost in each client's file, as it is or would be after `wicket install`. The servers must have loaded.
@@ -46,7 +49,7 @@ func costsIn(ctx context.Context, a *app.App, targets []config.Target) []clientC
 func costOf(ctx context.Context, a *app.App, client clients.Client, in *config.Installation) (clientCost, error) {
 	cost, err := a.CostIn(ctx, in)
 	cost.Name = string(client)
-	return clientCost{Cost: cost, Searches: client.SearchesTools(), direct: in.Launch.Expose == surface.Direct}, err
+	return clientCost{Cost: cost, Searches: client.SearchesTools(), expose: in.Launch.Expose}, err
 }
 
 // usersClients returns the user's file of each client that has one.
@@ -63,7 +66,7 @@ func usersClients() []config.Target {
 
 func (e *env) showCost(c clientCost) {
 	switch {
-	case c.Searches && c.direct:
+	case c.Searches && c.expose == surface.Direct:
 		e.printf("\n%s searches Wicket's %s itself, so they cost what they would without Wicket.", c.Name, counted(c.Tools, "tool"))
 	case c.Searches:
 		e.printf("\n%s can search tools itself. Where it does, Wicket's list adds %s tokens to every request.", c.Name, commas(c.After))
@@ -71,6 +74,9 @@ func (e *env) showCost(c clientCost) {
 	default:
 		e.printf("\nIn %s:", c.Name)
 		e.showBars(c.Cost)
+		if c.Before < turnTokens && c.expose == "" {
+			e.printf("With so few tools, searching can cost more than this saves. `wicket install %s --expose facade` needs no search.", c.Name)
+		}
 	}
 }
 

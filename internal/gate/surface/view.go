@@ -84,11 +84,15 @@ func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller, dra
 	return v
 }
 
-// loadsAtOnce reports whether a client's own search must not hide a tool. That search
-// can find a server's tool by what it does, and those of a domain that is listed whole.
+// loadsAtOnce reports whether a client's own search must not hide a tool. That search is
+// left a server's pinned tools, and those of a domain that is listed whole.
 func (v *view) loadsAtOnce(t tool) bool {
 	single, ok := t.(direct)
-	return !ok || single.Definition == nil && v.layout.mode(v.catalog.Section(single.Domain.Name)) != Direct
+	if !ok {
+		return true
+	}
+	namedByHits := single.Definition == nil || v.standsAlone(single.Entry)
+	return namedByHits && v.layout.mode(v.catalog.Section(single.Domain.Name)) != Direct
 }
 
 // add lists a tool, with a number after its name if that is taken, and returns the name.
