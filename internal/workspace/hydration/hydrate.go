@@ -233,6 +233,7 @@ func (d *domain) tasksPart(s *record.Space, where record.Where, archived bool, l
 		shown := task.Outline()
 		if s.Detail != wicket.Minimal {
 			shown.Project, shown.Priority, shown.Due, shown.Overdue, shown.BlockedBy = task.Project, task.Priority, task.Due, task.Overdue, task.BlockedBy
+			shown.Assignee = task.Assignee
 		}
 		p.items = append(p.items, item{0, func(int) (any, func(*briefing)) {
 			return shown, func(b *briefing) { b.Tasks = append(b.Tasks, shown) }

@@ -3,37 +3,62 @@ package record
 import (
 	"cmp"
 	"math"
+	"slices"
+	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
 )
 
-// A pastText is the title and body that a record had at a version.
-type pastText struct {
-	Version  int64  `json:"version"`
-	Title    string `json:"title,omitempty"`
-	Body     string `json:"body,omitempty"`
-	Replaced Time   `json:"replacedAt"`
+// A Past is what one change replaced in a record that was at Version.
+type Past struct {
+	// ID and Date are set if this is a record of its own, which a later one replaced.
+	ID      int64  `json:"id,omitzero"`
+	Date    string `json:"date,omitempty"`
+	Version int64  `json:"version"`
+	// Title and Body are empty if the change left both alone.
+	Title    string            `json:"title,omitempty"`
+	Body     string            `json:"body,omitempty"`
+	Changes  List[FieldChange] `json:"changes,omitempty"`
+	Author   string            `json:"by,omitempty"`
+	Replaced Time              `json:"replacedAt,omitzero"`
 }
 
-// storedBody returns the value of a record's column "body", if it has that.
-func storedBody[T any, R Row[T]](row R) (body string, stored bool) {
-	for _, column := range row.Columns() {
-		if column.Name == "body" {
-			return *column.Field.(*string), true
-		}
-	}
-	return "", false
+// A FieldChange is the change of one of a table's tracked columns.
+type FieldChange struct {
+	Field string `json:"field"`
+	From  string `json:"from"`
+	To    string `json:"to"`
 }
 
-// keepText saves the text that a change replaces, so that a wrong one loses nothing.
-func keepText[T any, R Row[T]](s *Space, before, after R) error {
-	h := before.head()
-	old, stored := storedBody(before)
-	if now, _ := storedBody(after); !stored || old == now && h.Title == after.head().Title {
+// keepPast saves what a change replaces, so that a wrong one loses nothing.
+func (t *Table[T, R]) keepPast(s *Space, before, after R) error {
+	names := t.columnNames()
+	body := slices.Index(names, "body")
+	if body < 0 {
 		return nil
 	}
-	_, err := s.Exec(`INSERT INTO past_texts (workspace, id, version, replaced, title, body) VALUES (?, ?, ?, ?, ?, ?)`, h.ID, h.Version, int64(s.Now), h.Title, old)
+	h, old, now := before.head(), valuesOf(before), valuesOf(after)
+	var past Past
+	rewritten := old[body] != now[body] || h.Title != after.head().Title
+	if rewritten {
+		past.Title, past.Body = h.Title, old[body].(string)
+	}
+	for _, name := range t.Tracked {
+		if i := slices.Index(names, name); old[i] != now[i] {
+			past.Changes = append(past.Changes, FieldChange{name, old[i].(string), now[i].(string)})
+			past.Author = s.Caller
+		}
+	}
+	if !rewritten && past.Changes == nil {
+		return nil
+	}
+	changes, err := past.Changes.Value()
+	if err != nil {
+		return err
+	}
+	_, err = s.Exec(`INSERT INTO past_texts (workspace, id, version, replaced, title, body, changes, author)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, h.ID, h.Version, int64(s.Now), past.Title, past.Body, changes, past.Author)
 	return err
 }
 
@@ -43,9 +68,33 @@ type History struct {
 	Page
 }
 
+// PastOf returns up to limit of a record's changes, newest first, from before a version unless that is 0.
+func PastOf(s *Space, id, before int64, limit int) ([]Past, error) {
+	rows := s.Query(`SELECT version, title, body, changes, author, replaced FROM past_texts
+		WHERE workspace = ? AND id = ? AND version < ? ORDER BY version DESC LIMIT ?`,
+		id, cmp.Or(before, math.MaxInt64), limit)
+	return db.All(rows, func(p *Past) []any {
+		return []any{&p.Version, &p.Title, &p.Body, &p.Changes, &p.Author, &p.Replaced}
+	})
+}
+
+// ReplyPast replies with a page of a history. Cursor gives the number that follows a row.
+func ReplyPast(s *Space, history []Past, limit int, cursor func(Past) int64) *wicket.Result {
+	row := func(i int) Past {
+		if s.Detail == wicket.Minimal {
+			history[i].Body = ""
+		}
+		return history[i]
+	}
+	return Rows(s, len(history), limit, row, func(last int) int64 { return cursor(history[last]) })
+}
+
 // HistoryOp returns the command history, for a table with the column "body".
 func HistoryOp[T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
 	description := "List the titles and bodies that one " + t.Noun + " had before, newest first, to undo a wrong change."
+	if t.Tracked != nil {
+		description += " Changes of " + strings.Join(t.Tracked, " and ") + " are listed too."
+	}
 	return Op(t.Store, "history", wicket.Read, description, func(s *Space, p History) (*wicket.Result, error) {
 		limit, before, err := p.Bounds(5)
 		if err != nil {
@@ -55,14 +104,7 @@ func HistoryOp[T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
 		if err != nil {
 			return nil, err
 		}
-		texts, err := db.All(s.Query(`SELECT version, title, body, replaced FROM past_texts WHERE workspace = ? AND id = ? AND version < ?
-			ORDER BY version DESC LIMIT ?`, R(row).head().ID, cmp.Or(before, math.MaxInt64), limit+1),
-			func(p *pastText) []any { return []any{&p.Version, &p.Title, &p.Body, &p.Replaced} })
-		return Rows(s, len(texts), limit, func(i int) pastText {
-			if s.Detail == wicket.Minimal {
-				texts[i].Body = ""
-			}
-			return texts[i]
-		}, func(last int) int64 { return texts[last].Version }), err
+		history, err := PastOf(s, R(row).head().ID, before, limit+1)
+		return ReplyPast(s, history, limit, func(past Past) int64 { return past.Version }), err
 	})
 }

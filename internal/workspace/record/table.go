@@ -52,6 +52,8 @@ type Table[T any, R Row[T]] struct {
 	Noun  string // in messages
 	// Named, if set, finds the id that a key or a hash stands for.
 	Named func(s *Space, name string) (int64, error)
+	// Tracked names the text columns whose changes are in the history, beside the title and the body.
+	Tracked []string
 	// Saved, if set, follows every change within its transaction, and may refuse
 	// it. Before is nil for a new record, and after for one that is purged.
 	Saved func(s *Space, before, after *T) error
@@ -189,7 +191,7 @@ func (t *Table[T, R]) Change(s *Space, row *T, edit func() error) error {
 	}
 	_, err := s.Tx.Exec(s.Ctx, `UPDATE `+t.Name+` SET `+strings.Join(assignments, ", ")+` WHERE workspace = ? AND id = ?`, append(args, s.Workspace, h.ID)...)
 	if err == nil {
-		err = keepText(s, R(&before), R(row))
+		err = t.keepPast(s, &before, row)
 	}
 	if err != nil {
 		return err

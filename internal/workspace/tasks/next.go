@@ -14,7 +14,7 @@ const urgency = `priority DESC, due_at = 0, due_at, status <> 'in_progress', id`
 
 type nextParams struct {
 	record.Filter
-	Assignee string `json:"assignee,omitzero"`
+	Assignee string `json:"assignee,omitzero" jsonschema:"only this one's tasks, with those in progress"`
 	record.Page
 }
 
@@ -24,13 +24,22 @@ func (t *Store) next(s *record.Space, p nextParams) (*wicket.Result, error) {
 		return nil, err
 	}
 	where, err := p.Where(s)
-	if err == nil {
-		where, err = stillToDo(s, where.Is("assignee", strings.TrimSpace(p.Assignee)), p.ProjectKey != "")
-	}
 	if err != nil {
 		return nil, err
 	}
-	ready, waiting, err := mostUrgent(s, where, offset+int64(limit)+1)
+	assignee := strings.TrimSpace(p.Assignee)
+	open, err := stillToDo(s, where.Is("assignee", assignee), p.ProjectKey != "")
+	if err != nil {
+		return nil, err
+	}
+	offered := open
+	if assignee == "" {
+		offered = open.And("status <> 'in_progress'")
+		if err := t.noteRunning(s, open); err != nil {
+			return nil, err
+		}
+	}
+	ready, waiting, err := mostUrgent(s, offered, offset+int64(limit)+1)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +49,15 @@ func (t *Store) next(s *record.Space, p nextParams) (*wicket.Result, error) {
 	ready, after := record.Window(ready, offset, limit)
 	tasks, err := t.load(s, ready)
 	return record.Rows(s, len(tasks), limit, func(i int) Task { return record.Show(tasks[i], record.View{Detail: s.Detail}) }, after), err
+}
+
+// noteRunning says how many tasks are not offered because someone is at work on them.
+func (t *Store) noteRunning(s *record.Space, where record.Where) error {
+	running, err := t.Table.Count(s, where.And("status = 'in_progress'"))
+	if running > 0 {
+		s.Note(`%d in progress are left out: list {"status":"in_progress"}`, running)
+	}
+	return err
 }
 
 // Brief returns up to limit open tasks, those that are ready first, and how many

@@ -89,7 +89,9 @@ type Store struct {
 // New returns the tasks in a store. It does no I/O.
 func New(store *db.Store) *Store {
 	t := &Store{}
-	t.Table = &record.Table[Task, *Task]{Store: store, Name: "tasks", Noun: "task", Saved: t.saved}
+	t.Table = &record.Table[Task, *Task]{
+		Store: store, Name: "tasks", Noun: "task", Tracked: []string{"status", "assignee"}, Saved: t.saved,
+	}
 	return t
 }
 
@@ -98,15 +100,22 @@ func (t *Store) Domain() *wicket.Domain {
 	store := t.Table.Store
 	upsert := record.Op(store, "upsert", wicket.Write, "Create a task or, given an id, change only the given fields.", record.Atomic(t.upsert))
 	upsert.Keywords = "add new update edit todo subtask"
+	claim := record.Op(store, "claim", wicket.Write,
+		"Take a task, or the most urgent one that is ready and free, and start it. No two callers get the same one.",
+		record.Atomic(t.claim))
+	claim.Keywords = "take assign pick up"
+	next := record.Op(store, "next", wicket.Read,
+		"List the tasks that are ready to start, by priority and then due date.", t.next)
 	return &wicket.Domain{
 		Name:        "tasks",
 		Description: "Track work to do",
 		Instructions: "A task is ready when it is todo or in_progress, and all that it or a task above it depends on, " +
-			"and all its subtasks, are done or cancelled.",
+			"and all its subtasks, are done or cancelled. Beside other agents, claim a task before you work on it.",
 		Operations: []*wicket.Operation{
 			upsert.Common("id", "title", "priority", "due"),
 			record.Op(store, "set_status", wicket.Write, "Start, finish, block, cancel or reopen a task.", record.Atomic(t.setStatus)).Common(),
-			record.Op(store, "next", wicket.Read, "List the tasks that are ready to work on, by priority and then due date.", t.next),
+			next,
+			claim.Common("id"),
 			record.Op(store, "list", wicket.Read, "List tasks, newest first.", t.list),
 			record.Op(store, "get", wicket.Read, "Read one task whole, with its subtasks, what blocks it, and its latest notes.", t.get),
 			record.Op(store, "add_note", wicket.Write, "Add a dated note or comment to a task.", record.Atomic(t.addNote)),

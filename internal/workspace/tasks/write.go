@@ -23,6 +23,7 @@ type upsertParams struct {
 	Assignee  *string       `json:"assignee,omitzero"`
 	Parent    *int64        `json:"parentId,omitzero" alias:"parent" jsonschema:"the task that this is a subtask of, whose project and priority a new one takes; 0 for none"`
 	DependsOn *[]int64      `json:"dependsOn,omitzero" alias:"dependencies,deps" jsonschema:"the ids of all tasks that must be finished first"`
+	takeover
 	record.Guard
 }
 
@@ -46,6 +47,12 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 			task.Due, task.dueAt = p.Due.Text, p.Due.End
 		}
 		err := cmp.Or(record.SetText(&task.Body, p.Body, "body", record.MaxBody), record.SetLine(&task.Assignee, p.Assignee, "assignee", record.MaxName), p.Apply(s, &task.Head))
+		if err != nil {
+			return err
+		}
+		if takesOver(&before, task) {
+			err = p.allow(s, &before)
+		}
 		return cmp.Or(err, record.Required("title", task.Title))
 	})
 	// Nothing waits for a new task but its parent, and a new one that waits for nothing closes no circle.
@@ -65,6 +72,9 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		for _, twin := range twins {
 			s.Note("this is a new task; task %d has the same title and is unchanged", twin.ID)
 		}
+	}
+	if p.Status != nil && p.Assignee == nil {
+		noteRestart(s, &before, *p.Status)
 	}
 	s.NoteUnchanged(before.Head, task.Head)
 	return t.written(s, task, before.Status)
@@ -97,7 +107,13 @@ func (t *Store) place(s *record.Space, task *Task, p upsertParams) error {
 }
 
 func (t *Store) written(s *record.Space, task *Task, was Status) (*wicket.Result, error) {
-	if was.open() && !task.Status.open() {
+	ended := !task.Status.open() && task.Status != was
+	if ended {
+		if err := t.noteUnfinished(s, task); err != nil {
+			return nil, err
+		}
+	}
+	if ended && was.open() {
 		if err := t.noteFreed(s, task); err != nil {
 			return nil, err
 		}
@@ -107,25 +123,38 @@ func (t *Store) written(s *record.Space, task *Task, was Status) (*wicket.Result
 	return t.Table.Reply(s, &shown[0], record.Written), err
 }
 
+// noteUnfinished names what a task that has just ended was still waiting for.
+func (t *Store) noteUnfinished(s *record.Space, task *Task) error {
+	open := record.Where{}.And("deleted = 0 AND " + IsOpen)
+	subtasks, err := t.Table.Count(s, open.And("parent = ?", task.ID))
+	if subtasks > 0 {
+		s.Note("%d of its subtasks are still open", subtasks)
+	}
+	if err != nil || task.Status != Done || len(task.DependsOn) == 0 {
+		return err
+	}
+	const shown = 5
+	awaited, total, err := t.Table.Some(s, open.And("id IN (?)", []int64(task.DependsOn)), "id", shown)
+	for _, other := range awaited {
+		s.Note("it depends on task %d (%s), which is still open", other.ID, record.Clip(other.Title, 60))
+	}
+	if total > shown {
+		s.Note("and on %d more that are", total-shown)
+	}
+	return err
+}
+
 type statusParams struct {
 	record.ByID
 	Status Status `json:"status" enum:"todo,in_progress,blocked,done,cancelled"`
 }
 
 func (t *Store) setStatus(s *record.Space, p statusParams) (*wicket.Result, error) {
-	if !p.Status.open() {
-		open, err := t.Table.Count(s, record.Where{}.And("parent = ? AND parent <> 0 AND deleted = 0 AND "+IsOpen, p.ID))
-		if err != nil {
-			return nil, err
-		}
-		if open > 0 {
-			s.Note("%d of its subtasks are still open", open)
-		}
-	}
 	task, err := t.Table.Get(s, p.ID, p.IfVersion)
 	if err != nil {
 		return nil, err
 	}
+	noteRestart(s, task, p.Status)
 	was := task.Status
 	if err := t.Table.Change(s, task, func() error { task.Status = p.Status; return nil }); err != nil {
 		return nil, err
