@@ -89,6 +89,9 @@ func (r *restoration) restoreRows(tx *db.Tx, next marker) (err error) {
 	if r.summary.Rows, err = r.copy(next); err != nil {
 		return err
 	}
+	if err := tx.Backfill(r.ctx, r.migrations, r.summary.Workspaces); err != nil {
+		return err
+	}
 	// Running processes hold vectors in memory until the epoch changes.
 	if _, err := tx.Exec(r.ctx, `UPDATE vector_spaces SET epoch = ? WHERE workspace IN (?)`, rand.Int64(), r.summary.Workspaces); err != nil || !r.Replace {
 		return err
@@ -104,6 +107,7 @@ type restoration struct {
 	decoder     *jsontext.Decoder
 	tables      map[string][]db.Field
 	from        []string // the workspaces in the backup
+	migrations  []int64  // those that its rows had been through
 	rename      string
 	places      map[place]place // from the backup's to this data folder's
 	transfers   []*transfer
@@ -129,6 +133,7 @@ func (r *restoration) open(backup io.Reader) error {
 	if head.Version > formatVersion || slices.ContainsFunc(head.Migrations, func(v int64) bool { return !slices.Contains(known, v) }) {
 		return wicket.Errorf(wicket.Refused, "the backup is from a newer release of Wicket").WithHint("upgrade Wicket")
 	}
+	r.migrations = head.Migrations
 	r.from, r.summary.Workspaces, r.places = head.Workspaces, slices.Sorted(slices.Values(head.Workspaces)), map[place]place{}
 	for _, p := range slices.Concat(head.Places, placesOf(r.from...)) {
 		if r.places[p] = p; !p.isDatabase() && !p.isFolder() {

@@ -9,7 +9,7 @@ import (
 
 // Matches returns the rowids of the newest search entries that hold at least
 // one token from every group. It uses FTS5 on SQLite and a GIN index on
-// PostgreSQL. A token holds only letters, digits, marks, # and ^; with a final
+// PostgreSQL. Of ASCII, a token holds only letters, digits, # and ^; with a final
 // * it stands for all that start so.
 func (s *Store) Matches(ctx context.Context, groups [][]string, limit int) ([]int64, error) {
 	query, expression := s.dialect.match(groups)

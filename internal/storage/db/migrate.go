@@ -16,6 +16,10 @@ import (
 // A migration is NUMBER_name.sql for both dialects, or NUMBER_name.sqlite.sql
 // and NUMBER_name.postgres.sql. Once released, it never changes.
 //
+// One whose name ends in _backfill.sql is a single statement that brings rows up
+// to date, in the workspaces that its one argument lists. It is run again for
+// the rows of a backup that is older than it.
+//
 //go:embed migrations/*.sql
 var migrations embed.FS
 
@@ -62,8 +66,7 @@ func (s *Store) migrate(ctx context.Context, pool *sql.DB) error {
 		}
 		for _, version := range slices.Sorted(maps.Keys(pending)) {
 			for _, name := range pending[version] {
-				ddl, _ := migrations.ReadFile(name)
-				if _, err := tx.conn.ExecContext(ctx, s.dialect.schema(string(ddl))); err != nil {
+				if err := tx.apply(ctx, name); err != nil {
 					return fmt.Errorf("apply %s: %w", name, err)
 				}
 			}
@@ -73,6 +76,47 @@ func (s *Store) migrate(ctx context.Context, pool *sql.DB) error {
 		}
 		return nil
 	})
+}
+
+func (tx *Tx) apply(ctx context.Context, name string) error {
+	if !isBackfill(name) {
+		ddl, _ := migrations.ReadFile(name)
+		_, err := tx.conn.ExecContext(ctx, tx.store.dialect.schema(string(ddl)))
+		return err
+	}
+	workspaces, err := Column[string](tx.Query(ctx, `SELECT DISTINCT workspace FROM counters`))
+	if err != nil {
+		return err
+	}
+	return tx.backfill(ctx, name, workspaces)
+}
+
+func isBackfill(name string) bool { return strings.HasSuffix(name, "_backfill.sql") }
+
+func (tx *Tx) backfill(ctx context.Context, name string, workspaces []string) error {
+	statement, _ := migrations.ReadFile(name)
+	_, err := tx.Exec(ctx, string(statement), workspaces)
+	return err
+}
+
+// Backfill brings up to date the workspaces whose rows were copied in from a
+// store with only the applied migrations.
+func (tx *Tx) Backfill(ctx context.Context, applied []int64, workspaces []string) error {
+	pending, err := tx.store.pending(applied)
+	if err != nil {
+		return err
+	}
+	for _, version := range slices.Sorted(maps.Keys(pending)) {
+		for _, name := range pending[version] {
+			if !isBackfill(name) {
+				continue
+			}
+			if err := tx.backfill(ctx, name, workspaces); err != nil {
+				return fmt.Errorf("apply %s: %w", name, err)
+			}
+		}
+	}
+	return nil
 }
 
 func appliedVersions(ctx context.Context, q Querier) ([]int64, error) {

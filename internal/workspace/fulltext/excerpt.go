@@ -16,7 +16,7 @@ func Excerpt(text, query string, size int) (string, int) {
 	if len(text) <= size {
 		return text, 0
 	}
-	start := densest(text, chief(words.Terms(query)), size)
+	start := densest(text, chief(QueryTerms(query)), size)
 	end := min(len(text), start+size)
 	if end < len(text) {
 		if i := strings.LastIndexAny(text[start:end], " \n"); i > size*3/4 {
@@ -48,9 +48,9 @@ func densest(text string, terms []string, size int) int {
 		}
 		var set uint64
 		// A word that a cut splits counts for the piece in which it starts.
-		for _, word := range words.Split(text[at:min(len(text), end+size/16)]) {
+		for _, word := range words.SplitProse(text[at:min(len(text), end+size/16)]) {
 			if slices.ContainsFunc(terms, func(term string) bool { return term[0] == word[0] }) {
-				if i := slices.Index(terms, words.Stem(word)); i >= 0 {
+				if i := slices.Index(terms, words.Root(word)); i >= 0 {
 					set |= 1 << i
 				}
 			}

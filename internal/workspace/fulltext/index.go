@@ -58,17 +58,32 @@ func Facet(field, value string) string { return "#" + db.Token(field, value) }
 
 func (x Index) prefix(workspace string) string { return db.SearchPrefix(workspace, x.Kind) }
 
+// Terms returns the terms under which a text is indexed, in order.
+func Terms(text string) []string { return roots(words.SplitProse(text)) }
+
+// QueryTerms returns the terms that a search for a text looks up, in order.
+func QueryTerms(text string) []string { return roots(words.SplitQuestion(text)) }
+
+func roots(split []string) (terms []string) {
+	for _, word := range split {
+		if !words.IsStop(word) {
+			terms = append(terms, words.Root(word))
+		}
+	}
+	return terms
+}
+
 // tokens is an entry as it is stored.
 type tokens struct{ terms, marks string }
 
 func (e Entry) tokens() tokens {
-	marks := append(words.Terms(e.Context), e.Facets...)
+	marks := append(Terms(e.Context), e.Facets...)
 	var terms []string
-	for _, word := range words.Split(e.Title + " " + e.Title + " " + e.Body) { // a title counts twice
+	for _, word := range words.SplitProse(e.Title + " " + e.Title + " " + e.Body) { // a title counts twice
 		if words.IsStop(word) {
 			marks = append(marks, word)
 		} else {
-			terms = append(terms, words.Stem(word))
+			terms = append(terms, words.Root(word))
 		}
 	}
 	slices.Sort(terms)

@@ -21,6 +21,8 @@ const (
 	k1, b = 0.9, 0.4
 	// weak is the worth of a match in an entry's context, or at the start of a longer word.
 	weak = 0.5
+	// smallIndex is how many entries with none of the terms are imagined beside the real ones, for a term's rarity.
+	smallIndex = 20
 )
 
 // A Query is a question or some words, of which any may match.
@@ -28,6 +30,8 @@ type Query struct {
 	Text string
 	// Facets confines the search to entries that have one facet from every group.
 	Facets [][]string
+	// Prefer holds facets whose entries stay in the running among thousands of equal matches.
+	Prefer []string
 	// Among, unless nil, holds the only places to look at. All of them are ranked.
 	Among []Place
 }
@@ -36,6 +40,10 @@ type Query struct {
 type Hit struct {
 	Place Place
 	Score float32
+	// ByTerm is what each of the query's terms adds to Score, in the same order for all hits of a search.
+	ByTerm []float32
+	// Share is how much of the query the entry holds, from 0 to 1. Rare words count for more.
+	Share float32
 }
 
 // A term is one word of a query.
@@ -45,6 +53,8 @@ type term struct {
 	matches []int64 // the newest entries that hold it
 	common  bool    // more entries than those do
 	weight  float64
+	// rarity is like weight, but does not take a word for common because a tiny index has it twice.
+	rarity float64
 }
 
 type search struct {
@@ -57,13 +67,15 @@ type search struct {
 	limit     int // of matches for one lookup
 	// rough sums, for each entry, the weights of the terms that it is known to hold.
 	rough map[int64]float64
-	err   error
+	// rarities sums the rarity of all terms, whether or not any entry holds them.
+	rarities float64
+	err      error
 }
 
 // Search returns about n hits, best first, and whether a greater n could find more.
 func (x Index) Search(ctx context.Context, workspace string, query Query, n int) (hits []Hit, more bool, err error) {
 	s := &search{Index: x, ctx: ctx, workspace: workspace, facets: query.Facets}
-	texts := words.Terms(query.Text)
+	texts := QueryTerms(query.Text)
 	if s.onlyStops = len(texts) == 0; s.onlyStops {
 		texts = words.Split(query.Text)
 	}
@@ -88,6 +100,11 @@ func (x Index) Search(ctx context.Context, workspace string, query Query, n int)
 	rowids := s.leaders(n)
 	if more {
 		rowids = append(rowids, s.lookup(n/4, []string{markFavoured}, tokensOf(s.terms, ""))...)
+	}
+	if more && query.Prefer != nil {
+		for _, t := range s.terms[:min(len(s.terms), 3)] {
+			rowids = append(rowids, s.lookup(n/4, query.Prefer, []string{t.token()})...)
+		}
 	}
 	if s.err != nil || len(rowids) == 0 {
 		return nil, false, s.err
@@ -171,6 +188,8 @@ func (s *search) weigh() {
 		if t.weight = math.Log(1 + (max(0, total-held)+0.5)/(held+0.5)); t.open {
 			t.weight *= weak
 		}
+		t.rarity = math.Log((max(total, held) + smallIndex) / (held + 1))
+		s.rarities += t.rarity
 		for _, rowid := range t.matches {
 			s.rough[rowid] += t.weight
 		}
@@ -301,12 +320,15 @@ func (s *search) score(rowids []int64) ([]Hit, error) {
 	}, &workspace, &kind, &place, &stored.terms, &stored.marks)
 	hits := make([]Hit, len(entries))
 	for i, e := range entries {
-		damping, score := k1*(1-b+b*e.length*float64(len(entries))/lengths), 0.0
+		damping := k1 * (1 - b + b*e.length*float64(len(entries))/lengths)
+		hit := Hit{Place: e.place, ByTerm: entries[i].repeats[:len(s.terms)]}
 		for j, t := range s.terms {
 			repeats := float64(e.repeats[j])
-			score += t.weight * repeats * (k1 + 1) / (repeats + damping)
+			hit.ByTerm[j] = float32(t.weight * repeats * (k1 + 1) / (repeats + damping))
+			hit.Score += hit.ByTerm[j]
+			hit.Share += float32(min(repeats, 1) * t.rarity / s.rarities)
 		}
-		hits[i] = Hit{e.place, float32(score)}
+		hits[i] = hit
 	}
 	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Place, a.Place)) })
 	return hits, err

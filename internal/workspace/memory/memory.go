@@ -95,9 +95,10 @@ func New(store *db.Store, dense *vectors.Store) *Store {
 		Favour:  "importance - 5 + CASE WHEN pinned THEN 5 ELSE 0 END",
 		Thread:  "CASE WHEN chat_id = '' THEN title ELSE chat_id END",
 	}}
+	m.table = &record.Table[Memory, *Memory]{Store: store, Name: "memories", Noun: "memory", Saved: m.saved}
+	m.live.Reindex = m.table.Reindex
 	m.archive = m.live
 	m.archive.Kind = "archived memory"
-	m.table = &record.Table[Memory, *Memory]{Store: store, Name: "memories", Noun: "memory", Saved: m.saved}
 	return m
 }
 

@@ -47,6 +47,8 @@ type Corpus struct {
 	// Thread is an SQL expression. Records that were added one after another and
 	// have the same text there, unless it is empty, are read as one conversation.
 	Thread string
+	// Reindex makes the entries of some records anew, within a write.
+	Reindex func(s *Space, ids []int64) error
 }
 
 // A Hit is a record, or a part of one, that fits a query.
@@ -74,6 +76,9 @@ func (c *Corpus) Find(s *Space, search Search, where Where) (hits []Hit, limit i
 // Rank returns the records that fit the query and meet the conditions, best
 // first: at least need of them, if there are so many.
 func (c *Corpus) Rank(s *Space, query vectors.Query, where Where, need int) ([]Hit, error) {
+	if err := c.refresh(s); err != nil {
+		return nil, err
+	}
 	var hits []Hit
 	words := fulltext.Query{Text: query.Text, Facets: where.facets}
 	for n, more := candidates, true; more && len(hits) < need; n *= 8 {

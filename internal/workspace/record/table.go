@@ -216,6 +216,15 @@ func (t *Table[T, R]) insert(s *Space, row *T) (err error) {
 	return t.saved(s, nil, row)
 }
 
+// Reindex has Saved follow some records as if they had changed. It suits [Corpus.Reindex].
+func (t *Table[T, R]) Reindex(s *Space, ids []int64) error {
+	rows, err := t.Select(s, `id IN (?) ORDER BY id`, ids)
+	for i := 0; err == nil && i < len(rows); i++ {
+		err = t.saved(s, &rows[i], &rows[i])
+	}
+	return err
+}
+
 func (t *Table[T, R]) saved(s *Space, before, after *T) error {
 	if t.Saved == nil {
 		return nil
