@@ -79,6 +79,7 @@ func New(store *db.Store) *Store {
 		Long:  true,
 	}}
 	a.table = &record.Table[Artifact, *Artifact]{Store: store, Name: "artifacts", Noun: "artifact", Named: byHash, Saved: a.saved}
+	a.corpus.Reindex = a.table.Reindex
 	return a
 }
 

@@ -59,6 +59,7 @@ func New(store *db.Store, dense *vectors.Store) *Store {
 		Favour:   "CASE WHEN pinned THEN 5 ELSE 0 END",
 	}}
 	d.Table = &record.Table[Doc, *Doc]{Store: store, Name: "docs", Noun: "doc", Named: byKey, Saved: d.saved}
+	d.corpus.Reindex = d.Table.Reindex
 	return d
 }
 
