@@ -113,6 +113,27 @@ func (x Index) Search(ctx context.Context, workspace string, query Query, n int)
 	return hits, more, err
 }
 
+// Newest returns the n newest entries that have one facet from every group. They have no score.
+func (x Index) Newest(ctx context.Context, workspace string, facets [][]string, n int) ([]Hit, error) {
+	s := &search{Index: x, ctx: ctx, workspace: workspace, facets: facets}
+	rowids := s.lookup(n)
+	if len(rowids) == 0 {
+		return nil, s.err
+	}
+	var hits []Hit
+	var place Place
+	var owner, kind string
+	keep := func() error {
+		if owner == workspace && kind == x.Kind { // two workspaces can have the same prefix
+			hits = append(hits, Hit{Place: place})
+		}
+		return nil
+	}
+	rows := x.Store.Query(ctx, `SELECT workspace, kind, place FROM search_entries WHERE rowid IN (?)`, rowids)
+	err := rows.Each(keep, &owner, &kind, &place)
+	return hits, err
+}
+
 // chief returns the distinct texts, or of too many those that are repeated most and longest.
 func chief(texts []string) []string {
 	counts := map[string]int{}

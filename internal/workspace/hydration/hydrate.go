@@ -213,6 +213,7 @@ func (d *domain) memoriesPart(s *record.Space, where record.Where, pinned bool, 
 			shown := record.Show(m, record.View{Detail: wicket.Minimal})
 			if size > 0 {
 				shown.Title, shown.Project, shown.Text = m.Title, m.Project, text(m.Body, size)
+				shown.Key, shown.Date = m.Key, m.Day()
 			}
 			return shown, func(b *briefing) {
 				if pinned {

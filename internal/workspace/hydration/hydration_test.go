@@ -93,12 +93,21 @@ func TestHydrateKeepsToItsBudgetAndCountsTheRest(t *testing.T) {
 func TestHydrateShowsOneProjectAndNothingDenied(t *testing.T) {
 	each(t, func(t *testing.T, c *clients) {
 		for _, project := range []string{"", "web", "app"} {
-			c.memory.Text("add", object{"body": "in " + project, "projectKey": project})
+			c.memory.Text("add", object{"body": "in " + project, "projectKey": project, "date": "2020-03"})
 		}
 		c.memory.Text("add", `{"body":"expired","pinned":true,"ttlIso":"2001-01-01"}`)
-		c.expect("hydrate", `{"projectKey":"web"}`, `"data":{"recentMemories":[{"id":3,"projectKey":"web","body":"in web"},{"id":1,"body":"in "}]}`)
+		c.expect("hydrate", `{"projectKey":"web"}`, `"data":{"recentMemories":[`+
+			`{"id":3,"projectKey":"web","body":"in web","date":"2020-03"},{"id":1,"body":"in ","date":"2020-03"}]}`)
 		c.hidden = "memory"
 		c.expect("hydrate", `{}`, `{"ok":true,"cmd":"hydrate","note":"nothing is saved here yet"}`)
+	})
+}
+
+func TestHydrateShowsOnlyTheCurrentFact(t *testing.T) {
+	each(t, func(_ *testing.T, c *clients) {
+		c.memory.Text("add", `{"body":"Postgres","key":"db","pinned":true,"date":"2020"}`)
+		c.memory.Text("add", `{"body":"MySQL","key":"db","date":"2021"}`)
+		c.expect("hydrate", `{}`, `"data":{"pinnedMemories":[{"id":2,"body":"MySQL","key":"db","date":"2021"}]}`)
 	})
 }
 

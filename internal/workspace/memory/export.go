@@ -29,13 +29,16 @@ func (m *Store) Export(ctx context.Context, call *wicket.Call, w io.Writer) (cou
 	encoder := jsontext.NewEncoder(buffer)
 	err = s.Snapshot(func() error {
 		links, err := db.All(s.Query(`SELECT source, type, target FROM memory_links l WHERE workspace = ?
-			AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.target) = 0 ORDER BY source, target, type`), (*Link).fields)
+			AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.target) = 0
+			AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.source) = 0 ORDER BY source, target, type`), (*Link).fields)
 		if err != nil {
 			return err
 		}
 		from := map[int64][]Link{}
+		superseded := map[int64]bool{}
 		for _, link := range links {
 			from[link.From] = append(from[link.From], link)
+			superseded[link.To] = superseded[link.To] || link.Type == supersedes
 		}
 		for last := int64(0); ; {
 			page, err := m.table.Select(s, `deleted = 0 AND id > ? ORDER BY id LIMIT 500`, last)
@@ -44,6 +47,12 @@ func (m *Store) Export(ctx context.Context, call *wicket.Call, w io.Writer) (cou
 			}
 			for _, memory := range page {
 				memory.Links, memory.Version, last = from[memory.ID], 0, memory.ID
+				if memory.ReplacedBy != 0 && !superseded[memory.ID] { // the memory between the two is deleted
+					memory.Links = append(memory.Links, Link{memory.ReplacedBy, supersedes, memory.ID})
+				}
+				if memory.heldAt != 0 {
+					memory.Date = memory.Day()
+				}
 				counts.Memories, counts.Links = counts.Memories+1, counts.Links+len(memory.Links)
 				if err := json.MarshalEncode(encoder, memory); err != nil {
 					return err

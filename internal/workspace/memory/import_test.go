@@ -42,6 +42,46 @@ func TestImportAndExportCarryEverything(t *testing.T) {
 	})
 }
 
+func TestImportAndExportKeepWhatReplacedWhat(t *testing.T) {
+	const file = `{"body":"tabs","key":"indent"}
+		{"body":"spaces","key":"indent"}
+		{"body":"tabs","key":"indent"}
+		{"id":7,"body":"Postgres","date":"2020-03"}
+		{"id":8,"body":"MySQL","supersedes":[7]}
+		{"body":"SQLite","supersedes":[8]}`
+	dbtest.Each(t, func(t *testing.T, store *db.Store) {
+		m := New(store, nil)
+		c := domaintest.New(t, m.Domain())
+		load := func(text, want string) {
+			t.Helper()
+			for range 2 {
+				if _, err := m.Import(t.Context(), &c.Call, strings.NewReader(text)); err != nil {
+					t.Fatal(err)
+				}
+				var got string
+				for _, params := range []string{`{}`, `{"replaced":true}`} {
+					for _, memory := range domaintest.Run[[]Memory](c, "list", params).Data {
+						got += memory.Body + " "
+					}
+					got += "| "
+				}
+				if got != want {
+					t.Errorf("got %q, want %q", got, want)
+				}
+			}
+		}
+		load(file, "SQLite tabs | MySQL Postgres spaces tabs | ")
+		c.Text("delete", `{"id":5}`)
+		var exported strings.Builder
+		if _, err := m.Export(t.Context(), &c.Call, &exported); err != nil {
+			t.Fatal(err)
+		}
+		c.Call.Workspace = "other"
+		c.Text("add", `{"body":"none","key":"indent","date":"2001"}`)
+		load(exported.String(), "SQLite tabs | Postgres spaces tabs none | ")
+	})
+}
+
 func TestABadLineIsNamedAndNothingIsImported(t *testing.T) {
 	m := New(dbtest.SQLite(t), nil)
 	c := domaintest.New(t, m.Domain())

@@ -25,7 +25,9 @@ type imported struct {
 	Created  record.Time    `json:"createdAt,omitzero"`
 	Updated  record.Time    `json:"updatedAt,omitzero"`
 	Version  int64          `json:"version,omitzero"`
-	Links    []Link         `json:"links,omitzero"`
+	// ReplacedBy follows from the links.
+	ReplacedBy int64  `json:"replacedBy,omitzero"`
+	Links      []Link `json:"links,omitzero"`
 }
 
 // A graphLine is an entity or a relation in the file of the MCP project's own memory server.
@@ -120,15 +122,24 @@ func (f *importFile) read(value jsontext.Value) error {
 			return err
 		}
 	}
-	return f.add("id "+string(in.ID), in)
+	name := "id " + string(in.ID)
+	if in.ID == nil {
+		name = fmt.Sprint("memory ", len(f.memories))
+	}
+	for _, id := range in.Supersedes {
+		if err := f.addLink(name, supersedes, fmt.Sprint("id ", id)); err != nil {
+			return err
+		}
+	}
+	return f.add(name, in)
 }
 
 // add checks a memory as add would, without the store.
 func (f *importFile) add(name string, in imported) error {
-	trial := in.fields
+	trial := in.addParams
 	trial.ProjectKey = nil
 	var memory Memory
-	if err := trial.apply(&record.Space{}, &memory, &in.Body); err != nil {
+	if err := trial.fill(&record.Space{}, &memory); err != nil {
 		return err
 	}
 	project := strings.TrimSpace(*cmp.Or(in.ProjectKey, new("")))
@@ -137,7 +148,8 @@ func (f *importFile) add(name string, in imported) error {
 			return err
 		}
 	}
-	all := append(memory.Tags, project, memory.Title, memory.Body, memory.Scope, memory.Type, memory.UserID, memory.ChatID, memory.SourceKind, memory.SourceRef)
+	all := append(memory.Tags, project, memory.Key, memory.Title, memory.Body,
+		memory.Scope, memory.Type, memory.UserID, memory.ChatID, memory.SourceKind, memory.SourceRef)
 	if slices.ContainsFunc(all, func(text string) bool { return strings.ContainsRune(text, 0) }) {
 		return errors.New("text cannot hold a NUL character")
 	}
@@ -172,7 +184,8 @@ func (f *importFile) addEntity(entity graphLine) error {
 				body = body[:i]
 			}
 		}
-		in := imported{addParams: addParams{body, fields{Edit: record.Edit{Title: &entity.Name}, Type: &entity.EntityType}}}
+		given := fields{Edit: record.Edit{Title: &entity.Name}, Type: &entity.EntityType}
+		in := imported{addParams: addParams{Body: body, fields: given}}
 		if err := f.add(entityName(entity.Name), in); err != nil {
 			return err
 		}

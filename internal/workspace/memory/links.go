@@ -31,7 +31,7 @@ type Via struct {
 type linkParams struct {
 	From int64  `json:"from" alias:"id,fromId,source,sourceId" jsonschema:"a memory's id"`
 	To   int64  `json:"to" alias:"toId,target,targetId" jsonschema:"another memory's id"`
-	Type string `json:"type,omitzero" alias:"relation,linkType,kind" jsonschema:"in your own words; link's default is related, and unlink's is every type, both ways"`
+	Type string `json:"type,omitzero" alias:"relation,linkType,kind" jsonschema:"supersedes, or in your own words; link's default is related, and unlink's is every type, both ways"`
 }
 
 func (m *Store) link(s *record.Space, p linkParams) (*wicket.Result, error) {
@@ -43,7 +43,10 @@ func (m *Store) link(s *record.Space, p linkParams) (*wicket.Result, error) {
 			return nil, err
 		}
 	}
-	link, _, err := saveLink(s, Link{p.From, p.Type, p.To})
+	link, added, err := saveLink(s, Link{p.From, p.Type, p.To})
+	if err == nil && added && link.Type == supersedes {
+		err = m.supersede(s, link)
+	}
 	return s.Reply(link), err
 }
 
@@ -64,6 +67,9 @@ func (m *Store) unlink(s *record.Space, p linkParams) (*wicket.Result, error) {
 	removed, err := db.All(s.Query(`DELETE FROM memory_links WHERE workspace = ? AND `+condition+` RETURNING source, type, target`, args...), (*Link).fields)
 	if err == nil && removed == nil {
 		err = wicket.Errorf(wicket.NotFound, "there is no such link from %d to %d", p.From, p.To).WithHint("get shows a memory's links")
+	}
+	if err == nil {
+		err = followLinks(s, p.From, p.To)
 	}
 	return s.Reply(map[string][]Link{"removed": removed}), err
 }
@@ -105,7 +111,8 @@ func (m *Store) related(s *record.Space, p relatedParams) (*wicket.Result, error
 	if err != nil {
 		return nil, err
 	}
-	where := current(s, record.Where{}.And("deleted = 0"), false)
+	// A link can lead to a replaced memory, which its row then says.
+	where := filter{}.searched(s, record.Where{}.And("deleted = 0"))
 	relatives, seen, err := follow(s, p, where)
 	if err != nil {
 		return nil, err

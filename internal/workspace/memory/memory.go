@@ -3,6 +3,7 @@ package memory
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"wicket.example/wicket"
@@ -16,6 +17,13 @@ import (
 type Memory struct {
 	record.Head
 	record.Text
+	Key string `json:"key,omitempty"`
+	// Date is the one that it was given. Replies show its [Memory.Day] here.
+	Date   string `json:"date,omitempty"`
+	heldAt record.Time
+	// ReplacedBy is the current memory that took its place, or 0.
+	ReplacedBy int64 `json:"replacedBy,omitzero"`
+
 	Scope      string       `json:"scope,omitempty"`
 	Type       string       `json:"memoryType,omitempty"`
 	Importance record.Level `json:"importance,omitzero"`
@@ -30,6 +38,9 @@ type Memory struct {
 	// Links are filled in by get and export, and Via by related.
 	Links []Link `json:"links,omitempty"`
 	Via   *Via   `json:"via,omitzero"`
+	// Supersedes and Similar are filled in by add.
+	Supersedes []int64   `json:"supersedes,omitempty"`
+	Similar    []Similar `json:"similar,omitempty"`
 }
 
 // Columns implements [record.Row].
@@ -40,7 +51,8 @@ func (m *Memory) Columns() []record.Column {
 		record.Col("user_id", &m.UserID), record.Col("chat_id", &m.ChatID),
 		record.Col("source_kind", &m.SourceKind), record.Col("source_ref", &m.SourceRef),
 		record.Col("fingerprint", new(m.fingerprint())), record.Col("text_key", new(int64(vectors.KeyOf(m.text())))),
-		record.Col("body", &m.Body),
+		record.Col("name", &m.Key), record.Col("held", &m.Date), record.Col("held_at", &m.heldAt),
+		record.Col("replaced_by", &m.ReplacedBy), record.Col("body", &m.Body),
 	}
 }
 
@@ -54,6 +66,9 @@ func (m *Memory) Shorten(view record.View) {
 		if m.Importance == record.Medium {
 			m.Importance = 0
 		}
+	}
+	if view.Use != record.Written || view.Detail == wicket.Full {
+		m.Date = m.Day()
 	}
 	m.Text.Shorten(view)
 }
@@ -78,6 +93,9 @@ func (m *Memory) text() string {
 
 const textSQL = "CASE WHEN title = '' THEN body ELSE title || '\n' || body END"
 
+// asksSQL is the condition that a memory in a thread holds a question mark, other than inside a URL.
+const asksSQL = "(chat_id <> '' OR title <> '') AND (body || ' ' LIKE '%? %' OR body LIKE '%?\n%' OR body LIKE '%？%')"
+
 // A Store holds every workspace's memories.
 type Store struct {
 	table *record.Table[Memory, *Memory]
@@ -88,42 +106,52 @@ type Store struct {
 // New returns the memories in a store. Dense may be nil. It does no I/O.
 func New(store *db.Store, dense *vectors.Store) *Store {
 	m := &Store{live: record.Corpus{
-		Index:   fulltext.Index{Store: store, Kind: "memory"},
-		Vectors: dense,
-		Dense:   dense.Collection(vectors.Source{Table: "memories", Text: textSQL}),
-		Rows:    "memories",
-		Favour:  "importance - 5 + CASE WHEN pinned THEN 5 ELSE 0 END",
-		Thread:  "CASE WHEN chat_id = '' THEN title ELSE chat_id END",
+		Index:     fulltext.Index{Store: store, Kind: "memory"},
+		Vectors:   dense,
+		Dense:     dense.Collection(vectors.Source{Table: "memories", Text: textSQL}),
+		Rows:      "memories",
+		Favour:    "importance - 5 + CASE WHEN pinned THEN 5 ELSE 0 END",
+		Thread:    "CASE WHEN chat_id = '' THEN title ELSE chat_id END",
+		Asks:      asksSQL,
+		Date:      momentSQL,
+		Successor: "CASE WHEN deleted = 0 THEN replaced_by ELSE 0 END",
 	}}
-	m.table = &record.Table[Memory, *Memory]{Store: store, Name: "memories", Noun: "memory", Saved: m.saved}
+	m.table = &record.Table[Memory, *Memory]{Store: store, Name: "memories", Noun: "memory", Named: byKey, Saved: m.saved}
 	m.live.Reindex = m.table.Reindex
 	m.archive = m.live
 	m.archive.Kind = "archived memory"
+	m.live.Reorder = m.newestFirst
 	return m
 }
 
 // Domain returns the domain "memory".
 func (m *Store) Domain() *wicket.Domain {
 	store := m.table.Store
-	add := record.Op(store, "add", wicket.Write, "Remember something, and get its id. Adding the same memory again keeps one.", record.Atomic(m.add))
+	add := record.Op(store, "add", wicket.Write,
+		"Remember something, and get its id and the memories most like it. With key or supersedes it replaces "+
+			"an outdated one. Adding the same memory again keeps one.", m.add)
 	add.Keywords = "save store note fact"
-	search := record.Op(store, "search", wicket.Read, "Find memories by a question or some words, best first. Pins, importance and recency break near ties.", m.search)
+	history := record.Op(store, "history", wicket.Read,
+		"List the texts that one memory had before, newest first, and then the memories that it replaced.", m.history)
+	search := record.Op(store, "search", wicket.Read,
+		"Find current memories by a question or some words, best first. Of close matches the newer is first.", m.search)
 	search.Keywords = "recall look up"
 	return &wicket.Domain{
-		Name:         "memory",
-		Description:  "Lasting memory across chats",
-		Instructions: "Keep one fact in each memory, and search before you add. Expired and archived memories stay out of lists and searches.",
+		Name:        "memory",
+		Description: "Lasting memory across chats",
+		Instructions: "Keep one fact in each memory. When a fact changes, add it with the same key, or with supersedes. " +
+			"Replaced, expired and archived memories stay out of lists and searches.",
 		Operations: []*wicket.Operation{
-			add.Common("title", "tags"),
+			add.Common("title", "tags", "key", "supersedes"),
 			search.Common(),
 			record.Op(store, "get", wicket.Read, "Read one memory whole, with its links.", m.get),
 			record.Op(store, "list", wicket.Read, "List memories, newest first.", m.list),
 			record.Op(store, "update", wicket.Write, "Change the given fields of a memory, and leave the others alone. history keeps the earlier text.", record.Atomic(m.update)),
-			record.HistoryOp(m.table),
+			history,
 			record.Op(store, "pin", wicket.Write, "Pin or unpin a memory. A pinned one is part of every hydrate, and prune spares it.", record.Atomic(m.pin)),
 			record.Op(store, "archive", wicket.Write, "Put a memory away, out of lists and searches, or bring it back.", record.Atomic(m.shelve)),
 			record.DeleteOp[record.ByID](m.table, "Delete a memory, to forget it."),
-			record.Op(store, "link", wicket.Write, "Link one memory to another, with a type such as supersedes.", record.Atomic(m.link)),
+			record.Op(store, "link", wicket.Write, "Link one memory to another. The type supersedes makes the first replace the second.", record.Atomic(m.link)),
 			record.Op(store, "unlink", wicket.Write, "Remove a link between two memories.", record.Atomic(m.unlink)),
 			record.Op(store, "related", wicket.Read, "List the memories that are linked to one, and then those that are similar to it.", m.related),
 			record.Op(store, "embed", wicket.Write, "Compute the vectors that memories lack for search by meaning, and return when done.", m.embed),
@@ -147,33 +175,43 @@ func (m *Store) corpus(memory *Memory) *record.Corpus {
 }
 
 // saved keeps the index, the vectors and the links in step with a memory.
-func (m *Store) saved(s *record.Space, before, after *Memory) (err error) {
-	id, from, to := cmp.Or(after, before).ID, m.corpus(before), m.corpus(after)
-	if from != nil && from != to {
-		err = from.Replace(s.Ctx, s.Tx, s.Workspace, id)
-	}
-	if err == nil && to != nil {
-		index := to.Replace
-		if from != to {
-			index = to.Add
-		}
-		err = index(s.Ctx, s.Tx, s.Workspace, id, fulltext.Entry{
-			Title: after.Title, Body: after.Body, Favoured: after.Pinned || after.Importance >= record.High,
-			Facets: after.Facets("scope", after.Scope, "type", after.Type, "user_id", after.UserID, "chat_id", after.ChatID),
-		})
-	}
-	if err != nil || before != nil && after != nil && before.text() == after.text() {
+func (m *Store) saved(s *record.Space, before, after *Memory) error {
+	if err := m.index(s, before, after); err != nil {
 		return err
 	}
-	if after != nil {
-		text := after.text()
-		s.AfterCommit(func() { m.live.Dense.Add(s.Workspace, text) })
-		return nil
+	if after == nil {
+		if err := unlinkErased(s, before.ID); err != nil {
+			return err
+		}
+		return vectors.Forget(s.Ctx, s.Tx, s.Workspace, "memories", vectors.KeyOf(before.text()))
 	}
-	for _, end := range []string{"source", "target"} {
-		if _, err := s.Exec(`DELETE FROM memory_links WHERE workspace = ? AND `+end+` = ?`, id); err != nil {
+	if text := after.text(); before == nil || before.text() != text {
+		s.AfterCommit(func() { m.live.Dense.Add(s.Workspace, text) })
+	}
+	if before != nil && before.Deleted != after.Deleted {
+		return followLinks(s, after.ID)
+	}
+	return nil
+}
+
+// index keeps a replaced memory's entry, so that a question that matches it leads to its successor.
+func (m *Store) index(s *record.Space, before, after *Memory) error {
+	id, from, to := cmp.Or(after, before).ID, m.corpus(before), m.corpus(after)
+	if from != nil && from != to {
+		if err := from.Replace(s.Ctx, s.Tx, s.Workspace, id); err != nil {
 			return err
 		}
 	}
-	return vectors.Forget(s.Ctx, s.Tx, s.Workspace, "memories", vectors.KeyOf(before.text()))
+	if to == nil {
+		return nil
+	}
+	facets := after.Facets("scope", after.Scope, "type", after.Type, "user_id", after.UserID, "chat_id", after.ChatID)
+	entry := fulltext.Entry{
+		Title: after.Title, Body: after.Body, Favoured: after.Pinned || after.Importance >= record.High,
+		Facets: slices.Concat(facets, changeIn(after.opening()).facets(), []string{record.WeekFacet(after.moment())}),
+	}
+	if from == to {
+		return to.Replace(s.Ctx, s.Tx, s.Workspace, id, entry)
+	}
+	return to.Add(s.Ctx, s.Tx, s.Workspace, id, entry)
 }

@@ -63,7 +63,7 @@ func TestEveryFieldIsKeptAndUpdatesLeaveOthersAlone(t *testing.T) {
 			"ttlIso":"2999-01-02T03:04+01:00","userId":"u","chatId":"c","sourceKind":"url","sourceRef":"r"}`)
 		c.Text("update", `{"id":2,"body":"changed","ifVersion":1}`)
 		c.contains("get", `{"id":"2"}`, `"id":2,"title":"T","projectKey":"Web","tags":["a","b"],"version":2`,
-			`"body":"changed","scope":"team","memoryType":"fact","importance":8,"pinned":true,"ttlIso":"2999-01-02T02:04:00Z","userId":"u","chatId":"c","sourceKind":"url","sourceRef":"r"`)
+			`"body":"changed"`, `"scope":"team","memoryType":"fact","importance":8,"pinned":true,"ttlIso":"2999-01-02T02:04:00Z","userId":"u","chatId":"c","sourceKind":"url","sourceRef":"r"`)
 		c.Fail("update", `{"id":2,"body":"stale","ifVersion":1}`, wicket.Conflict)
 		c.contains("update", `{"id":2,"body":"changed"}`, `"version":2`)
 		c.contains("update", `{"id":2,"ttlIso":"","tags":[],"projectKey":"","pinned":false}`, "!ttlIso", "!tags", "!projectKey", "!pinned")

@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"wicket.example/wicket"
@@ -41,8 +43,27 @@ func (p pruneParams) where(s *record.Space) (record.Where, error) {
 	if p.OlderThanDays == nil && p.MaxImportance == 0 && !p.Archived {
 		tests = tests.And("FALSE")
 	}
-	where, err := p.Where(s)
+	where, err := narrow(s, p.Filter, "deleted = 0")
 	return where.And("NOT pinned").And("(expires BETWEEN 1 AND ? OR "+tests.SQL()+")", append([]any{int64(s.Now)}, tests.Args...)...), err
+}
+
+// deleteWithHistory deletes memories with those that they replaced, which would otherwise be current again.
+func (m *Store) deleteWithHistory(s *record.Space, doomed []Memory) error {
+	ids := make([]int64, len(doomed))
+	for i, memory := range doomed {
+		ids[i] = memory.ID
+	}
+	replaced, err := m.table.Select(s, `replaced_by > 0 AND replaced_by IN (?) AND deleted = 0 AND NOT (id IN (?))`, ids, ids)
+	if err != nil {
+		return err
+	}
+	if len(replaced) > 0 {
+		s.Note("%d memories that they had replaced went with them", len(replaced))
+	}
+	all := slices.Concat(replaced, doomed)
+	// The replaced go first, so that none is current in between.
+	slices.SortStableFunc(all, func(a, b Memory) int { return cmp.Compare(b.ReplacedBy, a.ReplacedBy) })
+	return m.table.Delete(s, all)
 }
 
 func (m *Store) prune(s *record.Space, p pruneParams) (*wicket.Result, error) {
@@ -54,7 +75,7 @@ func (m *Store) prune(s *record.Space, p pruneParams) (*wicket.Result, error) {
 			doomed, total, err = m.table.Some(s, where, "id", maxPruned)
 		}
 		if err == nil && p.Apply {
-			err = m.table.Delete(s, doomed)
+			err = m.deleteWithHistory(s, doomed)
 		}
 		return err
 	}

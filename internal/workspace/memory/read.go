@@ -19,6 +19,7 @@ func (m *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	if memory.expired(s) {
 		s.Note("it has expired")
 	}
+	noteReplaced(s, memory)
 	const shown = 50
 	if memory.Links, err = linksOf(s, []int64{p.ID}, shown+1); err != nil {
 		return nil, err
@@ -32,6 +33,7 @@ func (m *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 
 // filter is the parameters that narrow memories, beyond those of every record.
 type filter struct {
+	Key           string       `json:"key,omitzero"`
 	Scope         string       `json:"scope,omitzero"`
 	Type          string       `json:"memoryType,omitzero" alias:"type,kind"`
 	UserID        string       `json:"userId,omitzero"`
@@ -39,9 +41,10 @@ type filter struct {
 	Pinned        *bool        `json:"pinned,omitzero"`
 	MinImportance record.Level `json:"minImportance,omitzero" jsonschema:"low, medium, high, or 1 to 10"`
 	Archived      bool         `json:"archived,omitzero" jsonschema:"the archived ones instead"`
+	Replaced      bool         `json:"replaced,omitzero" jsonschema:"the replaced ones instead"`
 }
 
-func (f filter) add(where record.Where) record.Where {
+func (f filter) add(s *record.Space, where record.Where) record.Where {
 	where = where.Is("scope", record.Fold(f.Scope)).Is("type", record.Fold(f.Type)).
 		Is("user_id", strings.TrimSpace(f.UserID)).Is("chat_id", strings.TrimSpace(f.ChatID))
 	switch {
@@ -57,15 +60,41 @@ func (f filter) add(where record.Where) record.Where {
 	if f.Archived {
 		where = where.Only("archived")
 	}
+	if f.Replaced {
+		where = where.Only("replaced_by > 0")
+	}
+	switch key := record.Fold(f.Key); {
+	case key == "":
+	case f.Replaced:
+		where = where.Only("name = ?", key)
+	default:
+		where = where.Only(`id IN (SELECT `+currentSQL+` FROM `+keyed+`)`, s.Workspace, key)
+	}
 	return where
 }
 
-// current leaves out expired memories, and archived ones unless they are asked for.
-func current(s *record.Space, where record.Where, archived bool) record.Where {
-	if !archived {
+// Current confines where to the memories that lists show: those that are not replaced, archived or expired.
+func Current(s *record.Space, where record.Where) record.Where { return filter{}.listed(s, where) }
+
+// listed is like Current, but for the replaced or archived memories if those are asked for.
+func (f filter) listed(s *record.Space, where record.Where) record.Where {
+	if !f.Replaced {
+		where = where.And("replaced_by = 0")
+	}
+	return f.searched(s, where)
+}
+
+// searched is like listed, but lets replaced memories pass, for a search to follow to their successors.
+func (f filter) searched(s *record.Space, where record.Where) record.Where {
+	if !f.Archived {
 		where = where.And("NOT archived")
 	}
 	return where.And("(expires = 0 OR expires > ?)", int64(s.Now))
+}
+
+// narrow returns a filter's conditions on memories, which since and until test by their dates.
+func narrow(s *record.Space, f record.Filter, condition string) (record.Where, error) {
+	return f.Narrow(s, record.DatedBy(filteredSQL).And(condition))
 }
 
 type listParams struct {
@@ -74,14 +103,18 @@ type listParams struct {
 }
 
 func (m *Store) list(s *record.Space, p listParams) (*wicket.Result, error) {
-	where, err := p.Where(s)
+	state := "deleted = 0"
+	if p.Deleted {
+		state = "deleted > 0"
+	}
+	where, err := narrow(s, p.Filter, state)
 	if err != nil {
 		return nil, err
 	}
 	if !p.Deleted {
-		where = current(s, where, p.Archived)
+		where = p.listed(s, where)
 	}
-	return m.table.List(s, p.add(where), p.Page, nil)
+	return m.table.List(s, p.add(s, where), p.Page, nil)
 }
 
 type searchParams struct {
@@ -90,11 +123,18 @@ type searchParams struct {
 }
 
 func (m *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) {
-	where, err := p.Where(s)
+	where, err := narrow(s, p.Filter, "deleted = 0")
 	if err != nil {
 		return nil, err
 	}
-	hits, limit, after, err := m.corpus(&Memory{Archived: p.Archived}).Find(s, p.Search, p.add(current(s, where, p.Archived)))
+	corpus := *m.corpus(&Memory{Archived: p.Archived})
+	if p.Replaced || p.Archived {
+		corpus.Successor, corpus.Reorder = "", nil
+		where = p.listed(s, where)
+	} else {
+		where = p.searched(s, where)
+	}
+	hits, limit, after, err := corpus.Find(s, p.Search, p.add(s, where))
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +149,7 @@ func (m *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 // Brief returns up to limit of the pinned memories, the most important first, or
 // of the others, the newest first, and how many there are.
 func (m *Store) Brief(s *record.Space, where record.Where, pinned bool, limit int) ([]Memory, int, error) {
-	where, order := filter{Pinned: &pinned}.add(current(s, where, false)), "id DESC"
+	where, order := filter{Pinned: &pinned}.add(s, Current(s, where)), "id DESC"
 	if pinned {
 		order = "importance DESC, id DESC"
 	}

@@ -10,9 +10,10 @@ import (
 )
 
 type stats struct {
-	// Total counts those that are neither archived, expired nor deleted.
+	// Total counts those that are neither replaced, archived, expired nor deleted.
 	Total      int            `json:"total"`
 	Pinned     int            `json:"pinned,omitzero"`
+	Replaced   int            `json:"replaced,omitzero"`
 	Archived   int            `json:"archived,omitzero"`
 	Expired    int            `json:"expired,omitzero"`
 	Deleted    int            `json:"deleted,omitzero"`
@@ -23,7 +24,7 @@ type stats struct {
 }
 
 func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) {
-	where, err := p.Narrow(s, record.Where{})
+	where, err := narrow(s, p, "TRUE")
 	if err != nil {
 		return nil, err
 	}
@@ -32,11 +33,13 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 	var n int
 	types, projects := map[string]int{}, map[string]int{}
 	// These are the columns of an index, in its order, so one pass over that counts all.
-	const state = `expires, archived, pinned, deleted, project, type`
+	const state = `expires, archived, pinned, deleted, project, type, replaced_by`
 	err = s.Query(`SELECT `+state+`, count(*) FROM memories WHERE workspace = ? AND `+where.SQL()+` GROUP BY `+state, where.Args...).Each(func() error {
 		switch {
 		case group.Deleted != 0:
 			out.Deleted += n
+		case group.ReplacedBy != 0:
+			out.Replaced += n
 		case group.expired(s):
 			out.Expired += n
 		case group.Archived:
@@ -50,12 +53,12 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 			projects[group.Project] += n
 		}
 		return nil
-	}, &group.Expires, &group.Archived, &group.Pinned, &group.Deleted, &group.Project, &group.Type, &n)
+	}, &group.Expires, &group.Archived, &group.Pinned, &group.Deleted, &group.Project, &group.Type, &group.ReplacedBy, &n)
 	if err != nil || s.Detail == wicket.Minimal {
 		return s.Reply(out), err
 	}
 	out.ByType, out.ByProject = commonest(types), commonest(projects)
-	where = current(s, where.And("deleted = 0"), false)
+	where = Current(s, where.And("deleted = 0"))
 	err = s.Query(`SELECT count(*) FROM memory_links l WHERE workspace = ? AND
 		EXISTS (SELECT 1 FROM memories m WHERE m.workspace = l.workspace AND id = source AND `+where.SQL()+`)`, where.Args...).Scan(&out.Links)
 	if err == nil {

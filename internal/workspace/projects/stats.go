@@ -2,6 +2,7 @@ package projects
 
 import (
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/memory"
 	"wicket.example/wicket/internal/workspace/record"
 	"wicket.example/wicket/internal/workspace/tasks"
 )
@@ -37,7 +38,7 @@ func (d *domain) stats(s *record.Space, p statsParams) (*wicket.Result, error) {
 	}
 	out.Projects += count("projects", "projects", where)
 	out.Docs, out.Artifacts = count("docs", "docs", where), count("artifacts", "artifacts", where)
-	out.Memories = count("memory", "memories", where.And("NOT archived AND (expires = 0 OR expires > ?)", int64(s.Now)))
+	out.Memories = count("memory", "memories", memory.Current(s, where))
 	out.OverdueTasks = count("tasks", "tasks", where.And(tasks.IsOpen).And("due_at BETWEEN 1 AND ?", int64(s.Now)))
 	if err == nil && d.visible(s.Ctx, "tasks") {
 		var status string

@@ -26,7 +26,12 @@ type Where struct {
 	facets [][]string
 	// narrow says that the caller gave a filter, which few rows may pass.
 	narrow bool
+	// date is the SQL expression that since and until test, if that is not the time of the last change.
+	date string
 }
+
+// DatedBy returns no conditions yet, for rows whose since and until test an SQL expression.
+func DatedBy(expression string) Where { return Where{date: expression} }
 
 // And returns w with one more condition.
 func (w Where) And(condition string, args ...any) Where {
@@ -80,8 +85,8 @@ func (h *Head) Facets(pairs ...string) (facets []string) {
 type Filter struct {
 	ProjectKey string   `json:"projectKey,omitzero" alias:"projectId,project" jsonschema:"only this project and its subprojects"`
 	Tags       []string `json:"tags,omitzero" alias:"tag" jsonschema:"only those with all of these tags"`
-	Since      Date     `json:"since,omitzero" jsonschema:"only those last changed on or after this ISO 8601 date or time"`
-	Until      Date     `json:"until,omitzero" jsonschema:"only those last changed on or before this ISO 8601 date or time"`
+	Since      Lookback `json:"since,omitzero" jsonschema:"only those from then on: an ISO 8601 date or time, or one such as 7d or last week"`
+	Until      Lookback `json:"until,omitzero" jsonschema:"only those up to then, given likewise"`
 }
 
 // Where returns the filter's conditions on records that are not deleted.
@@ -107,11 +112,15 @@ func (f Filter) Narrow(s *Space, w Where) (Where, error) {
 		const items = `',' || substr(tags, 2, length(tags) - 2) || ','`
 		w = w.Only(`replace(`+items+`, ?, '') <> `+items, ","+string(quoted)+",").facet("tag", tag)
 	}
+	date := cmp.Or(w.date, "updated")
+	if f.Since.Start > s.Now {
+		s.Note("since is in the future")
+	}
 	if f.Since.Start != 0 {
-		w = w.Only("updated >= ?", int64(f.Since.Start))
+		w = w.Only(date+" >= ?", int64(f.Since.Start))
 	}
 	if f.Until.End != 0 {
-		w = w.Only("updated <= ?", int64(f.Until.End))
+		w = w.Only(date+" <= ?", int64(f.Until.End))
 	}
 	return w, err
 }

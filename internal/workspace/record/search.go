@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
-	"wicket.example/wicket"
-	"wicket.example/wicket/internal/search/fusion"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/workspace/fulltext"
@@ -47,6 +46,15 @@ type Corpus struct {
 	// Thread is an SQL expression. Records that were added one after another and
 	// have the same text there, unless it is empty, are read as one conversation.
 	Thread string
+	// Asks is an SQL condition: that a record in a thread holds a question.
+	Asks string
+	// Date, if set, is an SQL expression for when a record held. A period that a
+	// question names then counts, and each entry must have the [WeekFacet] of its date.
+	Date string
+	// Successor is an SQL expression for the id of the record that is found in a row's place, or 0.
+	Successor string
+	// Reorder, if set, has the last word on the order of the hits for a question about the present.
+	Reorder func(s *Space, question string, hits []Hit, where Where) ([]Hit, error)
 	// Reindex makes the entries of some records anew, within a write.
 	Reindex func(s *Space, ids []int64) error
 }
@@ -55,11 +63,18 @@ type Corpus struct {
 type Hit struct {
 	fulltext.Place
 	Score float32
+	// Share and ByTerm say how it matches the query's words, as in [fulltext.Hit].
+	Share  float32
+	ByTerm []float32
+	// InDialogue says that it is a turn of a conversation.
+	InDialogue bool
 
-	key     vectors.Key
-	favour  int
-	updated Time
-	thread  string
+	key       vectors.Key
+	favour    int
+	date      Time
+	thread    string
+	asks      bool
+	successor int64
 }
 
 // Find returns one page of a search's hits, best first, and the cursor function for [Rows].
@@ -75,42 +90,131 @@ func (c *Corpus) Find(s *Space, search Search, where Where) (hits []Hit, limit i
 
 // Rank returns the records that fit the query and meet the conditions, best
 // first: at least need of them, if there are so many.
-func (c *Corpus) Rank(s *Space, query vectors.Query, where Where, need int) ([]Hit, error) {
+func (c *Corpus) Rank(s *Space, query vectors.Query, where Where, need int) (hits []Hit, err error) {
 	if err := c.refresh(s); err != nil {
 		return nil, err
 	}
-	var hits []Hit
 	words := fulltext.Query{Text: query.Text, Facets: where.facets}
-	for n, more := candidates, true; more && len(hits) < need; n *= 8 {
-		var matches []fulltext.Hit
-		var err error
-		if matches, more, err = c.Search(s.Ctx, s.Workspace, words, n); err != nil {
+	var named *period
+	if !query.Like {
+		named, words.Text = c.periodIn(s, query.Text)
+	}
+	if named != nil {
+		words.Prefer = named.facets()
+	}
+	if hits, err = c.byWords(s, words, where, need); err != nil {
+		return nil, err
+	}
+	if !query.Like {
+		if hits, err = c.readInContext(s, hits, where); err != nil {
 			return nil, err
 		}
-		if hits, err = c.admit(s, matches, where); err != nil {
+	}
+	if hits, err = c.addMeaning(s, query, where, hits, need); err != nil {
+		return nil, err
+	}
+	lendWithinThreads(hits)
+	if hits, err = c.succeed(s, hits, where); err != nil {
+		return nil, err
+	}
+	if named != nil {
+		if hits, err = c.favourPeriod(s, hits, *named, where, need); err != nil {
 			return nil, err
 		}
-		if more && len(hits) < need && n == candidates && where.narrow && !c.Long {
+	}
+	order(s, hits)
+	aboutNow := named == nil || named.nearness(s.Now) == 1
+	if c.Reorder == nil || query.Like || !aboutNow {
+		return hits, nil
+	}
+	return c.Reorder(s, query.Text, hits, where)
+}
+
+// Glance returns, best first, those of about n best matches by words that meet
+// the conditions. It costs a fraction of Rank.
+func (c *Corpus) Glance(s *Space, text string, where Where, n int) ([]Hit, error) {
+	matches, _, err := c.Search(s.Ctx, s.Workspace, fulltext.Query{Text: text, Facets: where.facets}, n)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := c.admit(s, matches, where)
+	if err != nil {
+		return nil, err
+	}
+	hits, err = c.succeed(s, hits, where)
+	order(s, hits)
+	return hits, err
+}
+
+// Marked returns those of the n newest records with one of the facets that meet the conditions. They have no score.
+func (c *Corpus) Marked(s *Space, facets []string, where Where, n int) ([]Hit, error) {
+	if len(facets) == 0 {
+		return nil, nil
+	}
+	matches, err := c.Newest(s.Ctx, s.Workspace, append(slices.Clip(where.facets), facets), n)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := c.admit(s, matches, where)
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.successor != 0 }), err
+}
+
+// order breaks near ties, and sorts the hits.
+func order(s *Space, hits []Hit) {
+	for i, hit := range hits {
+		hits[i].Score *= 1 + (float32(hit.favour)+freshness(s, hit.date))/100
+	}
+	slices.SortFunc(hits, func(a, b Hit) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID(), a.ID()), cmp.Compare(a.Part(), b.Part()))
+	})
+}
+
+// byWords goes down the matches until need of them meet the conditions, or there are no more.
+func (c *Corpus) byWords(s *Space, words fulltext.Query, where Where, need int) ([]Hit, error) {
+	for n := candidates; ; n *= 8 {
+		matches, more, err := c.Search(s.Ctx, s.Workspace, words, n)
+		if err != nil {
+			return nil, err
+		}
+		hits, err := c.admit(s, matches, where)
+		if err != nil || !more {
+			return hits, err
+		}
+		shown, err := c.succeed(s, slices.Clone(hits), where)
+		if err != nil || len(shown) >= need {
+			return hits, err
+		}
+		if n == candidates && where.narrow && !c.Long {
 			if words.Among, err = c.passing(s, where); err != nil {
 				return nil, err
 			}
 		}
 	}
-	hits, err := c.addMeaning(s, query, where, hits, need)
-	if err != nil {
-		return nil, err
+}
+
+// succeed puts in the place of each record that was replaced its successor, if
+// that meets the conditions. A successor counts once, with the best of its scores.
+func (c *Corpus) succeed(s *Space, hits []Hit, where Where) ([]Hit, error) {
+	best := map[int64]Hit{}
+	for _, hit := range hits {
+		if hit.successor != 0 && hit.Score > best[hit.successor].Score {
+			best[hit.successor] = hit
+		}
 	}
-	lendWithinThreads(hits)
-	for i := range hits {
-		// Being new is worth 2%, and half of that after a month.
-		const month = 30 * 24 * 3600 * 1000
-		fresh := 2 / (1 + float32(max(0, s.Now-hits[i].updated))/month)
-		hits[i].Score *= 1 + (float32(hits[i].favour)+fresh)/100
-	}
-	slices.SortFunc(hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID(), a.ID()), cmp.Compare(a.Part(), b.Part()))
+	hits = slices.DeleteFunc(hits, func(hit Hit) bool {
+		earlier, succeeds := best[hit.ID()]
+		if succeeds && hit.Score > earlier.Score {
+			best[hit.ID()] = hit
+		}
+		return succeeds || hit.successor != 0
 	})
-	return hits, nil
+	successors, err := c.load(s, "id", slices.Collect(maps.Keys(best)), where)
+	for _, hit := range successors {
+		match := best[hit.ID()]
+		hit.Score, hit.Share, hit.ByTerm = match.Score, match.Share, match.ByTerm
+		hits = append(hits, hit)
+	}
+	return hits, err
 }
 
 // passing returns the places that meet the conditions, or nil if they are many.
@@ -133,26 +237,36 @@ func (c *Corpus) identity() string {
 	return "id"
 }
 
-// load returns the rows that have one of the values in a column and meet the
-// conditions. Those are selected and not filtered by, since a planner without
-// statistics could take their index for the better one.
-func (c *Corpus) load(s *Space, column string, values []int64, where Where) (hits []Hit, err error) {
+// load returns the rows that have one of the values in a column, and meet the conditions or have a successor.
+func (c *Corpus) load(s *Space, column string, values []int64, where Where) ([]Hit, error) {
 	if len(values) == 0 {
 		return nil, nil
 	}
+	return c.loadWhere(s, where, column+` IN (?)`, values)
+}
+
+// loadWhere is like load for the rows that some SQL picks. The conditions are selected and
+// not filtered by, since a planner without statistics could take their index for the better one.
+func (c *Corpus) loadWhere(s *Space, where Where, picked string, args ...any) (hits []Hit, err error) {
+	columns := []string{
+		where.SQL(), c.identity(), "text_key", cmp.Or(c.Favour, "0"), cmp.Or(c.Date, "updated"),
+		cmp.Or(c.Thread, "''"), cmp.Or(c.Asks, "FALSE"), cmp.Or(c.Successor, "0"),
+	}
+	query := `SELECT ` + strings.Join(columns, ", ") + ` FROM ` + c.Rows + ` WHERE workspace = ? AND ` + picked
 	var hit Hit
 	var meets bool
-	err = c.Store.Query(s.Ctx, `SELECT `+where.SQL()+`, `+c.identity()+`, text_key, `+cmp.Or(c.Favour, "0")+`, updated, `+cmp.Or(c.Thread, "''")+
-		` FROM `+c.Rows+` WHERE workspace = ? AND `+column+` IN (?)`, slices.Concat(where.Args, []any{s.Workspace, values})...).
-		Each(func() error {
-			if !c.Passages {
-				hit.Place = fulltext.PlaceOf(int64(hit.Place), 0)
-			}
-			if meets {
-				hits = append(hits, hit)
-			}
-			return nil
-		}, &meets, (*int64)(&hit.Place), (*int64)(&hit.key), &hit.favour, (*int64)(&hit.updated), &hit.thread)
+	keep := func() error {
+		if !c.Passages {
+			hit.Place = fulltext.PlaceOf(int64(hit.Place), 0)
+		}
+		if meets || hit.successor != 0 {
+			hits = append(hits, hit)
+		}
+		return nil
+	}
+	err = c.Store.Query(s.Ctx, query, slices.Concat(where.Args, []any{s.Workspace}, args)...).Each(keep,
+		&meets, (*int64)(&hit.Place), (*int64)(&hit.key), &hit.favour, (*int64)(&hit.date),
+		&hit.thread, &hit.asks, &hit.successor)
 	return hits, err
 }
 
@@ -172,75 +286,9 @@ func (c *Corpus) admit(s *Space, matches []fulltext.Hit, where Where) ([]Hit, er
 	for i := range hits {
 		match := best[identify(hits[i].Place)]
 		hits[i].Place, hits[i].Score = match.Place, match.Score
+		hits[i].Share, hits[i].ByTerm = match.Share, match.ByTerm
 	}
 	return hits, err
-}
-
-// addMeaning adds the rows that are nearest in meaning, and fuses the two scores.
-func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []Hit, need int) (_ []Hit, err error) {
-	if c.Vectors.Model() == nil {
-		return hits, nil
-	}
-	query.Limit = max(nearest, need)
-	known := map[fulltext.Place]bool{}
-	for _, hit := range hits {
-		query.Also, known[hit.Place] = append(query.Also, hit.key), true
-	}
-	if where.narrow {
-		query.Within, err = db.Column[vectors.Key](s.Query(`SELECT text_key FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`, append(where.Args, maxWithin+1)...))
-		if len(query.Within) == 0 {
-			return hits, err
-		}
-		if len(query.Within) > maxWithin {
-			query.Within, query.Limit = nil, 8*query.Limit
-		}
-	}
-	near, note := c.Dense.Search(s.Ctx, s.Workspace, query)
-	if s.Note("%s", note); near == nil {
-		return hits, nil
-	}
-	keys := make([]int64, 0, len(near))
-	for key := range near {
-		keys = append(keys, int64(key))
-	}
-	others, err := c.load(s, "text_key", keys, where)
-	if err != nil {
-		return nil, err
-	}
-	hits = append(hits, slices.DeleteFunc(others, func(hit Hit) bool { return known[hit.Place] })...)
-	lexical, dense := make([]float32, len(hits)), make([]float32, len(hits))
-	for i, hit := range hits {
-		cosine, embedded := near[hit.key]
-		if lexical[i], dense[i] = hit.Score, cosine; !embedded {
-			dense[i] = fusion.Unknown
-		}
-	}
-	for i, score := range fusion.Fuse(lexical, dense, c.Dense.Floor()) {
-		hits[i].Score = score
-	}
-	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Score <= 0 }), nil
-}
-
-// lendWithinThreads raises a hit that stands next to a better one in a
-// conversation, where an answer seldom repeats the words of its question. It
-// closes only part of the gap, so the better one stays ahead.
-func lendWithinThreads(hits []Hit) {
-	threaded := map[int64]Hit{}
-	for _, hit := range hits {
-		if hit.thread != "" {
-			threaded[hit.ID()] = hit
-		}
-	}
-	for i, hit := range hits {
-		for _, step := range []struct {
-			distance int64
-			share    float32
-		}{{-2, 0.4}, {-1, 0.6}, {1, 0.4}, {2, 0.3}} {
-			if other, ok := threaded[hit.ID()+step.distance]; ok && other.thread == hit.thread {
-				hits[i].Score = max(hits[i].Score, hit.Score+step.share*(other.Score-hit.Score))
-			}
-		}
-	}
 }
 
 // Load returns the records of hits, by id, and the hits whose records are still there.
@@ -261,20 +309,4 @@ func (t *Table[T, R]) ByIDs(s *Space, ids []int64) (map[int64]T, error) {
 		byID[R(&rows[i]).head().ID] = rows[i]
 	}
 	return byID, err
-}
-
-// Embed is the parameters of the command embed.
-type Embed struct {
-	ID int64 `json:"id,omitzero" jsonschema:"only this one"`
-}
-
-// Embed computes the vectors of some texts or, with nil, all that are missing.
-func (c *Corpus) Embed(s *Space, texts []string) (_ *wicket.Result, err error) {
-	embedded := len(texts)
-	if texts != nil {
-		err = c.Dense.Embed(s.Ctx, s.Workspace, texts...)
-	} else {
-		embedded, err = c.Dense.Complete(s.Ctx, s.Workspace, func(done, total int) { s.Progress(float64(done), float64(total), "embedding") })
-	}
-	return s.Reply(map[string]int{"embedded": embedded}), err
 }

@@ -1,0 +1,72 @@
+package record
+
+import (
+	"slices"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/search/fusion"
+	"wicket.example/wicket/internal/search/vectors"
+	"wicket.example/wicket/internal/storage/db"
+	"wicket.example/wicket/internal/workspace/fulltext"
+)
+
+// addMeaning adds the rows that are nearest in meaning, and fuses the two scores.
+func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []Hit, need int) (_ []Hit, err error) {
+	if c.Vectors.Model() == nil {
+		return hits, nil
+	}
+	query.Limit = max(nearest, need)
+	known := map[fulltext.Place]bool{}
+	for _, hit := range hits {
+		query.Also, known[hit.Place] = append(query.Also, hit.key), true
+	}
+	if where.narrow {
+		query.Within, err = db.Column[vectors.Key](s.Query(`SELECT text_key FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`, append(where.Args, maxWithin+1)...))
+		if len(query.Within) == 0 {
+			return hits, err
+		}
+		if len(query.Within) > maxWithin {
+			query.Within, query.Limit = nil, 8*query.Limit
+		}
+	}
+	near, note := c.Dense.Search(s.Ctx, s.Workspace, query)
+	if s.Note("%s", note); near == nil {
+		return hits, nil
+	}
+	keys := make([]int64, 0, len(near))
+	for key := range near {
+		keys = append(keys, int64(key))
+	}
+	others, err := c.load(s, "text_key", keys, where)
+	if err != nil {
+		return nil, err
+	}
+	hits = append(hits, slices.DeleteFunc(others, func(hit Hit) bool { return known[hit.Place] })...)
+	lexical, dense := make([]float32, len(hits)), make([]float32, len(hits))
+	for i, hit := range hits {
+		cosine, embedded := near[hit.key]
+		if lexical[i], dense[i] = hit.Score, cosine; !embedded {
+			dense[i] = fusion.Unknown
+		}
+	}
+	for i, score := range fusion.Fuse(lexical, dense, c.Dense.Floor()) {
+		hits[i].Score = score
+	}
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Score <= 0 }), nil
+}
+
+// Embed is the parameters of the command embed.
+type Embed struct {
+	ID int64 `json:"id,omitzero" jsonschema:"only this one"`
+}
+
+// Embed computes the vectors of some texts or, with nil, all that are missing.
+func (c *Corpus) Embed(s *Space, texts []string) (_ *wicket.Result, err error) {
+	embedded := len(texts)
+	if texts != nil {
+		err = c.Dense.Embed(s.Ctx, s.Workspace, texts...)
+	} else {
+		embedded, err = c.Dense.Complete(s.Ctx, s.Workspace, func(done, total int) { s.Progress(float64(done), float64(total), "embedding") })
+	}
+	return s.Reply(map[string]int{"embedded": embedded}), err
+}
