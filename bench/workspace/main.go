@@ -1,7 +1,8 @@
 // Command workspace measures the workspace through the real binary: safety under
-// many writers, speed at 100,000 memories, recall on LoCoMo and the cost of a list.
+// many writers, speed at 100,000 memories, facts that change, recall on LoCoMo
+// and the cost of a list.
 //
-// It takes the names of the parts to run; by default safety, tokens, scale and recall.
+// It takes the names of the parts to run: safety, claims, tokens, scale, facts and recall.
 package main
 
 import (
@@ -14,10 +15,13 @@ import (
 )
 
 func main() {
-	parts := map[string]func(){"safety": safety, "tokens": listTokens, "scale": scale, "recall": recall}
+	parts := map[string]func(){
+		"safety": safety, "tokens": listTokens, "scale": scale, "recall": recall,
+		"claims": claims, "facts": facts,
+	}
 	names := os.Args[1:]
 	if len(names) == 0 {
-		names = []string{"safety", "tokens", "scale", "recall"}
+		names = []string{"safety", "claims", "tokens", "scale", "facts", "recall"}
 	}
 	harness.Main(func() {
 		for _, name := range names {
@@ -30,8 +34,9 @@ func main() {
 type object = map[string]any
 
 type row struct {
-	ID    int64  `json:"id"`
-	Title string `json:"title"`
+	ID      int64  `json:"id"`
+	Title   string `json:"title"`
+	Similar []row  `json:"similar"`
 }
 
 func decode[T any](reply string) envelope.Reply[T] {

@@ -35,20 +35,49 @@ func recall() {
 		return
 	}
 	harness.Section("Workspace: recall on LoCoMo",
-		"Five conversations of LoCoMo (snap-research/locomo, labelled by its authors), each added to an empty workspace with the chat's date as the title: "+
-			"a memory for each turn, or for each chat. Recall is the mean share of a question's evidence among `memory/search`'s first results. "+
-			"The fusion's weight was chosen on these five. The FTS5 figures are for all ten.")
-	table := harness.Table{{"Search", "Turn recall@10", "Target", "Chat recall@5", "Target"}, {"Plain FTS5", 0.595, "", 0.861, ""}}
-	sqlite := func() (object, func()) { return object{}, func() {} }
-	table.Add("Words, SQLite", meanRecall("turn", 10, sqlite, ""), "≥ 0.65", meanRecall("chat", 5, sqlite, ""), "")
+		"Five conversations of LoCoMo (snap-research/locomo, labelled by its authors), each added to an empty "+
+			"workspace with the chat's date as the title: a memory for each turn, or for each chat. Recall is the "+
+			"mean share of a question's evidence among `memory/search`'s first results. The fusion's weight was "+
+			"chosen on these five. How turns are read in context was chosen on three, and the last column has "+
+			"the other two. The FTS5 figures are for all ten.")
+	table := harness.Table{
+		{"Search", "Chat recall@5", "Turn recall@10", "Target", "On the three", "On the other two"},
+		{"Plain FTS5", 0.861, 0.595, "", "", ""},
+	}
+	add := func(name, target string, store newStore, model string) {
+		chats, turns := recallOf("chat", 5, store, model), recallOf("turn", 10, store, model)
+		table.Add(name, chats.mean(), turns.mean(), target, turns.tuning.mean(), turns.others.mean())
+	}
+	add("Words, SQLite", "≥ 0.76", sqlite, "")
 	if os.Getenv("WICKET_TEST_POSTGRES") != "" {
-		table.Add("Words, PostgreSQL", meanRecall("turn", 10, postgres, ""), "within 0.03 of SQLite", meanRecall("chat", 5, postgres, ""), "the same")
+		add("Words, PostgreSQL", "≥ 0.76", postgres, "")
 	}
 	if model := harness.Data("all-MiniLM-L6-v2"); model != "" {
-		table.Add("Words and all-MiniLM-L6-v2", meanRecall("turn", 10, sqlite, model), "≥ 0.72", meanRecall("chat", 5, sqlite, model), "≥ 0.90")
+		add("Words and all-MiniLM-L6-v2", "≥ 0.82", sqlite, model)
 	}
 	table.Print()
 }
+
+// A tally sums the recall of some questions.
+type tally struct{ sum, questions float64 }
+
+func (t tally) mean() float64 { return t.sum / t.questions }
+
+// A split keeps apart the conversations on which ranking was tuned.
+type split struct{ tuning, others tally }
+
+func (s split) mean() float64 {
+	return (s.tuning.sum + s.others.sum) / (s.tuning.questions + s.others.questions)
+}
+
+func (s *split) of(path string) *tally {
+	if slices.Contains([]string{"conv-26.json", "conv-30.json", "conv-41.json"}, filepath.Base(path)) {
+		return &s.tuning
+	}
+	return &s.others
+}
+
+func sqlite() (object, func()) { return object{}, func() {} }
 
 // postgres returns the config of an empty schema, and a function that drops it.
 func postgres() (object, func()) {
@@ -74,11 +103,10 @@ func run(config, data string, args ...string) {
 // A newStore returns the config of an empty store, and a function that drops it.
 type newStore func() (config object, drop func())
 
-// meanRecall takes the conversations side by side, so that their waits for the disk overlap.
-func meanRecall(unit string, k int, store newStore, model string) float64 {
+// recallOf takes the conversations side by side, so that their waits for the disk overlap.
+func recallOf(unit string, k int, store newStore, model string) (recalled split) {
 	var mu sync.Mutex
 	var conversations sync.WaitGroup
-	var sum, questions float64
 	for _, path := range harness.Must(filepath.Glob(filepath.Join(harness.Data("locomo", unit), "*.json"))) {
 		var c corpus
 		harness.Check(json.Unmarshal(harness.Must(os.ReadFile(path)), &c))
@@ -89,11 +117,12 @@ func meanRecall(unit string, k int, store newStore, model string) float64 {
 			found := c.sumRecall(config, data, k, model)
 			mu.Lock()
 			defer mu.Unlock()
-			sum, questions = sum+found, questions+float64(len(c.Cases))
+			recalled.of(path).sum += found
+			recalled.of(path).questions += float64(len(c.Cases))
 		})
 	}
 	conversations.Wait()
-	return sum / questions
+	return recalled
 }
 
 func (c corpus) sumRecall(config, data string, k int, model string) (sum float64) {

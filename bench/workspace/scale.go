@@ -44,14 +44,20 @@ func scale() {
 	bodies := make([][]string, memories)
 	for i := range bodies {
 		bodies[i] = drawn(wordsEach)
-		fmt.Fprintf(&lines, `{"body":%q,"tags":["t%d"]}`+"\n", strings.Join(bodies[i], " "), i%100)
+		body := strings.Join(bodies[i], " ")
+		if i%10 == 0 {
+			body += fmt.Sprintf(". Moved from %s to %s", bodies[i][6], bodies[i][7])
+		}
+		date := time.Now().Add(time.Duration(i-memories) * 10 * time.Minute).Format(time.DateOnly)
+		fmt.Fprintf(&lines, `{"body":%q,"tags":["t%d"],"date":%q}`+"\n", body, i%100, date)
 	}
 	config, data, file := harness.File(object{}), harness.Dir(), filepath.Join(harness.Dir(), "memories.jsonl")
 	harness.Check(os.WriteFile(file, lines.Bytes(), 0o600))
 	imported := harness.Time(1, func(int) { run(config, data, "memory", "import", file) })
 
 	harness.Section("Workspace: 100,000 memories", fmt.Sprintf(
-		"Each memory has %d words from a Zipf vocabulary of %s, whose commonest word is in nine memories of ten. Times are for a whole call over stdio, with the audit log on. "+
+		"Each memory has %d words from a Zipf vocabulary of %s, whose commonest word is in nine memories of ten. "+
+			"They are dated over two years, and one in ten reports a change. Times are for a whole call over stdio, with the audit log on. "+
 			"Importing them took %s, and one fsync takes %s here. The last row's vectors have 384 dimensions and come from a stand-in service on loopback, so it is the time after the query is embedded.",
 		wordsEach, harness.Format(vocabulary), harness.Format(imported), harness.Format(fsync())))
 	table := harness.Table{{"Call", "Median", "95th percentile", "CPU", "Target", "server-memory"}}
@@ -70,7 +76,12 @@ func scale() {
 		return func(int) object { return object{"query": strings.Join(words(), " ")} }
 	}
 	ofOne := func() []string { return bodies[random.IntN(memories)][:6] }
-	measure("Add", "memory", "add", "≤ 2 ms and one fsync", "365 ms", func(int) object { return object{"body": strings.Join(drawn(wordsEach), " ")} })
+	measure("Add, with its look for similar ones", "memory", "add", "≤ 10 ms", "365 ms", func(int) object {
+		return object{"body": strings.Join(drawn(wordsEach), " ")}
+	})
+	measure("Add that replaces by key", "memory", "add", "≤ 10 ms", "", func(int) object {
+		return object{"body": strings.Join(drawn(wordsEach), " "), "key": "status"}
+	})
 	measure("Search, two rare words", "memory", "search", "≤ 10 ms", "255 ms", query(func() []string { return []string{word(2000 + random.IntN(9000)), word(2000 + random.IntN(9000))} }))
 	measure("Search, six words of one memory", "memory", "search", "≤ 10 ms", "", query(ofOne))
 	measure("Search, a rare word and the three commonest", "memory", "search", "≤ 10 ms", "", query(func() []string { return []string{word(2000 + random.IntN(9000)), word(0), word(1), word(2)} }))
@@ -78,6 +89,9 @@ func scale() {
 		return []string{word(random.IntN(5)), word(5 + random.IntN(5)), word(10 + random.IntN(5)), word(15 + random.IntN(5))}
 	}))
 	measure("Search, six words and a tag", "memory", "search", "≤ 10 ms", "", func(i int) object { return object{"query": strings.Join(ofOne(), " "), "tags": fmt.Sprint("t", i%100)} })
+	measure("Search, six words and a month", "memory", "search", "≤ 10 ms", "", query(func() []string {
+		return slices.Concat(ofOne(), []string{"in March"})
+	}))
 	found := 0
 	for range 200 {
 		i := random.IntN(memories)
