@@ -64,9 +64,12 @@ func scale() {
 	server := harness.Serve(config, data)
 	measure := func(name, domain, cmd, target, peer string, params func(i int) object) {
 		server.Facade(domain, cmd, params(0))
-		times, cpu := make([]time.Duration, 100), server.CPU()
-		for i := range times {
-			p := params(i + 1)
+		calls := make([]object, 100)
+		for i := range calls {
+			calls[i] = params(i + 1)
+		}
+		times, cpu := make([]time.Duration, len(calls)), server.CPU()
+		for i, p := range calls {
 			times[i] = harness.Time(1, func(int) { server.Facade(domain, cmd, p) })
 		}
 		slices.Sort(times)
@@ -92,6 +95,11 @@ func scale() {
 	measure("Search, six words and a month", "memory", "search", "≤ 10 ms", "", query(func() []string {
 		return slices.Concat(ofOne(), []string{"in March"})
 	}))
+	measure("Search for a short fact", "memory", "search", "≤ 10 ms", "", func(int) object {
+		fact := drawn(8)
+		server.Facade("memory", "add", object{"body": strings.Join(fact, " ")})
+		return object{"query": strings.Join(fact[:4], " ")}
+	})
 	found := 0
 	for range 200 {
 		i := random.IntN(memories)

@@ -15,6 +15,8 @@ import (
 const (
 	// maxTerms is how many of a query's distinct words count.
 	maxTerms = 32
+	// manyTerms is how many rare terms choose the leaders well enough without the common ones.
+	manyTerms = 8
 	// matchesPerHit bounds the matches that are read, over all terms, for each hit asked for.
 	matchesPerHit = 48
 	// BM25's saturation of repeats, and its correction for length.
@@ -32,6 +34,8 @@ type Query struct {
 	Facets [][]string
 	// Prefer holds facets whose entries stay in the running among thousands of equal matches.
 	Prefer []string
+	// Terms, unless 0, is how many of the text's words count. Each costs a lookup.
+	Terms int
 	// Among, unless nil, holds the only places to look at. All of them are ranked.
 	Among []Place
 }
@@ -79,7 +83,7 @@ func (x Index) Search(ctx context.Context, workspace string, query Query, n int)
 	if s.onlyStops = len(texts) == 0; s.onlyStops {
 		texts = words.Split(query.Text)
 	}
-	for _, text := range chief(texts) {
+	for _, text := range chief(texts, min(cmp.Or(query.Terms, maxTerms), maxTerms)) {
 		s.terms = append(s.terms, &term{text: text})
 	}
 	if len(s.terms) == 0 {
@@ -102,9 +106,7 @@ func (x Index) Search(ctx context.Context, workspace string, query Query, n int)
 		rowids = append(rowids, s.lookup(n/4, []string{markFavoured}, tokensOf(s.terms, ""))...)
 	}
 	if more && query.Prefer != nil {
-		for _, t := range s.terms[:min(len(s.terms), 3)] {
-			rowids = append(rowids, s.lookup(n/4, query.Prefer, []string{t.token()})...)
-		}
+		rowids = append(rowids, s.preferred(query.Prefer, n/2)...)
 	}
 	if s.err != nil || len(rowids) == 0 {
 		return nil, false, s.err
@@ -135,13 +137,13 @@ func (x Index) Newest(ctx context.Context, workspace string, facets [][]string, 
 }
 
 // chief returns the distinct texts, or of too many those that are repeated most and longest.
-func chief(texts []string) []string {
+func chief(texts []string, most int) []string {
 	counts := map[string]int{}
 	distinct := slices.DeleteFunc(texts, func(text string) bool { counts[text]++; return counts[text] > 1 })
-	if len(distinct) > maxTerms {
+	if len(distinct) > most {
 		slices.SortStableFunc(distinct, func(a, b string) int { return counts[b]*min(len(b), 8) - counts[a]*min(len(a), 8) })
 	}
-	return distinct[:min(len(distinct), maxTerms)]
+	return distinct[:min(len(distinct), most)]
 }
 
 func (t *term) token() string {
@@ -231,6 +233,9 @@ func (s *search) addCommon() (found bool) {
 		}
 	}
 	found = common != nil
+	if len(rare) > manyTerms {
+		return found
+	}
 	common = common[:min(len(common), 3)]
 	credited := map[[2]int64]bool{}
 	credit := func(rowids []int64, first, last int) {
@@ -273,6 +278,16 @@ func (s *search) addStrong() {
 			}
 		}
 	}
+}
+
+// preferred returns up to n entries with one of some facets and one of the
+// weightiest terms that are in more entries than that. Those with a rarer term lead anyway.
+func (s *search) preferred(facets []string, n int) []int64 {
+	frequent := slices.DeleteFunc(slices.Clone(s.terms), func(t *term) bool { return len(t.matches) < n })
+	if len(frequent) == 0 {
+		return nil
+	}
+	return s.lookup(n, facets, tokensOf(frequent[:min(len(frequent), 2)], ""))
 }
 
 // leaders returns the n entries with the best rough scores, the newest among equals.

@@ -13,6 +13,8 @@ const (
 	rivals = 8
 	// maxUpdates is how many updates in a row are followed.
 	maxUpdates = 4
+	// oneFact is the most terms in a text that is outdated once a thing that it names is given up.
+	oneFact = 16
 	// closeScore is the share of the best score from which a hit with the same words of the question is a close match.
 	closeScore = 0.6
 )
@@ -81,9 +83,11 @@ func (m *Store) statements(s *record.Space, hits []record.Hit) (all []*statement
 
 // givingUp returns memories that give up something that a statement names. They need share no word with the question.
 func (m *Store) givingUp(s *record.Space, st *statement, where record.Where) ([]*statement, error) {
-	const maxTerms = 32
+	if len(st.terms) > oneFact {
+		return nil, nil
+	}
 	var facets []string
-	for _, term := range st.terms[:min(len(st.terms), maxTerms)] {
+	for _, term := range st.terms {
 		facets = append(facets, leftFacet(term))
 	}
 	hits, err := m.live.Marked(s, facets, where, 2*rivals)

@@ -133,7 +133,8 @@ func (c *Corpus) Rank(s *Space, query vectors.Query, where Where, need int) (hit
 // Glance returns, best first, those of about n best matches by words that meet
 // the conditions. It costs a fraction of Rank.
 func (c *Corpus) Glance(s *Space, text string, where Where, n int) ([]Hit, error) {
-	matches, _, err := c.Search(s.Ctx, s.Workspace, fulltext.Query{Text: text, Facets: where.facets}, n)
+	const terms = 16
+	matches, _, err := c.Search(s.Ctx, s.Workspace, fulltext.Query{Text: text, Facets: where.facets, Terms: terms}, n)
 	if err != nil {
 		return nil, err
 	}

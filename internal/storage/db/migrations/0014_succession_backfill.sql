@@ -7,9 +7,11 @@ WITH RECURSIVE later (workspace, id, successor) AS (
 ), living AS (
   SELECT later.workspace, later.id, successor FROM later CROSS JOIN memories m
   WHERE m.workspace = later.workspace AND m.id = successor AND m.deleted = 0
+), latest AS (
+  SELECT workspace, successor FROM living EXCEPT SELECT workspace, id FROM living
 ), newest AS (
   SELECT workspace, id, max(successor) AS successor FROM living
-  WHERE (workspace, successor) NOT IN (SELECT workspace, id FROM living)
+  WHERE (workspace, successor) IN (SELECT workspace, successor FROM latest)
   GROUP BY workspace, id
 )
 UPDATE memories SET replaced_by = newest.successor FROM newest
