@@ -57,7 +57,8 @@ func scale() {
 
 	harness.Section("Workspace: 100,000 memories", fmt.Sprintf(
 		"Each memory has %d words from a Zipf vocabulary of %s, whose commonest word is in nine memories of ten. "+
-			"They are dated over two years, and one in ten reports a change. Times are for a whole call over stdio, with the audit log on. "+
+			"They are dated over two years, and one in ten reports a change. "+
+			"Times are for a whole call over stdio, with the audit log on. "+
 			"Importing them took %s, and one fsync takes %s here. The last row's vectors have 384 dimensions and come from a stand-in service on loopback, so it is the time after the query is embedded.",
 		wordsEach, harness.Format(vocabulary), harness.Format(imported), harness.Format(fsync())))
 	table := harness.Table{{"Call", "Median", "95th percentile", "CPU", "Target", "server-memory"}}

@@ -129,9 +129,10 @@ func (m *Store) insert(s *record.Space, p addParams, fresh *Memory) error {
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(holders, func(other Memory) bool { return other.Deleted == 0 }); i >= 0 && len(p.Supersedes) == 0 {
+	holders = slices.DeleteFunc(holders, func(other Memory) bool { return other.Deleted != 0 })
+	if len(holders) > 0 && len(p.Supersedes) == 0 {
 		p.ProjectKey, p.Scope, p.UserID = &fresh.Project, &fresh.Scope, &fresh.UserID // a key stays where it is
-		p.inherit(fresh, &holders[i])
+		p.inherit(fresh, &holders[0])
 	}
 	return m.table.Change(s, fresh, func() error { return nil })
 }
@@ -205,7 +206,9 @@ func (m *Store) twins(s *record.Space, fresh *Memory) ([]Memory, error) {
 	twins = slices.DeleteFunc(twins, func(other Memory) bool {
 		return other.identity() != fresh.identity() || differ(other.Key, fresh.Key) || differ(other.Date, fresh.Date)
 	})
-	slices.SortFunc(twins, func(a, b Memory) int { return cmp.Or(cmp.Compare(a.Deleted, b.Deleted), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(twins, func(a, b Memory) int {
+		return cmp.Or(cmp.Compare(a.Deleted, b.Deleted), cmp.Compare(a.ID, b.ID))
+	})
 	return twins, err
 }
 

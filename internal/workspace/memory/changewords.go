@@ -100,9 +100,10 @@ func nameLeft(before []string, previous, word string, after []string) []string {
 
 // nameAt returns the terms of the name with which some words begin.
 func nameAt(split []string) (name []string) {
+	leadIns := []string{"the", "a", "an", "our", "my", "their", "old", "use", "uses", "using"}
 	for _, word := range split {
 		switch {
-		case slices.Contains([]string{"the", "a", "an", "our", "my", "their", "old", "use", "uses", "using"}, word) && name == nil:
+		case name == nil && slices.Contains(leadIns, word):
 		case words.IsStop(word) || word == "now" || word == "last" || word == "over" || len(name) == maxName:
 			return name
 		default:

@@ -30,7 +30,8 @@ func (m *Store) Export(ctx context.Context, call *wicket.Call, w io.Writer) (cou
 	err = s.Snapshot(func() error {
 		links, err := db.All(s.Query(`SELECT source, type, target FROM memory_links l WHERE workspace = ?
 			AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.target) = 0
-			AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.source) = 0 ORDER BY source, target, type`), (*Link).fields)
+			AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.source) = 0
+			ORDER BY source, target, type`), (*Link).fields)
 		if err != nil {
 			return err
 		}

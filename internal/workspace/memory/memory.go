@@ -116,7 +116,9 @@ func New(store *db.Store, dense *vectors.Store) *Store {
 		Date:      momentSQL,
 		Successor: "CASE WHEN deleted = 0 THEN replaced_by ELSE 0 END",
 	}}
-	m.table = &record.Table[Memory, *Memory]{Store: store, Name: "memories", Noun: "memory", Named: byKey, Saved: m.saved}
+	m.table = &record.Table[Memory, *Memory]{
+		Store: store, Name: "memories", Noun: "memory", Named: byKey, Saved: m.saved,
+	}
 	m.live.Reindex = m.table.Reindex
 	m.archive = m.live
 	m.archive.Kind = "archived memory"
@@ -139,7 +141,7 @@ func (m *Store) Domain() *wicket.Domain {
 	return &wicket.Domain{
 		Name:        "memory",
 		Description: "Lasting memory across chats",
-		Instructions: "Keep one fact in each memory. When a fact changes, add it with the same key, or with supersedes. " +
+		Instructions: "Keep one fact in each memory. When it changes, add it with the same key or supersedes. " +
 			"Replaced, expired and archived memories stay out of lists and searches.",
 		Operations: []*wicket.Operation{
 			add.Common("title", "tags", "key", "supersedes"),
@@ -151,7 +153,8 @@ func (m *Store) Domain() *wicket.Domain {
 			record.Op(store, "pin", wicket.Write, "Pin or unpin a memory. A pinned one is part of every hydrate, and prune spares it.", record.Atomic(m.pin)),
 			record.Op(store, "archive", wicket.Write, "Put a memory away, out of lists and searches, or bring it back.", record.Atomic(m.shelve)),
 			record.DeleteOp[record.ByID](m.table, "Delete a memory, to forget it."),
-			record.Op(store, "link", wicket.Write, "Link one memory to another. The type supersedes makes the first replace the second.", record.Atomic(m.link)),
+			record.Op(store, "link", wicket.Write,
+				"Link one memory to another. The type supersedes makes the first replace the second.", record.Atomic(m.link)),
 			record.Op(store, "unlink", wicket.Write, "Remove a link between two memories.", record.Atomic(m.unlink)),
 			record.Op(store, "related", wicket.Read, "List the memories that are linked to one, and then those that are similar to it.", m.related),
 			record.Op(store, "embed", wicket.Write, "Compute the vectors that memories lack for search by meaning, and return when done.", m.embed),

@@ -53,7 +53,8 @@ func (m *Store) deleteWithHistory(s *record.Space, doomed []Memory) error {
 	for i, memory := range doomed {
 		ids[i] = memory.ID
 	}
-	replaced, err := m.table.Select(s, `replaced_by > 0 AND replaced_by IN (?) AND deleted = 0 AND NOT (id IN (?))`, ids, ids)
+	replaced, err := m.table.Select(s, `replaced_by > 0 AND replaced_by IN (?) AND deleted = 0 AND NOT (id IN (?))`,
+		ids, ids)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,8 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 			projects[group.Project] += n
 		}
 		return nil
-	}, &group.Expires, &group.Archived, &group.Pinned, &group.Deleted, &group.Project, &group.Type, &group.ReplacedBy, &n)
+	}, &group.Expires, &group.Archived, &group.Pinned, &group.Deleted,
+		&group.Project, &group.Type, &group.ReplacedBy, &n)
 	if err != nil || s.Detail == wicket.Minimal {
 		return s.Reply(out), err
 	}

@@ -1,9 +1,6 @@
 package record
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // neighbours says how much a turn of a conversation gains from the turn at a distance from it.
 // An answer seldom repeats the words of its question, so the turn before counts most.
@@ -34,7 +31,7 @@ func (c *Corpus) readInContext(s *Space, hits []Hit, where Where) ([]Hit, error)
 	if len(matched) == 0 {
 		return hits, nil
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID(), a.ID())) })
+	slices.SortFunc(hits, bestFirst)
 	var ids []int64
 	for _, hit := range hits[:min(len(hits), leadingTurns)] {
 		for _, n := range neighbours {

@@ -21,7 +21,9 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 		query.Also, known[hit.Place] = append(query.Also, hit.key), true
 	}
 	if where.narrow {
-		query.Within, err = db.Column[vectors.Key](s.Query(`SELECT text_key FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`, append(where.Args, maxWithin+1)...))
+		rows := s.Query(`SELECT text_key FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`,
+			append(where.Args, maxWithin+1)...)
+		query.Within, err = db.Column[vectors.Key](rows)
 		if len(query.Within) == 0 {
 			return hits, err
 		}
@@ -66,7 +68,8 @@ func (c *Corpus) Embed(s *Space, texts []string) (_ *wicket.Result, err error) {
 	if texts != nil {
 		err = c.Dense.Embed(s.Ctx, s.Workspace, texts...)
 	} else {
-		embedded, err = c.Dense.Complete(s.Ctx, s.Workspace, func(done, total int) { s.Progress(float64(done), float64(total), "embedding") })
+		progress := func(done, total int) { s.Progress(float64(done), float64(total), "embedding") }
+		embedded, err = c.Dense.Complete(s.Ctx, s.Workspace, progress)
 	}
 	return s.Reply(map[string]int{"embedded": embedded}), err
 }

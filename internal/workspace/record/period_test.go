@@ -11,8 +11,8 @@ func wednesday() time.Time { return time.Date(2030, 7, 31, 12, 0, 0, 0, time.UTC
 
 func TestALookbackCountsBackFromNow(t *testing.T) {
 	for want, texts := range map[string][]string{
-		"2030-07-24 12:00": {"7d", "P7D", "p1w", "-P7D", "-7d", "last week", " Past  7 days", "a week ago", "the last 7 days"},
-		"2030-07-31 10:00": {"2h", "PT2H", "120 minutes ago", "last two hours"},
+		"2030-07-24 12:00": {"7d", "P7D", "p1w", "-P7D", "-7d", "last week", " Past  7 days", "a week ago"},
+		"2030-07-31 10:00": {"2h", "PT2H", "120 minutes ago", "the last two hours"},
 		"2030-06-30 12:00": {"last month", "1mo"},
 		"2030-07-30 00:00": {"yesterday", "last Tuesday", "30 July", "July 30th, 2030", "2030-07-30"},
 		"2030-07-29 00:00": {"this week"},

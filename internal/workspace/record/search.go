@@ -165,9 +165,11 @@ func order(s *Space, hits []Hit) {
 	for i, hit := range hits {
 		hits[i].Score *= 1 + (float32(hit.favour)+freshness(s, hit.date))/100
 	}
-	slices.SortFunc(hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID(), a.ID()), cmp.Compare(a.Part(), b.Part()))
-	})
+	slices.SortFunc(hits, bestFirst)
+}
+
+func bestFirst(a, b Hit) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID(), a.ID()), cmp.Compare(a.Part(), b.Part()))
 }
 
 // byWords goes down the matches until need of them meet the conditions, or there are no more.
@@ -191,31 +193,6 @@ func (c *Corpus) byWords(s *Space, words fulltext.Query, where Where, need int) 
 			}
 		}
 	}
-}
-
-// succeed puts in the place of each record that was replaced its successor, if
-// that meets the conditions. A successor counts once, with the best of its scores.
-func (c *Corpus) succeed(s *Space, hits []Hit, where Where) ([]Hit, error) {
-	best := map[int64]Hit{}
-	for _, hit := range hits {
-		if hit.successor != 0 && hit.Score > best[hit.successor].Score {
-			best[hit.successor] = hit
-		}
-	}
-	hits = slices.DeleteFunc(hits, func(hit Hit) bool {
-		earlier, succeeds := best[hit.ID()]
-		if succeeds && hit.Score > earlier.Score {
-			best[hit.ID()] = hit
-		}
-		return succeeds || hit.successor != 0
-	})
-	successors, err := c.load(s, "id", slices.Collect(maps.Keys(best)), where)
-	for _, hit := range successors {
-		match := best[hit.ID()]
-		hit.Score, hit.Share, hit.ByTerm = match.Score, match.Share, match.ByTerm
-		hits = append(hits, hit)
-	}
-	return hits, err
 }
 
 // passing returns the places that meet the conditions, or nil if they are many.

@@ -1,18 +1,22 @@
 -- Links of the type supersedes take effect. Memories that supersede each other in a circle all stay current.
-WITH RECURSIVE later (workspace, id, successor) AS (
-  SELECT workspace, target, source FROM memory_links WHERE workspace IN (?) AND type = 'supersedes' AND source <> target
+WITH RECURSIVE living AS (
+  SELECT workspace, source, target FROM memory_links l
+  WHERE workspace IN (?) AND type = 'supersedes' AND source <> target
+    AND (SELECT deleted FROM memories m WHERE m.workspace = l.workspace AND m.id = l.source) = 0
+), outdated (workspace, id) AS (
+  SELECT workspace, target FROM living
   UNION
-  SELECT later.workspace, later.id, l.source FROM later CROSS JOIN memory_links l
-  WHERE l.workspace = later.workspace AND l.target = later.successor AND l.type = 'supersedes'
-), living AS (
-  SELECT later.workspace, later.id, successor FROM later CROSS JOIN memories m
-  WHERE m.workspace = later.workspace AND m.id = successor AND m.deleted = 0
-), latest AS (
-  SELECT workspace, successor FROM living EXCEPT SELECT workspace, id FROM living
-), newest AS (
-  SELECT workspace, id, max(successor) AS successor FROM living
-  WHERE (workspace, successor) IN (SELECT workspace, successor FROM latest)
-  GROUP BY workspace, id
+  SELECT l.workspace, l.target FROM outdated o CROSS JOIN memory_links l
+  WHERE l.workspace = o.workspace AND l.source = o.id AND l.type = 'supersedes'
+), latest (workspace, id) AS (
+  SELECT workspace, source FROM living EXCEPT SELECT workspace, id FROM outdated
+), lineage (workspace, id, successor) AS (
+  SELECT workspace, id, id FROM latest
+  UNION
+  SELECT l.workspace, l.target, successor FROM lineage CROSS JOIN memory_links l
+  WHERE l.workspace = lineage.workspace AND l.source = lineage.id AND l.type = 'supersedes'
 )
-UPDATE memories SET replaced_by = newest.successor FROM newest
+UPDATE memories SET replaced_by = newest.successor FROM (
+  SELECT workspace, id, max(successor) AS successor FROM lineage WHERE id <> successor GROUP BY workspace, id
+) newest
 WHERE memories.workspace = newest.workspace AND memories.id = newest.id
