@@ -47,8 +47,8 @@ func TestImportAndExportKeepWhatReplacedWhat(t *testing.T) {
 		{"body":"spaces","key":"indent"}
 		{"body":"tabs","key":"indent"}
 		{"id":7,"body":"Postgres","date":"2020-03"}
-		{"id":8,"body":"MySQL","supersedes":[7]}
-		{"body":"SQLite","supersedes":[8]}`
+		{"id":8,"body":"MySQL","supersedes":7}
+		{"body":"SQLite","supersedes":["8"]}`
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
 		m := New(store, nil)
 		c := domaintest.New(t, m.Domain())

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,14 +21,34 @@ import (
 // An imported memory has the parameters of add, and what only an export has.
 type imported struct {
 	addParams
-	ID       jsontext.Value `json:"id,omitzero"`
-	Archived bool           `json:"archived,omitzero"`
-	Created  record.Time    `json:"createdAt,omitzero"`
-	Updated  record.Time    `json:"updatedAt,omitzero"`
-	Version  int64          `json:"version,omitzero"`
+	ID         jsontext.Value `json:"id,omitzero"`
+	Archived   bool           `json:"archived,omitzero"`
+	Created    record.Time    `json:"createdAt,omitzero"`
+	Updated    record.Time    `json:"updatedAt,omitzero"`
+	Version    int64          `json:"version,omitzero"`
+	Supersedes idList         `json:"supersedes,omitzero"`
 	// ReplacedBy follows from the links.
 	ReplacedBy int64  `json:"replacedBy,omitzero"`
 	Links      []Link `json:"links,omitzero"`
+}
+
+// An idList is one id or a list of them, each a number or text, as add takes them.
+type idList []int64
+
+// UnmarshalJSON reads the ids.
+func (l *idList) UnmarshalJSON(value []byte) error {
+	var values []jsontext.Value
+	if err := json.Unmarshal(value, &values); err != nil {
+		values = []jsontext.Value{value}
+	}
+	for _, v := range values {
+		id, err := strconv.ParseInt(strings.Trim(string(v), `"`), 10, 64)
+		if err != nil {
+			return fmt.Errorf("%.40s is not an id", v)
+		}
+		*l = append(*l, id)
+	}
+	return nil
 }
 
 // A graphLine is an entity or a relation in the file of the MCP project's own memory server.
