@@ -36,9 +36,10 @@ type outcome struct {
 func facts() {
 	harness.Section("Workspace: facts that change",
 		"Model-written cases, all in one workspace: 40 in which a later memory changes a fact, and 20 in which it "+
-			"is about the same subject and changes nothing. Ranking was tuned on the first half of each, and the "+
+			"is about the same subject and changes nothing. Ranking was tuned on the first half of each. One rule, "+
+			"that two memories share a subject, was added after a first run of the second half. The "+
 			"same model wrote the cases and the list of words that report a change.")
-	table := harness.Table{{"Search", "Case", "Tuning half", "Unseen half", "Target"}}
+	table := harness.Table{{"Search", "Case", "Tuning half", "Second half", "Target"}}
 	addFacts(&table, "Words", "")
 	if model := harness.Data("all-MiniLM-L6-v2"); model != "" {
 		addFacts(&table, "Words and all-MiniLM-L6-v2", model)

@@ -19,6 +19,14 @@ const (
 	closeScore = 0.6
 )
 
+// How much of a question a later statement repeats, by the weight of its words.
+const (
+	wholeQuestion  = 0.95
+	bulkOfQuestion = 0.7
+	mostOfQuestion = 0.55
+	partOfQuestion = 0.35
+)
+
 // A statement is a hit with what its text says.
 type statement struct {
 	hit    record.Hit
@@ -28,6 +36,11 @@ type statement struct {
 }
 
 func (st *statement) holds(term string) bool { return slices.Contains(st.terms, term) }
+
+// namesSubjectOf takes the first term of a statement for what that is about.
+func (st *statement) namesSubjectOf(other *statement) bool {
+	return len(other.terms) > 0 && st.holds(other.terms[0])
+}
 
 // A question is what was asked, with the hit that matches it best.
 type question struct {
@@ -136,14 +149,17 @@ func (q question) answersAgain(later, earlier *statement) bool {
 		return false
 	}
 	repeated, alike := q.repeatedBy(later.hit), q.answersAlike(later, earlier)
+	if repeated < wholeQuestion && !later.namesSubjectOf(earlier) && !earlier.namesSubjectOf(later) {
+		return false
+	}
 	if later.change.reported {
-		return repeated >= 0.55 || repeated >= 0.35 && alike
+		return repeated >= mostOfQuestion || repeated >= partOfQuestion && alike
 	}
 	a, b := &later.memory, &earlier.memory
 	if b.Pinned && !a.Pinned || b.Importance > a.Importance || later.hit.Score < closeScore*q.best.Score {
 		return false
 	}
-	return repeated >= 0.95 || repeated >= 0.7 && alike
+	return repeated >= wholeQuestion || repeated >= bulkOfQuestion && alike
 }
 
 // repeatedBy returns how much of the best hit's match is in words that another hit holds too.

@@ -58,11 +58,13 @@ func TestALaterMemoryThatUpdatesTheBestMatchIsFirst(t *testing.T) {
 			"The shop uses Postgres 15 as its main database", "We moved from Postgres to MySQL", "MySQL was dropped",
 			"The cache holds 10 GB", "The cache holds 40 GB on the larger machines that came in spring",
 			"Invoices are printed on Mondays", "Invoices now carry a logo",
+			"Parcels go out on Tuesdays", "The newsletter now goes out on Sundays",
 		)
 		c.expect("search", `{"query":"Which database do we use?"}`, 3, 2, 1)
 		c.expectFirst("Which database did we use before?", 1)
 		c.expectFirst("How much does the cache hold?", 5)
 		c.expectFirst("When are invoices printed?", 6)
+		c.expectFirst("When do parcels go out?", 8)
 		c.Text("update", `{"id":5,"date":"2020"}`)
 		c.expectFirst("How much does the cache hold?", 4)
 	})
