@@ -98,6 +98,9 @@ const asksSQL = "(chat_id <> '' OR title <> '') AND (body || ' ' LIKE '%? %' OR 
 
 // A Store holds every workspace's memories.
 type Store struct {
+	// Visible says whether add may show a caller other memories. Without it, add shows none.
+	Visible record.Visible
+
 	table *record.Table[Memory, *Memory]
 	// Archived memories are indexed apart, so that they cost other searches nothing.
 	live, archive record.Corpus

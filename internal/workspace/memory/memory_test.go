@@ -2,6 +2,7 @@ package memory_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +23,9 @@ type client struct{ *domaintest.Client }
 
 func each(t *testing.T, test func(*testing.T, client)) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		test(t, client{domaintest.New(t, memory.New(store, nil).Domain())})
+		memories := memory.New(store, nil)
+		memories.Visible = func(context.Context, string) bool { return true }
+		test(t, client{domaintest.New(t, memories.Domain())})
 	})
 }
 

@@ -34,6 +34,9 @@ func (m *Memory) opening() string {
 // nameSimilar fills in the memories that are most like a new one. That is saved
 // by now, so a failure here must not pass for a failure to add it.
 func (m *Store) nameSimilar(s *record.Space, memory *Memory) {
+	if m.Visible == nil || !m.Visible(s.Ctx, "memory") {
+		return
+	}
 	var err error
 	memory.Similar, err = m.similarTo(s, memory)
 	switch {
