@@ -21,6 +21,7 @@ func (a *App) workspaceDomains(cfg *config.Config) []*wicket.Domain {
 		return nil
 	}
 	memories, tasks, docs := memory.New(a.Store, a.Vectors), tasks.New(a.Store), docs.New(a.Store, a.Vectors)
+	memories.Visible = a.mayRead
 	return []*wicket.Domain{
 		memories.Domain(),
 		projects.New(a.Store, tasks, docs, a.mayRead),
