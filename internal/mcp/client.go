@@ -42,6 +42,8 @@ type Client struct {
 	Link Link
 	// Session, unless nil, reaches a legacy client between requests too.
 	Session Link
+	// SessionID names a legacy client's session over HTTP, on every replica. It is empty for any other.
+	SessionID string
 	// OnTask, unless nil, is told that the server runs the call as a task, and then
 	// what the server says of it each time. The client gets a task in place of waiting.
 	OnTask func(message string)

@@ -30,6 +30,7 @@ type session struct {
 	cancel context.CancelFunc
 	sole   bool
 	caller string
+	chat   string // the random part of its id over HTTP
 	conn   rpc.Conn
 	// mailbox holds what is sent outside any request.
 	mailbox mailbox
@@ -63,7 +64,7 @@ func (s *session) client(out rpc.Sender, meta jsontext.Value) *mcp.Client {
 	defer s.mu.Unlock()
 	return &mcp.Client{
 		Name: s.name, Capabilities: s.capabilities, Meta: meta, LogLevel: s.logLevel, Sole: s.sole,
-		Link: legacyLink{s, out}, Session: (*sessionLink)(s),
+		Link: legacyLink{s, out}, Session: (*sessionLink)(s), SessionID: s.chat,
 	}
 }
 

@@ -130,6 +130,7 @@ func (t *sessions) add(ctx context.Context, caller, id string) *httpSession {
 		t.byCaller[caller] = map[string]*httpSession{}
 	}
 	s := &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), caller, false), id: id}
+	s.chat, _, _ = strings.Cut(id, ".")
 	s.users.Add(1)
 	t.byCaller[caller][id] = s
 	return s
