@@ -92,17 +92,61 @@ func (r result) fits(budget int) bool {
 
 // A body is what a result has to say, as JSON or else as text.
 type body struct {
-	json   jsontext.Value
-	text   []byte
-	beside []jsontext.Value // the blocks that are not part of it
+	json         jsontext.Value
+	text         []byte
+	beside       []jsontext.Value // the blocks that are not part of it
+	ofStructured bool             // whether it is the structured content
 }
 
 // body takes the text blocks, unless the structured content says much more.
 func (r result) body() body {
 	if size := len(r.text()); !r.media && len(r.structured) > 2*size+64 {
-		return body{json: r.structured, beside: r.blocksWhere(func(b block) bool { return b.text == nil || size <= maxCaption })}
+		beside := r.blocksWhere(func(b block) bool { return b.text == nil || size <= maxCaption })
+		return body{json: r.structured, beside: beside, ofStructured: true}
 	}
 	return r.textBody()
+}
+
+// partBeyond names the part of the result that says something else than its body, and is not shown beside it.
+func (r result) partBeyond(b body) string {
+	switch {
+	case r.structured == nil, b.ofStructured && len(r.text()) <= maxCaption:
+		return ""
+	case b.ofStructured && !r.textBody().says(r.structured):
+		return "text"
+	case !b.ofStructured && !b.says(r.structured):
+		return "structured"
+	}
+	return ""
+}
+
+// says reports whether structured content is a copy of the body. SDKs wrap
+// what is no object in one with a single member.
+func (b body) says(structured jsontext.Value) bool {
+	copies := []jsontext.Value{structured}
+	for _, value := range rawjson.Members(structured) {
+		if copies = append(copies, value); len(copies) > 2 {
+			copies = copies[:1]
+			break
+		}
+	}
+	return slices.ContainsFunc(copies, func(value jsontext.Value) bool {
+		if value.Kind() == '"' {
+			text := textOf(value)
+			return b.json == nil && bytes.Equal(text, b.text) || b.json != nil && sameJSON(text, b.json)
+		}
+		return b.json != nil && sameJSON(value, b.json)
+	})
+}
+
+// sameJSON ignores layout, escapes and the order of members.
+func sameJSON(x, y jsontext.Value) bool {
+	if bytes.Equal(x, y) {
+		return true
+	}
+	x, y = slices.Clone(x), slices.Clone(y)
+	sorted := jsontext.ReorderRawObjects(true)
+	return x.Format(sorted) == nil && y.Format(sorted) == nil && bytes.Equal(x, y)
 }
 
 // textBody is JSON if the text blocks are, captions aside. Several make a

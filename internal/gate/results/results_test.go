@@ -354,3 +354,21 @@ func BenchmarkPreview(b *testing.B) {
 		f.shape(raw, wicket.Standard, "")
 	}
 }
+
+func TestAPreviewNamesAPartThatItLeavesOut(t *testing.T) {
+	f := onFiles(t)
+	rows := "[" + strings.Repeat(`{"id":1,"state":"open"},`, testBudget/5) + `{"id":2,"state":"open"}]`
+	reordered := strings.ReplaceAll(rows, `"id":1,"state":"open"`, `"state": "open", "id": 1`)
+	for _, c := range []struct{ text, structured, want string }{
+		{rows, `{"total":9}`, `part:"structured"`},
+		{rows, `{"result":` + rows + `,"total":9}`, `part:"structured"`},
+		{strings.Repeat("A remark. ", 110), `{"result":` + rows + `}`, `part:"text"`},
+		{rows, `{"result":` + reordered + `}`, "Every value is here"},
+		{rows, `{"content":` + string(rawjson.Quote(rows)) + `}`, "Every value is here"},
+	} {
+		raw := rawjson.With(textResult(c.text), rawjson.Member{Name: "structuredContent", Value: jsontext.Value(c.structured)})
+		if note := f.preview(raw, wicket.Standard).Note; !strings.Contains(note, c.want) {
+			t.Errorf("with %.40s the note is: %s", c.structured, note)
+		}
+	}
+}

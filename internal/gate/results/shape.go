@@ -25,6 +25,8 @@ const (
 	minimalText = 200
 )
 
+const shortenedNote = "Shortened. results/get {id, select?, query?, cursor?} reads the rest."
+
 // A Filter is a compiled "select".
 type Filter = jq.Filter
 
@@ -104,6 +106,9 @@ func (s *Store) shorten(ctx context.Context, call *wicket.Call, raw jsontext.Val
 	b := r.body()
 	short := b.preview(budget-frameCost, minimal)
 	short.ID = newID()
+	if part := r.partBeyond(b); part != "" {
+		short.Note = fmt.Sprintf("%s Its %s part differs and is not shown: add part:%[2]q.", shortenedNote, part)
+	}
 	text, err := json.Marshal(short, rawjson.Lenient())
 	if err != nil || fits && len(text) >= short.Bytes {
 		return raw
@@ -116,7 +121,7 @@ func (s *Store) shorten(ctx context.Context, call *wicket.Call, raw jsontext.Val
 
 func (b body) preview(budget int, minimal bool) shortened {
 	short := shortened{
-		Note:  "Shortened. results/get {id, select?, query?, cursor?} reads the rest.",
+		Note:  shortenedNote,
 		Bytes: len(b.json) + len(b.text),
 	}
 	switch {
