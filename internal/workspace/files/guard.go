@@ -55,6 +55,9 @@ func (v *view) newGuard() *guard {
 // refuses returns why p cannot be used so, or "".
 func (g *guard) refuses(p place, need access) string {
 	absolute, relative := fold(p.absolute()), fold(p.path)
+	if reason := g.refusesCopy(p, relative, need); reason != "" {
+		return reason
+	}
 	for _, f := range g.fixed {
 		// Removing a link on the way to a guarded path would make room for another.
 		if (within(absolute, f.Path) && (need >= write || !f.Readable)) || (need == remove && within(f.Path, absolute)) {
@@ -92,7 +95,7 @@ func guardedName(name string) (readable bool, reason string) {
 	)
 	base := path.Base(name)
 	switch path.Base(path.Dir(name)) + "/" + base {
-	case ".git/config", ".docker/config.json", ".kube/config":
+	case ".docker/config.json", ".kube/config", ".cargo/credentials", ".cargo/credentials.toml", "gh/hosts.yml":
 		return false, secret
 	case ".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json", ".zed/settings.json":
 		return false, client
@@ -102,11 +105,20 @@ func guardedName(name string) (readable bool, reason string) {
 	switch base {
 	case ".mcp.json", "mcp.json", "mcp_config.json", "mcp-config.json", "claude_desktop_config.json", ".claude.json", "opencode.json", "opencode.jsonc":
 		return false, client
-	case ".envrc", ".netrc", "_netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials", ".credentials.json", ".dev.vars":
+	case ".envrc", ".netrc", "_netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials", ".credentials.json", ".dev.vars",
+		"credentials.json", "application_default_credentials.json", "credentials.tfrc.json", ".terraformrc",
+		".vault-token", ".htpasswd", ".my.cnf", ".s3cfg", "kubeconfig":
+		return false, secret
+	}
+	inGit := strings.Contains("/"+name, "/.git/") // a submodule or a worktree has a config further down
+	if inGit && (base == "config" || base == "config.worktree") || strings.Contains(base, ".tfstate.") {
+		return false, secret
+	}
+	if strings.HasPrefix(base, "client_secret") && strings.HasSuffix(base, ".json") {
 		return false, secret
 	}
 	switch extension := path.Ext(base); extension {
-	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".keystore", ".ppk":
+	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", ".tfstate":
 		return false, secret
 	case ".example", ".sample", ".template", ".dist", ".pub":
 	default:
