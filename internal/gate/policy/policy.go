@@ -16,7 +16,9 @@ type Profile struct {
 	Deny  []Scope `json:"deny,omitzero" jsonschema:"what is hidden and refused; it wins over allow"`
 	Ask   []Scope `json:"ask,omitzero" jsonschema:"what a person must approve for each call"`
 
-	rules Rules
+	rules   Rules
+	name    string
+	current *Current
 }
 
 // Parse returns the profile of three lists of scopes.
@@ -51,19 +53,27 @@ func (p *Profile) Decide(id string, effect wicket.Effect) Decision {
 	if p == nil {
 		return Allow
 	}
-	standing := p.rules.Of(id, effect)
 	switch {
-	case standing == Denied, p.Forbids(id, effect), p.Allow != nil && !atMost(p.Allow, id, effect):
+	case p.rules.Of(id, effect) == Denied, p.Forbids(id, effect), !p.allows(id, effect):
 		return Deny
-	case standing == Asks, atLeast(p.Ask, id, effect):
+	case p.Asks(id, effect):
 		return Ask
 	}
 	return Allow
 }
 
+func (p *Profile) allows(id string, effect wicket.Effect) bool {
+	return p == nil || (p.Allow == nil || atMost(p.Allow, id, effect)) && p.successor().allows(id, effect)
+}
+
 // Forbids reports whether a deny scope covers an operation.
 func (p *Profile) Forbids(id string, effect wicket.Effect) bool {
-	return p != nil && atLeast(p.Deny, id, effect)
+	return p != nil && (atLeast(p.Deny, id, effect) || p.successor().Forbids(id, effect))
+}
+
+// Asks reports whether an ask scope or rule covers an operation.
+func (p *Profile) Asks(id string, effect wicket.Effect) bool {
+	return p != nil && (p.rules.Of(id, effect) == Asks || atLeast(p.Ask, id, effect) || p.successor().Asks(id, effect))
 }
 
 // MayReach reports whether the profile could allow anything in a domain whose
@@ -72,7 +82,7 @@ func (p *Profile) MayReach(domain string) bool {
 	if p == nil {
 		return true
 	}
-	if p.rules.deniesAll(domain) {
+	if p.rules.deniesAll(domain) || !p.successor().MayReach(domain) {
 		return false
 	}
 	for _, s := range p.Deny {
@@ -143,6 +153,9 @@ func (s Scope) String() string {
 	}
 	return s.glob
 }
+
+// Names reports whether the scope's glob fits the operation id, whatever its effect.
+func (s Scope) Names(id string) bool { return Match(s.glob, id) }
 
 // Domain returns the part of the glob that names domains.
 func (s Scope) Domain() string {

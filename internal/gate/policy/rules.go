@@ -68,6 +68,12 @@ func (r Rules) Of(id string, effect wicket.Effect) Standing {
 	return Runs
 }
 
+// Prompts reports whether the client asks its user about an operation that has no hints but its effect.
+func (r Rules) Prompts(id string, effect wicket.Effect) bool {
+	standing := r.Of(id, effect)
+	return standing == Prompts || standing == Pinned || standing == ByHints && effect != wicket.Read
+}
+
 // Has reports whether a rule gives one of the standings.
 func (r Rules) Has(standings ...Standing) bool {
 	return slices.ContainsFunc(r, func(rule Rule) bool { return slices.Contains(standings, rule.Standing) })
