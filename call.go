@@ -12,7 +12,12 @@ type Call struct {
 	Caller string
 	// Workspace is the caller's share of stored data. Keep workspaces apart.
 	Workspace string
-	Detail    Detail
+	// Chat tells one of the caller's chats from the others. It is empty where
+	// that cannot be known, and the caller is then the chat.
+	Chat string
+	// Dir is the chat's working directory. It is empty over HTTP.
+	Dir    string
+	Detail Detail
 	// Progress reports on long work. A total of 0 means unknown.
 	Progress func(done, total float64, message string)
 	// Review asks a person about a change: at once if the client can ask, else

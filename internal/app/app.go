@@ -33,8 +33,6 @@ type Options struct {
 	Version string
 	// Expose, if set, is the mode of every domain.
 	Expose surface.Mode
-	// HTTP is set when many callers are served, who share no working directory.
-	HTTP bool
 }
 
 // An App is Wicket, running. Its parts open files and start processes only when first needed.
@@ -50,7 +48,8 @@ type App struct {
 	Dispatcher *dispatch.Dispatcher
 	Surface    *surface.Surface
 
-	config atomic.Pointer[config.Config]
+	config   atomic.Pointer[config.Config]
+	profiles policy.Current
 
 	mu      sync.Mutex
 	closers []func() error
@@ -60,6 +59,7 @@ type App struct {
 func New(cfg *config.Config, options Options) (*App, error) {
 	a := &App{Options: options, Store: db.New(options.DataDir, cfg.Store)}
 	a.config.Store(cfg)
+	a.profiles.Publish(cfg.Profiles)
 	a.onClose(a.Store.Close)
 	a.Audit = newAudit(a.DataDir, cfg, a.Store)
 	a.onClose(a.Audit.Close)
@@ -74,6 +74,7 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	}
 	a.Catalog = catalog.NewLive(contents, a.Upstreams)
 	a.Dispatcher = dispatch.New(a.Catalog, a.Audit, a.Approvals, a.Results)
+	a.Dispatcher.Target = a.target
 	a.Surface = surface.New(a.Dispatcher, a.layout(cfg))
 	return a, nil
 }

@@ -14,9 +14,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/lock"
-	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/storage/backup"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
@@ -37,12 +35,10 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 		DataDir:    a.DataDir,
 		Guarded:    sync.OnceValue(func() []files.Guarded { return guarded(cfg) }),
 		Visible:    a.mayRead,
+		HeldBack:   a.holdsBack,
 		Store:      a.Store,
 		Journal:    filetx.New(a.DataDir),
 		Artifacts:  artifacts.New(a.Store),
-	}
-	if !a.HTTP {
-		options.WorkDir = workDir()
 	}
 	if err := options.Journal.Start(); err != nil {
 		slog.Warn("files cannot be written for now", "error", err)
@@ -88,7 +84,7 @@ func (a *App) mayExport(ctx context.Context, asFile bool) error {
 		save = "files/put"
 	}
 	for _, id := range []string{"database/query", save} {
-		if !a.mayRun(ctx, id) {
+		if !a.Dispatcher.MayRun(ctx, id) {
 			return wicket.Errorf(wicket.Refused, "export does the work of %s, which cannot run here without asking", id).
 				WithHint("get the rows with query, and save them yourself")
 		}
@@ -96,12 +92,8 @@ func (a *App) mayExport(ctx context.Context, asFile bool) error {
 	return nil
 }
 
-// mayRun reports whether the caller may run an operation without an approval.
-func (a *App) mayRun(ctx context.Context, id string) bool {
-	caller := dispatch.CallerFrom(ctx)
-	entry := a.Catalog.Current().Entry(id)
-	return entry != nil && caller.Sees(entry) && caller.Profile.Decide(entry.ID, entry.Effect) == policy.Allow
-}
+// holdsBack looks up the dispatcher late, since that is made after the domains.
+func (a *App) holdsBack(ctx context.Context, id string) bool { return a.Dispatcher.HoldsBack(ctx, id) }
 
 // settled has a domain that uses the data folder first finish a restore that was killed.
 func (a *App) settled(domain *wicket.Domain) *wicket.Domain {
@@ -118,15 +110,6 @@ func (a *App) settled(domain *wicket.Domain) *wicket.Domain {
 		}
 	}
 	return domain
-}
-
-// workDir stands in the top folder, which is never a root, for a working directory that is gone.
-func workDir() string {
-	dir, err := os.Getwd()
-	if err != nil {
-		dir, _ = filepath.Abs("/")
-	}
-	return dir
 }
 
 // guarded lists what files must not change, since that would start a program

@@ -3,8 +3,10 @@ package app
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/gate/catalog"
 )
 
 // Reload puts another config in force without dropping calls. After an error
@@ -25,6 +27,12 @@ func (a *App) Reload(cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
+	// A removed server outlasts its limits for a moment, so it is hidden with them.
+	withhold, kept := contents.Withhold, cfg.ServerNames()
+	contents.Withhold = func(e *catalog.Entry) bool {
+		return withhold(e) || e.Definition != nil && !slices.Contains(kept, e.Domain.Name)
+	}
+	a.profiles.Publish(cfg.Profiles)
 	a.config.Store(cfg)
 	a.Catalog.Replace(contents)
 	a.Upstreams.Update(cfg.Servers, cfg.Secrets)

@@ -5,8 +5,6 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/workspace/artifacts"
 	"wicket.example/wicket/internal/workspace/docs"
 	"wicket.example/wicket/internal/workspace/hydration"
@@ -32,14 +30,7 @@ func (a *App) workspaceDomains(cfg *config.Config) []*wicket.Domain {
 	}
 }
 
-// mayRead reports whether the caller could list and get a domain's records itself, unasked.
+// mayRead reports whether the call under way may list and get a domain's records.
 func (a *App) mayRead(ctx context.Context, domain string) bool {
-	caller := dispatch.CallerFrom(ctx)
-	for _, name := range []string{"/list", "/get"} {
-		entry := a.Catalog.Current().Entry(domain + name)
-		if entry == nil || !caller.Sees(entry) || caller.Profile.Decide(entry.ID, entry.Effect) != policy.Allow {
-			return false
-		}
-	}
-	return true
+	return a.Dispatcher.MayRun(ctx, domain+"/list") && a.Dispatcher.MayRun(ctx, domain+"/get")
 }

@@ -35,7 +35,7 @@ func approveCommand(e *env) *cobra.Command {
 }
 
 func (e *env) approve(ctx context.Context, a *app.App, args []string, options approveOptions) error {
-	items, err := a.Approvals.Pending(ctx)
+	items, err := a.Dispatcher.Pending(ctx)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,8 @@ func (e *env) approve(ctx context.Context, a *app.App, args []string, options ap
 	}
 	item := items[0]
 	if !e.json {
-		e.printf("%s", approval.Printable(fmt.Sprintf("%s\nAsked by %s in workspace %s, through %s.\n\n%s", item.Title, item.Caller, item.Workspace, item.Tool, item.Body)))
+		e.printf("%s", approval.Printable(fmt.Sprintf("%s\nAsked by %s in workspace %s, through %s.\nFor %s.\n\n%s",
+			item.Title, item.Caller, item.Workspace, item.Tool, item.Target.Text, item.Body)))
 	} else if err := e.printJSON(item); err != nil {
 		return err
 	}
@@ -94,7 +95,9 @@ func (e *env) listPending(items []approval.Item) error {
 		return e.printJSON(items)
 	}
 	for _, item := range items {
-		e.printf("%s  %s  %s", item.ID, item.Created.Local().Format(minuteLayout), approval.Printable(item.Caller+"@"+item.Workspace+"  "+signature.OneLine(item.Title)))
+		what := signature.OneLine(item.Title + ", for " + item.Target.Text)
+		who := item.Caller + "@" + item.Workspace
+		e.printf("%s  %s  %s", item.ID, item.Created.Local().Format(minuteLayout), approval.Printable(who+"  "+what))
 	}
 	if len(items) == 0 {
 		e.warnf("Nothing is pending.")

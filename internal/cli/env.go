@@ -16,7 +16,6 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/gate/policy"
 )
 
 // routeTerminal is the route of a command's calls in the audit log.
@@ -26,7 +25,6 @@ const routeTerminal = "terminal"
 type env struct {
 	config, data, profile string
 	json                  bool
-	rules                 policy.Rules // of the client that is served
 
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -44,7 +42,7 @@ func (e *env) withApp(run func(ctx context.Context, a *app.App, args []string) e
 	}
 }
 
-// using runs Wicket on a config for the length of run, whose context carries the local caller.
+// using runs Wicket on a config for the length of run, whose context carries the terminal's session.
 func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options, run func(context.Context, *app.App) error) (err error) {
 	options.Version = releaseVersion()
 	if options.DataDir, err = config.DataDir(e.data); err != nil {
@@ -65,7 +63,10 @@ func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options
 	if err = errors.Join(err, a.CheckProfiles(cfg, e.profile)); err != nil {
 		return err
 	}
-	return run(dispatch.WithCaller(ctx, dispatch.Local(profile.With(e.rules))), a)
+	// All commands are one chat, so that one can undo what the last did.
+	session := dispatch.NewChat(profile)
+	session.Chat = routeTerminal
+	return run(dispatch.WithSession(ctx, session), a)
 }
 
 // printf prints one line of the command's result.

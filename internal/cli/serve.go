@@ -7,6 +7,7 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 )
 
@@ -18,19 +19,19 @@ func serveCommand(e *env) *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	command.Flags().StringVar(&expose, "expose", "", "list every domain in this `MODE`: search, facade or direct")
-	rules := command.Flags().StringArray("rule", nil,
+	ruleFlags := command.Flags().StringArray("rule", nil,
 		"how the client treats some tools, as `SCOPE=STANDING`; wicket install writes these")
 	web := httpFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		options := app.Options{HTTP: web.addr != ""}
+		var options app.Options
 		if err := options.Expose.UnmarshalText([]byte(expose)); expose != "" && err != nil {
 			return usagef("--expose: %w", err)
 		}
-		var err error
-		if e.rules, err = policy.ParseRules(*rules); err != nil {
+		rules, err := policy.ParseRules(*ruleFlags)
+		if err != nil {
 			return usagef("--rule: %w", err)
 		}
-		if options.HTTP && len(e.rules) > 0 {
+		if web.addr != "" && len(rules) > 0 {
 			return usagef("--rule is for one client over stdio; over HTTP, give each token a profile")
 		}
 		cfg, err := config.Load(e.config)
@@ -41,11 +42,12 @@ func serveCommand(e *env) *cobra.Command {
 			a.Upstreams.Start()
 			defer a.WarnOfStrays(ctx)()
 			defer a.Results.Expire()()
-			if options.HTTP {
+			if web.addr != "" {
 				return e.serveHTTP(ctx, a, web)
 			}
 			fitThreads(a)
-			return a.Server().Stdio(ctx, e.stdin, e.stdout)
+			chat := dispatch.NewChat(dispatch.CallerFrom(ctx).Profile.With(rules))
+			return a.Server().Stdio(dispatch.WithSession(ctx, chat), e.stdin, e.stdout)
 		})
 	}
 	return command

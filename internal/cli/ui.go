@@ -28,7 +28,8 @@ func uiCommand(e *env) *cobra.Command {
 				return err
 			}
 			a.Upstreams.Start()
-			page, origin := console.New(a, dispatch.CallerFrom(ctx)), "http://"+listener.Addr().String()
+			page, origin := console.New(a, dispatch.SessionFrom(ctx)), "http://"+listener.Addr().String()
+			defer page.Wait()
 			e.printf("%s", origin+page.Path())
 			e.warnf("Whoever has this address can use the console. Ctrl-C ends it.")
 			if !noBrowser && isTerminal(e.stderr) {

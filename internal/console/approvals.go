@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/approval"
 )
 
 func (c *Console) approvals(r *http.Request, f *frame) (err error) {
-	f.Data, err = c.app.Approvals.Pending(r.Context())
+	f.Data, err = c.app.Dispatcher.Pending(r.Context())
 	return err
 }
 
@@ -18,29 +19,43 @@ func (c *Console) decide(r *http.Request, f *frame) error {
 	return errors.Join(c.recordVerdict(r, f), c.approvals(r, f))
 }
 
+// A decision is a verdict on an item as it was shown, with what came of it.
+type decision struct {
+	stamp   string
+	verdict wicket.Verdict
+	err     error
+}
+
 func (c *Console) recordVerdict(r *http.Request, f *frame) error {
-	verdict := wicket.Verdict(r.PostFormValue("verdict"))
+	id, stamp, verdict := r.PostFormValue("id"), r.PostFormValue("stamp"), wicket.Verdict(r.PostFormValue("verdict"))
 	if verdict != wicket.Approved && verdict != wicket.Rejected {
 		return errors.New("choose Approve or Reject")
 	}
-	items, err := c.app.Approvals.Pending(r.Context())
+	c.deciding.Lock()
+	defer c.deciding.Unlock()
+	items, err := c.app.Dispatcher.Pending(r.Context())
 	if err != nil {
 		return err
 	}
-	for _, item := range items {
-		if !shown(item, r) {
-			continue
-		}
-		if _, err := c.app.Dispatcher.Decide(r.Context(), item, verdict, route); err != nil {
-			return err
-		}
-		f.Notice = fmt.Sprintf("%s is %s.", item.ID, verdict)
-		return nil
+	shown := slices.IndexFunc(items, func(item approval.Item) bool { return item.Stamp() == stamp })
+	switch {
+	case shown >= 0:
+		_, err := c.app.Dispatcher.Decide(r.Context(), items[shown], verdict, route)
+		c.last = decision{stamp, verdict, err}
+	case slices.ContainsFunc(items, func(item approval.Item) bool { return item.ID == id }):
+		return fmt.Errorf("%s has changed or has been asked again since the page was shown, and waits below", id)
+	case c.last.stamp != stamp || c.last.verdict != verdict:
+		return errors.New("that item has been decided or has expired since the page was shown")
 	}
-	return errors.New("that item has been decided, has changed or has expired since the page was shown")
+	// After a double click the browser shows only the second reply, so that repeats the first.
+	if c.last.err == nil {
+		f.Notice = fmt.Sprintf("%s is %s.", id, verdict)
+	}
+	return c.last.err
 }
 
-// shown reports whether the form was sent from a page that showed exactly this item.
-func shown(item approval.Item, r *http.Request) bool {
-	return item.ID == r.PostFormValue("id") && item.Workspace == r.PostFormValue("workspace") && item.Digest == r.PostFormValue("digest")
+// Wait returns when no approved change is being written.
+func (c *Console) Wait() {
+	c.deciding.Lock()
+	defer c.deciding.Unlock()
 }

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"wicket.example/wicket/internal/app"
@@ -30,17 +31,20 @@ var assets embed.FS
 // A Console is an http.Handler. Every address starts with its launch token: a
 // cookie would also be sent to every other server on this machine.
 type Console struct {
-	app    *app.App
-	caller dispatch.Caller
-	token  string
-	ticket atomic.Pointer[string]
-	pages  *template.Template
-	routes http.Handler
+	app     *app.App
+	session dispatch.Session
+	token   string
+	ticket  atomic.Pointer[string]
+	pages   *template.Template
+	routes  http.Handler
+
+	deciding sync.Mutex
+	last     decision
 }
 
-// New returns the console of a running Wicket, for one caller.
-func New(a *app.App, caller dispatch.Caller) *Console {
-	c := &Console{app: a, caller: caller, token: rand.Text()}
+// New returns the console of a running Wicket, in one session.
+func New(a *app.App, session dispatch.Session) *Console {
+	c := &Console{app: a, session: session, token: rand.Text()}
 	c.pages = template.Must(template.New("").Funcs(functions()).ParseFS(assets, "pages/*.html"))
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", c.page("Servers", c.servers))
@@ -82,7 +86,7 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "The console answers only its own pages, on this machine.", http.StatusForbidden)
 	case is(c.token):
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-		c.routes.ServeHTTP(w, r.WithContext(dispatch.WithCaller(r.Context(), c.caller)))
+		c.routes.ServeHTTP(w, r.WithContext(dispatch.WithSession(r.Context(), c.session)))
 	case ticket != nil && is(*ticket) && c.ticket.CompareAndSwap(ticket, nil):
 		http.Redirect(w, r, c.Path(), http.StatusSeeOther)
 	default:

@@ -73,7 +73,7 @@ func run[T any](c *Console, r *http.Request, name string, detail wicket.Detail, 
 func (c *Console) newWorkspacePage(r *http.Request, f *frame) *workspacePage {
 	page := &workspacePage{Query: strings.TrimSpace(r.FormValue("query")), Deleted: r.FormValue("deleted") != ""}
 	for _, name := range []string{"memory", "tasks", "docs"} {
-		if s := c.app.Catalog.Current().Section(name); s != nil && !s.Upstream && c.caller.SeesDomain(s) {
+		if s := c.app.Catalog.Current().Section(name); s != nil && !s.Upstream && c.session.SeesDomain(s) {
 			page.Domains, page.Domain = append(page.Domains, name), cmp.Or(page.Domain, name)
 		}
 	}

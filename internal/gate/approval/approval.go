@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,6 +20,19 @@ type Asker struct {
 	Caller    string `json:"caller"`
 	Workspace string `json:"workspace"`
 	Tool      string `json:"tool"`
+	Target    Target `json:"target"`
+}
+
+// A Target is what a tool acts on: a server, some folders or a model. One name
+// stands for other targets under other configs, and a verdict holds for one only.
+type Target struct {
+	Text string `json:"text"` // for the person
+	Key  string `json:"key"`  // a digest of all that makes it this target, secrets too
+}
+
+// NewTarget returns the target that the given parts identify.
+func NewTarget(text string, parts ...string) Target {
+	return Target{Text: strings.ToValidUTF8(text, "?"), Key: digest(parts...)}
 }
 
 // Review returns the verdict on a change, asking for one if there is none.
@@ -34,12 +48,12 @@ func (s *Store) Permit(ctx context.Context, asker Asker, arguments jsontext.Valu
 	if len(body) <= maxElicited {
 		layout = jsontext.WithIndent("  ")
 	}
-	// A model that repeats a call may order its arguments otherwise. Repeated
-	// names are refused: the person and the server could read different ones.
+	// A model that repeats a call may order its arguments otherwise.
 	if err := body.Format(jsontext.ReorderRawObjects(true), layout); err != nil {
 		return wicket.Errorf(wicket.Invalid, "the arguments cannot be shown for approval: %v", err)
 	}
-	review := wicket.Review{ID: digest(asker.Caller, asker.Tool, string(body))[:10], Title: "Run " + asker.Tool, Body: string(body)}
+	id := digest(asker.Caller, asker.Tool, asker.Target.Key, string(body))[:10]
+	review := wicket.Review{ID: id, Title: "Run " + asker.Tool, Body: string(body)}
 	verdict, err := s.settle(ctx, newItem(asker, review), true)
 	switch {
 	case err != nil:

@@ -15,7 +15,7 @@ import (
 
 func wantVerdict(ctx context.Context, t *testing.T, s *Store, workspace, body string, want wicket.Verdict) {
 	t.Helper()
-	got, err := s.Review(ctx, Asker{"agent", workspace, "d/op"}, wicket.Review{ID: "c1", Title: "Change", Body: body})
+	got, err := s.Review(ctx, Asker{"agent", workspace, "d/op", NewTarget("here")}, wicket.Review{ID: "c1", Title: "Change", Body: body})
 	if err != nil || got != want {
 		t.Fatalf("got %q, %v; want %q", got, err, want)
 	}

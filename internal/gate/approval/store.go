@@ -3,6 +3,7 @@ package approval
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,6 +38,11 @@ func newItem(asker Asker, r wicket.Review) Item {
 	}
 }
 
+// Stamp identifies one asking as it is shown. The same call, sent again after a verdict, has another.
+func (i Item) Stamp() string {
+	return digest(i.Workspace, i.ID, i.Digest, i.Target.Key, strconv.FormatInt(i.Created.UnixMilli(), 10))
+}
+
 // A Store keeps questions and verdicts until they expire. With a nil Store,
 // only a client that can ask gets anything approved.
 type Store struct {
@@ -53,37 +59,50 @@ func (s *Store) Pending(ctx context.Context) ([]Item, error) {
 	var item Item
 	var resume string
 	var created, expires int64
-	err := s.db.Query(ctx, `SELECT id, caller, workspace, tool, title, body, digest, resume, created, expires
+	err := s.db.Query(ctx, `SELECT id, caller, workspace, tool, title, body, digest, resume, created, expires,
+		target, target_key
 		FROM approvals WHERE verdict = ? AND expires > ? ORDER BY created, id`, string(wicket.Pending), s.now().UnixMilli()).
 		Each(func() error {
 			item.Verdict, item.Resume = wicket.Pending, jsontext.Value(resume)
 			item.Created, item.Expires = time.UnixMilli(created), time.UnixMilli(expires)
 			items = append(items, item)
 			return nil
-		}, &item.ID, &item.Caller, &item.Workspace, &item.Tool, &item.Title, &item.Body, &item.Digest, &resume, &created, &expires)
+		}, &item.ID, &item.Caller, &item.Workspace, &item.Tool, &item.Title, &item.Body, &item.Digest, &resume, &created, &expires,
+			&item.Target.Text, &item.Target.Key)
 	return items, err
 }
 
 // Decide records a person's verdict on an item, if that is still pending as it was shown.
 func (s *Store) Decide(ctx context.Context, item Item, verdict wicket.Verdict) error {
-	changed, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ? WHERE workspace = ? AND id = ? AND digest = ? AND verdict = ? AND expires > ?`,
-		string(verdict), item.Workspace, item.ID, item.Digest, string(wicket.Pending), s.now().UnixMilli())
+	changed, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ?, target = ?, target_key = ?
+		WHERE workspace = ? AND id = ? AND digest = ? AND created = ? AND verdict = ? AND expires > ?`,
+		string(verdict), item.Target.Text, item.Target.Key,
+		item.Workspace, item.ID, item.Digest, item.Created.UnixMilli(), string(wicket.Pending), s.now().UnixMilli())
 	if err == nil && changed == 0 {
 		return wicket.Errorf(wicket.Conflict, "%s has been decided, has changed or has expired since it was shown", item.ID)
 	}
 	return err
 }
 
-// verdict returns what has been decided of an item. With once, only one caller gets it.
+// Reopen makes an approved item pending again.
+func (s *Store) Reopen(ctx context.Context, item Item) error {
+	_, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ? WHERE workspace = ? AND id = ? AND created = ?`,
+		string(wicket.Pending), item.Workspace, item.ID, item.Created.UnixMilli())
+	return err
+}
+
+// verdict returns what has been decided of an item. With once, the item is a call,
+// which is known by its caller and content, and only one asking gets its verdict.
 func (s *Store) verdict(ctx context.Context, item Item, once bool) (wicket.Verdict, error) {
-	const decided = ` FROM approvals WHERE workspace = ? AND id = ? AND digest = ? AND verdict <> ? AND expires > ?`
-	query := `SELECT verdict` + decided
+	const decided = ` FROM approvals WHERE workspace = ? AND digest = ? AND target_key = ? AND verdict <> ? AND expires > ?`
+	query, which := `SELECT verdict`+decided+` AND id = ?`, item.ID
 	if once {
-		query = `DELETE` + decided + ` RETURNING verdict`
+		query, which = `DELETE`+decided+` AND caller = ? RETURNING verdict`, item.Caller
 	}
 	verdict := string(wicket.Pending)
 	err := s.db.Write(ctx, scope(item), func(tx *db.Tx) error {
-		err := tx.Query(ctx, query, item.Workspace, item.ID, item.Digest, string(wicket.Pending), s.now().UnixMilli()).Scan(&verdict)
+		err := tx.Query(ctx, query, item.Workspace, item.Digest, item.Target.Key, string(wicket.Pending), s.now().UnixMilli(), which).
+			Scan(&verdict)
 		if errors.Is(err, db.ErrNoRows) {
 			return nil
 		}
@@ -92,25 +111,31 @@ func (s *Store) verdict(ctx context.Context, item Item, once bool) (wicket.Verdi
 	return wicket.Verdict(verdict), err
 }
 
-// put saves an item. Asking again does not undo a verdict that came meanwhile.
+// put saves an item. Asking again only renews it: that undoes no verdict that
+// came meanwhile, and a person who is looking at it can still decide.
 func (s *Store) put(ctx context.Context, item Item) error {
 	return s.db.Write(ctx, scope(item), func(tx *db.Tx) error {
 		now := s.now()
-		if _, err := tx.Exec(ctx, `DELETE FROM approvals WHERE workspace = ? AND (expires <= ? OR (id = ? AND (digest <> ? OR verdict = ?)))`,
-			item.Workspace, now.UnixMilli(), item.ID, item.Digest, string(wicket.Pending)); err != nil {
+		_, err := tx.Exec(ctx, `DELETE FROM approvals WHERE workspace = ?
+			AND (expires <= ? OR (id = ? AND (digest <> ? OR target_key <> ? OR (verdict = ? AND verdict <> ?))))`,
+			item.Workspace, now.UnixMilli(), item.ID, item.Digest, item.Target.Key, string(wicket.Pending), string(item.Verdict))
+		if err != nil {
 			return err
 		}
 		var pending int
-		if err := tx.Query(ctx, `SELECT count(*) FROM approvals WHERE workspace = ? AND verdict = ?`, item.Workspace, string(wicket.Pending)).Scan(&pending); err != nil {
+		err = tx.Query(ctx, `SELECT count(*) FROM approvals WHERE workspace = ? AND verdict = ? AND id <> ?`,
+			item.Workspace, string(wicket.Pending), item.ID).Scan(&pending)
+		if err != nil {
 			return err
 		}
 		if pending >= maxPending && item.Verdict == wicket.Pending {
 			return wicket.Errorf(wicket.TooLarge, "%d approvals are pending already", pending).WithHint("ask the user to go through them with `wicket approve`")
 		}
-		_, err := tx.Exec(ctx, `INSERT INTO approvals (workspace, id, caller, tool, title, body, digest, resume, verdict, created, expires)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		_, err = tx.Exec(ctx, `INSERT INTO approvals
+			(workspace, id, caller, tool, title, body, digest, resume, verdict, created, expires, target, target_key)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (workspace, id) DO UPDATE SET expires = excluded.expires`,
 			item.Workspace, item.ID, item.Caller, item.Tool, append([]byte{}, item.Title...), append([]byte{}, item.Body...), item.Digest,
-			string(item.Resume), string(item.Verdict), now.UnixMilli(), now.Add(lifetime).UnixMilli())
+			string(item.Resume), string(item.Verdict), now.UnixMilli(), now.Add(lifetime).UnixMilli(), item.Target.Text, item.Target.Key)
 		return err
 	})
 }

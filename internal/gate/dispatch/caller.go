@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"context"
 	"slices"
 
 	"wicket.example/wicket/internal/gate/catalog"
@@ -20,21 +19,6 @@ type Caller struct {
 // Local returns the person who runs the process, under a profile that may be nil.
 func Local(profile *policy.Profile) Caller {
 	return Caller{Name: "local", Workspace: "default", Profile: profile}
-}
-
-type callerKey struct{}
-
-// WithCaller returns a context whose calls are made for caller.
-func WithCaller(ctx context.Context, caller Caller) context.Context {
-	return context.WithValue(ctx, callerKey{}, caller)
-}
-
-// CallerFrom returns the context's caller. A context without one may run nothing.
-func CallerFrom(ctx context.Context) Caller {
-	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {
-		return caller
-	}
-	return Caller{Name: "unknown", Profile: &policy.Profile{Allow: []policy.Scope{}}}
 }
 
 func (c Caller) decide(e *catalog.Entry) policy.Decision {

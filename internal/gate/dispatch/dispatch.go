@@ -33,7 +33,10 @@ const (
 
 // A Dispatcher runs the operations of a catalog.
 type Dispatcher struct {
-	Catalog   *catalog.Live
+	Catalog *catalog.Live
+	// Target, if set, says what a domain acts on in a session. An approval holds for that alone.
+	Target func(session Session, domain string) approval.Target
+
 	audit     *audit.Log
 	approvals *approval.Store
 	results   *results.Store
@@ -48,7 +51,7 @@ func New(live *catalog.Live, log *audit.Log, approvals *approval.Store, saved *r
 // Selects reports whether a request may have a filter.
 func (d *Dispatcher) Selects() bool { return d.results != nil }
 
-// A Request is one call, for the caller in its context.
+// A Request is one call, in the session of its context.
 type Request struct {
 	// Name is the operation, with or without its domain. Among, if set, is
 	// where to look for it; Entry, if set, is the operation itself.
@@ -67,6 +70,9 @@ type Request struct {
 	// Screen, if set, lets the route be stricter about the operation than the
 	// caller's profile is. It may refuse it, or have a person asked.
 	Screen func(context.Context, *catalog.Entry) (policy.Decision, error)
+	// Prompted is set if the client asks its user before each call by this route.
+	Prompted bool
+	consent  consent
 
 	Detail wicket.Detail
 	Select string // a jq filter for the result
@@ -80,7 +86,7 @@ func (d *Dispatcher) Run(ctx context.Context, r Request) (jsontext.Value, error)
 	if len(r.Arguments) == 0 || r.Arguments.Kind() == 'n' {
 		r.Arguments = jsontext.Value("{}")
 	}
-	c := &call{Dispatcher: d, Request: r, caller: CallerFrom(ctx), outcome: audit.Failed}
+	c := &call{Dispatcher: d, Request: r, session: SessionFrom(ctx), outcome: audit.Failed}
 	result, err := c.run(ctx)
 	if err != nil {
 		return Failure(c.cmd(), c.explain(err)), err
@@ -92,7 +98,7 @@ func (d *Dispatcher) Run(ctx context.Context, r Request) (jsontext.Value, error)
 type call struct {
 	*Dispatcher
 	Request
-	caller  Caller
+	session Session
 	outcome audit.Outcome
 	hidden  bool // whether Entry is one that the caller may not know of
 
@@ -118,7 +124,7 @@ func (c *call) run(ctx context.Context) (result jsontext.Value, err error) {
 }
 
 func (c *call) record() audit.Record {
-	record := audit.Record{Caller: c.caller.Name, Workspace: c.caller.Workspace, Route: c.Route, Arguments: c.Arguments}
+	record := audit.Record{Caller: c.session.Name, Workspace: c.session.Workspace, Route: c.Route, Arguments: c.Arguments}
 	if c.Entry == nil {
 		record.Tool, record.Effect = signature.Clip(c.Name, 200), wicket.Read
 	} else {
@@ -134,14 +140,14 @@ func (c *call) admit(ctx context.Context) (err error) {
 		return c.Fault
 	case c.Entry != nil:
 	case c.Among != nil:
-		c.Entry, err = c.caller.resolveAmong(c.Name, c.Among)
+		c.Entry, err = c.session.resolveAmong(c.Name, c.Among)
 	default:
 		c.Entry, err = c.Resolve(ctx, c.Name)
 	}
 	if c.Entry == nil {
 		return err
 	}
-	decision := c.caller.decide(c.Entry)
+	decision := c.session.decide(c.Entry)
 	if decision == policy.Deny {
 		c.outcome, c.hidden = audit.Denied, true
 		return cmp.Or(err, unknown(c.Entry.Name, nil, "search with find_tool"))
@@ -157,11 +163,28 @@ func (c *call) admit(ctx context.Context) (err error) {
 	if err := c.bind(); err != nil {
 		return err
 	}
-	if decision == policy.Ask {
-		if err := c.approvals.Permit(ctx, c.asker(), c.Arguments); err != nil {
-			c.outcome = audit.Denied
+	if err := c.getConsent(ctx, decision); err != nil {
+		c.outcome = audit.Denied
+		return err
+	}
+	return nil
+}
+
+// getConsent has a person asked if that is due, and notes who has been.
+func (c *call) getConsent(ctx context.Context, decision policy.Decision) error {
+	switch {
+	case c.consent == wicketAsked:
+	case decision == policy.Ask:
+		asker := c.asker()
+		if err := c.approvals.Permit(ctx, asker, c.Arguments); err != nil {
 			return err
 		}
+		if c.asker().Target.Key != asker.Target.Key {
+			return wicket.Errorf(wicket.Conflict, "the config changed while a person was asked").WithHint("repeat the call")
+		}
+		c.consent = wicketAsked
+	case c.Prompted, c.session.Profile.Rules().Prompts(c.Entry.ID, c.Entry.Effect):
+		c.consent = clientAsked
 	}
 	return nil
 }
@@ -171,6 +194,9 @@ func (c *call) bind() (err error) {
 		return wicket.Errorf(wicket.Invalid, "the arguments must be a JSON object")
 	}
 	if err := checkSize(c.Arguments); err != nil {
+		return err
+	}
+	if err := checkNames(c.Arguments); err != nil {
 		return err
 	}
 	// From here on, approval, audit and the operation all see the same arguments.
@@ -209,20 +235,36 @@ func checkSize(arguments jsontext.Value) error {
 	return wicket.Errorf(wicket.TooLarge, message, maxValues, maxDepth).WithHint("send less in one call")
 }
 
+// checkNames refuses a key that is given twice, since the validator, a person and the server could each read another.
+func checkNames(arguments jsontext.Value) error {
+	if arguments.IsValid(jsontext.AllowInvalidUTF8(true)) {
+		return nil
+	}
+	_, err := jsontext.NewDecoder(bytes.NewBuffer(arguments), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
+		return wicket.Errorf(wicket.Invalid, "%s: given twice", signature.Clip(string(fault.JSONPointer[1:]), 200))
+	}
+	return wicket.Errorf(wicket.Invalid, "the arguments are not JSON")
+}
+
 func (c *call) perform(ctx context.Context) (jsontext.Value, error) {
 	facts := &wicket.Call{
-		Caller:    c.caller.Name,
-		Workspace: c.caller.Workspace,
+		Caller:    c.session.Name,
+		Workspace: c.session.Workspace,
+		Chat:      c.session.Chat,
+		Dir:       c.session.Dir,
 		Detail:    c.Detail,
 		Progress:  mcp.ClientFrom(ctx).Progress,
 		Review: func(ctx context.Context, review wicket.Review) (wicket.Verdict, error) {
 			return c.approvals.Review(ctx, c.asker(), review)
 		},
 	}
-	result, err := c.work(ctx, facts)
+	running := &activeCall{consent: c.consent}
+	result, err := c.work(context.WithValue(ctx, activeCallKey{}, running), facts)
 	if err != nil {
 		return nil, err
 	}
+	running.annotate(result)
 	raw := result.Raw
 	if raw == nil {
 		if raw, err = Success(c.Entry.Name, result); err != nil {
@@ -242,7 +284,12 @@ func (c *call) perform(ctx context.Context) (jsontext.Value, error) {
 }
 
 func (c *call) asker() approval.Asker {
-	return approval.Asker{Caller: c.caller.Name, Workspace: c.caller.Workspace, Tool: c.Entry.ID}
+	return approval.Asker{
+		Caller:    c.session.Name,
+		Workspace: c.session.Workspace,
+		Tool:      c.Entry.ID,
+		Target:    c.target(c.session, c.Entry.ID),
+	}
 }
 
 // cmd is the name that a failure echoes: the caller's own, unless it may know a better one.

@@ -87,6 +87,11 @@ func (r *relay) callTool(ctx context.Context, params jsontext.Value) (jsontext.V
 		return nil, mcp.Errorf(mcp.InvalidParams, "params.name must name a tool")
 	}
 	client := mcp.ClientFrom(ctx)
+	if client != nil && client.SessionID != "" {
+		session := dispatch.SessionFrom(ctx)
+		session.Chat = client.SessionID
+		ctx = dispatch.WithSession(ctx, session)
+	}
 	if client == nil || !client.Modern {
 		return r.surface.Call(ctx, name, arguments)
 	}

@@ -52,7 +52,9 @@ func (t direct) prompted(v *view) bool { return v.prompted(t.Entry) }
 
 func (t direct) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
 	if t.UI.NotModels { // it is listed only for a client that draws pages
-		ctx = dispatch.WithCaller(ctx, dispatch.CallerFrom(ctx).WithPages())
+		session := dispatch.SessionFrom(ctx)
+		session.Caller = session.WithPages()
+		ctx = dispatch.WithSession(ctx, session)
 	}
 	arguments = withoutClientKeys(arguments, t.Schema)
 	return s.dispatcher.Run(ctx, dispatch.Request{Entry: t.Entry, Arguments: arguments, Route: routeDirect, Verbatim: true})

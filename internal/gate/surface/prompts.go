@@ -65,16 +65,10 @@ func (v *view) prompted(e *catalog.Entry) bool {
 	if profile.Rules() == nil || e.Granted || profile.Decide(e.ID, e.Effect) == policy.Ask {
 		return false
 	}
-	switch profile.Rules().Of(e.ID, e.Effect) {
-	case policy.Prompts, policy.Pinned:
-		return true
-	case policy.ByHints:
-		if e.Definition == nil {
-			return e.Effect != wicket.Read
-		}
+	if e.Definition != nil && profile.Rules().Of(e.ID, e.Effect) == policy.ByHints {
 		return !Harmless(e.Definition)
 	}
-	return false
+	return profile.Rules().Prompts(e.ID, e.Effect)
 }
 
 const harmlessHints = `{"readOnlyHint":false,"destructiveHint":false,"openWorldHint":false}`

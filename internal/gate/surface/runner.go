@@ -12,6 +12,7 @@ import (
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -54,6 +55,7 @@ func (t runner) prompted(v *view) bool {
 func (t runner) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
 	request := unwrap(ctx, arguments, "name", "arguments")
 	request.Route, request.Screen = t.name, t.screen
+	request.Prompted = t.prompted(t.view)
 	return s.dispatcher.Run(ctx, request)
 }
 
@@ -88,12 +90,18 @@ func unwrap(ctx context.Context, arguments jsontext.Value, target, inner string)
 	request.Verbatim = fromScript(ctx)
 	var flat []rawjson.Member
 	var faults []string
+	seen := map[string]bool{}
 	for key, value := range rawjson.Members(arguments) {
 		if len(flat)+len(faults) > maxFlat {
 			faults = append(faults, fmt.Sprintf("over %d arguments outside %s", maxFlat, inner))
 			break
 		}
-		switch name := string(key); {
+		name := string(key)
+		if seen[name] {
+			faults = append(faults, signature.Clip(name, 200)+": given twice")
+		}
+		seen[name] = true
+		switch {
 		case value.Kind() == 'n' && slices.Contains([]string{target, "params", "arguments", "select", "detail"}, name):
 		case isClientKey(key):
 		case name == target:

@@ -58,7 +58,7 @@ func Compile(schema jsontext.Value) *Validator {
 }
 
 // decode reads numbers as floats, since the library would work out every digit of 1e999999.
-// It declines a name that is given twice: which one counts is for the server to say.
+// It declines a name that is given twice, which dispatch refuses in arguments.
 func decode(text jsontext.Value, values int) (value any, ok bool) {
 	ok = rawjson.Within(text, values, maxDepth) && json.Unmarshal(text, &value, jsontext.AllowInvalidUTF8(true)) == nil
 	return value, ok

@@ -115,6 +115,9 @@ func (p *planner) merged(file *heldFile, proposed proposal) (*filetx.Content, er
 // shownConflicts returns the conflicts that a reply has room for, with as many diffs as fit.
 func (p *planner) shownConflicts(room *allowance, conflicts []*conflict) []*conflict {
 	shown := fitting(room, conflicts, func(c *conflict) int { return len(c.Path) + len(c.Reason) + rowBytes })
+	if p.blind {
+		return shown
+	}
 	for _, c := range shown {
 		if c.drifted == nil || !c.drifted.comparable || c.drifted.now == nil || p.call.Detail == wicket.Minimal {
 			continue

@@ -23,8 +23,6 @@ import (
 // Options are the config and what the domain needs from the rest of Wicket.
 type Options struct {
 	Config
-	// WorkDir is the default root. If it is empty there is none.
-	WorkDir string
 	// DataDir is Wicket's data folder, which is out of reach.
 	DataDir string
 	// Guarded lists further files and folders that no config can open up.
@@ -36,6 +34,8 @@ type Options struct {
 	Artifacts  *artifacts.Store
 	// Visible keeps a round trip from reading artifacts for a caller who may not.
 	Visible record.Visible
+	// HeldBack reports whether an operation, as domain/name, is denied or needs a consent that this call lacks.
+	HeldBack func(ctx context.Context, id string) bool
 }
 
 // What one commit or round trip can hold.
@@ -125,9 +125,16 @@ func inView[Out any](ctx context.Context, d *domain, call *wicket.Call, run func
 	v, err := d.open(call)
 	if err == nil {
 		defer v.close()
+		v.blind = d.HeldBack(ctx, "files/get")
 		out, err = run(v)
 	}
 	return out, explain(err)
+}
+
+// heldBack words the refusal of work that is another command's.
+func heldBack(command string) error {
+	return wicket.Errorf(wicket.Refused, "that does the work of files/%s, which cannot run here without asking", command).
+		WithHint("call %s itself", command)
 }
 
 // explain turns the disk's errors into ones that the caller can act on.

@@ -30,13 +30,21 @@ type project struct {
 	*domaintest.Client
 	t       *testing.T
 	root    string
-	options Options
+	options setup
 }
 
-func newProject(t *testing.T, files tree, change ...func(*Options)) *project {
+// A setup is the domain's options, with the working directory of the chat that uses it.
+type setup struct {
+	Options
+	WorkDir string
+}
+
+func newProject(t *testing.T, files tree, change ...func(*setup)) *project {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	p := &project{t: t, root: root, options: Options{WorkDir: root, DataDir: t.TempDir(), ReplyBytes: 1000, Guarded: guarding()}}
+	p := &project{t: t, root: root, options: setup{WorkDir: root}}
+	p.options.Options = Options{DataDir: t.TempDir(), ReplyBytes: 1000, Guarded: guarding()}
+	p.options.HeldBack = func(context.Context, string) bool { return false }
 	p.options.Visible = func(context.Context, string) bool { return true }
 	p.write(files)
 	for _, apply := range change {
@@ -55,12 +63,14 @@ func guarding(paths ...Guarded) func() []Guarded { return func() []Guarded { ret
 func (p *project) restart() *domaintest.Client {
 	options := p.options
 	options.Journal, options.Artifacts = filetx.New(options.DataDir), artifacts.New(options.Store)
-	return domaintest.New(p.t, New(options))
+	client := domaintest.New(p.t, New(options.Options))
+	client.Call.Dir = options.WorkDir
+	return client
 }
 
 func eachStore(t *testing.T, files tree, test func(*testing.T, *project)) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		test(t, newProject(t, files, func(o *Options) { o.Store = store }))
+		test(t, newProject(t, files, func(o *setup) { o.Store = store }))
 	})
 }
 
@@ -253,7 +263,7 @@ func TestUndoKeepsLaterWork(t *testing.T) {
 func TestUndoStaysInItsWorkspaceAndProject(t *testing.T) {
 	p := newProject(t, nil)
 	p.Text("put", `{"path":"f","content":"1"}`)
-	other := newProject(t, nil, func(o *Options) { o.Store = p.options.Store })
+	other := newProject(t, nil, func(o *setup) { o.Store = p.options.Store })
 	other.Fail("undo", `{}`, wicket.NotFound)
 	other.Fail("undo", `{"id":1}`, wicket.Refused)
 	p.Call.Workspace = "other"

@@ -69,7 +69,7 @@ func TestKeysAndClientConfigsAreGuardedByName(t *testing.T) {
 }
 
 func TestTheConfigCanAllowAndDenyNames(t *testing.T) {
-	p := newProject(t, tree{".env": "s", "sub/.env.test": "s", "private/notes": "s", "my.json": "s"}, func(o *Options) {
+	p := newProject(t, tree{".env": "s", "sub/.env.test": "s", "private/notes": "s", "my.json": "s"}, func(o *setup) {
 		o.Allow, o.Deny = []string{".env.test", "my.json"}, []string{"Private/"}
 		o.Guarded = guarding(Guarded{Path: filepath.Join(o.WorkDir, "my.json"), Reason: "is the config"})
 	})
@@ -82,7 +82,7 @@ func TestTheConfigCanAllowAndDenyNames(t *testing.T) {
 
 func TestGuardedFoldersHoldThroughLinksAndCase(t *testing.T) {
 	files := tree{"réal/model/a.yaml": "s", "arch": "-> réal", "door": "-> réal/model", "one.yaml": "-> réal/model/a.yaml", "next": "-> réal/model/b.yaml", "réal/model2/f": "s"}
-	p := newProject(t, files, func(o *Options) {
+	p := newProject(t, files, func(o *setup) {
 		o.Guarded = guarding(Guarded{Path: filepath.Join(o.WorkDir, "arch", "model"), Readable: true, Reason: "is the model"})
 	})
 	for _, name := range []string{"arch/model/a.yaml", "réal/model/new.yaml", "RÉAL/Model/a.yaml", "re\u0301al/model/a.yaml", "door/a.yaml", "one.yaml", "next", "x/../arch/model/a.yaml"} {
@@ -107,7 +107,7 @@ func TestUndoObeysTheGuardsOfToday(t *testing.T) {
 }
 
 func TestADataFolderInsideTheRootIsHidden(t *testing.T) {
-	p := newProject(t, tree{"data/x": "s", "f": "s"}, func(o *Options) { o.DataDir = filepath.Join(o.WorkDir, "data") })
+	p := newProject(t, tree{"data/x": "s", "f": "s"}, func(o *setup) { o.DataDir = filepath.Join(o.WorkDir, "data") })
 	p.untouchable("data/x")
 	p.lists("search", `{"query":"s"}`, "f")
 }
@@ -132,7 +132,7 @@ func TestHomeAndAboveAreNeverTheDefaultRoot(t *testing.T) {
 
 func TestASecondRootIsReachedByAbsolutePaths(t *testing.T) {
 	second := newProject(t, tree{"f": "old"})
-	p := newProject(t, tree{"f": "first"}, func(o *Options) { o.Roots = []string{o.WorkDir, second.root} })
+	p := newProject(t, tree{"f": "first"}, func(o *setup) { o.Roots = []string{o.WorkDir, second.root} })
 	name := filepath.ToSlash(second.root) + "/f"
 	p.lists("list", params{"path": second.root}, name)
 	p.Text("roundtrip_commit", params{"manifestId": p.begin(name), "changes": []params{{"path": "f", "content": "new"}}})
@@ -161,6 +161,40 @@ func TestASystemFolderIsNeverTheDefaultRoot(t *testing.T) {
 			t.Errorf("%s: want %t", dir, want)
 		}
 	}
-	p := newProject(t, nil, func(o *Options) { o.WorkDir = cmp.Or(os.Getenv("SystemRoot"), "/usr/bin") })
+	p := newProject(t, nil, func(o *setup) { o.WorkDir = cmp.Or(os.Getenv("SystemRoot"), "/usr/bin") })
 	contains(t, p.Text("list", `{}`), `"count":0`, "a private folder")
+}
+
+func TestCopiesOfKeysAndOtherCredentialFilesAreGuarded(t *testing.T) {
+	guarded := []string{
+		".env~", "#.env#", ".env.swp", "id_rsa.bak", ".id_rsa.swp", "server.key.orig", "server.pem.old.bak", ".npmrc~",
+		".git/modules/lib/config", ".git/modules/a/modules/b/config", "terraform.tfstate", "terraform.tfstate.backup",
+		"credentials.json", "credentials (1).json", "credentials copy 2.json", ".aws.bak/credentials", "private.txt~",
+	}
+	open := []string{"main.go~", "notes.bak", "id_rsa.pub~", "config", "~", "(1)", "allowed.key.bak"}
+	files := tree{}
+	for _, name := range append(open, guarded...) {
+		files[name] = "secret"
+	}
+	p := newProject(t, files, func(o *setup) { o.Deny, o.Allow = []string{"private.txt"}, []string{"allowed.key.bak"} })
+	for _, name := range guarded {
+		t.Run(name, func(t *testing.T) {
+			p.T = t
+			p.untouchable(name)
+		})
+	}
+	p.T = t
+	for _, name := range open {
+		contains(t, p.Text("get", params{"path": name}), "secret")
+	}
+}
+
+func TestADeniedNameIsNeverSuggested(t *testing.T) {
+	files := tree{"customer-data.csv": "secret", "customers.md": "open"}
+	p := newProject(t, files, func(o *setup) { o.Deny = []string{"customer-data*"} })
+	for _, cmd := range []string{"get", "list"} {
+		if hint := p.Fail(cmd, `{"path":"customer"}`, wicket.NotFound).Hint; hint != "did you mean customers.md?" {
+			t.Errorf("%s: %s", cmd, hint)
+		}
+	}
 }

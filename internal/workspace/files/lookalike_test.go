@@ -31,7 +31,7 @@ func TestAmongTwinsOnlyTheExactNameCounts(t *testing.T) {
 }
 
 func TestADeniedNameIsDeniedInEverySpelling(t *testing.T) {
-	p := newProject(t, tree{"my\u00a0diary": "s"}, func(o *Options) { o.Deny = []string{"my diary"} })
+	p := newProject(t, tree{"my\u00a0diary": "s"}, func(o *setup) { o.Deny = []string{"my diary"} })
 	p.untouchable("my diary")
 	p.untouchable("my\u00a0diary")
 }

@@ -35,6 +35,7 @@ type outcome struct {
 	filetx.Change
 	to       string // set for a move
 	encoding textfile.Encoding
+	edited   bool // by edits, and not by a whole new content
 }
 
 func (o outcome) action() string {
@@ -47,6 +48,23 @@ func (o outcome) action() string {
 		return "delete"
 	}
 	return "update"
+}
+
+// commands names the commands that make such a change by themselves.
+func (o outcome) commands() []string {
+	var commands []string
+	if o.to != "" {
+		commands = append(commands, "move")
+	}
+	switch {
+	case o.New == nil:
+		return append(commands, "delete")
+	case o.Old.Equal(o.New):
+		return commands
+	case o.edited:
+		return append(commands, "edit")
+	}
+	return append(commands, "put")
 }
 
 type leftAlone struct {
@@ -150,7 +168,7 @@ func (p *planner) addFile(proposed proposal) error {
 			WithHint("remove it with delete, or name the file that it leads to")
 	}
 	change := at.change(old, now)
-	return p.record(outcome{Change: change, encoding: proposed.Encoding}, change)
+	return p.record(outcome{Change: change, encoding: proposed.Encoding, edited: proposed.Edits != nil}, change)
 }
 
 // resultOf returns what a proposal makes of a file, and reports false if a conflict stands in its way.
@@ -206,7 +224,7 @@ func (p *planner) addMove(proposed proposal) error {
 	if !now.Equal(old) {
 		m.created[0].New = m.created[0].New.WithData(now.Data)
 	}
-	return p.record(outcome{shown, m.to.path, proposed.Encoding}, m.changes()...)
+	return p.record(outcome{shown, m.to.path, proposed.Encoding, proposed.Edits != nil}, m.changes()...)
 }
 
 // claimMove claims both sides of a move, and reports whether no conflict stands in its way.

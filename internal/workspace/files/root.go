@@ -8,16 +8,27 @@ import (
 	"wicket.example/wicket/internal/storage/private"
 )
 
+// RootsFor returns the folders that a call works in, with their links resolved.
+func (o Options) RootsFor(call *wicket.Call) []string {
+	v := &view{domain: &domain{Options: o}, call: call, folders: map[string]string{}}
+	names, _ := v.rootNames() // the call itself reports a root that it cannot use
+	var roots []string
+	for _, name := range names {
+		roots = append(roots, v.real(name))
+	}
+	return roots
+}
+
 // rootNames returns the config's roots, or else the working directory, or else the workspace's private folder.
 func (v *view) rootNames() ([]string, error) {
 	switch {
 	case len(v.Roots) > 0:
 		return v.Roots, nil
-	case v.WorkDir == "":
+	case v.call.Dir == "":
 		return nil, wicket.Errorf(wicket.Unavailable, "files has no root on this server").
 			WithHint(`its operator can set "files.roots" in the config`)
-	case v.mayBeProject(v.real(v.WorkDir)):
-		return []string{v.WorkDir}, nil
+	case v.mayBeProject(v.real(v.call.Dir)):
+		return []string{v.call.Dir}, nil
 	}
 	v.private = true
 	dir := filepath.Join(v.DataDir, private.Folder(v.call.Workspace))

@@ -40,6 +40,9 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 	if len(p.Paths) == 0 || len(p.Paths) > maxFiles {
 		return nil, wicket.Errorf(wicket.Invalid, "paths: give 1 to %d", maxFiles)
 	}
+	if p.Inline && v.blind {
+		return nil, heldBack("get")
+	}
 	s := &collector{view: v, manifest: manifest{id: newManifestID()}, taken: map[string]bool{}}
 	for _, name := range p.Paths {
 		if err := s.addPath(ctx, name, p.Ignored); err != nil {
@@ -69,7 +72,7 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 	if p.Inline {
 		reply.Zip = archive
 	}
-	if p.Inline || !v.Visible(ctx, "artifacts") {
+	if p.Inline || v.blind || !v.Visible(ctx, "artifacts") || v.HeldBack(ctx, "artifacts/upsert") {
 		return result, nil
 	}
 	info := artifacts.Info{Title: s.zipTitle(), MediaType: "application/zip", Lifetime: keptFor}
@@ -169,7 +172,7 @@ func (v *view) preview(ctx context.Context, p returnParams) (*wicket.Result, err
 	reply := previewReply{Conflicts: plan.shownConflicts(room, plan.conflicts), leftAlone: plan.shortened(room)}
 	for _, o := range fitting(room, plan.outcomes, func(o outcome) int { return len(o.Path) + len(o.to) + rowBytes }) {
 		row := previewed{Path: o.Path, Action: o.action(), To: o.to}
-		if v.call.Detail != wicket.Minimal && !o.Old.Equal(o.New) {
+		if v.call.Detail != wicket.Minimal && !v.blind && !o.Old.Equal(o.New) {
 			if diff := diffOf(o.Change, o.encoding); room.fits(len(diff)) {
 				row.Diff = diff
 			}
@@ -198,6 +201,13 @@ func (v *view) finish(ctx context.Context, p returnParams) (*wicket.Result, erro
 	undo, err := v.commit(ctx, func() (_ []filetx.Change, err error) {
 		if plan, err = v.plan(ctx, m, proposals, p); err != nil {
 			return nil, err
+		}
+		for _, o := range plan.outcomes {
+			for _, command := range o.commands() {
+				if v.HeldBack(ctx, "files/"+command) {
+					return nil, heldBack(command)
+				}
+			}
 		}
 		return plan.changes, plan.refusal()
 	})

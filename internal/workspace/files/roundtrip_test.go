@@ -176,7 +176,7 @@ func FuzzReadZip(f *testing.F) {
 }
 
 func TestARoundTripReadsNoArtifactForACallerWhoMayNot(t *testing.T) {
-	p := newProject(t, tree{"a": "1"}, func(o *Options) { o.Visible = func(context.Context, string) bool { return false } })
+	p := newProject(t, tree{"a": "1"}, func(o *setup) { o.Visible = func(context.Context, string) bool { return false } })
 	ref, err := artifacts.New(p.options.Store).Put(t.Context(), "default", artifacts.Info{}, bytes.NewReader(zipOf(t, "secret", "text")))
 	must(t, err)
 	started := domaintest.Run[startReply](p.Client, "roundtrip_start", `{"paths":"a"}`).Data

@@ -46,8 +46,9 @@ func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err
 		if id, err = tx.Next(ctx, workspace, "file_undo", 1); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `INSERT INTO file_undo (workspace, id, created, root, redo, hash, size) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			workspace, id, time.Now().UnixMilli(), v.roots[0].Name(), v.undoing, ref.Hash, ref.Size)
+		_, err = tx.Exec(ctx, `INSERT INTO file_undo (workspace, id, created, root, redo, hash, size, caller, chat)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			workspace, id, time.Now().UnixMilli(), v.roots[0].Name(), v.undoing, ref.Hash, ref.Size, v.call.Caller, v.call.Chat)
 		if err != nil {
 			return err
 		}
@@ -92,16 +93,18 @@ func (v *view) forget(ctx context.Context, id int64) {
 	}
 }
 
-// recall loads a record. With no id it takes the latest change that was made
-// from this root, since one workspace may serve several projects. Undoing
+// recall loads a record. With no id it takes the latest change that this chat made
+// from this root, since one workspace serves many chats and projects. Undoing
 // an undo makes a change like any other.
 func (v *view) recall(ctx context.Context, id int64) (int64, []filetx.Step, error) {
 	var hash string
-	err := v.Store.Query(ctx, `SELECT id, hash, NOT redo FROM file_undo WHERE workspace = ? AND (id = ? OR (? AND root = ? AND NOT redo)) ORDER BY id DESC LIMIT 1`,
-		v.call.Workspace, id, id == 0, v.roots[0].Name()).Scan(&id, &hash, &v.undoing)
+	err := v.Store.Query(ctx, `SELECT id, hash, NOT redo FROM file_undo
+		WHERE workspace = ? AND (id = ? OR (? AND root = ? AND caller = ? AND chat = ? AND NOT redo)) ORDER BY id DESC LIMIT 1`,
+		v.call.Workspace, id, id == 0, v.roots[0].Name(), v.call.Caller, v.call.Chat).Scan(&id, &hash, &v.undoing)
 	switch {
 	case errors.Is(err, db.ErrNoRows) && id == 0:
-		return 0, nil, wicket.Errorf(wicket.NotFound, "there is no change to undo")
+		return 0, nil, wicket.Errorf(wicket.NotFound, "there is no change to undo in this chat").
+			WithHint("give the undo number that the write returned")
 	case errors.Is(err, db.ErrNoRows):
 		return 0, nil, wicket.Errorf(wicket.NotFound, "change %d is unknown, too old or undone already", id)
 	case err != nil:
@@ -119,7 +122,7 @@ func (v *view) recall(ctx context.Context, id int64) (int64, []filetx.Step, erro
 }
 
 type undoParams struct {
-	ID int64 `json:"id,omitzero" alias:"undo,undoId" jsonschema:"the undo number that a write returned; the latest change by default"`
+	ID int64 `json:"id,omitzero" alias:"undo,undoId" jsonschema:"the undo number that a write returned; this chat's latest change by default"`
 }
 
 type undoReply struct {

@@ -19,6 +19,7 @@ type view struct {
 	roots   []*root // relative paths start at the first
 	private bool    // the root is the workspace's own folder
 	undoing bool    // the call takes a change back, which an undo with no id then passes over
+	blind   bool    // get is held back, so no reply may hold what is in a file
 	guard   *guard
 	folders map[string]string // folders whose links are already resolved
 	// spellings holds, by folder, what namesIn has read.
@@ -223,7 +224,7 @@ func (v *view) rootNamed(dir string) (*root, error) {
 			return r, nil
 		}
 	}
-	return nil, wicket.Errorf(wicket.Refused, "that belongs to the folder %s, which is not a root here", dir).WithHint("%s", v.describeRoots())
+	return nil, wicket.Errorf(wicket.Refused, "that belongs to a folder which is not a root here").WithHint("%s", v.describeRoots())
 }
 
 // show returns the name by which the caller can reach p.
@@ -268,7 +269,9 @@ func (v *view) notFound(p place) error {
 		}
 		var names []string
 		for _, entry := range entries {
-			names = append(names, entry.Name())
+			if v.guard.refuses(parent.child(entry.Name()), look) == "" {
+				names = append(names, entry.Name())
+			}
 		}
 		near := words.Near(path.Base(missing), names, 3)
 		for i, name := range near {

@@ -79,7 +79,7 @@ func (v *view) rewrite(
 	reply.SHA256 = change.New.Sum()
 	reply.Size = new(len(change.New.Data))
 	reply.Created = change.Old == nil
-	if v.call.Detail == wicket.Full {
+	if v.call.Detail == wicket.Full && !v.blind {
 		reply.Diff = diffOf(change, encoding)
 	}
 	result := &wicket.Result{Data: reply}
