@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/audit"
@@ -36,6 +37,7 @@ type Options struct {
 	Pin []string
 	// Allow, Deny and Ask are scopes, GLOB[:EFFECT] over domain/name. Deny wins,
 	// a nil Allow allows everything, and Ask needs a client that can ask its user.
+	// A scope in Deny or Ask that matches no operation is an error, unless it starts with */.
 	Allow, Deny, Ask []string
 	// DataDir, if set, is where the audit log is kept. "wicket audit --data DIR" reads it.
 	DataDir string
@@ -66,12 +68,16 @@ func New(options Options, domains ...*wicket.Domain) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	live := catalog.NewLive(catalog.Contents{Builtin: domains}, nil)
+	if err := checkScopes(slices.Concat(profile.Deny, profile.Ask), live.Current().Entries); err != nil {
+		return nil, err
+	}
 	s := &Server{profile: profile, hosts: options.Hosts}
 	if options.DataDir != "" {
 		s.audit = audit.New(options.DataDir, audit.Config{})
 	}
 	// There is no select: only a process of its own can cap a filter's memory, and a library cannot start one.
-	dispatcher := dispatch.New(catalog.NewLive(catalog.Contents{Builtin: domains}, nil), s.audit, nil, nil)
+	dispatcher := dispatch.New(live, s.audit, nil, nil)
 	s.mcp = serve.New(relay.New(surface.New(dispatcher, layout), dispatcher, nil), serve.Info{Name: options.Name, Version: options.Version})
 	return s, nil
 }
@@ -93,15 +99,31 @@ func checkNames(domains []*wicket.Domain) error {
 	return nil
 }
 
+// checkScopes refuses a scope that names nothing, since what it was meant for would be open.
+// One for every domain, such as */delete_*, may be a precaution.
+func checkScopes(scopes []policy.Scope, entries []*catalog.Entry) error {
+	for _, scope := range scopes {
+		named := func(e *catalog.Entry) bool { return scope.Names(e.ID) }
+		if scope.Domain() != "*" && !slices.ContainsFunc(entries, named) {
+			return fmt.Errorf("scope %q matches nothing, so it holds nothing back; write DOMAIN/NAME or */NAME", scope)
+		}
+	}
+	return nil
+}
+
 // Serve serves one client, usually on os.Stdin and os.Stdout, until in or ctx ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return s.mcp.Stdio(dispatch.WithCaller(ctx, dispatch.Local(s.profile)), in, out)
+	return s.mcp.Stdio(dispatch.WithSession(ctx, dispatch.NewChat(s.profile)), in, out)
 }
 
 // Handler returns the streamable HTTP endpoint. It has identify name each
 // request's caller and workspace, and refuses the request if that fails.
 func (s *Server) Handler(identify func(*http.Request) (caller, workspace string, err error)) http.Handler {
-	endpoint := s.mcp.HTTP(serve.HTTPOptions{Hosts: s.hosts, Caller: func(ctx context.Context) string { return dispatch.CallerFrom(ctx).Name }})
+	owner := func(ctx context.Context) string {
+		caller := dispatch.CallerFrom(ctx)
+		return fmt.Sprintf("%q %q", caller.Name, caller.Workspace)
+	}
+	endpoint := s.mcp.HTTP(serve.HTTPOptions{Hosts: s.hosts, Caller: owner})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name, workspace, err := identify(r)
 		if err != nil {

@@ -79,3 +79,37 @@ func TestAMistakeInTheSetUpIsAnError(t *testing.T) {
 		t.Errorf("got %v, %v, %v", twice, mode, scope)
 	}
 }
+
+func TestAScopeThatHoldsNothingBackIsAnError(t *testing.T) {
+	for scope, valid := range map[string]bool{"forget": false, "delete_*": false, "who/forgot": false, "who": true, "*/delete_*": true} {
+		for _, options := range []server.Options{{Deny: []string{scope}}, {Ask: []string{scope}}} {
+			if _, err := server.New(options, who()); (err == nil) != valid {
+				t.Errorf("%s: got %v", scope, err)
+			}
+		}
+	}
+}
+
+func TestASessionBelongsToACallerInOneWorkspace(t *testing.T) {
+	s, err := server.New(server.Options{}, who())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	handler := s.Handler(func(r *http.Request) (string, string, error) { return "agent", r.URL.Path[1:], nil })
+	send := func(workspace, session, message string) *httptest.ResponseRecorder {
+		request := httptest.NewRequest(http.MethodPost, "http://localhost/"+workspace, strings.NewReader(message))
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Mcp-Session-Id", session)
+		reply := httptest.NewRecorder()
+		handler.ServeHTTP(reply, request)
+		return reply
+	}
+	const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{}}}`
+	session := send("blue", "", initialize).Header().Get("Mcp-Session-Id")
+	for workspace, want := range map[string]int{"blue": http.StatusOK, "red": http.StatusNotFound} {
+		if got := send(workspace, session, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).Code; got != want {
+			t.Errorf("%s: got %d, want %d", workspace, got, want)
+		}
+	}
+}
