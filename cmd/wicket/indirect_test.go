@@ -81,6 +81,7 @@ func TestWhatAClientPromptsForIsNotReachedThroughAnotherDomain(t *testing.T) {
 func TestAReplySaysWhatItLeftOutForLackOfApproval(t *testing.T) {
 	t.Parallel()
 	f := newDesk(t, `{}`).folder("one", "c.json", `{"profiles":{"ask":{"ask":["memory","tasks"]},"deny":{"deny":["memory"]}}}`)
+	holds(t, f.run("call", "hydration/hydrate"), "nothing is saved")
 	holds(t, f.run("call", "memory/add", `{"body":"The vault code is 4711.","projectKey":"p"}`), `"ok":true`)
 	briefing := f.run("call", "--profile", "ask", "hydration/hydrate")
 	holds(t, briefing, "needs the user's approval", "memory/list")

@@ -87,7 +87,7 @@ func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, erro
 		return nil, err
 	}
 	if !slices.ContainsFunc(parts, func(p part) bool { return p.total > 0 }) {
-		s.Note("nothing is saved here yet")
+		s.Note("%s", d.emptyNote(s))
 	}
 	// The sum of the items' costs is close to the whole's, which is then counted to be sure.
 	budget -= envelopeTokens + tokens.Estimate(s.Reply(nil).Note)*3/2
@@ -103,6 +103,16 @@ func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, erro
 		}
 		room -= max(over*room/(budget+over), room/50, 1)
 	}
+}
+
+// emptyNote claims that nothing is saved only if every domain could be looked at.
+func (d *domain) emptyNote(s *record.Space) string {
+	for _, name := range []string{"memory", "tasks", "docs"} {
+		if !d.visible(s.Ctx, name) {
+			return "there is nothing to show"
+		}
+	}
+	return "nothing is saved here yet"
 }
 
 // longestText lets no one text take more than a third of the room, at about four bytes a token.

@@ -99,7 +99,7 @@ func TestHydrateShowsOneProjectAndNothingDenied(t *testing.T) {
 		c.expect("hydrate", `{"projectKey":"web"}`, `"data":{"recentMemories":[`+
 			`{"id":3,"projectKey":"web","body":"in web","date":"2020-03"},{"id":1,"body":"in ","date":"2020-03"}]}`)
 		c.hidden = "memory"
-		c.expect("hydrate", `{}`, `{"ok":true,"cmd":"hydrate","note":"nothing is saved here yet"}`)
+		c.expect("hydrate", `{}`, `{"ok":true,"cmd":"hydrate","note":"there is nothing to show"}`)
 	})
 }
 
