@@ -50,7 +50,8 @@ func TestAnApprovalHoldsOnlyForWhatItWasShownFor(t *testing.T) {
 func TestACallThatAnEarlierReleaseLeftPendingIsApprovedForThePersonsProject(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, `{}`)
-	here, there := d.folder("here", "c.json", "{"+careful+"}"), d.folder("there", "c.json", `{"profiles":{"careful":{"ask":["files"]}}}`)
+	const config = `{"profiles":{"careful":{"ask":["files"]}}}`
+	here, there := d.folder("here", "c.json", config), d.folder("there", "c.json", config)
 	call := []string{"call", "--profile", "careful", "files/delete", `{"path":"notes.txt"}`}
 	pendingID(t, here.run(call...))
 	store := db.New(filepath.Join(d.home, "data"), "")
@@ -143,7 +144,8 @@ func TestADoubleClickCommitsAChangeSetOnce(t *testing.T) {
 func TestAChangeSetThatCannotBeWrittenFromHereStaysPending(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, `{}`)
-	agent, other := d.folder("one", "one.json", modelConfig("one/catalog")), d.folder("two", "two.json", modelConfig("two/catalog"))
+	agent := d.folder("one", "one.json", modelConfig("one/catalog"))
+	other := d.folder("two", "two.json", modelConfig("two/catalog"))
 	agent.run("model", "init")
 	other.run("model", "init")
 	id := pendingID(t, agent.run("call", "model/change_set", tagOrders))

@@ -37,8 +37,8 @@ func (a *App) target(session dispatch.Session, domain string) approval.Target {
 	case domain == "model" && cfg.Model != nil:
 		return approval.NewTarget("the model in "+cfg.Model.Dir, cfg.Model.Dir)
 	}
-	// The other domains live in the store that holds the approval.
-	return approval.NewTarget("the records of the workspace")
+	// The other domains live in the store that holds the approval, and their workspace is shown anyway.
+	return approval.NewTarget("")
 }
 
 func serverTarget(cfg *config.Config, server upstream.Config, sessionDir string) approval.Target {

@@ -54,8 +54,8 @@ func (e *env) approve(ctx context.Context, a *app.App, args []string, options ap
 	}
 	item := items[0]
 	if !e.json {
-		e.printf("%s", approval.Printable(fmt.Sprintf("%s\nAsked by %s in workspace %s, through %s.\nFor %s.\n\n%s",
-			item.Title, item.Caller, item.Workspace, item.Tool, item.Target.Text, item.Body)))
+		e.printf("%s", approval.Printable(fmt.Sprintf("%s\nAsked by %s in workspace %s, through %s.\n\n%s",
+			item.Heading(), item.Caller, item.Workspace, item.Tool, item.Body)))
 	} else if err := e.printJSON(item); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (e *env) listPending(items []approval.Item) error {
 		return e.printJSON(items)
 	}
 	for _, item := range items {
-		what := signature.OneLine(item.Title + ", for " + item.Target.Text)
+		what := signature.OneLine(item.Heading())
 		who := item.Caller + "@" + item.Workspace
 		e.printf("%s  %s  %s", item.ID, item.Created.Local().Format(minuteLayout), approval.Printable(who+"  "+what))
 	}

@@ -27,12 +27,8 @@ func elicit(ctx context.Context, item Item) wicket.Verdict {
 	if !client.CanElicit() || len(item.Title)+len(item.Body) > maxElicited {
 		return wicket.Pending
 	}
-	heading := item.Title
-	if item.Target.Text != "" {
-		heading += "\nFor " + item.Target.Text + "."
-	}
 	answer, err := client.Request(ctx, mcp.Elicit, rawjson.Object(
-		rawjson.Member{Name: "message", Value: rawjson.Quote(Printable(heading + "\n\n" + item.Body))},
+		rawjson.Member{Name: "message", Value: rawjson.Quote(Printable(item.Heading() + "\n\n" + item.Body))},
 		rawjson.Member{Name: "requestedSchema", Value: jsontext.Value(form)}))
 	if err != nil {
 		return wicket.Pending

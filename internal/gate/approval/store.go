@@ -38,6 +38,14 @@ func newItem(asker Asker, r wicket.Review) Item {
 	}
 }
 
+// Heading returns the title, with the target if there is one to show.
+func (i Item) Heading() string {
+	if i.Target.Text == "" {
+		return i.Title
+	}
+	return i.Title + ", for " + i.Target.Text
+}
+
 // Stamp identifies one asking as it is shown. The same call, sent again after a verdict, has another.
 func (i Item) Stamp() string {
 	return digest(i.Workspace, i.ID, i.Digest, i.Target.Key, strconv.FormatInt(i.Created.UnixMilli(), 10))
@@ -67,8 +75,8 @@ func (s *Store) Pending(ctx context.Context) ([]Item, error) {
 			item.Created, item.Expires = time.UnixMilli(created), time.UnixMilli(expires)
 			items = append(items, item)
 			return nil
-		}, &item.ID, &item.Caller, &item.Workspace, &item.Tool, &item.Title, &item.Body, &item.Digest, &resume, &created, &expires,
-			&item.Target.Text, &item.Target.Key)
+		}, &item.ID, &item.Caller, &item.Workspace, &item.Tool, &item.Title, &item.Body, &item.Digest,
+			&resume, &created, &expires, &item.Target.Text, &item.Target.Key)
 	return items, err
 }
 
@@ -94,15 +102,16 @@ func (s *Store) Reopen(ctx context.Context, item Item) error {
 // verdict returns what has been decided of an item. With once, the item is a call,
 // which is known by its caller and content, and only one asking gets its verdict.
 func (s *Store) verdict(ctx context.Context, item Item, once bool) (wicket.Verdict, error) {
-	const decided = ` FROM approvals WHERE workspace = ? AND digest = ? AND target_key = ? AND verdict <> ? AND expires > ?`
+	const decided = ` FROM approvals WHERE workspace = ? AND digest = ? AND target_key = ?
+		AND verdict <> ? AND expires > ?`
 	query, which := `SELECT verdict`+decided+` AND id = ?`, item.ID
 	if once {
 		query, which = `DELETE`+decided+` AND caller = ? RETURNING verdict`, item.Caller
 	}
 	verdict := string(wicket.Pending)
 	err := s.db.Write(ctx, scope(item), func(tx *db.Tx) error {
-		err := tx.Query(ctx, query, item.Workspace, item.Digest, item.Target.Key, string(wicket.Pending), s.now().UnixMilli(), which).
-			Scan(&verdict)
+		err := tx.Query(ctx, query, item.Workspace, item.Digest, item.Target.Key,
+			string(wicket.Pending), s.now().UnixMilli(), which).Scan(&verdict)
 		if errors.Is(err, db.ErrNoRows) {
 			return nil
 		}
@@ -118,7 +127,8 @@ func (s *Store) put(ctx context.Context, item Item) error {
 		now := s.now()
 		_, err := tx.Exec(ctx, `DELETE FROM approvals WHERE workspace = ?
 			AND (expires <= ? OR (id = ? AND (digest <> ? OR target_key <> ? OR (verdict = ? AND verdict <> ?))))`,
-			item.Workspace, now.UnixMilli(), item.ID, item.Digest, item.Target.Key, string(wicket.Pending), string(item.Verdict))
+			item.Workspace, now.UnixMilli(), item.ID, item.Digest, item.Target.Key,
+			string(wicket.Pending), string(item.Verdict))
 		if err != nil {
 			return err
 		}
@@ -133,9 +143,11 @@ func (s *Store) put(ctx context.Context, item Item) error {
 		}
 		_, err = tx.Exec(ctx, `INSERT INTO approvals
 			(workspace, id, caller, tool, title, body, digest, resume, verdict, created, expires, target, target_key)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (workspace, id) DO UPDATE SET expires = excluded.expires`,
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT (workspace, id) DO UPDATE SET expires = excluded.expires`,
 			item.Workspace, item.ID, item.Caller, item.Tool, append([]byte{}, item.Title...), append([]byte{}, item.Body...), item.Digest,
-			string(item.Resume), string(item.Verdict), now.UnixMilli(), now.Add(lifetime).UnixMilli(), item.Target.Text, item.Target.Key)
+			string(item.Resume), string(item.Verdict), now.UnixMilli(), now.Add(lifetime).UnixMilli(),
+			item.Target.Text, item.Target.Key)
 		return err
 	})
 }

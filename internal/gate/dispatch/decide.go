@@ -55,7 +55,8 @@ func (d *Dispatcher) Decide(ctx context.Context, item approval.Item, verdict wic
 		}
 	}
 	entry, err := d.audit.Begin(ctx, audit.Record{
-		Caller: CallerFrom(ctx).Name, Workspace: item.Workspace, Tool: "approvals/" + string(verdict), Route: route, Effect: wicket.Write,
+		Caller: CallerFrom(ctx).Name, Workspace: item.Workspace,
+		Tool: "approvals/" + string(verdict), Route: route, Effect: wicket.Write,
 		Arguments: rawjson.Object(rawjson.Member{Name: "id", Value: rawjson.Quote(item.ID)}, rawjson.Member{Name: "tool", Value: rawjson.Quote(item.Tool)}),
 	})
 	if err != nil {

@@ -124,7 +124,12 @@ func (c *call) run(ctx context.Context) (result jsontext.Value, err error) {
 }
 
 func (c *call) record() audit.Record {
-	record := audit.Record{Caller: c.session.Name, Workspace: c.session.Workspace, Route: c.Route, Arguments: c.Arguments}
+	record := audit.Record{
+		Caller:    c.session.Name,
+		Workspace: c.session.Workspace,
+		Route:     c.Route,
+		Arguments: c.Arguments,
+	}
 	if c.Entry == nil {
 		record.Tool, record.Effect = signature.Clip(c.Name, 200), wicket.Read
 	} else {
@@ -180,7 +185,8 @@ func (c *call) getConsent(ctx context.Context, decision policy.Decision) error {
 			return err
 		}
 		if c.asker().Target.Key != asker.Target.Key {
-			return wicket.Errorf(wicket.Conflict, "the config changed while a person was asked").WithHint("repeat the call")
+			return wicket.Errorf(wicket.Conflict, "the config changed while a person was asked").
+				WithHint("repeat the call")
 		}
 		c.consent = wicketAsked
 	case c.Prompted, c.session.Profile.Rules().Prompts(c.Entry.ID, c.Entry.Effect):

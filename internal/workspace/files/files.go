@@ -133,7 +133,7 @@ func inView[Out any](ctx context.Context, d *domain, call *wicket.Call, run func
 
 // heldBack words the refusal of work that is another command's.
 func heldBack(command string) error {
-	return wicket.Errorf(wicket.Refused, "that does the work of files/%s, which cannot run here without asking", command).
+	return wicket.Errorf(wicket.Refused, "that does the work of files/%s, which is denied or needs approval", command).
 		WithHint("call %s itself", command)
 }
 

@@ -105,8 +105,8 @@ func guardedName(name string) (readable bool, reason string) {
 	switch base {
 	case ".mcp.json", "mcp.json", "mcp_config.json", "mcp-config.json", "claude_desktop_config.json", ".claude.json", "opencode.json", "opencode.jsonc":
 		return false, client
-	case ".envrc", ".netrc", "_netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials", ".credentials.json", ".dev.vars",
-		"credentials.json", "application_default_credentials.json", "credentials.tfrc.json", ".terraformrc",
+	case ".envrc", ".netrc", "_netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials", ".dev.vars",
+		".credentials.json", "credentials.json", "application_default_credentials.json", "credentials.tfrc.json", ".terraformrc",
 		".vault-token", ".htpasswd", ".my.cnf", ".s3cfg", "kubeconfig":
 		return false, secret
 	}

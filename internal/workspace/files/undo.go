@@ -48,7 +48,8 @@ func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err
 		}
 		_, err = tx.Exec(ctx, `INSERT INTO file_undo (workspace, id, created, root, redo, hash, size, caller, chat)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			workspace, id, time.Now().UnixMilli(), v.roots[0].Name(), v.undoing, ref.Hash, ref.Size, v.call.Caller, v.call.Chat)
+			workspace, id, time.Now().UnixMilli(), v.roots[0].Name(), v.undoing, ref.Hash, ref.Size,
+			v.call.Caller, v.call.Chat)
 		if err != nil {
 			return err
 		}
@@ -99,7 +100,8 @@ func (v *view) forget(ctx context.Context, id int64) {
 func (v *view) recall(ctx context.Context, id int64) (int64, []filetx.Step, error) {
 	var hash string
 	err := v.Store.Query(ctx, `SELECT id, hash, NOT redo FROM file_undo
-		WHERE workspace = ? AND (id = ? OR (? AND root = ? AND caller = ? AND chat = ? AND NOT redo)) ORDER BY id DESC LIMIT 1`,
+		WHERE workspace = ? AND (id = ? OR (? AND root = ? AND caller = ? AND chat = ? AND NOT redo))
+		ORDER BY id DESC LIMIT 1`,
 		v.call.Workspace, id, id == 0, v.roots[0].Name(), v.call.Caller, v.call.Chat).Scan(&id, &hash, &v.undoing)
 	switch {
 	case errors.Is(err, db.ErrNoRows) && id == 0:

@@ -224,7 +224,8 @@ func (v *view) rootNamed(dir string) (*root, error) {
 			return r, nil
 		}
 	}
-	return nil, wicket.Errorf(wicket.Refused, "that belongs to a folder which is not a root here").WithHint("%s", v.describeRoots())
+	return nil, wicket.Errorf(wicket.Refused, "that belongs to a folder which is not a root here").
+		WithHint("%s", v.describeRoots())
 }
 
 // show returns the name by which the caller can reach p.
