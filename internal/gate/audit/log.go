@@ -55,6 +55,8 @@ type Log struct {
 	waiting bool // whether the timer is set
 	closed  bool
 
+	ticking sync.Mutex // held by a background write, so that none outlasts Close
+
 	writing sync.Mutex // guards the rest
 	batch   []byte     // lines taken from the queue and not yet stored
 	durable uint64
@@ -137,7 +139,10 @@ func (l *Log) Close() error {
 		l.timer.Stop()
 	}
 	l.mu.Unlock()
-	return l.write(context.Background(), 0)
+	err := l.write(context.Background(), 0)
+	l.ticking.Lock()
+	defer l.ticking.Unlock()
+	return err
 }
 
 // add queues a line and returns its number.
@@ -174,9 +179,14 @@ func (l *Log) schedule(after time.Duration) {
 // tick writes the queue, and goes on doing so at its pace until it finds
 // it empty. So a lone call is written at once, and a burst in batches.
 func (l *Log) tick() {
+	l.ticking.Lock()
+	defer l.ticking.Unlock()
 	l.mu.Lock()
-	idle := len(l.queue) == 0
+	idle, closed := len(l.queue) == 0, l.closed
 	l.mu.Unlock()
+	if closed {
+		return
+	}
 	err := l.write(context.Background(), 0)
 	l.mu.Lock()
 	defer l.mu.Unlock()
