@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"slices"
 
 	"wicket.example/wicket/internal/gate/catalog"
@@ -12,9 +13,14 @@ type Caller struct {
 	Name      string
 	Workspace string
 	Profile   *policy.Profile // nil allows everything
+	// Holder, if set, tells apart callers who have one name, such as a revoked token and its successor.
+	Holder string
 
 	drawsPages bool
 }
+
+// Key is what the caller's processes, sessions and catalogs are kept under.
+func (c Caller) Key() string { return cmp.Or(c.Holder, c.Name) }
 
 // Local returns the person who runs the process, under a profile that may be nil.
 func Local(profile *policy.Profile) Caller {

@@ -27,20 +27,20 @@ func (d *Dispatcher) Settle(ctx context.Context, names ...string) {
 // not. It returns nil and no error if the caller knows no such domain.
 func (d *Dispatcher) Reach(ctx context.Context, domain string) (*catalog.Section, error) {
 	caller := CallerFrom(ctx)
-	section := d.Catalog.Current().For(caller.Name).Section(domain)
+	section := d.Catalog.Current().For(caller.Key()).Section(domain)
 	if section != nil && section.Upstream && len(section.Entries) == 0 && caller.SeesDomain(section) {
 		d.Catalog.Retry(ctx, section.Name)
 		if err := d.Catalog.Missing()[section.Name]; err != nil {
 			return nil, wicket.Errorf(wicket.Unavailable, "%s is not available: %v", section.Name, err)
 		}
-		section = d.Catalog.Current().For(caller.Name).Section(section.Name)
+		section = d.Catalog.Current().For(caller.Key()).Section(section.Name)
 	}
 	if section == nil || !caller.SeesDomain(section) {
 		return nil, nil
 	}
 	if section.Upstream { // its catalog may have been saved for another client
 		d.Catalog.Wait(ctx, section.Name)
-		section = d.Catalog.Current().For(caller.Name).Section(section.Name)
+		section = d.Catalog.Current().For(caller.Key()).Section(section.Name)
 	}
 	return section, nil
 }
@@ -69,7 +69,7 @@ func (d *Dispatcher) Unsearched(ctx context.Context) string {
 // it may not see has that name, that is returned with the error of an unknown name.
 func (d *Dispatcher) Resolve(ctx context.Context, name string) (*catalog.Entry, error) {
 	caller := CallerFrom(ctx)
-	if e := d.Catalog.Current().For(caller.Name).Entry(name); e != nil && caller.Sees(e) {
+	if e := d.Catalog.Current().For(caller.Key()).Entry(name); e != nil && caller.Sees(e) {
 		return e, nil
 	}
 	name = strings.TrimSpace(name)
@@ -79,7 +79,7 @@ func (d *Dispatcher) Resolve(ctx context.Context, name string) (*catalog.Entry, 
 	} else if _, err := d.Reach(ctx, domain); err != nil {
 		return nil, err
 	}
-	snapshot := d.Catalog.Current().For(caller.Name)
+	snapshot := d.Catalog.Current().For(caller.Key())
 	e, err := caller.choose(name, snapshot.Named(name))
 	if e == nil || !caller.Sees(e) {
 		if err == nil {

@@ -111,19 +111,19 @@ func definitions(items []item) []jsontext.Value {
 // offers waits briefly for servers that are still loading.
 func (r *relay) offers(ctx context.Context) []mcp.Offer {
 	r.dispatcher.Settle(ctx)
-	return r.upstreams.Offers(dispatch.CallerFrom(ctx).Name)
+	return r.upstreams.Offers(dispatch.CallerFrom(ctx).Key())
 }
 
 func (r *relay) list(ctx context.Context, list mcp.List) []jsontext.Value {
-	r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Name, list)
+	r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Key(), list)
 	visible, _ := items(ctx, r.offers(ctx), list)
 	return definitions(visible)
 }
 
 // run has dispatch authorize, record and do some work on an item.
 func (r *relay) run(ctx context.Context, it item, route string, arguments jsontext.Value, work func(context.Context, string) (jsontext.Value, error)) (jsontext.Value, error) {
-	entry := it.entry(func(ctx context.Context, call *wicket.Call) (*wicket.Result, error) {
-		raw, err := work(ctx, call.Caller)
+	entry := it.entry(func(ctx context.Context, _ *wicket.Call) (*wicket.Result, error) {
+		raw, err := work(ctx, dispatch.CallerFrom(ctx).Key())
 		return &wicket.Result{Raw: raw}, err
 	})
 	result, err := r.dispatcher.Run(ctx, dispatch.Request{Entry: entry, Arguments: arguments, Route: route, Verbatim: true})
@@ -159,7 +159,7 @@ func (r *relay) named(ctx context.Context, name, method string, lists ...mcp.Lis
 	for _, fresh := range []bool{false, true} {
 		for _, list := range lists {
 			if fresh {
-				r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Name, list)
+				r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Key(), list)
 			}
 			visible, hidden := items(ctx, r.offers(ctx), list)
 			if i := slices.IndexFunc(visible, func(it item) bool { return it.public == name }); i >= 0 {

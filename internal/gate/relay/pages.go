@@ -18,7 +18,7 @@ func (r *relay) claimants(ctx context.Context, uri string) []item {
 		return owners(offers, uri)
 	}
 	caller := dispatch.CallerFrom(ctx)
-	pages := caller.Pages(r.dispatcher.Catalog.Current().For(caller.Name))
+	pages := caller.Pages(r.dispatcher.Catalog.Current().For(caller.Key()))
 	i := slices.IndexFunc(pages, func(page dispatch.Page) bool { return page.Public == uri })
 	if i < 0 {
 		return owners(offers, uri)

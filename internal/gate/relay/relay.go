@@ -34,7 +34,7 @@ func New(s *surface.Surface, dispatcher *dispatch.Dispatcher, upstreams mcp.Upst
 func (r *relay) Greet(ctx context.Context) mcp.Greeting {
 	capabilities := `{"tools":{"listChanged":true}}`
 	if r.upstreams != nil {
-		r.upstreams.Greet(dispatch.CallerFrom(ctx).Name, mcp.ClientFrom(ctx))
+		r.upstreams.Greet(dispatch.CallerFrom(ctx).Key(), mcp.ClientFrom(ctx))
 		capabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
 	}
 	declared := jsontext.Value(capabilities)
@@ -51,7 +51,7 @@ func (r *relay) Handle(ctx context.Context, method string, params jsontext.Value
 		return r.callTool(ctx, params)
 	case "tools/list":
 		if client := mcp.ClientFrom(ctx); r.upstreams != nil && client != nil && client.Modern {
-			r.upstreams.Greet(dispatch.CallerFrom(ctx).Name, client) // it need not have sent server/discover
+			r.upstreams.Greet(dispatch.CallerFrom(ctx).Key(), client) // it need not have sent server/discover
 		}
 		return listResult(mcp.Tools, params, func() []jsontext.Value { return r.surface.List(ctx) })
 	}

@@ -70,7 +70,7 @@ func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
 	}
 	candidates := r.claimants(ctx, uri)
 	if len(candidates) != 1 { // it may be new, as the link in a tool's result often is
-		r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Name, mcp.Resources)
+		r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Key(), mcp.Resources)
 		candidates = r.claimants(ctx, uri)
 	}
 	var visible []item

@@ -15,7 +15,7 @@ func (r *relay) Watch(ctx context.Context, notify func(mcp.Notification)) {
 	if r.upstreams == nil {
 		return
 	}
-	caller, seed := dispatch.CallerFrom(ctx).Name, maphash.MakeSeed()
+	caller, seed := dispatch.CallerFrom(ctx).Key(), maphash.MakeSeed()
 	digest := func(changed string) uint64 {
 		var h maphash.Hash
 		h.SetSeed(seed)

@@ -63,7 +63,7 @@ func (s *Surface) view(ctx context.Context) *view {
 	if current := s.dispatcher.Catalog.Current(); current != s.snapshot || len(s.views) >= maxViews {
 		s.snapshot, s.views = current, map[viewKey]*view{}
 	}
-	key := viewKey{s.snapshot.For(caller.Name), caller.Profile, drawsPages}
+	key := viewKey{s.snapshot.For(caller.Key()), caller.Profile, drawsPages}
 	v := s.views[key]
 	if v == nil {
 		v = s.newView(key.catalog, caller, drawsPages)
