@@ -40,16 +40,18 @@ func (s *Server) HTTP(options HTTPOptions) http.Handler {
 	if options.MaxBody <= 0 {
 		options.MaxBody = 32 << 20
 	}
-	return &endpoint{server: s, options: options, sessions: sessions{server: s}}
+	return &endpoint{server: s, options: options}
 }
 
 type endpoint struct {
-	server   *Server
-	options  HTTPOptions
-	sessions sessions
+	server  *Server
+	options HTTPOptions
+	unread  unread
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w, r, release := e.bound(w, r)
+	defer release()
 	switch origin := r.Header.Get("Origin"); {
 	case !e.allowsHost(r.Host):
 		refuse(w, http.StatusForbidden, "the host %q is not one of this server's names", r.Host)
@@ -69,7 +71,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
 			e.stream(w, r, session)
 		} else {
-			e.sessions.end(session)
+			e.server.sessions.end(session)
 			w.WriteHeader(http.StatusNoContent)
 		}
 	}
@@ -120,12 +122,17 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 	version := r.Header.Get(header.Version)
 	modern := version != "" && !slices.Contains(mcp.Versions()[1:], version)
 	if !modern && rpc.IsBatch(body) {
-		e.postBatch(w, r, body)
+		if e.hasRoom(w, r) {
+			e.postBatch(w, r, body)
+		}
 		return
 	}
 	m, err := rpc.Parse(body)
 	if err != nil {
 		writeJSON(w, http.StatusBadRequest, rpc.Respond(m.ID, nil, err))
+		return
+	}
+	if m.IsRequest() && !e.hasRoom(w, r) {
 		return
 	}
 	meta := rawjson.Get(m.Params, "_meta")
@@ -151,6 +158,16 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 	out.finish(modernStatus(reply.Error), reply)
 }
 
+// hasRoom refuses a request whose sender has too many replies to read.
+func (e *endpoint) hasRoom(w http.ResponseWriter, r *http.Request) bool {
+	if !e.unread.full(e.options.Caller(r.Context())) {
+		return true
+	}
+	w.Header().Set("Retry-After", "1")
+	refuse(w, http.StatusTooManyRequests, "over the limit of %d MiB of replies that you have not read", mostUnread>>20)
+	return false
+}
+
 func modernStatus(err *mcp.Error) int {
 	if err != nil {
 		switch err.Code {
@@ -166,7 +183,7 @@ func modernStatus(err *mcp.Error) int {
 func (e *endpoint) postLegacy(w http.ResponseWriter, r *http.Request, m rpc.Message) {
 	var session *httpSession
 	if m.Method == "initialize" && m.ID != nil {
-		session = e.sessions.open(r.Context(), e.options.Caller(r.Context()), rawjson.Get(m.Params, "capabilities"))
+		session = e.server.sessions.open(r.Context(), e.options.Caller(r.Context()), rawjson.Get(m.Params, "capabilities"))
 		w.Header().Set(header.Session, session.id)
 	} else if session = e.session(w, r); session == nil {
 		return
@@ -178,7 +195,7 @@ func (e *endpoint) postLegacy(w http.ResponseWriter, r *http.Request, m rpc.Mess
 		return
 	}
 	// A legacy client cancels by saying so, and a lost connection does not.
-	ctx, err := session.conn.Begin(context.WithoutCancel(r.Context()), m)
+	ctx, err := session.conn.Begin(detach(r.Context()), m)
 	if err != nil {
 		writeJSON(w, http.StatusOK, rpc.Respond(m.ID, nil, err))
 		return
@@ -209,7 +226,7 @@ func (e *endpoint) postBatch(w http.ResponseWriter, r *http.Request, batch []byt
 
 // session returns the session of a request, to be released, or refuses the request.
 func (e *endpoint) session(w http.ResponseWriter, r *http.Request) *httpSession {
-	session := e.sessions.find(r.Context(), e.options.Caller(r.Context()), r.Header.Get(header.Session))
+	session := e.server.sessions.find(r.Context(), e.options.Caller(r.Context()), r.Header.Get(header.Session))
 	if session == nil {
 		refuse(w, http.StatusNotFound, "the session has ended; send initialize again")
 	}

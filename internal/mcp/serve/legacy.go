@@ -153,7 +153,7 @@ func (s *session) subscribe(request context.Context, uri string) error {
 
 // follow makes a subscription that has the rights of a request, and lasts as long as the session.
 func (s *session) follow(request context.Context, uri string) error {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(request))
+	ctx, cancel := context.WithCancel(detach(request))
 	stop := context.AfterFunc(s.ctx, cancel)
 	end := func() { stop(); cancel() }
 	if err := s.server.handler.Subscribe(mcp.WithClient(ctx, s.client((*sessionLink)(s), nil)), uri, s.mailbox.notify); err != nil {

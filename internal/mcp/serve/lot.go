@@ -58,6 +58,15 @@ func (l *lot) take(caller, state string, fits func(*parkable) bool) *parkable {
 	return call
 }
 
+func (l *lot) forget(caller string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, call := range l.calls[caller] {
+		call.expiry.Stop()
+	}
+	delete(l.calls, caller)
+}
+
 func (l *lot) clear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

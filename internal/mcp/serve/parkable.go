@@ -37,7 +37,7 @@ func newParkable(ctx context.Context, m rpc.Message) *parkable {
 		questions: make(chan *question),
 		done:      make(chan struct{}),
 	}
-	call.ctx, call.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	call.ctx, call.cancel = context.WithCancelCause(detach(ctx))
 	return call
 }
 

@@ -60,7 +60,12 @@ func (s *session) serve(ctx context.Context, m rpc.Message, out rpc.Sender, repl
 func (s *session) batch(ctx context.Context, batch jsontext.Value, out rpc.Sender) jsontext.Value {
 	const longest = 100
 	var replies []jsontext.Value
-	reply := func(m rpc.Message) { replies = append(replies, m.Append(nil)) }
+	size := 0
+	reply := func(m rpc.Message) {
+		line := m.Append(nil)
+		replies = append(replies, line)
+		size += len(line)
+	}
 	count := 0
 	for range rawjson.Elements(batch) {
 		count++
@@ -69,7 +74,12 @@ func (s *session) batch(ctx context.Context, batch jsontext.Value, out rpc.Sende
 		return rpc.Respond(nil, nil, mcp.Errorf(mcp.InvalidRequest, "a batch holds 1 to %d messages", longest)).Append(nil)
 	}
 	for data := range rawjson.Elements(batch) {
-		if m, ctx := s.admit(ctx, data, reply); ctx != nil {
+		switch m, ctx := s.admit(ctx, data, reply); {
+		case ctx == nil:
+		case size >= mostUnread:
+			s.conn.End(m)
+			s.refuse(m, mcp.Errorf(mcp.InvalidRequest, "not run: the batch's replies are too large; send it alone"), reply)
+		default:
 			s.serve(ctx, m, out, reply)
 		}
 	}

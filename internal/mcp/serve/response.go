@@ -9,12 +9,8 @@ import (
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
-const (
-	// keepAlive is how long a response stays silent at most, lest a proxy give it up.
-	keepAlive = 20 * time.Second
-	// stalled is how long a client may take to accept one event.
-	stalled = time.Minute
-)
+// keepAlive is how long a response stays silent at most, lest a proxy give it up.
+const keepAlive = 20 * time.Second
 
 // A response is plain JSON, unless something is sent before the answer: then it
 // is a stream of events.
@@ -50,7 +46,6 @@ func (r *response) event(m rpc.Message) {
 	}
 	// A failed write ends the request's context, which is what its server watches.
 	control := http.NewResponseController(r.w)
-	_ = control.SetWriteDeadline(time.Now().Add(stalled))
 	if m.ID == nil && m.Method == "" {
 		_, _ = io.WriteString(r.w, ":\n\n")
 	} else {

@@ -27,10 +27,11 @@ type Server struct {
 	handler  mcp.Handler
 	identity jsontext.Value
 
-	open  context.Context // ends with Close
-	close context.CancelFunc
-	lot   lot
-	tasks tasks
+	open     context.Context // ends with Close
+	close    context.CancelFunc
+	sessions sessions
+	lot      lot
+	tasks    tasks
 
 	jobs chan func()
 	idle atomic.Int32 // the goroutines that wait for jobs
@@ -40,6 +41,7 @@ type Server struct {
 func New(handler mcp.Handler, info Info) *Server {
 	s := &Server{handler: handler, jobs: make(chan func()), lot: lot{lifetime: parkedLifetime}}
 	s.identity = rawjson.Object(member{Name: "name", Value: rawjson.Quote(info.Name)}, member{Name: "version", Value: rawjson.Quote(info.Version)})
+	s.sessions.server = s
 	s.open, s.close = context.WithCancel(context.Background())
 	return s
 }

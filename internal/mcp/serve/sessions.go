@@ -73,7 +73,7 @@ func binding(caller, body string) string {
 // that lasts as long as itself.
 func (t *sessions) find(ctx context.Context, caller, id string) *httpSession {
 	if id == "" {
-		return &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), caller, false)}
+		return &httpSession{session: t.server.newSession(detach(ctx), caller, false)}
 	}
 	t.mu.Lock()
 	if s := t.byCaller[caller][id]; s != nil {
@@ -129,7 +129,7 @@ func (t *sessions) add(ctx context.Context, caller, id string) *httpSession {
 	if t.byCaller[caller] == nil {
 		t.byCaller[caller] = map[string]*httpSession{}
 	}
-	s := &httpSession{session: t.server.newSession(context.WithoutCancel(ctx), caller, false), id: id}
+	s := &httpSession{session: t.server.newSession(detach(ctx), caller, false), id: id}
 	s.chat, _, _ = strings.Cut(id, ".")
 	s.users.Add(1)
 	t.byCaller[caller][id] = s
@@ -149,4 +149,12 @@ func (t *sessions) end(s *httpSession) {
 	defer t.mu.Unlock()
 	s.ended = true
 	s.close()
+}
+
+func (t *sessions) forgetCaller(caller string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, s := range t.byCaller[caller] {
+		t.forget(s)
+	}
 }

@@ -92,6 +92,12 @@ func (ts *tasks) expire(caller, id string) {
 	})
 }
 
+func (ts *tasks) forget(caller string) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	delete(ts.byCaller, caller)
+}
+
 func (ts *tasks) of(caller string) []*task {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
