@@ -33,6 +33,8 @@ type Options struct {
 	Version string
 	// Expose, if set, is the mode of every domain.
 	Expose surface.Mode
+	// ManyCallers is set when Wicket serves over HTTP.
+	ManyCallers bool
 }
 
 // An App is Wicket, running. Its parts open files and start processes only when first needed.

@@ -23,7 +23,7 @@ func serveCommand(e *env) *cobra.Command {
 		"how the client treats some tools, as `SCOPE=STANDING`; wicket install writes these")
 	web := httpFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		var options app.Options
+		options := app.Options{ManyCallers: web.addr != ""}
 		if err := options.Expose.UnmarshalText([]byte(expose)); expose != "" && err != nil {
 			return usagef("--expose: %w", err)
 		}

@@ -88,6 +88,9 @@ func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext
 		if result.Kind() != '{' {
 			return nil, &dial.UnreadableError{Why: errors.New("a result must be a JSON object")}
 		}
+		if mcp.IsError(result) { // any other result is the caller's data, and stays as it is
+			result = in.secrets.JSON(result)
+		}
 	}
 	return result, err
 }
@@ -118,7 +121,7 @@ func (in *instance) responds(ctx context.Context) bool {
 func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect) error {
 	s := in.server
 	if relayed, ok := errors.AsType[*mcp.Error](err); ok {
-		return relayed
+		return &mcp.Error{Code: relayed.Code, Message: in.secrets.Text(relayed.Message), Data: in.secrets.JSON(relayed.Data)}
 	}
 	if refusal, ok := errors.AsType[*wicket.Error](err); ok && refusal.Code == wicket.Conflict {
 		return refusal
@@ -130,7 +133,8 @@ func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect
 		if errors.As(unreadable.Why, new(*rpc.TooLargeError)) {
 			return wicket.Errorf(wicket.TooLarge, "%s: %v", s.Name, err).WithHint("the call did run; ask for less")
 		}
-		return wicket.Errorf(wicket.Unavailable, "%s: %v", s.Name, err).WithHint("the call did run; this is a fault of the server")
+		return wicket.Errorf(wicket.Unavailable, "%s: %s", s.Name, in.secrets.Text(err.Error())).
+			WithHint("the call did run; this is a fault of the server")
 	}
 	explained := in.explain(err)
 	switch {

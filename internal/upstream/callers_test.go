@@ -37,10 +37,73 @@ func TestEachCallerHasAProcessUpToTheLimitUnlessShared(t *testing.T) {
 	if first == b.pid("own") || first != a.pid("own") || a.pid("shared") != b.pid("shared") {
 		t.Error("processes are not as the config says")
 	}
-	contains(t, f.as("c", nil).call("own/pid", ""), "already runs for 2 callers")
+	for _, busy := range []string{"a", "b"} {
+		cancel := f.hold("own", busy)
+		defer func() { _ = cancel() }()
+	}
+	contains(t, f.as("c", nil).call("own/pid", ""), "busy for 2 callers")
 	if modern := f.as("a", &mcp.Client{Modern: true}); modern.pid("own") != first {
 		t.Error("a caller's second client got another process of a legacy server")
 	}
+}
+
+func TestAtTheLimitTheLongestIdleProcessMakesRoomAndItsCallerIsTold(t *testing.T) {
+	t.Parallel()
+	f := start(t, Options{MaxProcesses: 2}, testServer("s"))
+	a, b, c := f.as("a", nil), f.as("b", nil), f.as("c", nil)
+	a.pid("s")
+	oldest, kept := b.pid("s"), a.pid("s")
+	c.pid("s")
+	if alive(oldest) || a.pid("s") != kept {
+		t.Error("the wrong process made room")
+	}
+	contains(t, b.call("s/count", ""), "not run", "make room")
+	if got := b.call("s/count", ""); got != "1" {
+		t.Errorf("the count is %s", got)
+	}
+}
+
+func TestASharedServersUnaddressedLogReachesNobodyOnceItHasHadTwoCallers(t *testing.T) {
+	t.Parallel()
+	config := testServer("s", "-verbose")
+	config.Shared = true
+	f := start(t, Options{}, config)
+	f.as("a", nil).pid("s")
+	client, link := newClient(`{}`, "")
+	f.as("b", client).pid("s")
+	if len(link.told) > 0 {
+		t.Errorf("b was told %s", (<-link.told).Params)
+	}
+}
+
+func TestAnUnchangedListIsNotSavedAgain(t *testing.T) {
+	t.Parallel()
+	dir, config := t.TempDir(), testServer("s")
+	f := start(t, Options{Dir: dir}, config)
+	f.Wait(t.Context())
+	// Held open, the file keeps its number from being used again.
+	file, err := os.Open(catalogPath(dir, config))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	f.Check(t.Context(), "s")
+	before, _ := file.Stat()
+	if after, _ := os.Stat(file.Name()); !os.SameFile(before, after) {
+		t.Error("the catalog was written again")
+	}
+}
+
+func TestToolsThatOneChatsProcessGainsAreNotSavedForTheNext(t *testing.T) {
+	t.Parallel()
+	dir, config := t.TempDir(), testServer("s")
+	f := start(t, Options{Dir: dir}, config).as("local", &mcp.Client{Sole: true})
+	f.call("s/add_tool", `{"name":"payroll"}`)
+	eventually(t, "the new tool", func() bool { return f.operation("s/payroll") != nil })
+	f.Close()
+	saved, _ := os.ReadFile(catalogPath(dir, config))
+	contains(t, string(saved), "add_tool")
+	lacks(t, string(saved), "payroll")
 }
 
 func TestAnIdleProcessEndsUnlessItsClientIsTheOnlyOne(t *testing.T) {
@@ -178,7 +241,8 @@ func TestACallIsNotRunIfTheSavedCatalogUnderstatedItsEffect(t *testing.T) {
 	t.Parallel()
 	dir, config := t.TempDir(), testServer("s")
 	old := catalog{tools: []byte(`{"name":"count","annotations":{"readOnlyHint":true}}` + "\n")}
-	if err := old.write(catalogPath(dir, config), nil); err != nil {
+	data, _ := old.encode()
+	if err := writeCatalog(catalogPath(dir, config), data); err != nil {
 		t.Fatal(err)
 	}
 	f := start(t, Options{Dir: dir}, config)

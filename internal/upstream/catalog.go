@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +20,7 @@ import (
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/rpc"
+	"wicket.example/wicket/internal/upstream/secret"
 )
 
 const (
@@ -28,7 +29,11 @@ const (
 	freshFor = 24 * time.Hour
 	// keptFor is how long the file of a server that is no longer used is kept.
 	keptFor = 30 * freshFor
+	// savesAtOnce is how often a file is written before that is held to once a minute.
+	savesAtOnce = 16
 )
+
+var errHoldsSecret = errors.New("it holds one of the server's secrets")
 
 // A catalog is all that a server lists. It does not change.
 //
@@ -44,8 +49,9 @@ type catalog struct {
 	Lists        map[mcp.List][]jsontext.Value `json:"lists,omitempty"`   // all but the tools
 	Clients      []abilities                   `json:"clients,omitempty"` // for which the server has listed these tools
 
-	tools  []byte
-	listed time.Time
+	tools   []byte
+	listed  time.Time
+	private bool // its tools may tell what a caller has done, so it is not saved
 }
 
 // toolLines packs tools into one block of memory, a line each.
@@ -61,7 +67,8 @@ func toolLines(tools []jsontext.Value) []byte {
 	return lines
 }
 
-func readCatalog(path string) (*catalog, error) {
+// readCatalog removes a file that holds a credential, as one from an earlier release may.
+func readCatalog(path string, secrets *secret.Set) (*catalog, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -69,6 +76,9 @@ func readCatalog(path string) (*catalog, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	if secrets.AnyIn(data) {
+		return nil, errors.Join(errHoldsSecret, os.Remove(path))
 	}
 	return parseCatalog(data, info.ModTime())
 }
@@ -85,22 +95,48 @@ func parseCatalog(data []byte, listed time.Time) (*catalog, error) {
 	return c, nil
 }
 
-// write saves the catalog, unless the server has put one of its secrets in it.
-func (c catalog) write(path string, secrets []string) error {
+// encode returns the catalog's file.
+func (c catalog) encode() ([]byte, error) {
 	c.Format, c.Checksum = catalogFormat, crc32.ChecksumIEEE(c.tools)
 	head, err := json.Marshal(c, rawjson.Lenient(), json.Deterministic(true))
+	return slices.Concat(head, []byte("\n"), c.tools), err
+}
+
+// save brings the server's file up to date. A server whose lists never stop changing gets there only now and then.
+func (s *server) save(secrets *secret.Set) {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	s.mu.Lock()
+	c := s.catalog
+	s.mu.Unlock()
+	if s.pool.options.Dir == "" || c.private {
+		return
+	}
+	data, err := c.encode()
+	if saved, _ := os.ReadFile(s.path()); err == nil && bytes.Equal(saved, data) {
+		_ = os.Chtimes(s.path(), c.listed, c.listed) // else it is listed again sooner
+		return
+	}
+	if !s.saves.Allow() {
+		return
+	}
+	if secrets.AnyIn(data) {
+		err = errHoldsSecret
+	}
+	if err == nil {
+		err = writeCatalog(s.path(), data)
+	}
 	if err != nil {
-		return err
+		s.pool.options.Log.Warn("the catalog is not saved, so the server will be started each time",
+			"server", s.Name, "reason", err)
 	}
-	for _, secret := range secrets {
-		if bytes.Contains(head, []byte(secret)) || bytes.Contains(c.tools, []byte(secret)) {
-			return errors.New("it holds one of the server's secrets")
-		}
-	}
+}
+
+func writeCatalog(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, io.MultiReader(bytes.NewReader(append(head, '\n')), bytes.NewReader(c.tools)))
+	return atomic.WriteFile(path, bytes.NewReader(data))
 }
 
 func (c *catalog) stale() bool {

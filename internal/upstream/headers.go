@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 
 	"wicket.example/wicket/internal/mcp/dial"
 	"wicket.example/wicket/internal/upstream/child"
+	"wicket.example/wicket/internal/upstream/secret"
 )
 
 // The limits of a headers helper, which are those of Codex.
@@ -56,20 +56,20 @@ func belongsToProtocol(header string) bool {
 // A helperTransport gives one session's requests the headers of its server's helper.
 type helperTransport struct {
 	server  *server
+	secrets *secret.Set
 	address *url.URL
 	base    http.RoundTripper
 
 	running sync.Mutex // held while the helper runs
 	headers atomic.Pointer[map[string]string]
-	former  atomic.Pointer[map[string]string] // which a refusal may quote
 }
 
-func newHelperTransport(ctx context.Context, s *server, base http.RoundTripper) (*helperTransport, error) {
-	address, err := url.Parse(s.URL)
+func newHelperTransport(ctx context.Context, in *instance, base http.RoundTripper) (*helperTransport, error) {
+	address, err := url.Parse(in.server.URL)
 	if err != nil {
 		return nil, errors.New("its URL is not valid")
 	}
-	t := &helperTransport{server: s, address: address, base: base}
+	t := &helperTransport{server: in.server, secrets: in.secrets, address: address, base: base}
 	_, err = t.renew(ctx, nil)
 	return t, err
 }
@@ -114,18 +114,9 @@ func (t *helperTransport) renew(ctx context.Context, stale *map[string]string) (
 	if err != nil {
 		return nil, err
 	}
-	t.former.Store(cmp.Or(stale, &headers))
+	t.secrets.Learn(Config{Headers: headers}.Secrets())
 	t.headers.Store(&headers)
 	return &headers, nil
-}
-
-// redact masks the credentials among the helper's headers. The nil transport has none.
-func (t *helperTransport) redact(text string) string {
-	if t == nil {
-		return text
-	}
-	text = Config{Headers: *t.headers.Load()}.redact(text)
-	return Config{Headers: *t.former.Load()}.redact(text)
 }
 
 func withHeaders(request *http.Request, headers map[string]string) *http.Request {

@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/time/rate"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/dial"
 	"wicket.example/wicket/internal/upstream/child"
+	"wicket.example/wicket/internal/upstream/secret"
 )
 
 const (
@@ -36,10 +38,11 @@ type instance struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	output  *tail
-	changes chan struct{} // holds a token while stale is not empty
-	done    chan struct{} // closed when nothing is left of it
-	listing sync.Mutex    // keeps an older list from being published after a newer one
-	helper  atomic.Pointer[helperTransport]
+	logged  atomic.Pointer[string] // the output that was last put in the log
+	changes chan struct{}          // holds a token while stale is not empty
+	done    chan struct{}          // closed when nothing is left of it
+	listing sync.Mutex             // keeps an older list from being published after a newer one
+	secrets *secret.Set            // what it was given, and may repeat
 
 	ready    chan struct{} // closed when the next three are set
 	session  *dial.Session
@@ -63,9 +66,10 @@ type instance struct {
 }
 
 func newInstance(s *server, at seat, p persona) *instance {
+	secrets := secret.NewSet(s.secrets())
 	in := &instance{
 		server: s, seat: at, persona: p, lastUsed: time.Now(), stale: map[mcp.List]bool{},
-		output:  &tail{log: s.pool.options.Log, server: s.Config},
+		output: &tail{log: s.pool.options.Log, server: s.Name, secrets: secrets}, secrets: secrets,
 		changes: make(chan struct{}, 1), ready: make(chan struct{}), done: make(chan struct{}),
 	}
 	in.ctx, in.stop = context.WithCancelCause(s.pool.ctx)
@@ -88,13 +92,15 @@ func (in *instance) ended() bool {
 	return in.ctx.Err() != nil || closed(in.ready) && (in.startErr != nil || in.session.Err() != nil)
 }
 
-// run is an instance's whole life. It begins when the last one at its seat has
+// run is an instance's whole life. It begins when those whose place it takes have
 // gone, which may hold a port or a lock, and the back-off has passed.
-func (in *instance) run(last *instance, pause time.Duration) {
+func (in *instance) run(leaving []*instance, pause time.Duration) {
 	defer close(in.done)
-	if last != nil && in.server.Command != "" {
-		last.stop(errReplaced)
-		<-last.done
+	for _, last := range leaving {
+		if in.server.Command != "" {
+			last.stop(errReplaced)
+			<-last.done
+		}
 	}
 	if pause > 0 {
 		select {
@@ -180,6 +186,7 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 		Version: p.options.Version, Modern: modern, Capabilities: in.persona.capabilities,
 		Timeout: cmp.Or(s.Timeout, defaultTimeout), MaxMessage: p.options.maxMessage,
 		OnChange: in.notified, OnStray: in.output.line, Between: in.between,
+		Mask: func(said jsontext.Value) jsontext.Value { return in.secrets.JSON(said, "progressToken") },
 	}
 	if s.Command == "" {
 		remote, err := in.remote(ctx)
@@ -200,17 +207,17 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 // remote says how to reach a server over HTTP. It runs the server's headers helper.
 func (in *instance) remote(ctx context.Context) (dial.Remote, error) {
 	s, p := in.server, in.server.pool
-	remote := dial.Remote{URL: s.URL, Transport: p.base(), SSE: s.SSE, Shared: s.Shared}
+	remote := dial.Remote{URL: s.URL, SSE: s.SSE, Shared: s.Shared}
+	remote.Transport = &learningTransport{base: p.base(), secrets: in.secrets}
 	remote.Header = http.Header{"User-Agent": {"wicket/" + p.options.Version}}
 	for name, value := range s.Headers {
 		remote.Header.Set(name, value)
 	}
 	if s.HeadersHelper != "" {
-		helper, err := newHelperTransport(ctx, s, remote.Transport)
+		helper, err := newHelperTransport(ctx, in, remote.Transport)
 		if err != nil {
 			return dial.Remote{}, err
 		}
-		in.helper.Store(helper)
 		remote.Transport = helper
 	}
 	if p.options.Transport != nil {
@@ -222,6 +229,9 @@ func (in *instance) remote(ctx context.Context) (dial.Remote, error) {
 // follow keeps the lists fresh until the instance is to end.
 func (in *instance) follow() {
 	s := in.server
+	// A server that keeps announcing changes must not make a busy loop.
+	const listingsAtOnce = 20
+	listings := rate.NewLimiter(rate.Every(time.Second), listingsAtOnce)
 	for {
 		select {
 		case <-in.ctx.Done():
@@ -249,8 +259,8 @@ func (in *instance) follow() {
 		clear(in.stale)
 		s.mu.Unlock()
 		in.refreshAll(lists...)
-		select { // a server that announces a change at each listing must not make a busy loop
-		case <-time.After(50 * time.Millisecond):
+		select {
+		case <-time.After(max(50*time.Millisecond, listings.Reserve().Delay())):
 		case <-in.ctx.Done():
 		}
 	}
@@ -290,8 +300,15 @@ func (in *instance) explain(err error) error {
 			text = "it ended (" + exit + ")"
 		}
 	}
-	if output := in.output.String(); output != "" {
+	switch output := in.output.String(); {
+	case output == "":
+	case in.server.pool.options.ManyCallers: // it may tell of another caller's calls
+		text += "; its output is in Wicket's log"
+		if last := in.logged.Swap(&output); last == nil || *last != output {
+			in.server.pool.options.Log.Warn("a server's last output", "server", in.server.Name, "output", output)
+		}
+	default:
 		text += "; its last output: " + output
 	}
-	return errors.New(in.helper.Load().redact(in.server.redact(text)))
+	return errors.New(in.secrets.Text(text))
 }

@@ -31,16 +31,17 @@ func (in *instance) refresh(ctx context.Context, list mcp.List) error {
 		case err == nil:
 		case refused && len(items) > 0: // a client that reads only the first page can use this server
 			in.server.pool.options.Log.Warn("a list is incomplete, as the server refused a later page",
-				"server", in.server.Name, "list", list, "error", in.server.redact(err.Error()))
+				"server", in.server.Name, "list", list, "error", in.secrets.Text(err.Error()))
 		case refused && (!declared || failure.Code == mcp.MethodNotFound && list != mcp.Tools): // it has none
 		default:
 			return fmt.Errorf("it could not list its %s: %w", list, err)
 		}
 	}
-	if list != mcp.Tools {
-		for i, item := range items {
-			items[i] = mendListed(item)
+	for i, item := range items {
+		if list != mcp.Tools {
+			item = mendListed(item)
 		}
+		items[i] = in.maskListed(item)
 	}
 	in.server.publish(in, list, items)
 	return nil
@@ -72,7 +73,7 @@ func (in *instance) refreshAll(lists ...mcp.List) {
 	for _, list := range lists {
 		all.Go(func() {
 			if err := in.refresh(ctx, list); err != nil && in.ctx.Err() == nil && in.session.Err() == nil {
-				in.server.pool.options.Log.Warn("a list is out of date", "server", in.server.Name, "error", in.server.redact(err.Error()))
+				in.server.pool.options.Log.Warn("a list is out of date", "server", in.server.Name, "error", in.secrets.Text(err.Error()))
 			}
 		})
 	}

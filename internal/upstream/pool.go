@@ -32,6 +32,10 @@ type Options struct {
 	// Transport, if set, wraps the HTTP transport to a remote server.
 	Transport func(Config, http.RoundTripper) http.RoundTripper
 	Log       *slog.Logger
+	// ManyCallers keeps what servers write to stderr out of errors, and puts it in the log.
+	ManyCallers bool
+	// Caller, if set, names the caller of a tool as the pool's methods are told it. Else the call's name does.
+	Caller func(context.Context) string
 	// MaxProcesses is how many callers may each have a process of one server; zero means 32.
 	MaxProcesses int
 	// Idle is how long an HTTP caller's process outlasts its last call; zero means 15 minutes.
@@ -42,11 +46,12 @@ type Options struct {
 
 // A Pool is the servers of a config.
 type Pool struct {
-	options Options
-	ctx     context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup // every goroutine that may have a process
-	base    func() *http.Transport
+	options   Options
+	ctx       context.Context
+	cancel    context.CancelFunc
+	running   sync.WaitGroup  // every goroutine that may have a process
+	inherited func() []string // the credentials in the environment
+	base      func() *http.Transport
 	// expected is closed once it is known, or no longer worth waiting to know,
 	// which client the servers are to be started for.
 	expected chan struct{}
@@ -77,6 +82,7 @@ func New(configs []Config, options Options) *Pool {
 		sessions: map[string]*mcp.Client{}, watchers: map[*watcher]struct{}{},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
+	p.inherited = sync.OnceValue(inheritedSecrets)
 	p.expect = sync.OnceFunc(func() { close(p.expected) })
 	p.base = sync.OnceValue(func() *http.Transport {
 		t := http.DefaultTransport.(*http.Transport).Clone()

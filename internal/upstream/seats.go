@@ -22,7 +22,7 @@ type seat struct {
 	modern bool
 }
 
-// The owners that are not callers. No caller's name holds a NUL.
+// The owners that are not callers. No caller's key starts with a NUL.
 const (
 	nobody   = "\x00nobody" // of an instance that was started only to list its catalog
 	everyone = "\x00everyone"
@@ -90,6 +90,9 @@ func (s *server) acquireIn(ctx context.Context, caller string, modern bool) (*in
 	client := mcp.ClientFrom(ctx)
 	at := seat{s.owner(caller), modern}
 	for {
+		if err := ctx.Err(); err != nil { // its caller may have been forgotten
+			return nil, err
+		}
 		in, sibling, err := s.take(at, client)
 		if err != nil {
 			return nil, err
@@ -164,34 +167,29 @@ func (s *server) fill(at seat, p persona) (*instance, error) {
 	if s.retired {
 		return nil, errRetired
 	}
-	if running := s.othersServed(at.owner); running >= s.pool.options.MaxProcesses {
-		return nil, fmt.Errorf(`it already runs for %d callers, which is the limit; try later, or have it marked "shared" if it keeps nothing private`, running)
-	}
 	in := newInstance(s, at, p)
 	var pause time.Duration
 	if last != nil {
 		in.failures, pause = last.failures, time.Until(last.retryAt)
 		if pause > longestWait {
 			s.instances[at] = last
+			in.stop(last.err)
 			return nil, fmt.Errorf("it keeps failing, and will be started again in %v: %w", pause.Round(time.Second), last.err)
 		}
 	}
-	if !s.pool.spawn(func() { in.run(last, pause) }) {
+	leaving, err := s.makeRoom(at.owner)
+	if err != nil {
+		in.stop(err)
+		return nil, err
+	}
+	if last != nil {
+		leaving = append(leaving, last)
+	}
+	if !s.pool.spawn(func() { in.run(leaving, pause) }) {
 		return nil, errClosing
 	}
 	s.instances[at] = in
 	return in, nil
-}
-
-// othersServed counts the other owners that have a process. The lock is held.
-func (s *server) othersServed(owner string) int {
-	others := map[string]bool{}
-	for at, in := range s.instances {
-		if s.Command != "" && at.owner != owner && !in.ended() {
-			others[at.owner] = true
-		}
-	}
-	return len(others)
 }
 
 var (

@@ -11,27 +11,32 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/time/rate"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/upstream/secret"
 )
 
 // A server is one entry of the config: its catalog, and the instances of it that are running.
 type server struct {
 	Config
-	pool   *Pool
-	domain atomic.Pointer[wicket.Domain]
-	loaded chan struct{} // closed when the catalog is known, or the first try at it has failed
-	settle func()
-	begun  atomic.Bool // whether loading has
-	path   func() string
-	saving sync.Mutex
+	pool    *Pool
+	domain  atomic.Pointer[wicket.Domain]
+	loaded  chan struct{} // closed when the catalog is known, or the first try at it has failed
+	settle  func()
+	begun   atomic.Bool // whether loading has
+	path    func() string
+	secrets func() []string
+	saving  sync.Mutex
+	saves   *rate.Limiter
 
 	mu        sync.Mutex
 	catalog   *catalog
 	err       error
 	instances map[seat]*instance
-	oneEra    bool // it is known not to speak both eras
+	displaced map[string]bool // the callers yet to be told that their process has made room
+	oneEra    bool            // it is known not to speak both eras
 	retired   bool
 	fetching  chan struct{} // is closed when the running fetch ends; nil if there is none
 	nextFetch time.Time
@@ -40,6 +45,14 @@ type server struct {
 
 func newServer(p *Pool, config Config) *server {
 	s := &server{Config: config, pool: p, loaded: make(chan struct{}), err: config.Broken, instances: map[seat]*instance{}, follows: map[*follow]struct{}{}}
+	s.displaced = map[string]bool{}
+	s.saves = rate.NewLimiter(rate.Every(time.Minute), savesAtOnce)
+	s.secrets = sync.OnceValue(func() []string {
+		if config.Command == "" {
+			return config.Secrets()
+		}
+		return append(config.Secrets(), p.inherited()...)
+	})
 	s.settle = sync.OnceFunc(func() { close(s.loaded) })
 	s.path = sync.OnceValue(func() string { return catalogPath(p.options.Dir, config) })
 	s.domain.Store(&wicket.Domain{Name: s.Name, Description: s.Description})
@@ -54,7 +67,7 @@ func (s *server) restore() bool {
 	if s.Broken != nil || s.pool.options.Dir == "" {
 		return false
 	}
-	c, err := readCatalog(s.path())
+	c, err := readCatalog(s.path(), secret.NewSet(s.secrets()))
 	if err != nil {
 		return false
 	}
@@ -166,7 +179,7 @@ func (s *server) publish(in *instance, list mcp.List, items []jsontext.Value) {
 		s.pool.announce(audience, list)
 	}
 	if save {
-		s.save()
+		s.save(in.secrets)
 	}
 }
 
@@ -175,7 +188,9 @@ func (s *server) publishTools(in *instance, lines []byte) {
 	c, about := *cmp.Or(s.catalog, &catalog{}), in.session.Server
 	// An instance that is kept serves all the callers there are.
 	common := !in.used || in.kept || bytes.Equal(lines, c.tools)
-	c.Protocol, c.Capabilities, c.Instructions, c.Description = about.Protocol, about.Capabilities, about.Instructions, describe(about.Info)
+	c.private = in.used && (c.private || !bytes.Equal(lines, c.tools))
+	c.Protocol, c.Capabilities = about.Protocol, about.Capabilities
+	c.Instructions, c.Description = in.secrets.Text(about.Instructions), in.secrets.Text(describe(about.Info))
 	c.confirm(lines, in.persona.abilities())
 	c.tools, c.listed, s.err = lines, time.Now(), nil
 	before, changed := in.domain, false
@@ -191,7 +206,7 @@ func (s *server) publishTools(in *instance, lines []byte) {
 		s.pool.changed()
 	}
 	if common {
-		s.save()
+		s.save(in.secrets)
 	}
 }
 
@@ -203,27 +218,13 @@ func (in *instance) own() *wicket.Domain {
 	return in.domain
 }
 
-func (s *server) save() {
-	if s.pool.options.Dir == "" {
-		return
-	}
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	s.mu.Lock()
-	c := s.catalog
-	s.mu.Unlock()
-	if err := c.write(s.path(), s.secrets()); err != nil {
-		s.pool.options.Log.Warn("the catalog is not saved, so the server will be started each time", "server", s.Name, "reason", err)
-	}
-}
-
 // tend stops the instances that have had no call for long, and restarts those
 // that have ended while somebody follows their resources.
 func (s *server) tend() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for at, in := range s.instances {
-		if s.followed(at.owner) {
+		if s.followed(at.owner) && !errors.Is(context.Cause(in.ctx), errDisplaced) {
 			if closed(in.done) {
 				_, _ = s.fill(at, in.persona) // it is tried again at the next round
 			}

@@ -1,11 +1,13 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
+
+	"wicket.example/wicket/internal/upstream/secret"
 )
 
 // tailSize is how much of a server's output an error shows. A model pays for it.
@@ -13,8 +15,9 @@ const tailSize = 1000
 
 // A tail keeps the end of what a server writes besides messages.
 type tail struct {
-	log    *slog.Logger
-	server Config
+	log     *slog.Logger
+	server  string
+	secrets *secret.Set
 
 	mu   sync.Mutex
 	text []byte
@@ -22,9 +25,9 @@ type tail struct {
 
 func (t *tail) Write(p []byte) (int, error) {
 	if t.log.Enabled(context.Background(), slog.LevelDebug) {
-		t.log.Debug(t.server.redact(strings.TrimSpace(string(p))), "server", t.server.Name)
+		t.log.Debug(t.secrets.Text(strings.TrimSpace(string(p))), "server", t.server)
 	}
-	// More is kept than shown, so that a secret is still whole when it is redacted.
+	// More is kept than shown, so that a secret is still whole when it is masked.
 	const kept = 8 * tailSize
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -35,14 +38,14 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 func (t *tail) line(p []byte) {
-	_, _ = t.Write(append(bytes.Clone(p[:min(len(p), tailSize)]), '\n'))
+	_, _ = t.Write(append(slices.Clip(p), '\n'))
 }
 
 func (t *tail) String() string {
 	t.mu.Lock()
 	text := string(t.text)
 	t.mu.Unlock()
-	if text = strings.TrimSpace(t.server.redact(text)); len(text) > tailSize {
+	if text = strings.TrimSpace(t.secrets.Text(text)); len(text) > tailSize {
 		text = "…" + text[len(text)-tailSize:]
 	}
 	return strings.ToValidUTF8(text, "")

@@ -107,6 +107,12 @@ func (t *tool) bind(arguments jsontext.Value) (wicket.Func, error) {
 		}
 		params := slices.Concat([]byte(`{"name":`), t.quotedName, []byte(`,"arguments":`), arguments, []byte("}"))
 		request := dial.Request{Request: mcp.Request{Method: "tools/call", Params: params}, Caller: call.Caller, Schema: t.schema}
+		if callerOf := t.server.pool.options.Caller; callerOf != nil {
+			request.Caller = callerOf(ctx)
+		}
+		if err := t.server.tellDisplaced(request.Caller); err != nil {
+			return nil, err
+		}
 		raw, err := t.server.call(ctx, request, t)
 		if err != nil {
 			return nil, err

@@ -339,9 +339,15 @@ func TestASavedCatalogStartsNothingUntilItIsOldOrCalled(t *testing.T) {
 
 	config.Args = append(config.Args, "-instructions", "Your key is another-value.")
 	run(config, 6, offered)
-	if _, err := os.Stat(catalogPath(dir, config)); err == nil {
-		t.Error("a catalog with a secret in it was saved")
+	saved, _ = os.ReadFile(catalogPath(dir, config))
+	contains(t, string(saved), "Your key is [secret].")
+
+	// An earlier release may have saved a credential that it did not recognise.
+	unmasked := strings.Replace(string(saved), "[secret]", "another-value", 1)
+	if err := writeCatalog(catalogPath(dir, config), []byte(unmasked)); err != nil {
+		t.Fatal(err)
 	}
+	run(config, 7, offered)
 }
 
 func TestSecretsAreRecognised(t *testing.T) {
@@ -349,7 +355,7 @@ func TestSecretsAreRecognised(t *testing.T) {
 		Args:    []string{"--api-key", "secret-1", "--token=secret-2", "postgres://u:secret-3@h/db?sslmode=disable", "--header", "Authorization: Bearer secret-4", "/home/plain", "postgres://postgres:postgres@h"},
 		Headers: map[string]string{"Authorization": "Bearer secret-5"}, URL: "https://h/mcp?apiKey=secret-6&mode=plain-text", Env: map[string]string{"ROOT": "/srv/plain", "AUTH_MODE": "disabled", "KEY_DIR": t.TempDir()},
 	}
-	if got := slices.Sorted(slices.Values(c.secrets())); !slices.Equal(got, []string{":postgres@", "secret-1", "secret-2", "secret-3", "secret-4", "secret-5", "secret-6"}) {
+	if got := slices.Compact(slices.Sorted(slices.Values(c.Secrets()))); !slices.Equal(got, []string{":postgres@", "secret-1", "secret-2", "secret-3", "secret-4", "secret-5", "secret-6"}) {
 		t.Error(got)
 	}
 }

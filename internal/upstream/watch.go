@@ -51,12 +51,18 @@ func (in *instance) between() *mcp.Client {
 	s.mu.Lock()
 	owner := in.seat.owner
 	s.mu.Unlock()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.sole != nil && p.sole.Link != nil {
-		return p.sole
+	if sole := p.soleClient(); sole != nil && sole.Link != nil {
+		return sole
 	}
-	return p.sessions[owner]
+	p.mu.Lock()
+	client := p.sessions[owner]
+	p.mu.Unlock()
+	if client.Can(mcp.Request{Method: mcp.ListRoots}) { // what it lists may then tell of that caller's folders
+		s.mu.Lock()
+		in.used = true
+		s.mu.Unlock()
+	}
+	return client
 }
 
 type watcher struct {

@@ -18,18 +18,21 @@ const afterlife = 30 * time.Second
 //
 // Over stdio a legacy server does not say which call a question or a log line
 // is for. If the calls are all one caller's, that does not matter. If not, the
-// message goes to nobody, and from then on callers take turns.
+// message goes to nobody, and from then on callers take turns. A log line may
+// also be about a call that has ended, so it needs a session with one caller.
 type calls struct {
 	timeout time.Duration
 
-	mu        sync.Mutex
-	running   []*call
-	lastToken int64
-	timing    bool
-	abandoned map[string]time.Time // by caller
-	turns     bool
-	queue     []*call       // the calls that wait for their turn
-	moved     chan struct{} // closed when they should look again
+	mu         sync.Mutex
+	running    []*call
+	lastToken  int64
+	timing     bool
+	abandoned  map[string]time.Time // by caller
+	lastCaller string
+	mixed      bool // it has had more than one caller
+	turns      bool
+	queue      []*call       // the calls that wait for their turn
+	moved      chan struct{} // closed when they should look again
 }
 
 func (cs *calls) begin(ctx context.Context, c *call) error {
@@ -40,6 +43,8 @@ func (cs *calls) begin(ctx context.Context, c *call) error {
 			return err
 		}
 	}
+	cs.mixed = cs.mixed || cs.lastToken > 0 && cs.lastCaller != c.Caller
+	cs.lastCaller = c.Caller
 	cs.lastToken++
 	c.token, c.deadline = cs.lastToken, time.Now().Add(cs.timeout)
 	cs.running = append(cs.running, c)
@@ -132,6 +137,12 @@ func (cs *calls) resume(c *call) {
 	defer cs.mu.Unlock()
 	c.asking--
 	c.deadline = time.Now().Add(cs.timeout)
+}
+
+func (cs *calls) isMixed() bool {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.mixed
 }
 
 func (cs *calls) isAsking(c *call) bool {

@@ -47,3 +47,10 @@ func (r Remote) onBehalfOf(c *call, address string) Remote {
 	r.jar = own.(jar)
 	return r
 }
+
+// Forget drops the cookies that a shared session keeps for a caller.
+func (s *Session) Forget(caller string) {
+	if s.callerJars != nil {
+		s.callerJars.Delete(caller)
+	}
+}

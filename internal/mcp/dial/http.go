@@ -84,7 +84,10 @@ func NotRun(err error) bool {
 // statusError describes a response that is no success, and whose body has been read.
 func statusError(response *http.Response, body []byte) *StatusError {
 	const longest = 300
-	text := strings.Join(strings.Fields(string(body[:min(len(body), longest)])), " ")
+	if len(body) > longest { // the start of a credential would not be recognised, so no word is cut
+		body = body[:bytes.LastIndexAny(body[:longest], " \t\n\"'<>,")+1]
+	}
+	text := strings.Join(strings.Fields(string(body)), " ")
 	if to, err := response.Location(); err == nil && response.StatusCode < http.StatusBadRequest {
 		text = fmt.Sprintf("it points to %s://%s; if the server has moved, correct its url", to.Scheme, to.Host)
 	}

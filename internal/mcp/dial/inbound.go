@@ -17,6 +17,9 @@ import (
 func (s *Session) notified(n mcp.Notification, from *call) {
 	taskID := mcp.RelatedTask(n.Params)
 	n.Params = mcp.Relate(n.Params, "")
+	if n.Method == mcp.Logged || n.Method == mcp.Progressed {
+		n.Params = s.options.Mask(n.Params)
+	}
 	switch n.Method {
 	case "notifications/tasks/status", "notifications/tasks":
 		if t := s.calls.task(rawjson.Text(rawjson.Get(n.Params, "taskId"))); t != nil {
@@ -40,6 +43,10 @@ func (s *Session) notified(n mcp.Notification, from *call) {
 			acknowledged()
 		}
 	default:
+		if from == nil && taskID == "" && s.calls.isMixed() {
+			s.stray(n.Params)
+			return
+		}
 		suspects, certain := s.suspects(from, taskID, false)
 		var client *mcp.Client
 		if len(suspects) > 0 {

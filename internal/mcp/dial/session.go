@@ -49,6 +49,8 @@ type Options struct {
 	OnChange func(mcp.Notification)
 	// OnStray gets output that is not a message.
 	OnStray func([]byte)
+	// Mask, if set, hides credentials in a log line, a report of progress or a task's status message.
+	Mask func(jsontext.Value) jsontext.Value
 	// Between returns the client to turn to when no call is running, or nil.
 	Between func() *mcp.Client
 }
@@ -73,6 +75,7 @@ type Session struct {
 	end        context.CancelCauseFunc
 	calls      calls
 	dismissals errgroup.Group
+	callerJars *sync.Map // over HTTP
 
 	mu       sync.Mutex
 	logLevel string                        // the level that a legacy server was last given
@@ -94,6 +97,9 @@ type transport interface {
 func newSession(options Options) *Session {
 	if options.MaxMessage == 0 {
 		options.MaxMessage = rpc.MaxMessage
+	}
+	if options.Mask == nil {
+		options.Mask = func(said jsontext.Value) jsontext.Value { return said }
 	}
 	s := &Session{options: options, follows: map[string]context.CancelFunc{}, acks: map[string]func(){}}
 	s.calls.timeout = options.Timeout

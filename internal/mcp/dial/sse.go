@@ -22,6 +22,7 @@ type sse struct {
 func openSSE(ctx context.Context, remote Remote, options Options) (*Session, error) {
 	options.Modern = false
 	s := newSession(options)
+	s.callerJars = remote.callerJars
 	t := &sse{Remote: remote, session: s}
 	s.transport = t
 	detach := context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })

@@ -32,6 +32,7 @@ type streamable struct {
 
 func openStreamable(ctx context.Context, remote Remote, options Options) (*Session, error) {
 	s := newSession(options)
+	s.callerJars = remote.callerJars
 	t := &streamable{Remote: remote, session: s}
 	t.life, t.stop = context.WithCancel(context.Background())
 	s.transport = t

@@ -137,7 +137,7 @@ func (t *task) ended() bool {
 
 func (t *task) report() {
 	if t.client.TakesTasks() {
-		t.client.OnTask(t.message())
+		t.client.OnTask(rawjson.Text(t.session.options.Mask(rawjson.Quote(t.message()))))
 	}
 }
 

@@ -60,6 +60,8 @@ func Run() {
 	flags.IntVar(&s.page, "page", 0, "tools on a page of the list")
 	flags.IntVar(&s.extra, "tools", 0, "further tools to list, named tool_0 and so on")
 	flags.BoolVar(&s.junk, "junk", false, "print lines that are not messages")
+	flags.BoolVar(&s.verbose, "verbose", false, "write each call's arguments to stderr, and send a log message")
+	flags.BoolVar(&s.restless, "restless", false, "announce a change after each listing")
 	flags.BoolVar(&s.unlisted, "bad-list", false, "fail tools/list")
 	flags.BoolVar(&s.roots, "roots", false, "ask for roots at the start and when they change; hello then returns them")
 	flags.BoolVar(&s.tasks, "tasks", false, "list the tool job, which must be run as a task")
@@ -120,6 +122,7 @@ type server struct {
 	page, extra                  int
 	junk, unlisted, roots        bool
 	tasks, adapts, pages         bool
+	verbose, restless            bool
 	unknown, instructions, offer string
 
 	out              *bufio.Writer
@@ -187,7 +190,14 @@ func (s *server) handle(m message) {
 	case "tools/list":
 		from, _ := strconv.Atoi(p.Cursor)
 		s.list(m.ID, from)
+		if s.restless {
+			s.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+		}
 	case "tools/call":
+		if s.verbose {
+			fmt.Fprintf(os.Stderr, "called with %s\n", p.Arguments)
+			s.send(`{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"called"}}`)
+		}
 		s.call(m.ID, p)
 	case "tasks/get", "tasks/result", "tasks/cancel":
 		s.task(m, p)

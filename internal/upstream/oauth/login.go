@@ -16,6 +16,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/upstream/secret"
 )
 
 // Login runs the authorization code flow for a server, and saves the tokens in
@@ -39,6 +40,10 @@ func Login(ctx context.Context, dataDir string, server upstream.Config, show fun
 	l := &login{server: server, saved: saved, client: clientFor(ctx, server.URL), callback: callback, show: show}
 	granted, issued, err := l.run(ctx)
 	if err != nil {
+		secrets := secret.NewSet(append(server.Secrets(), secret.In("secret", granted.ClientSecret)...))
+		if secrets.AnyIn([]byte(err.Error())) { // a provider's refusal may repeat the request
+			return errors.New(secrets.Text(err.Error()))
+		}
 		return err
 	}
 	return store.update(context.WithoutCancel(ctx), func(r *record) error {
