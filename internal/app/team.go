@@ -32,6 +32,7 @@ func (a *App) Team(options team.Options) (*team.Server, error) {
 		return nil, err
 	}
 	options.MCP, options.Store, options.Audit = a.Server(), a.Store, a.Audit
+	options.Forget = a.Upstreams.Forget
 	server, err := team.New(a.Config().HTTP, a.Config().Profiles, options)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package app
 
 import (
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/team"
 	"wicket.example/wicket/internal/upstream"
 	"wicket.example/wicket/internal/upstream/oauth"
 )
@@ -13,6 +14,8 @@ func (a *App) newUpstreams(cfg *config.Config) *upstream.Pool {
 		Secrets:      cfg.Secrets,
 		MaxProcesses: cfg.HTTP.Processes,
 		Idle:         cfg.HTTP.ProcessIdle,
+		ManyCallers:  a.ManyCallers,
+		Caller:       team.CallerKey,
 		Locked:       func() bool { return a.Config().Locked },
 		Transport:    oauth.Transport(a.DataDir),
 		OnChange:     func() { a.Catalog.Invalidate() },

@@ -14,20 +14,21 @@ import (
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/header"
 	"wicket.example/wicket/internal/mcp/rpc"
+	"wicket.example/wicket/internal/mcp/serve"
 	"wicket.example/wicket/internal/team/limit"
 )
 
 const (
 	// small is the size of the largest message that is looked at past a limit, and not counted by its size.
 	small = 64 << 10
-	// recheck is how often an open stream's token is checked.
+	// recheck is how often a token that is in use is checked.
 	recheck = time.Second
 )
 
 // serveMCP passes a request on if its sender is known and within its limits.
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	cfg, authorization := s.settings.Load(), r.Header.Get("Authorization")
-	caller, refused := s.authenticate(r.Context(), cfg, authorization)
+	from, refused := s.authenticate(r.Context(), cfg, authorization)
 	if refused != nil {
 		if refused.status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", cfg.challenge(authorization != ""))
@@ -37,7 +38,8 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Header.Del("Authorization") // nothing further in can then pass it on
 
-	counted := limit.Request{Caller: caller.Name, Bytes: weigh(r, cfg.Limits.MaxBody())}
+	caller := from.caller
+	counted := limit.Request{Caller: caller.Key(), Bytes: weigh(r, cfg.Limits.MaxBody())}
 	if r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == "subscriptions/listen" && r.Header.Get(header.Version) == mcp.Modern {
 		counted.Kind = limit.Stream
 	}
@@ -53,6 +55,9 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	defer s.limiter.Release(counted)
 
 	ctx := dispatch.WithCaller(r.Context(), caller)
+	if from.token.ID() != "" {
+		ctx = serve.WithLifetime(ctx, s.holders.lifetime(caller.Key(), from.token))
+	}
 	if counted.Kind == limit.Stream {
 		var end context.CancelFunc
 		ctx, end = context.WithCancel(ctx)
@@ -101,8 +106,8 @@ func (s *Server) endWithRights(ctx context.Context, end func(), authorization st
 		case <-ctx.Done():
 			return
 		case <-tick:
-			caller, refused := s.authenticate(ctx, s.settings.Load(), authorization)
-			if refused != nil && refused.cause == nil || refused == nil && !reflect.DeepEqual(caller, opened) {
+			from, refused := s.authenticate(ctx, s.settings.Load(), authorization)
+			if refused != nil && refused.cause == nil || refused == nil && !reflect.DeepEqual(from.caller, opened) {
 				return
 			}
 		}

@@ -24,31 +24,40 @@ type refusal struct {
 	cause   error // for the log only
 }
 
+// A sender is who a request comes from.
+type sender struct {
+	caller dispatch.Caller
+	token  token.Token
+}
+
 // authenticate finds who sent the value of an Authorization header.
-func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization string) (dispatch.Caller, *refusal) {
+func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization string) (sender, *refusal) {
 	if s.options.NoAuth {
-		return dispatch.Local(cfg.profiles[s.options.Profile]), nil
+		return sender{caller: dispatch.Local(cfg.profiles[s.options.Profile])}, nil
 	}
 	scheme, secret, _ := strings.Cut(authorization, " ")
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return dispatch.Caller{}, &refusal{status: http.StatusUnauthorized, message: "send the header Authorization: Bearer TOKEN; wicket token create NAME makes a token"}
+		return sender{}, &refusal{status: http.StatusUnauthorized, message: "send the header Authorization: Bearer TOKEN; wicket token create NAME makes a token"}
 	}
 	holder, err := s.holderOf(ctx, cfg, secret)
 	switch {
 	case errors.Is(err, token.ErrInvalid), errors.Is(err, oidc.ErrInvalid):
-		return dispatch.Caller{}, &refusal{status: http.StatusUnauthorized, message: err.Error()}
+		return sender{}, &refusal{status: http.StatusUnauthorized, message: err.Error()}
 	case errors.Is(err, oidc.ErrNoRule):
-		return dispatch.Caller{}, &refusal{status: http.StatusForbidden, message: err.Error()}
+		return sender{}, &refusal{status: http.StatusForbidden, message: err.Error()}
 	case err != nil:
-		return dispatch.Caller{}, &refusal{status: http.StatusServiceUnavailable, message: "tokens cannot be checked now; try again shortly", cause: err}
+		return sender{}, &refusal{status: http.StatusServiceUnavailable, message: "tokens cannot be checked now; try again shortly", cause: err}
 	}
 	// A profile that is gone, or is not the one being served, must not widen to another.
 	name := cmp.Or(holder.Profile, s.options.Profile)
 	profile, known := cfg.profile(name)
 	if !known || s.options.Profile != "" && name != s.options.Profile {
-		return dispatch.Caller{}, &refusal{status: http.StatusForbidden, message: fmt.Sprintf("this server does not offer the token's profile, %q", name)}
+		return sender{}, &refusal{status: http.StatusForbidden, message: fmt.Sprintf("this server does not offer the token's profile, %q", name)}
 	}
-	return dispatch.Caller{Name: holder.Name, Workspace: holder.Workspace, Profile: profile}, nil
+	// An OpenID user's tokens have no id, so that the user stays the same caller when one is renewed.
+	key := holder.Name + "\x00" + holder.Workspace + "\x00" + holder.ID()
+	caller := dispatch.Caller{Name: holder.Name, Workspace: holder.Workspace, Profile: profile, Holder: key}
+	return sender{caller, holder}, nil
 }
 
 func (s *Server) holderOf(ctx context.Context, cfg *settings, secret string) (token.Token, error) {
@@ -62,11 +71,8 @@ func (s *Server) holderOf(ctx context.Context, cfg *settings, secret string) (to
 	return token.Token{Name: identity.Name, Workspace: identity.Workspace, Profile: identity.Profile}, err
 }
 
-// sessionOwner binds sessions and parked calls to a caller in one workspace.
-func sessionOwner(ctx context.Context) string {
-	caller := dispatch.CallerFrom(ctx)
-	return caller.Name + "\x00" + caller.Workspace
-}
+// CallerKey returns what the things of a context's caller are kept under.
+func CallerKey(ctx context.Context) string { return dispatch.CallerFrom(ctx).Key() }
 
 // challenge is the WWW-Authenticate header of RFC 6750, which leads a client to
 // the provider through the metadata of RFC 9728.

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +30,8 @@ type Options struct {
 	MCP   *serve.Server
 	Store *db.Store
 	Audit *audit.Log
+	// Forget is told the key of each caller whose token has ended.
+	Forget func(key string)
 	// NoAuth makes every request the local user's. It is for loopback only.
 	NoAuth bool
 	// Profile, if set, is the only profile that callers get.
@@ -44,6 +47,7 @@ type Server struct {
 	options  Options
 	endpoint http.Handler
 	tokens   *token.Verifier
+	holders  holders
 	limiter  limit.Limiter
 	settings atomic.Pointer[settings]
 	health   health
@@ -66,7 +70,8 @@ func New(cfg Config, profiles map[string]*policy.Profile, options Options) (*Ser
 		return nil, err
 	}
 	s.settings.Store(first)
-	s.endpoint = options.MCP.HTTP(serve.HTTPOptions{Caller: sessionOwner, Hosts: cfg.hosts(), Origins: cfg.Origins, MaxBody: cfg.Limits.MaxBody()})
+	s.holders.byKey = map[string]holder{}
+	s.endpoint = options.MCP.HTTP(serve.HTTPOptions{Caller: CallerKey, Hosts: cfg.hosts(), Origins: cfg.Origins, MaxBody: cfg.Limits.MaxBody()})
 	options.Audit.Observe(s.Metrics.Call)
 	s.Metrics.Gauge("wicket_http_requests_open", func() int { return s.limiter.Open(limit.Call) })
 	s.Metrics.Gauge("wicket_http_streams_open", func() int { return s.limiter.Open(limit.Stream) })
@@ -156,6 +161,11 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	go func() { failed <- start() }()
 	slog.Info("listening", "url", scheme+"://"+listener.Addr().String()+"/mcp", "auth", !s.options.NoAuth)
 	s.advise(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	watching.Go(func() { s.forgetRevoked(serving) })
 	select {
 	case err := <-failed:
 		return err

@@ -19,14 +19,19 @@ const Prefix = "wkt_"
 
 const maxName = 64
 
-// A Token is what is kept of a token, less its hash.
+// A Token is what is kept of a token.
 type Token struct {
 	Name      string    `json:"name"`
 	Workspace string    `json:"workspace"`
 	Profile   string    `json:"profile,omitzero"`
 	Created   time.Time `json:"created"`
 	Expires   time.Time `json:"expires"`
+
+	hash string
 }
+
+// ID tells an issued token from every other, also of its name. It is empty for one that was not read from the store.
+func (t Token) ID() string { return t.hash }
 
 // CheckName reports a name that cannot be a token's or a workspace's.
 func CheckName(name string) error {
@@ -74,19 +79,18 @@ func Revoke(ctx context.Context, store *db.Store, name string) error {
 
 // List returns every token, expired ones too, by name.
 func List(ctx context.Context, store *db.Store) (tokens []Token, err error) {
-	err = each(ctx, store, func(t Token, _ string) { tokens = append(tokens, t) })
+	err = each(ctx, store, func(t Token) { tokens = append(tokens, t) })
 	return tokens, err
 }
 
-func each(ctx context.Context, store *db.Store, visit func(t Token, hash string)) error {
+func each(ctx context.Context, store *db.Store, visit func(Token)) error {
 	var t Token
-	var hash string
 	var created, expires int64
 	return store.Query(ctx, `SELECT name, hash, grants, profile, created, expires FROM tokens ORDER BY name`).Each(func() error {
 		t.Created, t.Expires = time.UnixMilli(created).UTC(), time.UnixMilli(expires).UTC()
-		visit(t, hash)
+		visit(t)
 		return nil
-	}, &t.Name, &hash, &t.Workspace, &t.Profile, &created, &expires)
+	}, &t.Name, &t.hash, &t.Workspace, &t.Profile, &created, &expires)
 }
 
 // hashOf needs no salt or stretching, as a secret is 256 random bits.

@@ -63,6 +63,19 @@ func (v *Verifier) Verify(secret string) (Token, error) {
 	return t, nil
 }
 
+// Recheck is Verify for a token that has passed it before.
+func (v *Verifier) Recheck(t Token) error {
+	now := time.Now()
+	r := v.read(now.Add(-maxAge/2), now)
+	if r.err != nil {
+		return r.err
+	}
+	if _, known := r.byHash[t.hash]; !known || !now.Before(t.Expires) {
+		return ErrInvalid
+	}
+	return nil
+}
+
 // read returns a reading that began after the given time, or that failed while
 // the caller waited. Callers who wait together share one.
 func (v *Verifier) read(after, asked time.Time) *reading {
@@ -76,7 +89,7 @@ func (v *Verifier) read(after, asked time.Time) *reading {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	r = &reading{began: time.Now(), byHash: map[string]Token{}}
-	if r.err = each(ctx, v.store, func(t Token, hash string) { r.byHash[hash] = t }); r.err != nil {
+	if r.err = each(ctx, v.store, func(t Token) { r.byHash[t.hash] = t }); r.err != nil {
 		r.byHash = nil
 	}
 	r.ended = time.Now()
