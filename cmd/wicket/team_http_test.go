@@ -248,6 +248,15 @@ func TestOIDC(t *testing.T) {
 		server.want(server.call(test.token, "up/put_allowed", "{}"), test.status, test.text)
 	}
 
+	// A user has one upstream session in each workspace, whichever token comes.
+	server.want(server.call(issue(claims{"sub": "u4"}), "up/get_allowed", "{}"), 200, "done")
+	sessions := site.timesHeard(`"initialize"`)
+	server.call(issue(claims{"sub": "u4", "jti": "again"}), "up/get_allowed", "{}")
+	server.call(issue(claims{"sub": "u4", "realm": claims{"roles": []string{"admin"}}}), "up/get_allowed", "{}")
+	if opened := site.timesHeard(`"initialize"`) - sessions; opened != 1 {
+		t.Errorf("%d sessions were opened", opened)
+	}
+
 	const path = "/.well-known/oauth-protected-resource/mcp"
 	if challenge := server.call("", "up/get_allowed", "{}").header.Get("WWW-Authenticate"); !strings.Contains(challenge, `resource_metadata="https://wicket.example`+path+`"`) {
 		t.Errorf("the challenge is %s", challenge)

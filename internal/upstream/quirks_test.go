@@ -251,6 +251,9 @@ func TestCookiesComeBackButStayWithTheirCallerAndServer(t *testing.T) {
 				t.Errorf("shared %v, %+v: got %s", shared, step, got)
 			}
 		}
+		f.Forget("one")
+		lacks(t, f.as("one", nil).call("s/count", ""), "user=")
+		contains(t, f.as("two", nil).call("s/count", ""), "user=two")
 	}
 }
 

@@ -127,6 +127,31 @@ func TestAParkedCallExpires(t *testing.T) {
 	}
 }
 
+func TestWhatOutlastsARequestEndsWithItsSendersRights(t *testing.T) {
+	own := handler{gaveUp: make(chan error), follows: make(chan context.Context, 1)}
+	s := New(&own, Info{})
+	endpoint := endpointOf(t, s, HTTPOptions{})
+	lifetime, revoke := context.WithCancel(t.Context())
+	h := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		endpoint.ServeHTTP(w, r.WithContext(WithLifetime(r.Context(), lifetime)))
+	})
+	callModern(h, "a", "ask", "")
+	id := post(h, "a", `{"id":1,"method":"initialize"}`).Header().Get(header.Session)
+	post(h, "a", `{"id":2,"method":"resources/subscribe","params":{"uri":"x"}}`, header.Session, id)
+	post(h, "a", `{"id":3,"method":"tools/call","params":{"name":"can","task":{}}}`, header.Session, id)
+	subscription := <-own.follows
+	if subscription.Err() != nil {
+		t.Fatal("the subscription ended with its request")
+	}
+	revoke()
+	<-own.gaveUp
+	<-subscription.Done()
+	s.Forget("a")
+	if len(s.lot.calls)+len(s.sessions.byCaller)+len(s.tasks.of("a")) > 0 {
+		t.Error("something is kept")
+	}
+}
+
 func TestASessionIsItsCallersOnEveryReplica(t *testing.T) {
 	one, two := endpointOf(t, New(new(handler), Info{}), HTTPOptions{}), endpointOf(t, New(new(handler), Info{}), HTTPOptions{})
 	id := post(one, "a", `{"id":1,"method":"initialize","params":{"capabilities":{"elicitation":{}}}}`).Header().Get(header.Session)
