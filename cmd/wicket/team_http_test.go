@@ -269,7 +269,9 @@ func TestOIDC(t *testing.T) {
 	for _, call := range site.audited() {
 		got = append(got, call.Caller+" in "+call.Workspace)
 	}
-	if strings.Join(got, ", ") != "oidc:u1 in oidc:u1, oidc:u2 in oidc:u2, oidc:u3 in ops" || strings.Contains(log, "eyJ") || site.timesHeard("eyJ") > 0 {
+	const want = "oidc:u1 in oidc:u1, oidc:u2 in oidc:u2, oidc:u3 in ops, " +
+		"oidc:u4 in oidc:u4, oidc:u4 in oidc:u4, oidc:u4 in ops"
+	if strings.Join(got, ", ") != want || strings.Contains(log, "eyJ") || site.timesHeard("eyJ") > 0 {
 		t.Errorf("audited %q, with the log\n%s", got, log)
 	}
 }

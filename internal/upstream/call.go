@@ -121,7 +121,8 @@ func (in *instance) responds(ctx context.Context) bool {
 func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect) error {
 	s := in.server
 	if relayed, ok := errors.AsType[*mcp.Error](err); ok {
-		return &mcp.Error{Code: relayed.Code, Message: in.secrets.Text(relayed.Message), Data: in.secrets.JSON(relayed.Data)}
+		message, data := in.secrets.Text(relayed.Message), in.secrets.JSON(relayed.Data)
+		return &mcp.Error{Code: relayed.Code, Message: message, Data: data}
 	}
 	if refusal, ok := errors.AsType[*wicket.Error](err); ok && refusal.Code == wicket.Conflict {
 		return refusal

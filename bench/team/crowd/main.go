@@ -18,7 +18,7 @@ import (
 func main() {
 	mcptest.Main()
 	harness.Main(func() {
-		harness.Section("One caller and the rest", "One replica on loopback, before a test server over stdio. Linux only.")
+		harness.Section("One caller and the rest", "One replica on loopback, before a test server. Linux only.")
 		table := harness.Table{{"Measure", "Result"}}
 		unreadReplies(&table)
 		manyCallers(&table)
@@ -71,7 +71,8 @@ func unreadReplies(table *harness.Table) {
 }
 
 func (s site) openRequests() bool {
-	response := harness.Must(http.Get("http://" + s.address + "/metrics"))
+	response, err := http.Get("http://" + s.address + "/metrics")
+	harness.Check(err)
 	defer response.Body.Close()
 	var text strings.Builder
 	harness.Check(response.Write(&text))

@@ -183,7 +183,8 @@ func modernStatus(err *mcp.Error) int {
 func (e *endpoint) postLegacy(w http.ResponseWriter, r *http.Request, m rpc.Message) {
 	var session *httpSession
 	if m.Method == "initialize" && m.ID != nil {
-		session = e.server.sessions.open(r.Context(), e.options.Caller(r.Context()), rawjson.Get(m.Params, "capabilities"))
+		capabilities := rawjson.Get(m.Params, "capabilities")
+		session = e.server.sessions.open(r.Context(), e.options.Caller(r.Context()), capabilities)
 		w.Header().Set(header.Session, session.id)
 	} else if session = e.session(w, r); session == nil {
 		return

@@ -78,7 +78,7 @@ func (s *session) batch(ctx context.Context, batch jsontext.Value, out rpc.Sende
 		case ctx == nil:
 		case size >= mostUnread:
 			s.conn.End(m)
-			s.refuse(m, mcp.Errorf(mcp.InvalidRequest, "not run: the batch's replies are too large; send it alone"), reply)
+			s.refuse(m, mcp.Errorf(mcp.InvalidRequest, "not run: the batch's replies are too large"), reply)
 		default:
 			s.serve(ctx, m, out, reply)
 		}

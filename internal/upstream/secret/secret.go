@@ -123,7 +123,9 @@ func (s *Set) JSON(value jsontext.Value, keep ...string) jsontext.Value {
 	case '"':
 		return rawjson.Quote(s.Text(rawjson.Text(value)))
 	case '[':
-		return rawjson.MapElements(value, func(element jsontext.Value) jsontext.Value { return s.JSON(element, keep...) })
+		return rawjson.MapElements(value, func(element jsontext.Value) jsontext.Value {
+			return s.JSON(element, keep...)
+		})
 	}
 	return rawjson.MapMembers(value, func(name []byte, member jsontext.Value) jsontext.Value {
 		// An object under such a name is the schema of a parameter that is so named.

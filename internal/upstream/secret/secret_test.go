@@ -38,7 +38,8 @@ func TestOrdinarySettingsAreNotCredentials(t *testing.T) {
 		"AWS_REGION": "eu-central-1", "NODE_ENV": "production", "MODEL": "text-embedding-3-small", "DEBUG": "true",
 		"API": "https://api.example.com/v1?format=json", "BIND": "127.0.0.1:8080", "CACHE": "/var/cache/none",
 		"Notion-Version": "2022-06-28", "Content-Type": "application/json", "PWD": t.TempDir(),
-		"DATABASE": "host=db.example.com dbname=shop_2024", "PYTHONIOENCODING": "utf-8", "DISABLED": "delete_file,move_file",
+		"DATABASE": "host=db.example.com dbname=shop_2024", "PYTHONIOENCODING": "utf-8",
+		"DISABLED":          "delete_file,move_file",
 		"MAX_OUTPUT_TOKENS": "128000", "GIT_AUTHOR_NAME": "Wicket Builder",
 	} {
 		if found := InSetting(name, value); found != nil {
