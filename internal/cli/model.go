@@ -248,7 +248,7 @@ func (m *modelEnv) impactCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: m.withModel("", func(ctx context.Context, args []string) error {
 			return printRows(ctx, m, "impact", params{"at": args[0], "depth": depth}, "Nothing depends on it.", func(d model.Dependent) string {
-				return strings.TrimSuffix(d.At+"/"+d.Via+" → "+d.On, " → ")
+				return strings.TrimSuffix(strings.TrimSuffix(d.At+"/"+d.Via, "/")+" → "+d.On, " → ")
 			})
 		}),
 	}

@@ -108,7 +108,7 @@ func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
 		if err != nil {
 			return nil, nil, wicket.Errorf(wicket.Unavailable, "%v", err)
 		}
-		e.text, e.contract, e.folder = text, c, folder.New(e.Dir, c, e.pack.Check)
+		e.text, e.contract, e.folder = text, c, folder.New(e.Dir, c, e.pack.Code())
 	}
 	return e.folder, e.contract, nil
 }

@@ -63,10 +63,10 @@ func (e *engine) find(ctx context.Context, call *wicket.Call, in findParams) (li
 	})
 }
 
-// ofKind returns the elements of a kind, or all if none is named.
+// ofKind returns the elements of a kind, or if none is named all that are not opaque.
 func ofKind(m *graph.Model, kind string) ([]*graph.Element, error) {
 	if kind == "" {
-		return m.Elements(), nil
+		return slices.DeleteFunc(m.Elements(), func(e *graph.Element) bool { return e.Schema().IsOpaque() }), nil
 	}
 	a, err := graph.ParseAddress(m.Contract, kind)
 	if err != nil {
@@ -81,6 +81,9 @@ func mention(v graph.Value, term string) graph.Value {
 		return v
 	}
 	for _, item := range v.Items() {
+		if item.Schema().IsOpaque() {
+			continue
+		}
 		if v.IsMap() && v.Schema().FieldIndex(item.Key()) < 0 && strings.Contains(strings.ToLower(item.Key()), term) {
 			return item
 		}

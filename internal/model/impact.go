@@ -35,44 +35,17 @@ func (e *engine) impact(ctx context.Context, call *wicket.Call, in impactParams)
 	if err != nil {
 		return list, err
 	}
-	type link struct {
-		from  graph.Value
-		next  *link
-		depth int
-	}
-	// Each direct reference is listed, and each element further away once.
-	var links []*link
-	for _, ref := range append(target.Owner().Refs(), target.Owner().Users()...) {
-		if ref.To.Within(target) && !ref.From.Within(target) && (links == nil || links[len(links)-1].from != ref.From) {
-			links = append(links, &link{ref.From, nil, 1})
-		}
-	}
-	direct := len(links)
-	seen, expanded := map[*graph.Element]bool{target.Owner(): true}, map[*graph.Element]bool{}
-	for _, l := range links {
-		seen[l.from.Owner()] = true
-	}
-	for i := 0; i < len(links) && links[i].depth != in.Depth; i++ {
-		owner := links[i].from.Owner()
-		if expanded[owner] {
-			continue
-		}
-		expanded[owner] = true
-		for _, ref := range owner.Users() {
-			if user := ref.From.Owner(); !seen[user] {
-				seen[user], links = true, append(links, &link{ref.From, links[i], links[i].depth + 1})
-			}
-		}
-	}
+	links, direct := dependents(target, in.Depth)
 	list, err = listOf(links, in.Paging, func(l *link) Dependent {
 		d := Dependent{At: l.from.Owner().Address(), Depth: l.depth}
 		if call.Detail != wicket.Minimal {
-			if d.Via = strings.TrimPrefix(holder(l.from).Address(), d.At+"/"); l.next != nil {
+			d.Via = strings.TrimPrefix(strings.TrimPrefix(l.address(), d.At), "/")
+			if l.next != nil {
 				d.On = l.next.from.Owner().Address()
 			}
 		}
 		for ; l != nil && call.Detail == wicket.Full; l = l.next {
-			d.Path = append(d.Path, holder(l.from).Address())
+			d.Path = append(d.Path, l.address())
 		}
 		return d
 	})
@@ -82,10 +55,109 @@ func (e *engine) impact(ctx context.Context, call *wicket.Call, in impactParams)
 	return list, err
 }
 
-// holder returns the list around a bare reference, whose own step would only repeat its target.
-func holder(v graph.Value) graph.Value {
-	if v.Parent().IsList() {
-		return v.Parent()
+// A link is one step on the way from a dependent to what was asked about.
+type link struct {
+	from  graph.Value // a reference, or what a reference with x-affects passes the impact to
+	next  *link
+	depth int
+	// affects is where the impact passes from here, if anywhere.
+	affects graph.Value
+	passed  bool // from is such a place
+	beside  bool // from names another part of an element than the one that is affected
+}
+
+// address returns that of the link's value, or of the list around a bare
+// reference, whose own step would only repeat its target.
+func (l *link) address() string {
+	if !l.passed && l.from.Parent().IsList() {
+		return l.from.Parent().Address()
 	}
-	return v
+	return l.from.Address()
+}
+
+// dependents returns each direct reference to a value, of which there are so
+// many, and then one link from each element that is further away.
+func dependents(target graph.Value, depth int) (listed []*link, direct int) {
+	w := spread{
+		queued:   map[[2]graph.Value]bool{},
+		expanded: map[*graph.Element]bool{},
+		passing:  map[*graph.Element][]graph.Ref{},
+	}
+	owner := target.Owner()
+	seen := map[*graph.Element]bool{owner: true}
+	for _, ref := range append(owner.Refs(), owner.Users()...) {
+		if !ref.To.Within(target) || ref.From.Within(target) {
+			continue
+		}
+		l := &link{from: ref.From, depth: 1, affects: ref.Affects()}
+		w.add(l)
+		if listed == nil || listed[len(listed)-1].from != ref.From {
+			listed, seen[ref.From.Owner()] = append(listed, l), true
+		}
+	}
+	direct = len(listed)
+	for _, ref := range owner.Refs() {
+		if ref.From == target || ref.From.Parent() == target && !target.IsElement() {
+			w.add(&link{from: ref.Affects(), depth: 1, passed: true})
+		}
+	}
+	for i := 0; i < len(w.queue); i++ {
+		l := w.queue[i]
+		if !seen[l.from.Owner()] {
+			listed, seen[l.from.Owner()] = append(listed, l), true
+		}
+		if l.depth != depth {
+			w.follow(l)
+		}
+	}
+	return listed, direct
+}
+
+// A spread is a search outwards from a value, nearest first.
+type spread struct {
+	queue    []*link
+	queued   map[[2]graph.Value]bool
+	expanded map[*graph.Element]bool
+	passing  map[*graph.Element][]graph.Ref // the references into each that have x-affects
+}
+
+func (w *spread) add(l *link) {
+	if key := [2]graph.Value{l.from, l.affects}; l.from.Exists() && !w.queued[key] {
+		w.queued[key] = true
+		w.queue = append(w.queue, l)
+	}
+}
+
+// follow queues what depends on a link. All users of its element do, but the
+// impact passes on only from those that name the very part which is affected.
+func (w *spread) follow(l *link) {
+	w.add(&link{from: l.affects, next: l, depth: l.depth + 1, passed: true})
+	owner := l.from.Owner()
+	if !w.expanded[owner] {
+		w.expanded[owner] = true
+		for _, ref := range append(owner.Refs(), owner.Users()...) {
+			if ref.To.Owner() != owner || !ref.Spreads() {
+				continue
+			}
+			if ref.Affects().Exists() {
+				w.passing[owner] = append(w.passing[owner], ref)
+			}
+			// A reference to one part is a way to its element only, unless that part is affected.
+			if ref.From.Owner() != owner {
+				w.add(&link{from: ref.From, next: l, depth: l.depth + 1, beside: !touches(ref.To, l.from)})
+			}
+		}
+	}
+	if l.beside {
+		return
+	}
+	for _, ref := range w.passing[owner] {
+		if touches(ref.To, l.from) {
+			w.add(&link{from: ref.From, next: l, depth: l.depth + 1, affects: ref.Affects()})
+		}
+	}
+}
+
+func touches(a, b graph.Value) bool {
+	return a.Within(b) || b.Within(a)
 }

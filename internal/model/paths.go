@@ -77,7 +77,7 @@ func (e *engine) Other(ctx context.Context, folderOrRevision string) (*graph.Mod
 		return nil, refused
 	}
 	if info, err := os.Stat(place); err == nil && info.IsDir() {
-		return folder.New(place, c, e.pack.Check).Load(ctx)
+		return folder.New(place, c, e.pack.Code()).Load(ctx)
 	}
 	return own.AtRevision(ctx, folderOrRevision)
 }

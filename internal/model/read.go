@@ -249,7 +249,9 @@ func (r reader) copy(v graph.Value) *yamltree.Node {
 	}
 	out := &yamltree.Node{Kind: n.Kind, Text: n.Text}
 	for _, item := range v.Items() {
-		out.Append(item.Node().Key, r.copy(item))
+		if r.detail == wicket.Full || !item.Schema().IsOpaque() {
+			out.Append(item.Node().Key, r.copy(item))
+		}
 	}
 	return out
 }
@@ -270,7 +272,7 @@ func (r reader) summary(v graph.Value) *yamltree.Node {
 			paths = append(paths, path.String())
 		}
 		for _, field := range v.Items() {
-			if key := field.Key(); kind.Summary == nil && field.Node().IsScalar() && len(field.String()) <= 80 && key != kind.Identity.Kind.String() && key != kind.Identity.Name.String() {
+			if key := field.Key(); kind.Summary == nil && !field.Schema().IsOpaque() && field.Node().IsScalar() && len(field.String()) <= 80 && key != kind.Identity.Kind.String() && key != kind.Identity.Name.String() {
 				paths = append(paths, graph.Escape(key))
 			}
 		}

@@ -116,7 +116,12 @@ func (s *staging) record(p pack.Proposal) *record {
 	for _, f := range s.Files {
 		r.Results[f.Path] = digestOf(f.After)
 	}
-	r.Body = fmt.Appendf(nil, "%s:\n%s\n", s.summary(), s.delta())
+	if s.Weakens != nil {
+		count := plural(len(s.Weakens), "check")
+		r.Title = "Weakens " + count + ": " + r.Title
+		r.Body = fmt.Appendf(nil, "This weakens %s:\n! %s\n\n", count, strings.Join(s.Weakens, "\n! "))
+	}
+	r.Body = fmt.Appendf(r.Body, "%s:\n%s\n", s.summary(), s.delta())
 	for i, fault := range s.Faults {
 		if r.Body = fmt.Appendf(r.Body, "new %s: %s\n", fault.Severity, change.OneLine(cmp.Or(fault.Address, fault.File)+": "+fault.Message)); i == len(s.Faults)-1 {
 			r.Body = append(r.Body, '\n')
@@ -131,6 +136,10 @@ func (s *staging) show(out *pack.Outcome, detail wicket.Detail) {
 	const shownFaults = 20
 	for _, fault := range s.Faults[:min(len(s.Faults), shownFaults)] {
 		out.Faults = append(out.Faults, fault.Explained())
+	}
+	out.Weakens = s.Weakens
+	if more := len(s.Weakens) - shownFaults; more > 0 && detail != wicket.Full {
+		out.Weakens = append(s.Weakens[:shownFaults:shownFaults], fmt.Sprintf("and %d more", more))
 	}
 	if detail == wicket.Full {
 		out.Delta, out.Diff = s.Delta, s.diff

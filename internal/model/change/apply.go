@@ -163,9 +163,33 @@ func (s *stager) update(v graph.Value, value *yamltree.Node) {
 		}
 	case v.IsList() && v.Schema().Keyed() && len(v.Node().Items) > 0:
 		s.refuseWholeList(v, value)
-	case s.mayChange(v):
+	case s.mayChange(v) && s.keepOpaque(v, value):
 		graft(v.Node(), shape(value, v.Schema()), v.Schema())
 	}
+}
+
+// keepOpaque puts the members of a list back into the value that replaces it,
+// where that has them as a read shows them. It refuses to drop opaque content unseen.
+func (s *stager) keepOpaque(list graph.Value, value *yamltree.Node) bool {
+	if !list.IsList() {
+		return true
+	}
+	for _, member := range list.Items() {
+		shown := member.Shown()
+		if yamltree.Equal(shown, member.Node()) {
+			continue
+		}
+		i := slices.IndexFunc(value.Items, func(item *yamltree.Node) bool { return yamltree.Equal(item, shown) })
+		switch {
+		case i >= 0:
+			value.Items[i].Set(member.Node().Fresh())
+		case !slices.ContainsFunc(value.Items, func(item *yamltree.Node) bool { return yamltree.Equal(item, member.Node()) }):
+			s.refuse(member.Address(), "whole-list", "update or remove that member by its own address",
+				"replacing the list would drop content of this member that read does not show")
+			return false
+		}
+	}
+	return true
 }
 
 func (s *stager) refuseWholeList(list graph.Value, value *yamltree.Node) {

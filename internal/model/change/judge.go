@@ -94,6 +94,8 @@ func (s *stager) unrename() *strings.Replacer {
 // and returns the addresses of those references.
 func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 	held := map[string]bool{}
+	type attempt struct{ from, to graph.Value }
+	tried := map[attempt]bool{} // since one long string may hold a reference many times
 	into := map[*graph.Element]map[*yamltree.Node][]graph.Ref{}
 	for _, r := range s.removed {
 		gone := s.base.Get(r.address)
@@ -106,7 +108,11 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 		var users []string
 		for _, ref := range into[gone.Owner()][gone.Node()] {
 			address := ref.From.Address()
-			if now := after.Get(address); now.Exists() && now.String() == ref.From.String() && !held[address] && !s.resolves(now) {
+			if held[address] || tried[attempt{ref.From, ref.To}] {
+				continue
+			}
+			tried[attempt{ref.From, ref.To}] = true
+			if target, kept := ref.Again(after.Get(address)); kept && !s.isHeir(target) {
 				held[address], users = true, append(users, address)
 			}
 		}
@@ -134,11 +140,14 @@ func referencesInto(e *graph.Element) map[*yamltree.Node][]graph.Ref {
 	return refs
 }
 
-// resolves reports whether a reference has found a new target: a real one, or
-// an external other than a pattern, which would cover up the loss.
-func (s *stager) resolves(v graph.Value) bool {
-	external := v.Elsewhere()
-	return v.Target().Exists() || v.KeyTargets() != nil || external != nil && (!strings.Contains(external.Name, "*") || s.base.Find(external.Address()) == nil)
+// isHeir reports whether a reference's new target makes up for the one that went:
+// a real one does, and an external other than an old pattern, which would cover up the loss.
+func (s *stager) isHeir(target graph.Value) bool {
+	if !target.Exists() {
+		return false
+	}
+	e := target.Owner()
+	return !e.External() || !strings.Contains(e.Name, "*") || s.base.Find(e.Address()) == nil
 }
 
 // blame notes a fault against the operation that most likely caused it: the

@@ -20,6 +20,8 @@ type Staged struct {
 	Base, Model *graph.Model
 	Files       []File // that change, by path
 	Delta       []Delta
+	// Weakens has a line for each change that the contract says weakens a check.
+	Weakens []string
 	// Faults are the new ones that do not block it.
 	Faults []graph.Fault
 }
@@ -57,13 +59,11 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 	if s.faults != nil {
 		return nil, s.sorted()
 	}
-	renamed := map[*graph.Element]*graph.Element{}
-	for _, e := range s.draft.Edits {
-		if e.Before != nil && !e.Removed && (e.Was.Name != e.Name || e.Was.Namespace != e.Namespace) {
-			renamed[base.Lookup(e.Kind, e.Was.Namespace, e.Was.Name)] = staged.Model.Namesake(e.Element)
-		}
+	c := comparison{lineage: lineageOf(base, s.draft, staged.Model)}
+	staged.Delta = c.run()
+	for _, w := range c.weakenings {
+		staged.Weakens = append(staged.Weakens, OneLine(w.at+" "+w.how))
 	}
-	staged.Delta = compare(base, staged.Model, renamed)
 	return staged, nil
 }
 

@@ -49,6 +49,9 @@ func (p *parser) checkKinds() {
 					scopes[ref] = scopes[ref] || slices.ContainsFunc(ref.In, func(scope Path) bool { return leads(at.holder(), scope, 0) })
 				}
 			}
+			if sibling := at.holder().schema.Entry(s.Affects); s.Affects != "" && (s.Ref == nil || sibling == nil || sibling.Ref == nil) {
+				p.fail(s.affects, "x-affects belongs on a reference, and names another beside it")
+			}
 			for _, rule := range s.Rules {
 				p.compileRule(rule, s, kind.Schema)
 			}
@@ -85,6 +88,9 @@ func leads(at place, path Path, depth int) bool {
 		return leads(at.inner(s.Entry(step)), path[1:], depth)
 	case s.Ref == nil || depth > 8:
 		return s.Open
+	}
+	if s.Ref.Address || s.Ref.Resolver != "" {
+		return true
 	}
 	return slices.ContainsFunc(s.Ref.To, func(kind *Kind) bool { return leads(place{schema: kind.Schema}, path, depth+1) }) ||
 		slices.ContainsFunc(s.Ref.In, func(scope Path) bool { return leads(at.holder(), slices.Concat(scope, path), depth+1) })

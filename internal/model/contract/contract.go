@@ -37,6 +37,10 @@ type Contract struct {
 	External *Kind
 	// HasScopes is set if any reference names members.
 	HasScopes bool
+	// HasAddresses is set if any reference is an address.
+	HasAddresses bool
+	// Resolvers are the functions of a built-in pack that its references name.
+	Resolvers []string
 
 	match    []matcher
 	template *regexp.Regexp
@@ -51,6 +55,8 @@ type Identity struct {
 	DefaultNamespace string `json:"defaultNamespace"`
 	AnyNamespace     bool   `json:"anyNamespace"`
 	IgnoreCase       bool   `json:"ignoreCase"`
+	// BareReferences is set if a reference is only ever a name, with no kind or namespace before it.
+	BareReferences bool `json:"bareReferences"`
 }
 
 // Fold returns the form in which two names of elements compare.
@@ -205,12 +211,22 @@ func (p *parser) header() {
 	for _, layer := range p.root.Get("layers").Children() {
 		c.Layers = append(c.Layers, Layer{layer.Key, layer.Text})
 	}
-	for _, entry := range p.root.Get("match").Children() {
-		c.match = append(c.match, matcher{strings.Split(entry.Key, "/"), p.pattern(entry)})
-	}
+	c.match = p.matchers(p.root.Get("match"))
 	if header.Template != "" {
 		c.template = p.pattern(p.root.Get("template"))
 	}
+}
+
+// matchers reads a map from field paths to regular expressions.
+func (p *parser) matchers(n *yamltree.Node) []matcher {
+	if n != nil && n.Kind != yamltree.Map {
+		p.fail(n, "%s must map fields to regular expressions", n.Key)
+	}
+	var all []matcher
+	for _, entry := range n.Children() {
+		all = append(all, matcher{strings.Split(entry.Key, "/"), p.pattern(entry)})
+	}
+	return all
 }
 
 func (p *parser) pattern(n *yamltree.Node) *regexp.Regexp {

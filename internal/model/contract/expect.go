@@ -37,7 +37,7 @@ func (s *Schema) form() string {
 		return "any value"
 	case s.Enum != nil:
 		return "one of " + strings.Join(s.Choices(), ", ")
-	case s.Ref != nil:
+	case s.Ref != nil && s.Ref.Labels == nil && s.Ref.Pattern == nil && s.Ref.Resolver == "":
 		return "a reference to " + s.Ref.Forms()
 	case s.Items != nil && s.Items.Items == nil && len(s.Types) < 2:
 		return "a list, each member " + s.Items.form()

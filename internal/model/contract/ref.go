@@ -2,19 +2,24 @@ package contract
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// A Ref says what a string refers to: an element of one of the kinds To, or a
-// member of one of the scopes In.
+// A Ref says what a value refers to: an element of one of the kinds To, a member
+// of one of the scopes In, whatever has an Address, or what a Resolver finds.
 type Ref struct {
 	To       []*Kind `json:"-"`
 	Default  *Kind   `json:"-"`
 	Explicit bool    `json:"explicit"`
-	Acyclic  bool    `json:"acyclic"`
+	// KindFrom and NamespaceFrom are sibling fields that say where the name is sought.
+	KindFrom      string `json:"kindFrom"`
+	NamespaceFrom string `json:"namespaceFrom"`
+	// Labels makes the value a label selector. A target has its labels at the first of these paths that it has.
+	Labels []Path `json:"labels"`
 
 	// In a scope, each "*" takes a name, and an empty first step is the element.
 	In        []Path `json:"-"`
@@ -23,7 +28,61 @@ type Ref struct {
 	// Dotted is set if the reference's text may hold several names.
 	Dotted bool `json:"-"`
 
+	Address  bool   `json:"address"`
+	Resolver string `json:"resolver"` // one of a built-in pack's functions
+
+	// Pattern finds the references inside a string: the first group that takes part in each match.
+	Pattern *regexp.Regexp `json:"-"`
+	Acyclic bool           `json:"acyclic"`
+	// Spreads is unset if impact is to list the reference only when asked about its very target.
+	Spreads bool `json:"spreads"`
+	// Severity is that of naming nothing: error, warning or [Harmless].
+	Severity string `json:"severity"`
+
+	when []matcher
 	node *yamltree.Node
+}
+
+// Harmless is the severity of a reference that need not name anything.
+const Harmless = "none"
+
+// Partial reports whether a value may hold no reference, or other text beside one.
+func (r *Ref) Partial() bool {
+	return r.Pattern != nil || r.when != nil || r.KindFrom != "" || r.Resolver != ""
+}
+
+// Applies reports whether the fields beside a value let it be this reference.
+func (r *Ref) Applies(n *yamltree.Node) bool {
+	for _, m := range r.when {
+		if !m.pattern.MatchString(n.Parent.Get(m.path...).Scalar()) {
+			return false
+		}
+	}
+	if r.KindFrom == "" {
+		return true
+	}
+	tag := n.Parent.Get(r.KindFrom)
+	return tag == nil || slices.ContainsFunc(r.To, func(kind *Kind) bool { return strings.EqualFold(kind.Tag, tag.Text) })
+}
+
+// A Span is the part of a string from the byte From up to To.
+type Span struct{ From, To int }
+
+// Spans returns where the references in a text are.
+func (r *Ref) Spans(text string) []Span {
+	if r.Pattern == nil {
+		return []Span{{0, len(text)}}
+	}
+	var spans []Span
+	for _, match := range r.Pattern.FindAllStringSubmatchIndex(text, -1) {
+		for group := range slices.Chunk(match[2:], 2) {
+			if group[0] < group[1] {
+				spans = append(spans, Span{group[0], group[1]})
+				break
+			}
+		}
+	}
+	return spans
 }
 
 // Names counts the names that a scope takes.
@@ -40,10 +99,10 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 	if r := p.refs[n]; r != nil {
 		return r
 	}
-	r, to := &Ref{node: n}, n
+	r, to := &Ref{node: n, Spreads: true, Severity: "error"}, n
 	p.refs[n] = r
 	if n.Kind == yamltree.Map {
-		p.decode(n, r, "to", "default", "in")
+		p.decode(n, r, "to", "default", "in", "pattern", "when")
 		to = n.Get("to")
 	}
 	r.Separator = cmp.Or(r.Separator, ".")
@@ -65,9 +124,15 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 		p.contract.HasScopes = true
 	}
 	r.Dotted = r.Repeat != nil || slices.ContainsFunc(r.In, func(scope Path) bool { return scope.Names() > 1 })
-	if (len(texts(to)) == 0) == (r.In == nil) {
-		p.fail(n, "x-ref needs either kinds (to) or a scope (in)")
+	if pattern := n.Get("pattern"); pattern != nil {
+		r.Pattern = p.pattern(pattern)
 	}
+	r.when = p.matchers(n.Get("when"))
+	if r.Resolver != "" {
+		p.contract.Resolvers = append(p.contract.Resolvers, r.Resolver)
+	}
+	p.contract.HasAddresses = p.contract.HasAddresses || r.Address
+	p.checkRef(r, len(texts(to)) > 0)
 	for _, scope := range append(slices.Clone(r.In), r.Repeat) {
 		if scope != nil && scope[len(scope)-1] != "*" {
 			p.fail(n, "the scope %s must end in /*", scope)
@@ -76,8 +141,33 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 	return r
 }
 
+// checkRef refuses keys that do not go together.
+func (p *parser) checkRef(r *Ref, hasKinds bool) {
+	forms := 0
+	for _, given := range []bool{hasKinds, r.In != nil, r.Address, r.Resolver != ""} {
+		if given {
+			forms++
+		}
+	}
+	switch {
+	case forms != 1:
+		p.fail(r.node, "x-ref needs either kinds (to), a scope (in), address or resolver")
+	case !hasKinds && (r.Labels != nil || r.KindFrom != "" || r.NamespaceFrom != ""):
+		p.fail(r.node, "labels, kindFrom and namespaceFrom need kinds (to)")
+	case r.Labels != nil && r.Pattern != nil:
+		p.fail(r.node, "a selector is a map, and takes no pattern")
+	case r.Pattern != nil && r.Pattern.NumSubexp() == 0:
+		p.fail(r.node.Get("pattern"), "the pattern needs a group, in parentheses, around the reference")
+	case !slices.Contains([]string{"error", "warning", Harmless}, r.Severity):
+		p.fail(r.node.Get("severity"), "severity is error, warning or none")
+	}
+}
+
 // Forms says in a few words how the reference is written.
 func (r *Ref) Forms() string {
+	if r.Address {
+		return "kind/name/…"
+	}
 	var forms []string
 	for _, kind := range r.To {
 		if r.Explicit || r.Default != nil && kind != r.Default {

@@ -24,6 +24,8 @@ type Schema struct {
 	Unit        string
 	Immutable   bool
 	Flow        bool
+	Opaque      bool      // it is kept for the pack, and shown only to who asks for it
+	Weakens     Weakening // the changes of it that a review points out
 
 	Fields  []Field  // of an object
 	Open    bool     // an object that allows keys beyond its fields
@@ -33,9 +35,24 @@ type Schema struct {
 	Key     []string // the fields that name a list's member; "." for its own value
 	Repeats bool     // two members may have one name
 
-	Ref   *Ref
-	Rules []*Rule
+	Ref *Ref
+	// Affects is the sibling reference to whose target an impact on this one passes.
+	Affects string
+	Rules   []*Rule
+
+	affects *yamltree.Node // as written
 }
+
+// A Weakening says which changes of a value weaken a check.
+type Weakening struct{ Lower, Higher, Removed bool }
+
+// IsFree reports whether the contract says nothing of the value's shape.
+func (s *Schema) IsFree() bool {
+	return s == nil || s.Types == nil && s.Enum == nil && s.Fields == nil && s.Values == nil && s.Items == nil && s.Ref == nil
+}
+
+// IsOpaque reports whether the value stays out of descriptions and ordinary reads.
+func (s *Schema) IsOpaque() bool { return s != nil && s.Opaque }
 
 // A Field is a declared key of an object.
 type Field struct {
@@ -52,11 +69,13 @@ func (s *Schema) FieldIndex(name string) int {
 	return slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name })
 }
 
-// FieldNames lists the declared fields.
+// FieldNames lists the declared fields, but for opaque ones.
 func (s *Schema) FieldNames() []string {
-	names := make([]string, len(s.Fields))
-	for i, f := range s.Fields {
-		names[i] = f.Name
+	var names []string
+	for _, f := range s.Fields {
+		if !f.Schema.IsOpaque() {
+			names = append(names, f.Name)
+		}
 	}
 	return names
 }
@@ -152,7 +171,7 @@ func (p *parser) schema(sources []source) *Schema {
 	if names := p.schema(f.names); names != nil {
 		s.KeyRef = names.Ref
 	}
-	if s.Key == nil && s.Items != nil && s.Items.Ref != nil {
+	if s.Key == nil && s.Items != nil && s.Items.Ref != nil && !s.Items.Ref.Partial() && s.Items.Ref.Labels == nil {
 		s.Key = []string{"."}
 	}
 	if s.Keyed() && !s.IsSet() {
@@ -269,6 +288,13 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 		f.decode(n, &f.Immutable)
 	case "x-flow":
 		f.decode(n, &f.Flow)
+	case "x-opaque":
+		f.decode(n, &f.Opaque)
+	case "x-affects":
+		f.decode(n, &f.Affects)
+		f.affects = n
+	case "x-weakens":
+		f.weakens(n)
 	case "x-key":
 		f.Key, f.key = texts(n), n
 	case "x-ref":
@@ -288,6 +314,17 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 	default:
 		// JSON Schema ignores a misspelt keyword, and so would check nothing.
 		f.fail(n, "unknown keyword %q", cmp.Or(n.Key, n.Text))
+	}
+}
+
+func (f *folding) weakens(n *yamltree.Node) {
+	ways := map[string]*bool{"lower": &f.Weakens.Lower, "higher": &f.Weakens.Higher, "removed": &f.Weakens.Removed}
+	for _, way := range texts(n) {
+		if ways[way] == nil {
+			f.fail(n, "x-weakens is lower, higher or removed, or a list of them")
+			return
+		}
+		*ways[way] = true
 	}
 }
 

@@ -47,6 +47,9 @@ func Overview(c *contract.Contract, commands []string, detail wicket.Detail) *ya
 		out := object("pack", c.Name, "about", c.Description)
 		layers := out.Append("kinds", object())
 		for _, kind := range c.Kinds {
+			if kind.Schema.IsOpaque() && detail != wicket.Full {
+				continue
+			}
 			layer := cmp.Or(kind.Layer, "other")
 			switch group := layers.Get(layer); {
 			case described && group == nil:
@@ -189,7 +192,7 @@ func (w *writer) value(s *contract.Schema, path string, depth int) *yamltree.Nod
 	switch {
 	case s.Fields != nil:
 		return w.object(s, path, depth)
-	case inner == nil:
+	case inner == nil, s.Ref != nil && s.Ref.Labels != nil:
 		return yamltree.Text(w.withProse(w.scalar(s, path), s, depth))
 	}
 	head := "list"
@@ -238,6 +241,9 @@ func (w *writer) object(s *contract.Schema, path string, depth int) *yamltree.No
 	id := w.kind.Identity
 	for _, field := range s.Fields {
 		at := path + "/" + field.Name
+		if field.Schema.IsOpaque() {
+			continue
+		}
 		// The address gives the identity, and create fills in constants.
 		if at == "/"+id.Kind.String() || at == "/"+id.Name.String() || at == "/"+id.Namespace.String() {
 			continue
@@ -264,7 +270,11 @@ func (w *writer) withProse(text string, s *contract.Schema, depth int) string {
 func (w *writer) scalar(s *contract.Schema, path string) string {
 	text := cmp.Or(strings.Join(slices.DeleteFunc(slices.Clone(s.Types), func(t string) bool { return t == "object" && s.Fields != nil }), "|"), "any")
 	switch {
-	case s.Ref != nil:
+	case s.Ref != nil && s.Ref.Labels != nil:
+		text = "labels that select →" + s.Ref.Forms()
+	case s.Ref != nil && s.Ref.Pattern != nil:
+		text += " with →" + s.Ref.Forms()
+	case s.Ref != nil && s.Ref.Resolver == "":
 		text = "→" + s.Ref.Forms()
 		if where, again := w.shown[text]; !again {
 			w.shown[text] = strings.TrimPrefix(path, "/")

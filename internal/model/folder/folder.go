@@ -29,7 +29,7 @@ const (
 type Folder struct {
 	dir      string
 	contract *contract.Contract
-	rules    graph.Rules
+	code     graph.Code
 
 	mu    sync.Mutex
 	model *graph.Model
@@ -37,8 +37,8 @@ type Folder struct {
 }
 
 // New returns the model in an absolute folder. It does no I/O.
-func New(dir string, c *contract.Contract, rules graph.Rules) *Folder {
-	return &Folder{dir: dir, contract: c, rules: rules, model: graph.New(c, rules, nil), seen: map[string]fs.FileInfo{}}
+func New(dir string, c *contract.Contract, code graph.Code) *Folder {
+	return &Folder{dir: dir, contract: c, code: code, model: graph.New(c, code, nil), seen: map[string]fs.FileInfo{}}
 }
 
 // Load returns the model as it is now: the same one, if nothing has changed. A
@@ -109,7 +109,7 @@ func (f *Folder) link(where string, files []*graph.File, sources []graph.Source)
 	if !ok {
 		return nil, errTooLarge(where)
 	}
-	return graph.New(f.contract, f.rules, append(files, parsed...)), nil
+	return graph.New(f.contract, f.code, append(files, parsed...)), nil
 }
 
 // Expect says that the files of base are about to become those of next. If Load

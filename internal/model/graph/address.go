@@ -171,12 +171,12 @@ func (v Value) sameReference(text string) Value {
 
 // Resolve returns the element that text would refer to in the place of v.
 func (v Value) Resolve(text string) Value {
-	if v.schema == nil || v.schema.Ref == nil || v.schema.Ref.To == nil {
+	if v.schema == nil || v.schema.Ref == nil || v.schema.Ref.To == nil || v.schema.Ref.Labels != nil {
 		return Value{}
 	}
 	loose := *v.schema.Ref
 	loose.Explicit = false
-	if e, _ := v.owner.resolveElement(&loose, text); e != nil && !e.External() {
+	if e, _ := v.owner.resolveElement(site{ref: &loose, text: text}); e != nil && !e.External() {
 		return e.Value
 	}
 	return Value{}

@@ -19,6 +19,7 @@ type document struct {
 	key, hash       uint64
 	violations      int     // of the schema; they are the first faults
 	acyclic         bool    // whether any of its references is
+	aliased         bool    // whether it has YAML aliases
 	foreign         bool    // it holds something that is no element
 	unreadable      bool    // and that something may have been meant as one
 	values          int     // how many were made in parsing it
@@ -27,16 +28,6 @@ type document struct {
 	mentions        []uint64                                     // as mentionsOf has them
 	wide            []site                                       // the values with rules that look beyond the element
 	members         map[*yamltree.Node]map[string]*yamltree.Node // of long lists and maps
-}
-
-// A site is a value that validation must come back to.
-type site struct {
-	node   *yamltree.Node
-	schema *contract.Schema
-	ref    *contract.Ref
-	key    bool // the reference is the node's key
-	// likely is the key of the element that it names if that exists, or 0 if that takes a search.
-	likely uint64
 }
 
 func parseDocument(c *contract.Contract, text string) *document {
@@ -56,6 +47,7 @@ func parseDocument(c *contract.Contract, text string) *document {
 		d.root, d.foreign = nil, root != nil || d.unreadable
 		return d
 	}
+	d.aliased = strings.Contains(text, "*") && root.HasAlias()
 	e := &Element{Kind: d.kind, document: d, File: &File{lines: []int{0}}}
 	e.Value = Value{e, root, d.kind.Schema}
 	for _, violation := range d.kind.Validate(root) {
@@ -73,8 +65,8 @@ func parseDocument(c *contract.Contract, text string) *document {
 	d.survey(e.Value)
 	d.mentions = mentionsOf(c, d.references)
 	for i, s := range d.references {
-		spelt := spell(c, s.text())
-		if kinds := spelt.kinds(c, s.ref); len(kinds) == 1 {
+		spelt := s.spelling(c)
+		if kinds := spelt.kinds(c, s.ref); len(kinds) == 1 && s.ref.Labels == nil {
 			d.references[i].likely = kinds[0].Key(cmp.Or(spelt.namespace, d.namespace), spelt.name)
 		}
 		d.acyclic = d.acyclic || s.ref.Acyclic
@@ -196,20 +188,4 @@ func (d *document) checkNames(v Value) {
 		}
 		d.members[v.node] = members
 	}
-}
-
-func appendReferences(sites []site, n *yamltree.Node, s *contract.Schema) []site {
-	if s == nil {
-		return sites
-	}
-	if s.Ref != nil && (n.Kind == yamltree.String || n.Kind == yamltree.Number) {
-		return append(sites, site{node: n, schema: s, ref: s.Ref})
-	}
-	for _, item := range n.Items {
-		if s.KeyRef != nil && n.Kind == yamltree.Map {
-			sites = append(sites, site{node: item, schema: s.Of(item), ref: s.KeyRef, key: true})
-		}
-		sites = appendReferences(sites, item, s.Of(item))
-	}
-	return sites
 }

@@ -31,7 +31,7 @@ type Edit struct {
 
 // Draft returns a copy of the model to be changed.
 func (m *Model) Draft() *Draft {
-	return &Draft{Model: New(m.Contract, nil, slices.Clone(m.Files)), edits: map[*Element]*Edit{}}
+	return &Draft{Model: New(m.Contract, m.code, slices.Clone(m.Files)), edits: map[*Element]*Edit{}}
 }
 
 func (d *Draft) track(e *Element, before *yamltree.Node) {
@@ -47,6 +47,7 @@ func (d *Draft) Edit(v Value) Value {
 		e.node = e.node.Clone()
 	}
 	d.touched = append(d.touched, v.owner)
+	d.forgetIndexes()
 	return v.owner.valueOf(counterpart(v.node, v.owner.node))
 }
 
@@ -68,6 +69,7 @@ func (d *Draft) Add(a Address, root *yamltree.Node) *Element {
 	d.track(e, nil)
 	d.elements, d.touched = append(d.elements, e), append(d.touched, e)
 	d.index(e)
+	d.forgetIndexes()
 	return e
 }
 

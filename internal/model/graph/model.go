@@ -16,23 +16,33 @@ import (
 // [Element.Valid], and references that lead nowhere.
 type Rules func(*Model) []Fault
 
+// Code is what a built-in pack adds to its contract. Any of it may be missing.
+type Code struct {
+	Check     Rules
+	Resolvers map[string]Resolver
+}
+
 // A Model is one state of a folder of YAML files. It never changes, and is safe
 // for concurrent use.
 type Model struct {
 	Contract *contract.Contract
 	Files    []*File // by path
 
-	rules     Rules
+	code      Code
 	elements  []*Element // in the files' order, duplicates included
 	byKey     map[uint64]*Element
 	anywhere  map[uint64][]*Element // by kind and name, if the contract lets references search
 	externals map[identity]*Element
 	patterns  []*Element // the externals with a *
 	users     func() map[*Element][]Ref
+	referrers func() map[*Element][]Value
 	faults    func() []Fault
 	unread    func() []unread
 	twins     map[uint64]*Element     // the second of an identity
 	natives   func() map[string][]any // by kind, for rules
+
+	labelsMu sync.Mutex
+	labels   map[*contract.Ref]map[label][]Value // made when a selector first needs them
 }
 
 // An identity is what an external stands for, with its names folded.
@@ -55,17 +65,18 @@ type Element struct {
 	document *document
 	key      uint64
 	edited   bool // in a draft
+	aliased  bool // its document has YAML aliases
 }
 
-// New links parsed files into a model. The rules may be nil.
-func New(c *contract.Contract, rules Rules, files []*File) *Model {
+// New links parsed files into a model.
+func New(c *contract.Contract, code Code, files []*File) *Model {
 	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	count := 0
 	for _, f := range files {
 		count += len(f.documents)
 	}
 	m := &Model{
-		Contract: c, Files: files, rules: rules, elements: make([]*Element, 0, count),
+		Contract: c, Files: files, code: code, elements: make([]*Element, 0, count),
 		byKey: make(map[uint64]*Element, count), anywhere: map[uint64][]*Element{}, externals: map[identity]*Element{}, twins: map[uint64]*Element{},
 	}
 	slab := make([]Element, count)
@@ -73,7 +84,7 @@ func New(c *contract.Contract, rules Rules, files []*File) *Model {
 		for piece, d := range f.documents {
 			if d.kind != nil {
 				e := &slab[len(m.elements)]
-				*e = Element{Value: Value{e, d.root, d.kind.Schema}, Kind: d.kind, Namespace: d.namespace, Name: d.name, File: f, Piece: piece, model: m, document: d, key: d.key}
+				*e = Element{Value: Value{e, d.root, d.kind.Schema}, Kind: d.kind, Namespace: d.namespace, Name: d.name, File: f, Piece: piece, model: m, document: d, key: d.key, aliased: d.aliased}
 				m.elements = append(m.elements, e)
 				m.index(e)
 			}
@@ -81,12 +92,19 @@ func New(c *contract.Contract, rules Rules, files []*File) *Model {
 	}
 	m.users, m.faults, m.natives = sync.OnceValue(m.findUsers), sync.OnceValue(m.findFaults), sync.OnceValue(m.findNatives)
 	m.unread = sync.OnceValue(m.findUnread)
+	m.forgetIndexes()
 	return m
+}
+
+// forgetIndexes drops what resolving references has learnt of the elements.
+func (m *Model) forgetIndexes() {
+	m.referrers = sync.OnceValue(m.findReferrers)
+	m.labels = map[*contract.Ref]map[label][]Value{}
 }
 
 // FromTexts returns the model of some files, given by path.
 func FromTexts(c *contract.Contract, rules Rules, texts map[string]string) *Model {
-	return New(c, rules, nil).With(texts)
+	return New(c, Code{Check: rules}, nil).With(texts)
 }
 
 // With returns the model with some files replaced or added. An empty text removes a file.
@@ -99,7 +117,7 @@ func (m *Model) With(texts map[string]string) *Model {
 	}
 	kept := slices.DeleteFunc(slices.Clone(m.Files), func(f *File) bool { _, changed := texts[f.Path]; return changed })
 	files, _ := Parse(m.Contract, sources, math.MaxInt)
-	return New(m.Contract, m.rules, append(kept, files...))
+	return New(m.Contract, m.code, append(kept, files...))
 }
 
 func (m *Model) identify(kind *contract.Kind, namespace, name string) identity {

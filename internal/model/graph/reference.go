@@ -23,37 +23,25 @@ type Ref struct {
 	part int // which of a dotted reference's names
 }
 
+// Spreads reports whether what affects the target from afar also affects the reference's holder.
+func (r Ref) Spreads() bool { return r.site.ref.Spreads }
+
+// Affects returns the value to which an impact on the target passes, which is mostly absent.
+func (r Ref) Affects() Value {
+	if r.site.key || r.site.schema.Affects == "" || r.part < len(r.site.appendNames(nil))-1 {
+		return Value{}
+	}
+	return r.From.holder().Get(r.site.schema.Affects).Target()
+}
+
+// A Resolver returns what a string names, where a contract's scopes cannot say.
+// It may follow other references and call [Element.Referrers], but not [Element.Users].
+type Resolver func(Value) []Value
+
 // A miss is why a reference does not resolve.
 type miss struct {
 	rule, message string
 	advice        func() string
-}
-
-func (s site) text() string {
-	if s.key {
-		return s.node.Key
-	}
-	return s.node.Text
-}
-
-// appendNames appends the names in the reference: one, unless it is dotted.
-func (s site) appendNames(names []string) []string {
-	text := s.text()
-	for s.ref.Dotted {
-		name, rest, more := strings.Cut(text, s.ref.Separator)
-		if !more {
-			break
-		}
-		names, text = append(names, name), rest
-	}
-	return append(names, text)
-}
-
-func (e *Element) sites() []site {
-	if e.edited {
-		return appendReferences(nil, e.node, e.schema)
-	}
-	return e.document.references
 }
 
 // Refs returns the element's references, as far as they resolve. One to
@@ -71,7 +59,11 @@ func (e *Element) appendRefs(refs []Ref, s site) []Ref {
 	var room [4]Value
 	targets, _ := e.resolve(room[:0], s, 0)
 	for i, to := range targets {
-		refs = append(refs, Ref{Value{e, s.node, s.schema}, to, s, i})
+		ref := Ref{From: Value{e, s.node, s.schema}, To: to, site: s}
+		if s.ref.Dotted {
+			ref.part = i
+		}
+		refs = append(refs, ref)
 	}
 	return refs
 }
@@ -91,58 +83,68 @@ func (m *Model) findUsers() map[*Element][]Ref {
 	return users
 }
 
+// Referrers returns the values that refer to this element by its name.
+func (e *Element) Referrers() []Value { return e.model.referrers()[e] }
+
+func (m *Model) findReferrers() map[*Element][]Value {
+	referrers := map[*Element][]Value{}
+	for _, e := range m.elements {
+		for _, s := range e.sites() {
+			if !s.namesElement() {
+				continue
+			}
+			if to, _ := e.resolveElement(s); to != nil {
+				referrers[to] = append(referrers[to], Value{e, s.node, s.schema})
+			}
+		}
+	}
+	return referrers
+}
+
 // Target returns what a reference names. It is absent if the value is no
 // reference, or if that leads nowhere or to something external.
 func (v Value) Target() Value { return v.target(0) }
 
 func (v Value) target(hops int) Value {
-	if !v.isReference() || hops > maxHops {
+	s, ok := v.firstSite()
+	if !ok || hops > maxHops {
 		return Value{}
 	}
-	if v.schema.Ref.To != nil {
-		if e, _ := v.owner.resolveElement(v.schema.Ref, v.node.Text); e != nil && !e.External() {
-			return e.Value
-		}
+	var room [4]Value
+	targets, _ := v.owner.resolve(room[:0], s, hops)
+	if !s.isAnswered(targets) || targets[0].owner.External() {
 		return Value{}
 	}
-	if targets := v.owner.resolveFully(site{node: v.node, ref: v.schema.Ref}, hops); len(targets) > 0 {
-		return targets[len(targets)-1]
-	}
-	return Value{}
+	return targets[len(targets)-1]
 }
 
-// KeyTargets returns what each name in a map's key names, if that is a reference that resolves.
-func (v Value) KeyTargets() []Value {
-	if parent := v.Parent(); parent.IsMap() && parent.schema != nil && parent.schema.KeyRef != nil {
-		return v.owner.resolveFully(site{node: v.node, ref: parent.schema.KeyRef, key: true}, 0)
-	}
-	return nil
-}
-
-// Elsewhere returns the [Element.External] that the value, or its key, refers to, or nil.
-func (v Value) Elsewhere() *Element {
-	sites := appendReferences(nil, v.node, v.schema)
-	if parent := v.Parent(); parent.IsMap() && parent.schema != nil && parent.schema.KeyRef != nil {
-		sites = append(sites, site{node: v.node, ref: parent.schema.KeyRef, key: true})
-	}
-	for _, s := range sites {
-		if targets, _ := v.owner.resolve(nil, s, 0); s.node == v.node && len(targets) > 0 && targets[0].owner.External() {
-			return targets[0].owner
-		}
-	}
-	return nil
+// isAnswered reports whether each name of the reference has found something.
+func (s site) isAnswered(targets []Value) bool {
+	return len(targets) > 0 && (!s.ref.Dotted || len(targets) > strings.Count(s.text, s.ref.Separator))
 }
 
 func (v Value) isReference() bool {
-	return v.node != nil && v.schema != nil && v.schema.Ref != nil && v.node.IsScalar() && v.node.Kind != yamltree.Null
+	_, ok := v.firstSite()
+	return ok
 }
 
-func (e *Element) resolveFully(s site, hops int) []Value {
-	targets, _ := e.resolve(nil, s, hops)
-	if len(targets) == 0 || targets[0].owner.External() || s.ref.Dotted && len(targets) <= strings.Count(s.text(), s.ref.Separator) {
-		return nil
+// Again looks the reference up in v, which stands in its place in another state
+// of the model. The target is absent if it leads nowhere there, and may be an
+// [Element.External]. If v no longer holds this reference, held is false.
+func (r Ref) Again(v Value) (target Value, held bool) {
+	if !v.Exists() || r.site.ref.Labels != nil && !yamltree.Equal(v.node, r.site.node) {
+		return Value{}, false
 	}
-	return targets
+	for _, s := range (site{node: v.node, schema: v.schema, ref: r.site.ref, key: r.site.key}).appendEach(nil) {
+		if s.text != r.site.text {
+			continue
+		}
+		if targets, _ := v.owner.resolve(nil, s, 0); s.isAnswered(targets) {
+			return targets[len(targets)-1], true
+		}
+		return Value{}, true
+	}
+	return Value{}, false
 }
 
 // Follow goes along a path as a scope does: through references, with ".." for
@@ -191,13 +193,43 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 			return append(targets, target.Value), nil
 		}
 	}
-	if s.ref.To != nil {
-		target, miss := e.resolveElement(s.ref, s.text())
-		if target == nil {
-			return targets, miss
+	switch {
+	case s.ref.In != nil:
+		return e.resolveMembers(targets, s, hops)
+	case s.ref.Labels != nil:
+		return e.resolveSelector(targets, s)
+	case s.ref.Address:
+		return e.model.resolveAddress(targets, s.text)
+	case s.ref.Resolver != "":
+		if resolver := e.model.code.Resolvers[s.ref.Resolver]; resolver != nil {
+			targets = append(targets, resolver(e.valueOf(s.node))...)
 		}
-		return append(targets, target.Value), nil
+		return targets, nil
 	}
+	target, miss := e.resolveElement(s)
+	if target == nil {
+		return targets, miss
+	}
+	return append(targets, target.Value), nil
+}
+
+func (m *Model) resolveAddress(targets []Value, text string) ([]Value, *miss) {
+	if a, err := ParseAddress(m.Contract, text); err == nil {
+		if e := m.Lookup(a.Kind, a.Namespace, a.Name); e != nil {
+			if v, rest := e.Walk(a.Steps); len(rest) == 0 {
+				return append(targets, v), nil
+			}
+		} else if e := m.external(m.identify(a.Kind, a.Namespace, a.Name)); e != nil {
+			return append(targets, e.Value), nil
+		}
+	}
+	return targets, &miss{BrokenReference, fmt.Sprintf("there is no %.200s", text), func() string {
+		_, err := m.At(text)
+		return err.Error()
+	}}
+}
+
+func (e *Element) resolveMembers(targets []Value, s site, hops int) ([]Value, *miss) {
 	var best []Value
 	names := s.appendNames(make([]string, 0, 4))
 	var why struct { // of the best attempt, if that is a miss
@@ -228,7 +260,7 @@ func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
 	}
 	switch targets = append(targets, best...); {
 	case !tried:
-		return targets, &miss{BrokenReference, fmt.Sprintf("%q has not the right number of names", s.text()), func() string { return "write it as " + s.ref.Forms() }}
+		return targets, &miss{BrokenReference, fmt.Sprintf("%q has not the right number of names", s.text), func() string { return "write it as " + s.ref.Forms() }}
 	case why.scope != nil:
 		return targets, missingMember(names[len(best)], why.in, why.scope, s.ref)
 	}
@@ -308,9 +340,9 @@ func (s spelling) kinds(c *contract.Contract, ref *contract.Ref) []*contract.Kin
 	return nil
 }
 
-func (e *Element) resolveElement(ref *contract.Ref, text string) (*Element, *miss) {
-	m := e.model
-	s := spell(m.Contract, text)
+func (e *Element) resolveElement(at site) (*Element, *miss) {
+	m, ref, text := e.model, at.ref, at.text
+	s := at.spelling(m.Contract)
 	kinds := s.kinds(m.Contract, ref)
 	switch {
 	case kinds == nil && s.kind != "":

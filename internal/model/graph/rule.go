@@ -25,14 +25,18 @@ func (v Value) appendBrokenRules(faults []Fault, wide bool) []Fault {
 	return faults
 }
 
-// fill replaces each {path} in a rule's message by the scalar there.
+// fill replaces each {path} in a rule's message by the scalar there, and {.} by the value itself.
 func (v Value) fill(template string) string {
 	before, rest, _ := strings.Cut(template, "{")
 	path, after, ok := strings.Cut(rest, "}")
 	if !ok {
 		return template
 	}
-	return before + cmp.Or(v.Get(Steps(path)...).String(), "{"+path+"}") + v.fill(after)
+	at := v
+	if path != "." {
+		at = v.Get(Steps(path)...)
+	}
+	return before + cmp.Or(at.String(), v.Follow(path).String(), "{"+path+"}") + v.fill(after)
 }
 
 // A ruleScope is a [contract.Scope].

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"wicket.example/wicket/internal/model/contract"
 )
 
 // Faults returns all that is wrong with the model, by position. Do not change the slice.
@@ -26,8 +28,8 @@ func (m *Model) findFaults() []Fault {
 			for _, e := range m.elements[i*batch : min((i+1)*batch, len(m.elements))] {
 				found[i] = e.appendFaults(found[i])
 			}
-		} else if m.rules != nil { // the longest job goes first
-			ofPack = m.rules(m)
+		} else if m.code.Check != nil { // the longest job goes first
+			ofPack = m.code.Check(m)
 		}
 	})
 	faults = slices.Concat(faults, slices.Concat(found...), m.findCycles())
@@ -61,56 +63,17 @@ func (e *Element) appendFaults(faults []Fault) []Fault {
 	}
 	var room [4]Value
 	for _, s := range d.references {
-		if m.byKey[s.likely] != nil {
+		if m.byKey[s.likely] != nil || s.ref.Severity == contract.Harmless || s.ref.Resolver != "" {
 			continue
 		}
 		if _, miss := e.resolve(room[:0], s, 0); miss != nil {
 			fault := Value{e, s.node, s.schema}.Errorf(miss.rule, "%s", miss.message)
-			fault.advice = miss.advice
+			fault.Severity, fault.advice = Severity(s.ref.Severity), miss.advice
 			faults = append(faults, fault)
 		}
 	}
 	for _, s := range d.wide {
 		faults = Value{e, s.node, s.schema}.appendBrokenRules(faults, true)
-	}
-	return faults
-}
-
-// findCycles reports each reference that closes a cycle of acyclic references.
-func (m *Model) findCycles() []Fault {
-	var faults []Fault
-	var trail []*Element
-	const done = -1
-	depth := map[*Element]int{} // in the trail, from 1
-	var visit func(*Element)
-	visit = func(e *Element) {
-		if !e.document.acyclic || depth[e] != 0 {
-			return
-		}
-		trail = append(trail, e)
-		depth[e] = len(trail)
-		for _, s := range e.document.references {
-			if !s.ref.Acyclic || s.ref.To == nil {
-				continue
-			}
-			switch to, _ := e.resolveElement(s.ref, s.text()); {
-			case to == nil:
-			case depth[to] > 0:
-				var names []string
-				circle := trail[depth[to]-1:]
-				for _, link := range circle[:min(len(circle), 100)] { // more than the message has room for
-					names = append(names, link.Label())
-				}
-				fault := Value{e, s.node, s.schema}.Errorf("cycle", "it leads in a circle: %.300s → %s", strings.Join(names, " → "), to.Label())
-				faults = append(faults, fault.WithHint("remove one of these references"))
-			default:
-				visit(to)
-			}
-		}
-		trail, depth[e] = trail[:len(trail)-1], done
-	}
-	for _, e := range m.elements {
-		visit(e)
 	}
 	return faults
 }

@@ -50,6 +50,20 @@ func (v Value) String() string {
 	return v.node.Scalar()
 }
 
+// Shown returns a copy of the value's tree without its opaque parts, or nil.
+func (v Value) Shown() *yamltree.Node {
+	if v.node == nil {
+		return nil
+	}
+	out := &yamltree.Node{Kind: v.node.Kind, Text: v.node.Text}
+	for _, item := range v.Items() {
+		if !item.schema.IsOpaque() {
+			out.Append(item.node.Key, item.Shown())
+		}
+	}
+	return out
+}
+
 // JSON returns the value in the file's order, or nil.
 func (v Value) JSON() jsontext.Value { return v.node.JSON() }
 

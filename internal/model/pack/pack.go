@@ -23,6 +23,8 @@ type Pack struct {
 	Files fs.FS
 	// Check holds the rules that the contract cannot state.
 	Check graph.Rules
+	// Resolvers find what the contract's references with a resolver name.
+	Resolvers map[string]graph.Resolver
 	// Build generates files in place of the engine's Markdown and Mermaid, which
 	// render.Docs makes. It gets a value for each of Options, and a model with
 	// no errors or, if the caller forces it, only errors against the pack's rules.
@@ -35,6 +37,9 @@ type Pack struct {
 	// Proposing names the commands that call [Host.Propose].
 	Proposing []string
 }
+
+// Code returns the functions that a model of the pack calls.
+func (p Pack) Code() graph.Code { return graph.Code{Check: p.Check, Resolvers: p.Resolvers} }
 
 // An Option is a setting of build.
 type Option struct {
@@ -96,6 +101,7 @@ type Outcome struct {
 	// Baseline is the model's, once the change set is committed.
 	Baseline string         `json:"baseline,omitempty"`
 	Summary  string         `json:"summary,omitempty"` // in place of a delta that is too long
+	Weakens  []string       `json:"weakens,omitempty"` // the changes that weaken a check
 	Delta    []change.Delta `json:"delta,omitempty"`
 	Diff     string         `json:"diff,omitempty"`
 	Faults   []graph.Fault  `json:"faults,omitempty"` // new ones that did not block
@@ -134,6 +140,11 @@ func (p Pack) Contract() (*contract.Contract, error) {
 	c, err := contract.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("the contract of the pack %s is broken:\n%w", p.Name, err)
+	}
+	for _, name := range c.Resolvers {
+		if p.Resolvers[name] == nil {
+			return nil, fmt.Errorf("the pack %s has no resolver %q: only a built-in pack has any", p.Name, name)
+		}
 	}
 	return c, nil
 }

@@ -71,6 +71,9 @@ func section(out *bytes.Buffer, e *graph.Element) {
 	}
 	var rows func(v graph.Value, path string)
 	rows = func(v graph.Value, path string) {
+		if v.Schema().IsOpaque() {
+			return
+		}
 		var cells []string
 		for _, item := range v.Items() {
 			if v.IsList() && item.Node().IsScalar() {

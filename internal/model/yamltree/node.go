@@ -3,6 +3,7 @@
 package yamltree
 
 import (
+	"cmp"
 	"hash/fnv"
 	"slices"
 	"strconv"
@@ -51,7 +52,22 @@ type Node struct {
 	Items  []*Node // a list's members or a map's entries
 	Parent *Node
 
-	merge *Node // a map's << entry, as written
+	merge  *Node    // a map's << entry, as written
+	anchor Position // of an alias: where its value is written
+}
+
+// Origin returns where the node's value, or else its key, is written. Nodes
+// that aliases and merge keys have copied from one text have the same.
+func (n *Node) Origin(ofKey bool) Position {
+	if ofKey {
+		return n.KeyAt
+	}
+	return cmp.Or(n.anchor, n.At)
+}
+
+// HasAlias reports whether there is an alias or a merge key in the value.
+func (n *Node) HasAlias() bool {
+	return n.Style&Alias != 0 || n.merge != nil || slices.ContainsFunc(n.Items, (*Node).HasAlias)
 }
 
 // Text returns a string node.

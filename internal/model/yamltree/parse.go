@@ -170,7 +170,7 @@ func (c *converter) node(y *yaml.Node, depth int) *Node {
 		c.aliases++
 		n := c.node(y.Alias, depth+1)
 		c.aliases--
-		n.At, n.Style = positionOf(y), Alias
+		n.anchor, n.At, n.Style = n.At, positionOf(y), Alias
 		return n
 	}
 	n := &Node{At: positionOf(y), Style: styleOf(y.Style)}

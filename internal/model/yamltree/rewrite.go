@@ -35,14 +35,10 @@ func Rewrite(text string, old, now *Node) (string, error) {
 			return edited, nil
 		}
 	}
-	if hasAlias(old) {
+	if old.HasAlias() {
 		return "", ErrAlias
 	}
 	return "", ErrLayout
-}
-
-func hasAlias(n *Node) bool {
-	return n.Style&Alias != 0 || n.merge != nil || slices.ContainsFunc(n.Items, hasAlias)
 }
 
 // EndLine returns a document with its last line ended as in like, and with the
@@ -115,6 +111,7 @@ func (e editor) run(text string, old, now *Node) string {
 func (e *editor) edit(item span, now *Node, inFlow bool) {
 	switch old := item.node; {
 	case Equal(old, now), old.Style&Alias != 0 && e.keepAliases:
+	case e.keepAliases && e.replaceWords(item, now):
 	case old.Style&Alias != 0 || old.Kind != now.Kind || old.IsScalar() || len(old.Items) == 0 || len(now.Items) == 0:
 		e.replace(item, now, inFlow)
 	case inFlow && e.at(e.content(old)) != old.brackets()[0]:
@@ -122,6 +119,41 @@ func (e *editor) edit(item span, now *Node, inFlow bool) {
 	default:
 		e.editItems(old, now)
 	}
+}
+
+// replaceWords edits a string of several lines word by word, if all else in it
+// stays, so that its indent and folding do too. It reports whether it could.
+func (e *editor) replaceWords(item span, now *Node) bool {
+	old := item.node
+	if old.Kind != String || now.Kind != String || old.Style&(Single|Double) != 0 {
+		return false
+	}
+	at := e.content(old)
+	if old.Style&Block != 0 {
+		at = e.nextLine(at)
+	} else if e.nextLine(at) > item.to {
+		return false
+	}
+	spacing := func(r rune) rune {
+		if isWhite(r) {
+			return r
+		}
+		return -1
+	}
+	before, after := strings.FieldsFunc(old.Text, isWhite), strings.FieldsFunc(now.Text, isWhite)
+	if len(before) != len(after) || strings.Map(spacing, old.Text) != strings.Map(spacing, now.Text) {
+		return false
+	}
+	if strings.ContainsFunc(strings.Join(after, ""), needsEscape) {
+		return false
+	}
+	for i, word := range before {
+		at = e.match(at, word)
+		if word != after[i] {
+			e.splice(max(0, at-len(word)), at, after[i])
+		}
+	}
+	return true
 }
 
 // replace writes a value anew. Its anchor and the comment on its line stay.
@@ -211,6 +243,7 @@ func (e *editor) editItems(old, now *Node) {
 		switch {
 		case written && i > last:
 			kept[i], last = item, i
+		case item.Style&Merged != 0 && e.keepAliases && old.merge != nil:
 		case old.inherits(item.Key) && (e.keepAliases || Equal(old.Get(item.Key), item)):
 		default:
 			added[last+1] = append(added[last+1], imitating(item, spans[max(last, 0)].node))

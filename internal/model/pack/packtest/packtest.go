@@ -140,7 +140,7 @@ func Run(t *testing.T, p pack.Pack) {
 	}
 	texts := m.Files()
 	maps.DeleteFunc(texts, func(path, _ string) bool { return !contract.IsModelFile(path) })
-	starter := graph.FromTexts(c, p.Check, texts)
+	starter := graph.New(c, p.Code(), nil).With(texts)
 	for _, e := range starter.Elements() {
 		if _, faults := change.Stage(starter, []change.Operation{{Op: change.Rename, At: e.Address(), To: e.Name + "2"}}, false); faults != nil {
 			t.Errorf("%s cannot be renamed: %+v", e.Address(), faults)

@@ -1,0 +1,153 @@
+package change
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/yamltree"
+)
+
+// Compare returns what differs between two models in meaning: not in comments,
+// quoting, files, or the order of keys. An element or member whose name alone
+// differs counts as renamed.
+func Compare(before, after *graph.Model) []Delta {
+	c := comparison{lineage: guessLineage(before, after)}
+	return c.run()
+}
+
+// A comparison collects the differences between two states of a model.
+type comparison struct {
+	*lineage
+	renames, deltas []Delta
+	weakenings      []weakening
+}
+
+func (c *comparison) run() []Delta {
+	taken := map[*graph.Element]bool{}
+	for _, old := range c.before.Elements() {
+		now := c.heirOfElement(old)
+		taken[now] = true
+		if now == nil || c.renamed[old] != nil || now.Hash() != old.Hash() {
+			c.element(old, now)
+		}
+	}
+	for _, now := range c.after.Elements() {
+		if !taken[now] {
+			c.deltas = append(c.deltas, Delta{Op: Create, At: now.Address(), After: shown(now.Value)})
+		}
+	}
+	return append(c.renames, c.deltas...)
+}
+
+// element compares an element with its heir, which may be nil.
+func (c *comparison) element(old, now *graph.Element) {
+	deltas, weakenings := len(c.deltas), len(c.weakenings)
+	if now == nil {
+		c.deltas = append(c.deltas, Delta{Op: Remove, At: old.Address(), Before: shown(old.Value)})
+		c.weighLoss(old.Value, old.Address(), false)
+	} else {
+		c.values(old.Value, now.Value)
+		c.weigh(old.Value, now.Value, now.Address())
+	}
+	if c.renamed[old] != nil {
+		c.renames = append(c.renames, Delta{Op: Rename, At: old.Address(), To: now.Label()})
+		id := now.Kind.Identity
+		c.forget(deltas, now.Address()+"/"+id.Name.String(), now.Address()+"/"+id.Namespace.String())
+	}
+	for _, w := range c.weakenings[weakenings:] {
+		for i := deltas; i < len(c.deltas); i++ {
+			if strings.HasPrefix(w.at+"/", c.deltas[i].At+"/") {
+				c.deltas[i].Weakens = true
+			}
+		}
+	}
+}
+
+// forget drops the deltas at some addresses, of those from the given one on.
+func (c *comparison) forget(from int, addresses ...string) {
+	kept := slices.DeleteFunc(c.deltas[from:], func(d Delta) bool { return slices.Contains(addresses, d.At) })
+	c.deltas = c.deltas[:from+len(kept)]
+}
+
+// shown returns a value as a delta has it. Opaque content is left to the diff of the files.
+func shown(v graph.Value) jsontext.Value {
+	if v.Schema().IsOpaque() {
+		return nil
+	}
+	return v.Shown().JSON()
+}
+
+func (c *comparison) values(old, now graph.Value) {
+	if yamltree.Equal(old.Node(), now.Node()) {
+		return
+	}
+	count := len(c.deltas) + len(c.renames)
+	if haveNames(old, now) && !now.Schema().IsOpaque() && (now.IsMap() || c.keepsOrder(old, now)) {
+		c.items(old, now)
+	}
+	if len(c.deltas)+len(c.renames) == count {
+		c.deltas = append(c.deltas, Delta{Op: Update, At: now.Address(), Before: shown(old), After: shown(now)})
+	}
+}
+
+// haveNames reports whether both are maps, or both lists with named members.
+func haveNames(old, now graph.Value) bool {
+	return old.IsMap() && now.IsMap() || old.IsList() && now.IsList() && now.Schema().Keyed()
+}
+
+// keepsOrder reports whether the members that two lists share are in one order.
+func (c *comparison) keepsOrder(old, now graph.Value) bool {
+	heirs, places := c.heirs(old, now), map[graph.Value]int{}
+	for i, item := range now.Items() {
+		places[item] = i
+	}
+	var order []int
+	for _, item := range old.Items() {
+		if heir := heirs[item]; heir.Exists() {
+			order = append(order, places[heir])
+		}
+	}
+	return slices.IsSorted(order)
+}
+
+func (c *comparison) items(old, now graph.Value) {
+	at, heirs := now.Address(), c.heirs(old, now)
+	origins := map[graph.Value]graph.Value{}
+	for _, item := range old.Items() {
+		if heir := heirs[item]; heir.Exists() {
+			origins[heir] = item
+		} else {
+			c.deltas = append(c.deltas, Delta{Op: Remove, At: at + "/" + graph.Escape(item.Key()), Before: shown(item)})
+		}
+	}
+	for _, item := range now.Items() {
+		switch was := origins[item]; {
+		case !was.Exists():
+			c.deltas = append(c.deltas, Delta{Op: Create, At: item.Address(), After: shown(item)})
+		case was.Key() != item.Key() && hasOwnName(item):
+			c.renames = append(c.renames, Delta{Op: Rename, At: at + "/" + graph.Escape(was.Key()), To: item.Key()})
+			from := len(c.deltas)
+			c.values(was, item)
+			if now.IsList() {
+				c.forget(from, item.Address()+"/"+now.Schema().Key[0])
+			}
+		default:
+			c.values(was, item)
+		}
+	}
+}
+
+// hasOwnName reports whether an item is named by a map's key, or by one field
+// that is no reference. Any other new name is an update of what it is made of.
+func hasOwnName(item graph.Value) bool {
+	list := item.Parent()
+	if list.IsMap() {
+		return true
+	}
+	key := list.Schema().Key
+	field := item.Get(key[0]).Schema()
+	return item.IsMap() && len(key) == 1 && (field == nil || field.Ref == nil)
+}

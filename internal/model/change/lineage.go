@@ -1,0 +1,198 @@
+package change
+
+import (
+	"slices"
+
+	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/yamltree"
+)
+
+// A lineage knows what has become of each value of one model in another: its heir.
+type lineage struct {
+	before, after *graph.Model
+	renamed       map[*graph.Element]*graph.Element
+	taken         map[*graph.Element]bool // by a renamed element, and so not the heir of its namesake
+	// newNames holds the members that a change set has given other names. With none at hand it is nil.
+	newNames map[graph.Value]string
+	known    map[graph.Value]map[graph.Value]graph.Value // the heirs of each collection's items
+}
+
+func newLineage(before, after *graph.Model) *lineage {
+	return &lineage{
+		before: before, after: after,
+		renamed: map[*graph.Element]*graph.Element{},
+		taken:   map[*graph.Element]bool{},
+		known:   map[graph.Value]map[graph.Value]graph.Value{},
+	}
+}
+
+// guessLineage takes an element for renamed if just one that went differs from it in nothing but its name.
+func guessLineage(before, after *graph.Model) *lineage {
+	l := newLineage(before, after)
+	gone := map[uint64][]*graph.Element{}
+	for _, old := range before.Elements() {
+		if after.Namesake(old) == nil {
+			hash := hashWithout(old.Value, old.Kind.Identity.Name)
+			gone[hash] = append(gone[hash], old)
+		}
+	}
+	for _, now := range after.Elements() {
+		if before.Namesake(now) != nil {
+			continue
+		}
+		same := gone[hashWithout(now.Value, now.Kind.Identity.Name)]
+		if len(same) == 1 && same[0].Kind == now.Kind && l.renamed[same[0]] == nil {
+			l.renamed[same[0]], l.taken[now] = now, true
+		}
+	}
+	return l
+}
+
+// hashWithout returns the hash that a value would have without the field at a path.
+func hashWithout(v graph.Value, path []string) uint64 {
+	root := v.Node().Clone()
+	if field := root.Get(path...); field != nil && field != root {
+		field.Remove()
+	}
+	return root.Hash()
+}
+
+// lineageOf returns the lineage of a draft that has been written and read again as after.
+func lineageOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *lineage {
+	l := newLineage(before, after)
+	l.newNames = map[graph.Value]string{}
+	for _, e := range draft.Edits {
+		old := before.Lookup(e.Kind, e.Was.Namespace, e.Was.Name)
+		if e.Before == nil || e.Removed || old == nil {
+			continue
+		}
+		if now := after.Namesake(e.Element); now != nil && (e.Was.Name != e.Name || e.Was.Namespace != e.Namespace) {
+			l.renamed[old], l.taken[now] = now, true
+		}
+		if old.Node() == e.Before {
+			l.noteNewNames(old.Value, e.Value)
+		}
+	}
+	return l
+}
+
+// noteNewNames finds the renamed members in an edited value, by the places in the text that they still remember.
+func (l *lineage) noteNewNames(old, edited graph.Value) {
+	if old.Node().Kind != edited.Node().Kind || yamltree.Equal(old.Node(), edited.Node()) {
+		return
+	}
+	places := map[[2]yamltree.Position]graph.Value{}
+	for _, item := range edited.Items() {
+		places[[2]yamltree.Position{item.Node().KeyAt, item.Node().At}] = item
+	}
+	for _, item := range old.Items() {
+		now := places[[2]yamltree.Position{item.Node().KeyAt, item.Node().At}]
+		if !now.Exists() {
+			continue
+		}
+		if haveNames(old, edited) && now.Key() != item.Key() {
+			l.newNames[item] = now.Key()
+		}
+		l.noteNewNames(item, now)
+	}
+}
+
+// heirOfElement returns what an element has become, or nil.
+func (l *lineage) heirOfElement(old *graph.Element) *graph.Element {
+	if now := l.renamed[old]; now != nil {
+		return now
+	}
+	if now := l.after.Namesake(old); !l.taken[now] {
+		return now
+	}
+	return nil
+}
+
+// heir returns what a value has become, which may be absent.
+func (l *lineage) heir(old graph.Value) graph.Value {
+	switch {
+	case !old.Exists():
+		return old
+	case !old.IsElement():
+		return l.heirs(old.Parent(), l.heir(old.Parent()))[old]
+	}
+	if now := l.heirOfElement(old.Owner()); now != nil {
+		return now.Value
+	}
+	return graph.Value{}
+}
+
+// heirs returns the heir in now of each item of old that has one.
+func (l *lineage) heirs(old, now graph.Value) map[graph.Value]graph.Value {
+	if heirs := l.known[old]; heirs != nil {
+		return heirs
+	}
+	p := pairing{heirs: map[graph.Value]graph.Value{}, old: old.Items(), now: now.Items()}
+	l.known[old] = p.heirs
+	key := graph.Value.Key
+	if !haveNames(old, now) {
+		pairBy(&p, hashOf, hashOf)
+		if len(p.old) == len(p.now) { // each that differs was edited where it stands
+			for i, item := range p.old {
+				p.heirs[item] = p.now[i]
+			}
+		}
+		return p.heirs
+	}
+	pairBy(&p, func(item graph.Value) string { return l.newNames[item] }, key)
+	p.old = slices.DeleteFunc(p.old, func(item graph.Value) bool { return l.newNames[item] != "" })
+	pairBy(&p, key, key)
+	if l.newNames == nil {
+		l.guessHeirs(&p, old, now)
+	}
+	return p.heirs
+}
+
+// guessHeirs pairs the references to an element that is renamed, and then the
+// one member that went with the one that came if they differ in name alone.
+func (l *lineage) guessHeirs(p *pairing, old, now graph.Value) {
+	if old.Schema().IsSet() {
+		pairBy(p, func(item graph.Value) graph.Value { return l.heir(item.Target()) }, graph.Value.Target)
+		return
+	}
+	if len(p.old) != 1 || len(p.now) != 1 || old.Schema().FieldIndex(p.old[0].Key()) >= 0 {
+		return
+	}
+	was, item := p.old[0], p.now[0]
+	var name []string
+	if old.IsList() {
+		name = old.Schema().Key
+	}
+	inPlace := slices.Index(old.Items(), was) == slices.Index(now.Items(), item)
+	if inPlace && len(name) <= 1 && hashWithout(was, name) == hashWithout(item, name) {
+		p.heirs[was] = item
+	}
+}
+
+func hashOf(v graph.Value) uint64 { return v.Node().Hash() }
+
+// A pairing holds the heirs that are found, and the items that are left on both sides.
+type pairing struct {
+	heirs    map[graph.Value]graph.Value
+	old, now []graph.Value
+}
+
+// pairBy pairs the items that have the same mark, other than the zero one.
+func pairBy[Mark comparable](p *pairing, ofOld, ofNow func(graph.Value) Mark) {
+	var none Mark
+	marked, paired := map[Mark][]graph.Value{}, map[graph.Value]bool{}
+	for _, item := range p.now {
+		if mark := ofNow(item); mark != none {
+			marked[mark] = append(marked[mark], item)
+		}
+	}
+	for _, item := range p.old {
+		mark := ofOld(item)
+		if same := marked[mark]; len(same) > 0 {
+			p.heirs[item], marked[mark] = same[0], same[1:]
+			paired[item], paired[same[0]] = true, true
+		}
+	}
+	isPaired := func(item graph.Value) bool { return paired[item] }
+	p.old, p.now = slices.DeleteFunc(p.old, isPaired), slices.DeleteFunc(p.now, isPaired)
+}

@@ -1,0 +1,110 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"wicket.example/wicket/internal/model/contract"
+	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/yamltree"
+)
+
+// A weakening is a change that the contract says weakens a check.
+type weakening struct{ at, how string }
+
+func (c *comparison) weakened(at, format string, args ...any) {
+	c.weakenings = append(c.weakenings, weakening{at, fmt.Sprintf(format, args...)})
+}
+
+// weigh notes the weakenings between a value and its heir, whose address is at. Either may be absent.
+func (c *comparison) weigh(old, now graph.Value, at string) {
+	s := cmp.Or(old.Schema(), now.Schema())
+	if s == nil || yamltree.Equal(old.Node(), now.Node()) {
+		return
+	}
+	was, is := orDefault(old, s), orDefault(now, s)
+	ordered := s.Weakens.Lower || s.Weakens.Higher
+	order, ranked := compareRanks(was, is, s)
+	switch {
+	case ranked && order > 0 && s.Weakens.Lower:
+		c.weakened(at, "is lowered from %s to %s", was.Text, is.Text)
+	case ranked && order < 0 && s.Weakens.Higher:
+		c.weakened(at, "is raised from %s to %s", was.Text, is.Text)
+	case isSet(old) && !isSet(now) && (s.Weakens.Removed || ordered && is == nil):
+		c.weakened(at, "is removed")
+	case s.Weakens.Removed && s.Ref != nil && isSet(old) && old.Node().IsScalar():
+		c.weighLink(old, now, at)
+	case old.IsList() || s.Fields == nil:
+		c.weighMembers(old, now, at)
+	default:
+		for _, field := range s.Fields {
+			c.weigh(old.Get(field.Name), now.Get(field.Name), at+"/"+graph.Escape(field.Name))
+		}
+	}
+}
+
+func (c *comparison) weighMembers(old, now graph.Value, at string) {
+	if !old.IsList() && !old.IsMap() {
+		return
+	}
+	heirs, guarded := c.heirs(old, now), old.Schema().Weakens.Removed
+	for _, item := range old.Items() {
+		heir := heirs[item]
+		if !heir.Exists() {
+			c.weighLoss(item, at+"/"+graph.Escape(item.Key()), guarded)
+			continue
+		}
+		count, heirAt := len(c.weakenings), at+"/"+graph.Escape(heir.Key())
+		c.weigh(item, heir, heirAt)
+		if guarded && count == len(c.weakenings) && item.Node().IsScalar() && item.String() != heir.String() {
+			c.weighLink(item, heir, heirAt)
+		}
+	}
+}
+
+// weighLoss notes an element or member that goes, if its own schema or that of its list guards it.
+func (c *comparison) weighLoss(old graph.Value, at string, guarded bool) {
+	if s := old.Schema(); guarded || s != nil && s.Weakens != (contract.Weakening{}) {
+		c.weakened(at, "is removed")
+	}
+}
+
+// weighLink notes a changed text, unless it is a reference that still leads to the same thing.
+func (c *comparison) weighLink(old, now graph.Value, at string) {
+	if target := now.Target(); !target.Exists() || target != c.heir(old.Target()) {
+		c.weakened(at, "no longer names %s", old.String())
+	}
+}
+
+func isSet(v graph.Value) bool { return v.Exists() && v.Node().Kind != yamltree.Null }
+
+func orDefault(v graph.Value, s *contract.Schema) *yamltree.Node {
+	if isSet(v) {
+		return v.Node()
+	}
+	return s.Default
+}
+
+// compareRanks orders two values, if both have a rank.
+func compareRanks(a, b *yamltree.Node, s *contract.Schema) (order int, ok bool) {
+	first, firstOK := rank(a, s)
+	second, secondOK := rank(b, s)
+	return cmp.Compare(first, second), firstOK && secondOK
+}
+
+// rank returns a number as it is, 0 for false and 1 for true, and for any other value its place in its enum.
+func rank(n *yamltree.Node, s *contract.Schema) (_ float64, ok bool) {
+	switch {
+	case n == nil:
+		return 0, false
+	case n.Kind == yamltree.Number:
+		number, err := strconv.ParseFloat(n.Text, 64)
+		return number, err == nil
+	case n.Kind == yamltree.Bool:
+		return float64(slices.Index([]string{"false", "true"}, n.Text)), true
+	}
+	place := slices.IndexFunc(s.Enum, func(choice *yamltree.Node) bool { return yamltree.Equal(choice, n) })
+	return float64(place), place >= 0
+}

@@ -1,0 +1,128 @@
+package graph
+
+import (
+	"strings"
+
+	"wicket.example/wicket/internal/model/yamltree"
+)
+
+// A respelling is new text for one name of a reference.
+type respelling struct {
+	Ref
+	name string
+}
+
+func appendRespellings(changes []respelling, refs []Ref, name string) []respelling {
+	for _, ref := range refs {
+		changes = append(changes, respelling{ref, name})
+	}
+	return changes
+}
+
+// repin rewrites the addresses that a rename has changed.
+func (d *Draft) repin(pins []pin) {
+	var changes []respelling
+	for _, p := range pins {
+		to := p.To.owner
+		if address := to.valueOf(counterpart(p.To.node, to.node)).Address(); address != p.was {
+			changes = append(changes, respelling{p.Ref, address})
+		}
+	}
+	d.rewrite(changes)
+}
+
+// A slot is a string in a tree: a node's key, or its text.
+type slot struct {
+	node *yamltree.Node
+	key  bool
+}
+
+func (s slot) set(text string) {
+	if s.key {
+		s.node.Key = text
+	} else if text != s.node.Text {
+		s.node.Set(yamltree.Text(text))
+	}
+}
+
+// rewrite makes the changes, and goes over each string once, however many it holds.
+func (d *Draft) rewrite(changes []respelling) {
+	var slots []slot
+	bySlot := map[slot][]respelling{}
+	for _, change := range changes {
+		change.From = d.Edit(change.From)
+		at := slot{change.From.node, change.site.key}
+		if bySlot[at] == nil {
+			slots = append(slots, at)
+		}
+		bySlot[at] = append(bySlot[at], change)
+	}
+	shared := sharedTexts{}
+	for _, at := range slots {
+		first := bySlot[at][0]
+		first.site.node = at.node
+		text := respelt(first.site, bySlot[at])
+		shared.note(first.From.owner, at, text)
+		at.set(text)
+	}
+	d.followAnchors(shared)
+}
+
+// respelt returns the string at a site with some of its names replaced.
+func respelt(s site, changes []respelling) string {
+	bySpan := map[int][]respelling{}
+	for _, change := range changes {
+		bySpan[int(change.site.span)] = append(bySpan[int(change.site.span)], change)
+	}
+	var out strings.Builder
+	whole, done := s.whole(), 0
+	for i, span := range s.ref.Spans(whole) {
+		if bySpan[i] == nil {
+			continue
+		}
+		s.text = whole[span.From:span.To]
+		names := s.appendNames(nil)
+		for _, change := range bySpan[i] {
+			names[change.part] = change.name
+		}
+		out.WriteString(whole[done:span.From])
+		out.WriteString(strings.Join(names, s.ref.Separator))
+		done = span.To
+	}
+	return out.String() + whole[done:]
+}
+
+// sharedTexts holds the new text of rewritten strings that YAML aliases may share, by where they are written.
+type sharedTexts map[*Element]map[yamltree.Position]string
+
+func (shared sharedTexts) note(e *Element, at slot, text string) {
+	origin := at.node.Origin(at.key)
+	if !e.aliased || origin == (yamltree.Position{}) {
+		return
+	}
+	if shared[e] == nil {
+		shared[e] = map[yamltree.Position]string{}
+	}
+	shared[e][origin] = text
+}
+
+// followAnchors carries rewritten references to where the same text stands in a
+// part that the contract says nothing of. That is where anchors are mostly
+// kept, and the edit is then made once, with each alias left as it is.
+func (d *Draft) followAnchors(shared sharedTexts) {
+	for e, texts := range shared {
+		var visit func(Value)
+		visit = func(v Value) {
+			if text, ok := texts[v.node.Origin(false)]; ok && v.node.IsScalar() && v.schema.IsFree() {
+				slot{d.Edit(v).node, false}.set(text)
+			}
+			for _, item := range v.Items() {
+				if text, ok := texts[item.node.Origin(true)]; ok && v.schema.IsFree() {
+					slot{d.Edit(item).node, true}.set(text)
+				}
+				visit(item)
+			}
+		}
+		visit(e.Value)
+	}
+}

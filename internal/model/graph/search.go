@@ -1,0 +1,152 @@
+package graph
+
+import (
+	"slices"
+
+	"wicket.example/wicket/internal/model/contract"
+	"wicket.example/wicket/internal/model/yamltree"
+)
+
+// A search finds references in a draft for as long as that does not change.
+type search struct {
+	*Draft
+	done  map[uint64]bool // by nameKey
+	found map[place][]Ref // by target
+	// addresses are the references by address, which found leaves out, by their target's element.
+	addresses map[*Element][]Ref
+}
+
+// A place identifies a value.
+type place struct {
+	owner *Element
+	node  *yamltree.Node
+}
+
+func (d *Draft) search() search {
+	if d.mentions == nil {
+		d.mentions, d.touched = make(map[uint64][]*Element, len(d.elements)), slices.Clone(d.elements)
+	}
+	for _, e := range slices.Compact(d.touched) {
+		keys := e.document.mentions
+		if e.edited {
+			keys = mentionsOf(d.Contract, e.sites())
+		}
+		for _, key := range keys {
+			if in := d.mentions[key]; in == nil || in[len(in)-1] != e {
+				d.mentions[key] = append(in, e)
+			}
+		}
+	}
+	d.touched = nil
+	return search{d, map[uint64]bool{}, map[place][]Ref{}, map[*Element][]Ref{}}
+}
+
+// nameKey stands for a name, whatever its kind and namespace.
+func nameKey(c *contract.Contract, name string) uint64 { return c.External.Key("", name) }
+
+// mentionsOf returns the [nameKey] of each target of some references, in order.
+func mentionsOf(c *contract.Contract, sites []site) []uint64 {
+	keys := make([]uint64, 0, len(sites))
+	for _, s := range sites {
+		for _, name := range s.appendNames(make([]string, 0, 4)) {
+			if s.ref.To != nil {
+				name = s.spelling(c).name
+			} else if s.ref.Address {
+				a, _ := ParseAddress(c, name)
+				name = a.Name
+			}
+			keys = append(keys, nameKey(c, name))
+		}
+	}
+	return keys
+}
+
+// referencesTo finds the references to a value, all of which hold its name.
+func (s search) referencesTo(v Value, name string) []Ref {
+	s.lookFor(name)
+	return slices.Clone(s.found[place{v.owner, v.node}])
+}
+
+// lookFor gathers the references that hold a name, once.
+func (s search) lookFor(name string) {
+	if key := nameKey(s.Contract, name); !s.done[key] {
+		s.done[key] = true
+		seen := map[*Element]bool{}
+		for _, e := range s.mentions[key] {
+			if edit := s.edits[e]; !seen[e] && (edit == nil || !edit.Removed) {
+				seen[e] = true
+				s.gather(e, key)
+			}
+		}
+	}
+}
+
+// gather notes where an element's references lead by one name.
+func (s search) gather(e *Element, key uint64) {
+	for _, at := range e.sites() {
+		keys := mentionsOf(s.Contract, []site{at})
+		if !slices.Contains(keys, key) || at.ref.Labels != nil {
+			continue
+		}
+		for _, ref := range e.appendRefs(nil, at) {
+			if at.ref.Address {
+				s.addresses[ref.To.owner] = append(s.addresses[ref.To.owner], ref)
+			} else if to := (place{ref.To.owner, ref.To.node}); keys[ref.part] == key {
+				s.found[to] = append(s.found[to], ref)
+			}
+		}
+	}
+}
+
+// followers returns the references to a member whose own name is the given
+// reference, and which is therefore renamed with that reference's target.
+func (s search) followers(ref Ref, depth int) []Ref {
+	member := ref.From
+	if ref.site.text != ref.site.whole() {
+		return nil
+	}
+	if list := member.Parent().Parent(); !ref.site.key && list.IsList() && list.schema.Keyed() && slices.Equal(list.schema.Key, []string{member.node.Key}) {
+		member = member.Parent()
+	} else if !ref.site.key && !member.Parent().IsList() {
+		return nil
+	}
+	if !s.Contract.HasScopes || len(ref.site.appendNames(nil)) > 1 || depth > maxHops {
+		return nil
+	}
+	refs := s.referencesTo(member, member.Key())
+	for _, next := range refs {
+		refs = append(refs, s.followers(next, depth+1)...)
+	}
+	return refs
+}
+
+// A pin is a reference by address, with the address that its target had.
+type pin struct {
+	Ref
+	was string
+}
+
+// pins returns the addresses that lead into an element or into the holders of
+// some references. A rename that edits those may change any step of them.
+func (s search) pins(renamed *Element, refs []Ref) []pin {
+	if !s.Contract.HasAddresses {
+		return nil
+	}
+	owners := []*Element{renamed}
+	for _, ref := range refs {
+		owners = append(owners, ref.From.owner)
+	}
+	var pins []pin
+	seen := map[*Element]bool{}
+	for _, owner := range owners {
+		if seen[owner] {
+			continue
+		}
+		seen[owner] = true
+		s.lookFor(owner.Name)
+		for _, ref := range s.addresses[owner] {
+			pins = append(pins, pin{ref, ref.To.Address()})
+		}
+	}
+	return pins
+}
