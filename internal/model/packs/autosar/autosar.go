@@ -3,7 +3,7 @@
 // The contract is pack.yaml, and package swc holds the same shapes as Go
 // values. This package alone knows the engine; the others work on swc:
 // rules checks a model, writer and importer turn it into ARXML and back (by way
-// of arxml's plain tree), diagram and manual document it, and compat and
+// of arxml's plain tree, with kept for what the model lacks), diagram and manual document it, and compat and
 // resources answer questions about it.
 package autosar
 
@@ -27,7 +27,11 @@ func Pack() pack.Pack {
 		Check: d.check,
 		Build: d.build,
 		Options: []pack.Option{
-			{Name: "schema", Description: "the release that the ARXML names", Default: writer.R2211, Enum: []string{writer.R2211, writer.R430}},
+			{
+				Name:        "schema",
+				Description: "the release that the ARXML names, if not the imported one or 00051",
+				Enum:        []string{writer.R2211, writer.R430, writer.R422},
+			},
 			{Name: "only", Description: "one part of the output", Enum: []string{"arxml", "docs"}},
 			{Name: "xsd", Description: "your copy of the AUTOSAR schema, for xmllint to check the ARXML against", Path: true},
 		},

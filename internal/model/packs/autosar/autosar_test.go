@@ -85,7 +85,7 @@ func TestADescriptionStaysText(t *testing.T) {
 	m.Change(`{"op":"update","at":"component/FanControl/ports/Temperature/description","value":"a|b <i>\n[c](d) &"}`)
 	m.Text("build", `{}`)
 	wantAll(t, m.Files()["build/docs/components.md"], `| a\|b &lt;i> \[c\](d) &amp; |`)
-	wantAll(t, m.Files()["build/arxml/Components.arxml"], "a|b &lt;i&gt;&#xA;[c](d) &amp;")
+	wantAll(t, m.Files()["build/arxml/Components.arxml"], "a|b &lt;i&gt;\n[c](d) &amp;")
 }
 
 func TestTheUsersSchemaIsApplied(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,9 +25,15 @@ func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]
 	}
 	out := pack.Files{}
 	if options["only"] != "docs" {
-		documents := writer.Model(model, options["schema"])
+		documents, err := writer.Model(model, options["schema"])
+		if err != nil {
+			return nil, "", wicket.Errorf(wicket.Refused, "%v", err).WithHint("correct that text")
+		}
 		note = leftOut(model.All)
 		for _, name := range slices.Sorted(maps.Keys(documents)) {
+			if !filepath.IsLocal(name) {
+				return nil, "", wicket.Errorf(wicket.Refused, "the file %q would be outside the build's folder", name).WithHint("correct its path")
+			}
 			if err := lint(ctx, options["xsd"], name, documents[name]); err != nil {
 				return nil, "", err
 			}

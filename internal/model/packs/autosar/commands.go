@@ -1,7 +1,6 @@
 package autosar
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -91,7 +90,7 @@ func (c commands) resources(ctx context.Context, call *wicket.Call, in resources
 type exportParams struct {
 	Component string `json:"component" jsonschema:"a component or composition"`
 	Out       string `json:"out,omitzero" jsonschema:"the folder to write; build in the model's folder by default"`
-	Schema    string `json:"schema,omitzero" enum:"00051,4.3.0"`
+	Schema    string `json:"schema,omitzero" enum:"00051,4.3.0,4.2.2"`
 }
 
 type exported struct {
@@ -114,10 +113,14 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 	if component.External {
 		return nil, wicket.Errorf(wicket.Refused, "%s is external, so the model has nothing of it to export", component.Name)
 	}
-	documents, parts := writer.Export(m, component, cmp.Or(in.Schema, writer.R2211))
+	documents, parts, err := writer.Export(m, component, in.Schema)
+	if err != nil {
+		return nil, wicket.Errorf(wicket.Refused, "%v", err).WithHint("correct that text")
+	}
 	out, addresses := &exported{Files: slices.Sorted(maps.Keys(documents))}, map[string]bool{}
 	for _, d := range parts {
-		if addresses[d.Head().Address()] = true; d.Head().External {
+		addresses[d.Head().Address()] = true
+		if d.Head().Elsewhere() {
 			out.Externals = append(out.Externals, d.Head().Path())
 		} else {
 			out.Elements++

@@ -101,11 +101,12 @@ func TestANewVersionIsJudgedByItsUsers(t *testing.T) {
 func TestAnExportHoldsWhatItNeedsAndNoMore(t *testing.T) {
 	m, other := open(t, example), packtest.New(t, Pack(), nil)
 	m.Text("export", `{"component":"FaultMemory"}`)
-	if reply := importAll(other, "", m.Dir+"/build"); reply.Externals != nil || reply.Skipped != nil {
+	if reply := importAll(other, "", m.Dir+"/build"); reply.Externals != nil || reply.Unmodelled != nil {
 		t.Errorf("got %+v", reply)
 	}
 	wantValid(other)
-	want := []string{"components/FaultMemory.yaml", "data/base-types.yaml", "data/constants.yaml", "data/implementation-types.yaml", "interfaces/IFaultMemory.yaml"}
+	want := []string{"components/FaultMemory.yaml", "data/base-types.yaml", "data/constants.yaml", "data/implementation-types.yaml",
+		"imported/FaultMemory.arxml.yaml", "interfaces/IFaultMemory.yaml"}
 	if got := slices.Sorted(maps.Keys(other.Files())); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -28,6 +28,7 @@ type decoder struct {
 type known struct {
 	definition swc.Definition
 	names      []*rules.Fault
+	links      []rules.Link
 }
 
 // A decoded model leaves out the elements that do not fit their schema.
@@ -35,6 +36,7 @@ type decoded struct {
 	*swc.Model
 	source map[swc.Definition]*graph.Element
 	names  []*rules.Fault
+	links  []rules.Link
 	faults []graph.Fault // of elements that fit their schema and still cannot be read
 }
 
@@ -43,7 +45,7 @@ func (d *decoder) decode(m *graph.Model) decoded {
 	defer d.mu.Unlock()
 	elements := m.Elements()
 	out := decoded{Model: &swc.Model{All: make([]swc.Definition, 0, len(elements))}, source: make(map[swc.Definition]*graph.Element, len(elements))}
-	kept := make(map[uint64]known, len(elements))
+	current := make(map[uint64]known, len(elements))
 	for _, e := range elements {
 		if !e.Valid() {
 			continue
@@ -55,12 +57,14 @@ func (d *decoder) decode(m *graph.Model) decoded {
 				out.faults = append(out.faults, *fault)
 				continue
 			}
-			k = known{def, rules.Names(def)}
+			k = known{def, rules.Names(def), linksOf(e, def)}
 		}
 		out.Add(k.definition)
-		out.source[k.definition], out.names, kept[e.Hash()] = e, append(out.names, k.names...), k
+		out.source[k.definition], current[e.Hash()] = e, k
+		out.names = append(out.names, k.names...)
+		out.links = append(out.links, k.links...)
 	}
-	d.last = kept
+	d.last = current
 	return out
 }
 
@@ -85,7 +89,18 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 		}
 		return nil, new(at.Errorf("shape", "the value cannot be read: %v", cause).WithHint("correct it; an update merges objects, and null in it removes a field"))
 	}
-	def.Head().Name, def.Head().External = name, e.External()
+	head := def.Head()
+	head.Name, head.External = name, e.External()
+	if head.Verbatim == "" || head.Kind == swc.KindOther || head.Kind == swc.KindFile {
+		return def, nil
+	}
+	head.External = true
+	for _, field := range e.Items() {
+		if !slices.Contains([]string{"kind", "name", "package", "shortName", "category", "source", "verbatim"}, field.Key()) {
+			fault := field.Errorf("shape", "the element is kept as it was imported, since its ARXML is more than the model holds")
+			return nil, new(fault.WithHint("remove %s/verbatim to define it anew", e.Address()))
+		}
+	}
 	return def, nil
 }
 
@@ -112,7 +127,7 @@ func nearest(v graph.Value, steps []string) graph.Value {
 func (d *decoder) check(m *graph.Model) []graph.Fault {
 	model := d.decode(m)
 	faults := model.faults
-	for _, f := range append(model.names, rules.Check(model.Model)...) {
+	for _, f := range slices.Concat(model.names, rules.Check(model.Model), rules.Links(model.Model, model.links)) {
 		at := model.source[f.In].Value
 		if f.At != "" {
 			at = nearest(at, graph.Steps(f.At[1:]))

@@ -3,21 +3,18 @@ package autosar
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-
-	"github.com/go-json-experiment/json"
+	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/change"
-	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/importer"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
-	"wicket.example/wicket/internal/model/yamltree"
 )
 
 // maxImport is the most ARXML that one import reads, in bytes.
@@ -26,6 +23,7 @@ const maxImport = 256 << 20
 type importParams struct {
 	Files     []string `json:"files" alias:"file" jsonschema:"ARXML files, all of a delivery at once"`
 	Conflicts string   `json:"conflicts,omitzero" enum:"stop,keep,replace" jsonschema:"where the model defines a path differently: stop (the default), keep the model's, or replace it"`
+	SkipOther bool     `json:"skipOther,omitzero" jsonschema:"leave out whole elements that the pack does not model, such as buses"`
 }
 
 type imported struct {
@@ -35,7 +33,9 @@ type imported struct {
 	Kept      []importer.Conflict `json:"kept,omitempty"`
 	Replaced  []string            `json:"replaced,omitempty"`
 	Externals []string            `json:"externals,omitempty"`
-	Skipped   []importer.Skipped  `json:"skipped,omitempty"`
+	// Unmodelled is kept out of sight, and written again by build.
+	Unmodelled []importer.Content `json:"unmodelled,omitempty"`
+	Skipped    []importer.Content `json:"skipped,omitempty"`
 }
 
 func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importParams) (*imported, error) {
@@ -48,50 +48,56 @@ func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importP
 		return nil, err
 	}
 	model := c.decode(base)
-	plan := importer.Import(model.Model, documents)
+	options := importer.Options{KeepOld: in.Conflicts == "keep", SkipOther: in.SkipOther}
+	plan, err := importer.Import(model.Model, documents, options)
+	if err != nil {
+		return nil, wicket.Errorf(wicket.Refused, "nothing was imported: %v", err).WithHint("import the other files")
+	}
 	if err := conflicts(plan, in.Conflicts); err != nil {
 		return nil, err
 	}
-	out, skipped := &imported{Reused: plan.Reused, Kept: plan.Repeats, Skipped: plan.Skipped}, 0
-	for i, s := range out.Skipped {
-		out.Skipped[i].At, skipped = few(s.At, 2, call), skipped+s.Count
+	out := &imported{
+		Reused:     plan.Reused,
+		Kept:       plan.Repeats,
+		Unmodelled: commonest(plan.Unmodelled, call),
+		Skipped:    commonest(plan.Skipped, call),
 	}
 	var operations []change.Operation
 	replace := plan.Define
 	for _, r := range plan.Differ {
-		if in.Conflicts == "keep" {
+		if options.KeepOld {
 			out.Kept = append(out.Kept, r.Conflict)
 		} else {
 			replace = append(replace, r)
 		}
 	}
 	for _, r := range replace {
-		out.Replaced = append(out.Replaced, r.Old.Head().Address())
-		again := create(r.New)
-		if old := r.Old.Head(); old.Kind == r.New.Head().Kind && old.External == r.New.Head().External {
-			value, err := yamltree.FromJSON(again.Value)
-			if err != nil {
-				return nil, err
-			}
-			carry(model.source[r.Old].Value, value)
-			again.Value = value.JSON()
+		again, err := replacement(model.source[r.Old], r)
+		if err != nil {
+			return nil, err
 		}
+		out.Replaced = append(out.Replaced, r.Old.Head().Address())
 		operations = append(operations, change.Operation{Op: change.Remove, At: r.Old.Head().Address()}, again)
 	}
+	sizes := map[string]int{}
 	for _, d := range plan.Create {
-		if operations = append(operations, create(d)); d.Head().External {
+		operations = append(operations, filed(create(d), d, sizes))
+		if d.Head().Elsewhere() {
 			out.Externals = append(out.Externals, d.Head().Path())
-		} else {
+		} else if d.Head().Kind != swc.KindFile {
 			out.Created++
 		}
+	}
+	if operations != nil {
+		operations = append(operations, relink(base, out.Replaced, plan.Link)...)
 	}
 	out.Externals, out.Replaced = few(out.Externals, 10, call), few(out.Replaced, 10, call)
 	intent := "Import " + filepath.Base(in.Files[0])
 	if len(in.Files) > 1 {
 		intent += fmt.Sprintf(" and %d more", len(in.Files)-1)
 	}
-	if skipped > 0 {
-		intent += fmt.Sprintf(", skipping %d parts that the model does not hold", skipped)
+	if plan.Skipped != nil {
+		intent += ", skipping the elements that the pack does not model"
 	}
 	// The diff of an import restates the files, so only those who ask get it.
 	brief := *call
@@ -100,6 +106,46 @@ func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importP
 	}
 	out.Outcome, err = c.host.Propose(ctx, &brief, pack.Proposal{Base: base, Intent: intent, Operations: operations, Lenient: true})
 	return out, err
+}
+
+// commonest shortens a list of content, which has the most frequent first, unless the caller wants it whole.
+func commonest(list []importer.Content, call *wicket.Call) []importer.Content {
+	const shown = 8
+	if call.Detail == wicket.Full {
+		return list
+	}
+	for i, content := range list {
+		list[i].At = content.At[:1]
+	}
+	if len(list) <= shown+1 {
+		return list
+	}
+	rest := importer.Content{What: fmt.Sprintf("%d more sorts, with detail full", len(list)-shown)}
+	for _, content := range list[shown:] {
+		rest.Count += content.Count
+	}
+	return append(list[:shown], rest)
+}
+
+// locations returns the files' paths from the nearest folder that holds them all, as build will write them.
+func locations(paths []string) []string {
+	steps := make([][]string, len(paths))
+	shared := math.MaxInt
+	for i, path := range paths {
+		steps[i] = strings.Split(filepath.ToSlash(path), "/")
+		shared = min(shared, len(steps[i])-1)
+		for !slices.Equal(steps[i][:shared], steps[0][:shared]) {
+			shared--
+		}
+	}
+	list := make([]string, len(paths))
+	for i := range paths {
+		list[i] = strings.Join(steps[i][shared:], "/")
+		if !filepath.IsLocal(list[i]) {
+			list[i] = steps[i][len(steps[i])-1]
+		}
+	}
+	return list
 }
 
 func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (documents []importer.File, _ error) {
@@ -123,7 +169,7 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 		if err != nil {
 			return wicket.Errorf(wicket.Refused, "%s: %.300v", path, err)
 		}
-		documents = append(documents, importer.File{Name: path, Root: root})
+		documents = append(documents, importer.File{Name: path, Location: file.Name(), Root: root})
 		call.Progress(float64(len(documents)), float64(len(paths)), path)
 		return ctx.Err()
 	}
@@ -138,6 +184,13 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 				return nil, err
 			}
 		}
+	}
+	opened := make([]string, len(documents))
+	for i, d := range documents {
+		opened[i] = d.Location
+	}
+	for i, location := range locations(opened) {
+		documents[i].Location = location
 	}
 	return documents, nil
 }
@@ -156,41 +209,4 @@ func conflicts(plan *importer.Plan, choice string) error {
 	err := wicket.Errorf(wicket.Conflict, "nothing was imported: %d of the definitions differ, the first being %s in %s (%s)", len(list), list[0].Path, list[0].Between, list[0].Difference)
 	err.Data = list[:min(len(list), 100)]
 	return err.WithHint("%s", hint)
-}
-
-// carry gives a replacement, at every depth, what ARXML does not hold or need
-// not repeat: budgets, tasks, descriptions, UUIDs and the user's own keys.
-func carry(old graph.Value, now *yamltree.Node) {
-	if old.IsList() && now.Kind == yamltree.List {
-		for i, member := range now.Items {
-			if old.Schema().Keyed() {
-				carry(old.Get(old.Schema().MemberName(member)), member)
-			} else if len(now.Items) == len(old.Node().Items) {
-				carry(old.Get(strconv.Itoa(i)), member)
-			}
-		}
-	}
-	if !old.IsMap() || now.Kind != yamltree.Map || old.Schema() == nil || old.Schema().Fields == nil {
-		return
-	}
-	for _, field := range old.Items() {
-		key := field.Key()
-		switch own := slices.Contains([]string{"description", "uuid", "uuids", "wcet", "memory"}, key) || old.Schema().FieldIndex(key) < 0; {
-		case now.Get(key) != nil:
-			carry(field, now.Get(key))
-		case own, key == "tasks" && old.Get("ecu").String() == now.Get("ecu").Scalar():
-			now.Append(key, field.Node().Fresh())
-		}
-	}
-}
-
-func create(d swc.Definition) change.Operation {
-	head := d.Head()
-	name := head.Name
-	head.Name = "" // the address has it
-	value, err := json.Marshal(d, json.Deterministic(true))
-	if head.Name = name; err != nil {
-		panic(err) // the XML parser has let through only valid UTF-8, and numbers are parsed
-	}
-	return change.Operation{Op: change.Create, At: head.Address(), Value: value}
 }

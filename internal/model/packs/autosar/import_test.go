@@ -61,18 +61,17 @@ func delivery(t *testing.T, elements ...string) string {
 func TestEveryConstructComesBackFromARXML(t *testing.T) {
 	m, again := open(t, everything), packtest.New(t, Pack(), nil)
 	wantValid(m)
-	if reply := importAll(again, "", built(m)); reply.Skipped != nil || len(reply.Externals) != 6 {
+	dir := built(m)
+	if reply := importAll(again, "", dir); len(reply.Externals) != 6 {
 		t.Errorf("got %+v", reply)
 	}
-	hashes := func(m *packtest.Model) map[string]uint64 {
-		all := map[string]uint64{}
-		for _, e := range load(t, m.Files()).Elements() {
-			all[e.Address()] = e.Hash()
-		}
-		return all
-	}
-	if !maps.Equal(hashes(m), hashes(again)) {
+	if !maps.Equal(documents(t, dir), documents(t, built(again))) {
 		t.Error(again.Text("diff", map[string]string{"against": m.Dir}))
+	}
+	for name, text := range again.Files() {
+		if strings.Contains(text, "xml: ") || strings.Contains(text, "verbatim: ") && !strings.HasPrefix(name, "imported/") {
+			t.Errorf("something is kept, and not modelled:\n%s", text)
+		}
 	}
 }
 
@@ -103,7 +102,7 @@ func TestDifferingDefinitionsAreConflicts(t *testing.T) {
 
 	const unit = "<UNIT><SHORT-NAME>U</SHORT-NAME><DISPLAY-NAME>m</DISPLAY-NAME></UNIT>"
 	wantAll(t, m.Fail("import", importRequest("", delivery(t, unit, strings.Replace(unit, ">m<", ">s<", 1))), wicket.Conflict).Message, "a.arxml and ", "b.arxml")
-	if reply := importAll(m, "", delivery(t, unit, unit)); reply.Created != 1 || reply.Skipped != nil {
+	if reply := importAll(m, "", delivery(t, unit, unit)); reply.Created != 1 || reply.Unmodelled != nil {
 		t.Errorf("got %+v", reply)
 	}
 }
@@ -140,12 +139,6 @@ func TestUUIDsOutliveRenames(t *testing.T) {
 	}
 }
 
-func TestAnEmptyPackageIsListed(t *testing.T) {
-	if reply := importAll(packtest.New(t, Pack(), nil), "", delivery(t, "")); len(reply.Skipped) != 1 || reply.Skipped[0].What != "AR-PACKAGES/AR-PACKAGE" {
-		t.Errorf("got %+v", reply)
-	}
-}
-
 func TestAnExternalGivesWayToItsDefinition(t *testing.T) {
 	m := packtest.New(t, Pack(), nil)
 	reply := importAll(m, "", delivery(t, `<APPLICATION-SW-COMPONENT-TYPE><SHORT-NAME>C</SHORT-NAME><PORTS><R-PORT-PROTOTYPE><SHORT-NAME>In</SHORT-NAME>
@@ -156,7 +149,7 @@ func TestAnExternalGivesWayToItsDefinition(t *testing.T) {
 	wantValid(m)
 	importAll(m, "", delivery(t, "<TRIGGER-INTERFACE><SHORT-NAME>I</SHORT-NAME></TRIGGER-INTERFACE>"))
 	wantValid(m)
-	if got := slices.Sorted(maps.Keys(m.Files())); !slices.Equal(got, []string{"components/C.yaml", "interfaces/I.yaml"}) {
+	if got := slices.Sorted(maps.Keys(m.Files())); !slices.Equal(got, []string{"components/C.yaml", "imported/a.arxml.yaml", "imported/a.arxml_2.yaml", "interfaces/I.yaml"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -174,18 +167,25 @@ func TestOtherToolsNotationsAreReadAndTheRestIsListed(t *testing.T) {
   <COMPU-METHOD-REF DEST="COMPU-METHOD">/P/Curve</COMPU-METHOD-REF><STEP-SIZE>2</STEP-SIZE>
 </SW-DATA-DEF-PROPS-CONDITIONAL></SW-DATA-DEF-PROPS-VARIANTS></SW-DATA-DEF-PROPS></APPLICATION-PRIMITIVE-DATA-TYPE>
 <CAN-CLUSTER><SHORT-NAME>Bus</SHORT-NAME></CAN-CLUSTER>`))
-	wantAll(t, m.Files()["data/compu-methods.yaml"], "factor: 0.5\noffset: -40\nrawMin: 0\npackage: /P", "value: 8, mask: 8")
-	var skipped []string
-	for _, s := range reply.Skipped {
-		skipped = append(skipped, s.What+" "+filepath.Base(s.At[0]))
+	wantAll(t, m.Text("read", `{"at":["compuMethod/Inverse","compuMethod/Bits"]}`),
+		`"factor":0.5,"offset":-40,"rawMin":0,"package":"/P"`, `"value":8,"mask":8`)
+	var kept []string
+	for _, s := range reply.Unmodelled {
+		kept = append(kept, s.What+" "+filepath.Base(s.At[0]))
 	}
 	want := []string{"APPLICATION-PRIMITIVE-DATA-TYPE/@T a.arxml:8 T", "ELEMENTS/CAN-CLUSTER a.arxml:11 Bus",
 		"ELEMENTS/COMPU-METHOD a.arxml:7 Curve", "SW-DATA-DEF-PROPS-CONDITIONAL/STEP-SIZE a.arxml:9"}
-	if !slices.Equal(skipped, want) || !slices.Equal(reply.Externals, []string{"/P/Curve"}) {
-		t.Errorf("skipped %q, externals %q", skipped, reply.Externals)
+	if !slices.Equal(kept, want) || reply.Externals != nil {
+		t.Errorf("kept %q, externals %q", kept, reply.Externals)
 	}
 	if len(reply.Faults) != 1 || reply.Faults[0].Rule != "linear-method" {
 		t.Errorf("the broken rule should be shown and let through, got %v", reply.Faults)
+	}
+	m.Change(`{"op":"create","at":"unit/K"}`, `{"op":"update","at":"compuMethod/Inverse/unit","value":"K"}`)
+	wantAll(t, compact(m, t, "a.arxml"), "</UNIT-REF><COMPU-PHYS-TO-INTERNAL>")
+	m.Change(`{"op":"update","at":"compuMethod/Inverse/factor","value":4}`)
+	if text := compact(m, t, "a.arxml"); strings.Contains(text, "PHYS-TO-INTERNAL") || !strings.Contains(text, "<V>4</V>") {
+		t.Errorf("the old scaling has outlived an edit: %s", text)
 	}
 }
 
@@ -232,14 +232,17 @@ func copyOf(n *arxml.Node) *arxml.Node {
 }
 
 // FuzzImport holds that whatever is in a file, what is taken from it fits the
-// contract and builds. The file is the damaged export of one element of the model that has everything.
+// contract and builds that file again. The file is the damaged export of one element of the model that has everything.
 func FuzzImport(f *testing.F) {
 	d, empty := &decoder{}, load(f, nil)
 	whole := d.decode(load(f, texts(f, everything))).Model
 	var exports []*arxml.Node
 	random := rand.NewChaCha8([32]byte{})
 	for _, def := range swc.Each[swc.Definition](whole) {
-		documents, _ := writer.Export(whole, def, writer.R2211)
+		documents, _, err := writer.Export(whole, def, writer.R2211)
+		if err != nil {
+			f.Fatal(err)
+		}
 		root, err := new(arxml.Reader).Read(bytes.NewReader(documents[def.Head().Short()+".arxml"]))
 		if err != nil {
 			f.Fatal(err)
@@ -247,7 +250,7 @@ func FuzzImport(f *testing.F) {
 		if len(root.Children) == 0 { // a package
 			continue
 		}
-		for _, size := range []int{10, 50} {
+		for _, size := range []int{5, 10, 20, 50} {
 			script := make([]byte, size)
 			_, _ = random.Read(script)
 			f.Add(uint8(len(exports)), script)
@@ -257,22 +260,31 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, element uint8, script []byte) {
 		root := copyOf(exports[int(element)%len(exports)])
 		damage(root, script[:min(len(script), 100)])
+		text := root.Document()
+		root, err := new(arxml.Reader).Read(bytes.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text = root.Document()
+		plan, err := importer.Import(&swc.Model{}, []importer.File{{Location: "a.arxml", Root: root}}, importer.Options{})
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, text)
+		}
 		var operations []change.Operation
-		for _, def := range importer.Import(&swc.Model{}, []importer.File{{Name: "a.arxml", Root: root}}).Create {
+		for _, def := range plan.Create {
 			operations = append(operations, create(def))
 		}
 		staged, faults := change.Stage(empty, operations, true)
 		if faults != nil {
 			t.Fatalf("%+v", faults)
 		}
-		if operations == nil {
-			return
-		}
 		m, err := d.whole(staged.Model, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		writer.Model(m, writer.R430)
+		if files, err := writer.Model(m, ""); err != nil || !bytes.Equal(files["a.arxml"], text) {
+			t.Fatalf("%v: got\n%s\nwant\n%s", err, files["a.arxml"], text)
+		}
 		manual.Pages(m)
 	})
 }

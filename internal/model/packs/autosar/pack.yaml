@@ -5,6 +5,7 @@ layers:
   data: ""
   software: ""
   deployment: ""
+  imported: ""
 
 # The contract holds shapes and references. What a shape cannot say is in rules/.
 kinds:
@@ -65,7 +66,8 @@ kinds:
               text: {type: string, description: if not the name}
               label: {type: string}
               symbol: {type: string}
-      allOf: [{$ref: "#/$defs/arxml"}]
+              kept: {$ref: "#/$defs/kept"}
+      allOf: [{$ref: "#/$defs/arxml"}, {$ref: "#/$defs/verbatim"}]
 
   constraint:
     layer: data
@@ -98,6 +100,7 @@ kinds:
             invalid: {$ref: "#/$defs/value"}
             emitter: {type: string}
         - $ref: "#/$defs/arxml"
+        - $ref: "#/$defs/verbatim"
 
   applicationType:
     layer: data
@@ -123,6 +126,7 @@ kinds:
             variable: {type: boolean, description: length is a maximum}
             description: {type: string}
             uuid: {type: string}
+            kept: {$ref: "#/$defs/kept"}
         fields:
           type: array
           x-key: name
@@ -135,9 +139,10 @@ kinds:
               type: {type: string, x-ref: {to: applicationType, acyclic: true}}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         invalid: {$ref: "#/$defs/value"}
         calibration: {$ref: "#/$defs/calibration"}
-      allOf: [{$ref: "#/$defs/arxml"}]
+      allOf: [{$ref: "#/$defs/arxml"}, {$ref: "#/$defs/verbatim"}]
 
   mappingSet:
     layer: data
@@ -157,6 +162,7 @@ kinds:
             properties:
               application: {type: string, x-ref: applicationType}
               implementation: {type: string, x-ref: implementationType}
+              kept: {$ref: "#/$defs/kept"}
         modes:
           type: array
           x-key: group
@@ -167,6 +173,7 @@ kinds:
             properties:
               group: {type: string, x-ref: modeGroup}
               implementation: {type: string, x-ref: implementationType}
+              kept: {$ref: "#/$defs/kept"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
   constant:
@@ -175,11 +182,12 @@ kinds:
     file: data/constants.yaml
     example: {value: 255}
     schema:
-      required: [value]
+      if: {not: {required: [verbatim]}}
+      then: {required: [value]}
       properties:
         description: {type: string}
         value: {$ref: "#/$defs/value"}
-      allOf: [{$ref: "#/$defs/arxml"}]
+      allOf: [{$ref: "#/$defs/arxml"}, {$ref: "#/$defs/verbatim"}]
 
   modeGroup:
     layer: software
@@ -202,6 +210,7 @@ kinds:
               value: {type: integer, minimum: 0}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         transition: {type: integer, minimum: 0, description: the value between two modes}
       allOf: [{$ref: "#/$defs/arxml"}]
 
@@ -233,6 +242,7 @@ kinds:
               calibration: {$ref: "#/$defs/calibration"}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         operations:
           description: clientServer
           type: array
@@ -257,8 +267,10 @@ kinds:
                     calibration: {$ref: "#/$defs/calibration"}
                     description: {type: string}
                     uuid: {type: string}
+                    kept: {$ref: "#/$defs/kept"}
               errors: {type: array, x-flow: true, items: {type: string, x-ref: {in: /errors/*}}}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         errors:
           type: array
           x-key: name
@@ -271,6 +283,7 @@ kinds:
               code: {type: integer}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         group: {type: string, x-ref: modeGroup, description: modeSwitch}
         prototype: {type: string, default: mode, description: the group's name here}
       allOf: [{$ref: "#/$defs/arxml"}]
@@ -316,6 +329,7 @@ kinds:
                     name: {type: string}
                     description: {type: string}
                     uuid: {type: string}
+                    kept: {$ref: "#/$defs/kept"}
               reads: {type: array, x-flow: true, description: implicit, items: {$ref: "#/$defs/data"}}
               writes: {type: array, x-flow: true, items: {$ref: "#/$defs/data"}}
               receives: {type: array, x-flow: true, description: explicit, items: {$ref: "#/$defs/port.element"}}
@@ -347,7 +361,9 @@ kinds:
                     name: {type: string}
                     timeout: {type: number, minimum: 0}
                     uuid: {type: string}
+                    kept: {$ref: "#/$defs/kept"}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         variables: {$ref: "#/$defs/locals"}
         parameters: {$ref: "#/$defs/locals"}
         exclusiveAreas:
@@ -361,6 +377,7 @@ kinds:
               name: {type: string}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         memory:
           type: object
           x-flow: true
@@ -382,6 +399,8 @@ kinds:
             version: {type: string}
             vendor: {type: integer, minimum: 0}
             uuid: {type: string}
+            source: {$ref: "#/$defs/source"}
+            kept: {$ref: "#/$defs/kept"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
   composition:
@@ -406,6 +425,7 @@ kinds:
               type: {type: string, x-ref: {to: [component, composition], acyclic: true}}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         connectors:
           description: from provider (or server) to requirer; a bare port is the composition's own
           type: array
@@ -420,6 +440,7 @@ kinds:
               name: {type: string}
               description: {type: string}
               uuid: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         mappingSets: {$ref: "#/$defs/mappingSets"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
@@ -496,6 +517,7 @@ kinds:
                 propertyNames: {x-ref: {in: instance/type/runnables/*}}
                 additionalProperties: {type: string, x-ref: {in: ecu/tasks/*}}
               name: {type: string}
+              kept: {$ref: "#/$defs/kept"}
         ecus: {type: array, x-flow: true, description: further ECUs, items: {type: string, x-ref: ecu}}
         category: {type: string, pattern: "^[A-Z][A-Z0-9_]*$", default: SYSTEM_DESCRIPTION}
         version: {type: string}
@@ -503,8 +525,34 @@ kinds:
         mappingName: {type: string}
       allOf: [{$ref: "#/$defs/arxml"}]
 
+  other:
+    layer: imported
+    description: ARXML that is only kept.
+    file: imported/other.yaml
+    summary: [tag, package]
+    schema:
+      x-opaque: true
+      required: [tag, verbatim]
+      properties:
+        tag: {type: string, x-immutable: true}
+        package: {type: string}
+        shortName: {type: string}
+        source: {$ref: "#/$defs/source"}
+        verbatim: {$ref: "#/$defs/xml"}
+
+  file:
+    layer: imported
+    description: An ARXML file.
+    file: imported/{name}.yaml
+    schema:
+      x-opaque: true
+      required: [path, verbatim]
+      properties:
+        path: {type: string, minLength: 1, description: where build writes it}
+        verbatim: {$ref: "#/$defs/xml"}
+
   package:
-    layer: deployment
+    layer: imported
     description: UUID of an ARXML package.
     file: packages.yaml
     schema:
@@ -517,6 +565,40 @@ $defs:
       shortName: {type: string, description: if not the name}
       uuid: {type: string}
       uuids: {type: object, additionalProperties: {type: string}}
+      source: {$ref: "#/$defs/source"}
+      kept: {$ref: "#/$defs/kept"}
+
+  # What import keeps beside the model, so that build can write it again. Packages kept and arxml define the fields.
+  source:
+    type: array
+    x-opaque: true
+    x-flow: true
+    items:
+      type: object
+      required: [file]
+      properties:
+        file: {type: string, x-ref: file}
+        rank: {type: integer, minimum: 1}
+        earlier: {type: integer, minimum: 1}
+  kept:
+    type: array
+    x-opaque: true
+    items:
+      type: object
+      x-flow: true
+      properties:
+        at: {$ref: "#/$defs/xml"}
+        was: {$ref: "#/$defs/xml"}
+        xml: {$ref: "#/$defs/xml"}
+        while: {$ref: "#/$defs/xml"}
+        implied: {type: boolean}
+        attributes: {type: array, items: {type: string}}
+        without: {type: array, items: {type: string}}
+        rank: {type: integer, minimum: 1}
+  xml: {type: string, x-opaque: true, x-ref: {address: true, pattern: '\{\{([^{}]*)\}\}'}}
+  verbatim:
+    properties:
+      verbatim: {$ref: "#/$defs/xml"}
 
   value:
     description: "number (physical for an applicationType), literal, list (array or record), or an object"
@@ -569,6 +651,7 @@ $defs:
           variable: {type: boolean, description: length is a maximum}
           description: {type: string}
           uuid: {type: string}
+          kept: {$ref: "#/$defs/kept"}
 
   locals:
     type: array
@@ -585,6 +668,7 @@ $defs:
         calibration: {$ref: "#/$defs/calibration"}
         description: {type: string}
         uuid: {type: string}
+        kept: {$ref: "#/$defs/kept"}
 
   ports:
     type: array
@@ -613,11 +697,16 @@ $defs:
               enableUpdate: {type: boolean}
               neverReceived: {type: boolean}
               endToEnd: {type: boolean}
+              kept: {$ref: "#/$defs/kept"}
+              keptProvided: {$ref: "#/$defs/kept"}
         modeSpec:
           type: object
           properties:
             queueLength: {type: integer, minimum: 0}
             enhanced: {type: boolean}
             asynchronous: {type: boolean}
+            kept: {$ref: "#/$defs/kept"}
+            keptProvided: {$ref: "#/$defs/kept"}
         description: {type: string}
         uuid: {type: string}
+        kept: {$ref: "#/$defs/kept"}

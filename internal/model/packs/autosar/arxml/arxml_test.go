@@ -2,6 +2,7 @@ package arxml
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,12 +28,13 @@ func TestAFileReadsAlikeHoweverItWasSaved(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.Replace(sample, "UTF-8", "UTF-16", 1))
 	for name, text := range map[string]string{
 		"plain": sample, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n"), "Latin-1": latin, "UTF-16": wide,
-		"prefixed": strings.NewReplacer("<UNIT", "<ar:UNIT", "</UNIT", "</ar:UNIT").Replace(sample),
+		"prefixed": regexp.MustCompile(`<(/?)([A-Z])`).ReplaceAllString(strings.Replace(sample, "xmlns", "xmlns:ar", 1), "<${1}ar:$2"),
 	} {
 		root, err := new(Reader).Read(strings.NewReader(text))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
+		MakeAbsolute([]*Node{root})
 		unit := root.Child("AR-PACKAGES", "AR-PACKAGE", "ELEMENTS", "UNIT")
 		got := []string{unit.Name(), unit.Child("DISPLAY-NAME").String(), unit.Child("A-REF").String(), unit.Child("B-REF").String()}
 		if !slices.Equal(got, []string{"U", "°C & <", "/Far/Units/K", "/P/V"}) || unit.Line != 8 {
@@ -46,7 +48,7 @@ func TestWhatIsNotTakenIsLeft(t *testing.T) {
 	root.Packages(func(_ string, pkg *Node) { pkg.Take("ELEMENTS", "UNIT").Take("SHORT-NAME") })
 	var left []string
 	root.Left(func(what string, _ *Node) { left = append(left, what) })
-	if want := []string{"UNIT/@T", "UNIT/DISPLAY-NAME", "UNIT/A-REF", "UNIT/B-REF"}; !slices.Equal(left, want) {
+	if want := []string{"AUTOSAR/@xmlns", "AR-PACKAGE/REFERENCE-BASES", "UNIT/@T", "UNIT/DISPLAY-NAME", "UNIT/A-REF", "UNIT/B-REF"}; !slices.Equal(left, want) {
 		t.Errorf("got %q, want %q", left, want)
 	}
 }
@@ -82,6 +84,9 @@ func FuzzRead(f *testing.F) {
 		}
 		root.Packages(func(string, *Node) {})
 		root.Left(func(string, *Node) {})
+		if again, err := Parse(root.XML(nil)); err != nil || !Equal(root, again) {
+			t.Fatalf("%v: %s", err, root.XML(nil))
+		}
 	})
 }
 

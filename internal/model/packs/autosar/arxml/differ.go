@@ -41,6 +41,21 @@ func Differ(a, b *Node) string {
 	return ""
 }
 
+// IsRemark reports whether the node only describes its parent, to people or to a tool.
+func (n *Node) IsRemark() bool {
+	return slices.Contains([]string{"DESC", "LONG-NAME", "INTRODUCTION", "ADMIN-DATA", "ANNOTATIONS"}, n.Tag)
+}
+
+// Equal reports whether two nodes would be written alike.
+func Equal(a, b *Node) bool {
+	return a.Tag == b.Tag && a.Text == b.Text && SameAttrs(a, b) && slices.EqualFunc(a.Children, b.Children, Equal)
+}
+
+// SameAttrs reports whether two nodes have the same attributes in the same order.
+func SameAttrs(a, b *Node) bool {
+	return slices.EqualFunc(a.Attrs, b.Attrs, func(x, y Attr) bool { return x.Name == y.Name && x.Value == y.Value })
+}
+
 func (n *Node) label() string {
 	if name := n.Name(); name != "" {
 		return n.Tag + " " + name
@@ -49,9 +64,7 @@ func (n *Node) label() string {
 }
 
 func (n *Node) significant() []*Node {
-	children := slices.DeleteFunc(slices.Clone(n.Children), func(c *Node) bool {
-		return c.Tag == "DESC" || c.Tag == "LONG-NAME" || c.Tag == "INTRODUCTION" || c.Tag == "ADMIN-DATA"
-	})
+	children := slices.DeleteFunc(slices.Clone(n.Children), (*Node).IsRemark)
 	if !slices.Contains([]string{"ARGUMENTS", "ELEMENTS", "SUB-ELEMENTS"}, n.Tag) {
 		slices.SortStableFunc(children, func(a, b *Node) int { return cmp.Compare(a.Name(), b.Name()) })
 	}

@@ -2,18 +2,28 @@
 // short names and references, and nothing of what the elements mean.
 package arxml
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Node is an XML element. Every method accepts a nil node, which stands for
 // one that is absent.
 type Node struct {
-	Tag      string
-	Text     string
+	Tag      string // empty for a run of text in a mixed node
+	Text     string // without the space around it; in a mixed node, all its words
 	Attrs    []Attr
 	Children []*Node
-	Line     int32
-	taken    bool
+	// Kept is set on a node that stands for a member of the model, and leads to that member's edits.
+	Kept *Edits
+	Line int32
+	// Mixed marks a node whose children hold its text exactly, between any markup.
+	Mixed bool
+	taken bool
 }
+
+// Note starts the name of each attribute in which Wicket notes something about a node. No document has them.
+const Note = "wicket:"
 
 // An Attr is an XML attribute.
 type Attr struct {
@@ -67,6 +77,45 @@ func (n *Node) With(name, value string) *Node {
 		n.Attrs = append(n.Attrs, Attr{Name: name, Value: value})
 	}
 	return n
+}
+
+// Set gives an attribute a value, which may be empty.
+func (n *Node) Set(name, value string) {
+	if a := n.attr(name); a != nil {
+		a.Value = value
+		return
+	}
+	n.Attrs = append(n.Attrs, Attr{Name: name, Value: value})
+}
+
+// Unset removes an attribute.
+func (n *Node) Unset(name string) {
+	n.Attrs = slices.DeleteFunc(n.Attrs, func(a Attr) bool { return a.Name == name })
+}
+
+// Has reports whether the node has an attribute.
+func (n *Node) Has(name string) bool { return n.attr(name) != nil }
+
+// Keeps ties the node to a member's edits, and returns n.
+func (n *Node) Keeps(edits *Edits) *Node {
+	if n != nil {
+		n.Kept = edits
+	}
+	return n
+}
+
+// IsRef reports whether the node is a reference.
+func (n *Node) IsRef() bool {
+	return n.Text != "" && len(n.Children) == 0 &&
+		(n.Has("DEST") || strings.HasSuffix(n.Tag, "-REF") || strings.HasSuffix(n.Tag, "-TREF"))
+}
+
+// Walk visits n and every node below it.
+func (n *Node) Walk(visit func(*Node)) {
+	visit(n)
+	for _, c := range n.Children {
+		c.Walk(visit)
+	}
 }
 
 // Child returns the first node along a path of tags.

@@ -22,10 +22,18 @@ const (
 // A Reader reads documents that are to be in memory together. The zero value is ready.
 type Reader struct{ elements int }
 
-// Read parses an ARXML document of release 4.0 or later, and makes its
-// relative references absolute.
+// Read parses an ARXML document of release 4.0 or later.
 func (rd *Reader) Read(r io.Reader) (*Node, error) {
-	root, err := rd.parse(r)
+	saved := bufio.NewReader(r)
+	start, _ := saved.Peek(1024) // an error comes again when the text is parsed
+	p := &parser{}
+	if bytes.Contains(start, []byte("\r\n")) {
+		p.notes.Set(lineEnds, "")
+	}
+	if bytes.HasPrefix(start, []byte("\ufeff")) {
+		p.notes.Set(byteOrderMark, "")
+	}
+	root, err := rd.parse(p, bufio.NewReaderSize(transform.NewReader(saved, unicode.BOMOverride(transform.Nop)), 64<<10))
 	switch {
 	case err != nil:
 		return nil, err
@@ -36,74 +44,181 @@ func (rd *Reader) Read(r io.Reader) (*Node, error) {
 	case root.Child("TOP-LEVEL-PACKAGES") != nil:
 		return nil, errors.New("this is AUTOSAR 3 or older; convert it to release 4 or later")
 	}
-	root.Attrs = nil // namespaces and the schema's name
-	resolve(root, "", nil)
+	root.Attrs = append(root.Attrs, p.notes.Attrs...)
 	return root, nil
 }
 
-func (rd *Reader) parse(r io.Reader) (*Node, error) {
-	dec := xml.NewDecoder(bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10))
+// Parse reads what [Node.XML] wrote.
+func Parse(text string) (*Node, error) {
+	n, err := new(Reader).parse(&parser{}, strings.NewReader(text))
+	if n == nil && err == nil {
+		return nil, errors.New("it has no XML element")
+	}
+	return n, err
+}
+
+// A parser builds a tree from tokens.
+type parser struct {
+	root     *Node
+	open     []*Node
+	runs     [][]*Node // for each open node, its children so far and the text between them
+	text     []byte
+	comments []string
+	notes    Node              // for the root of a document
+	tagSize  int               // of the last start tag, in bytes
+	prefix   string            // the one that stands for AUTOSAR's namespace, if any
+	tags     map[string]string // one copy of each
+}
+
+func (rd *Reader) parse(p *parser, r io.Reader) (*Node, error) {
+	dec := xml.NewDecoder(r)
 	dec.CharsetReader = charsetReader
-	var (
-		root *Node
-		open []*Node
-		text []byte
-		tags = map[string]string{} // one copy of each
-	)
+	p.tags = map[string]string{}
 	for {
+		before := dec.InputOffset()
 		token, err := dec.RawToken()
 		line, _ := dec.InputPos()
-		if errors.Is(err, io.EOF) && len(open) > 0 {
-			return nil, fmt.Errorf("line %d: the file ends inside <%s>", line, open[len(open)-1].Tag)
-		} else if errors.Is(err, io.EOF) {
-			return root, nil
+		if errors.Is(err, io.EOF) {
+			return p.finish(line)
 		} else if err != nil {
 			return nil, err
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			if tags[t.Name.Local] == "" {
-				tags[t.Name.Local] = t.Name.Local
-			}
-			n := &Node{Tag: tags[t.Name.Local], Line: int32(line)}
-			for _, a := range t.Attr {
-				if a.Name.Space == "" && a.Name.Local != "xmlns" {
-					n.With(a.Name.Local, a.Value)
-				}
-			}
-			switch rd.elements++; {
-			case rd.elements > maxElements:
+			rd.elements++
+			if rd.elements > maxElements {
 				return nil, fmt.Errorf("line %d: the files have over %d XML elements; import fewer at once", line, maxElements)
-			case len(open) == maxDepth:
-				return nil, fmt.Errorf("line %d: elements are nested more than %d deep", line, maxDepth)
-			case len(open) > 0:
-				parent := open[len(open)-1]
-				parent.Children = append(parent.Children, n)
-				parent.addText(text)
-			case root != nil:
-				return nil, fmt.Errorf("line %d: a second document starts; keep each in its own file", line)
-			default:
-				root = n
 			}
-			open, text = append(open, n), text[:0]
-		case xml.CharData:
-			text = append(text, t...)
+			err = p.start(t, line)
+			p.tagSize = int(dec.InputOffset() - before)
 		case xml.EndElement:
-			if len(open) == 0 || open[len(open)-1].Tag != t.Name.Local {
-				return nil, fmt.Errorf("line %d: </%s> closes nothing that is open", line, t.Name.Local)
-			}
-			open[len(open)-1].addText(text)
-			open, text = open[:len(open)-1], text[:0]
+			p.noteEmptyEnd(dec.InputOffset() == before)
+			err = p.end(t)
+		case xml.CharData:
+			p.text = append(p.text, t...)
+		case xml.Comment:
+			p.comments = append(p.comments, strings.ReplaceAll(string(t), "\r\n", "\n"))
+		case xml.ProcInst:
+			p.instruction(t)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 	}
 }
 
-func (n *Node) addText(text []byte) {
-	if text = bytes.TrimSpace(text); len(text) > 0 && n.Text != "" {
-		n.Text += " " + string(text)
-	} else if len(text) > 0 {
-		n.Text = string(text)
+func (p *parser) start(t xml.StartElement, line int) error {
+	if p.root == nil && t.Name.Local == "AUTOSAR" {
+		p.prefix = t.Name.Space
 	}
+	n := &Node{Tag: p.tag(t.Name), Line: int32(line)}
+	for _, a := range t.Attr {
+		if a.Name.Space == "xmlns" && a.Name.Local == p.prefix {
+			a.Name = xml.Name{Local: "xmlns"}
+		}
+		n.Set(qualified(a.Name), a.Value)
+	}
+	p.noteComments(n, commentsBefore)
+	switch depth := len(p.open); {
+	case depth == maxDepth:
+		return fmt.Errorf("elements are nested more than %d deep", maxDepth)
+	case depth > 0:
+		p.noteIndentation()
+		p.endRun()
+		p.runs[depth-1] = append(p.runs[depth-1], n)
+	case p.root != nil:
+		return errors.New("a second document starts; keep each in its own file")
+	default:
+		p.root = n
+	}
+	p.open, p.runs, p.text = append(p.open, n), append(p.runs, nil), p.text[:0]
+	return nil
+}
+
+func (p *parser) end(t xml.EndElement) error {
+	last := len(p.open) - 1
+	if last < 0 || p.open[last].Tag != p.tag(t.Name) {
+		return fmt.Errorf("</%s> closes nothing that is open", t.Name.Local)
+	}
+	n := p.open[last]
+	p.noteComments(n, commentsLast)
+	if trimmed := bytes.TrimSpace(p.text); p.runs[last] == nil && (len(trimmed) == len(p.text) || n.Has("DEST")) {
+		n.Text = string(trimmed)
+	} else {
+		p.endRun()
+		n.Children = p.runs[last]
+		n.gatherText()
+	}
+	p.open, p.runs, p.text = p.open[:last], p.runs[:last], p.text[:0]
+	return nil
+}
+
+// endRun adds the text so far to the open node, unless it only lays the file out.
+func (p *parser) endRun() {
+	last := len(p.open) - 1
+	blank := len(bytes.TrimSpace(p.text)) == 0
+	if len(p.text) == 0 || blank && bytes.ContainsRune(p.text, '\n') && !p.open[last].Mixed && !isProse(p.open[last].Tag) {
+		return
+	}
+	p.open[last].Mixed = p.open[last].Mixed || !blank || isProse(p.open[last].Tag)
+	p.runs[last] = append(p.runs[last], &Node{Text: string(p.text)})
+}
+
+// isProse reports whether a tag is one of those for text in a language, L-1 to L-10.
+func isProse(tag string) bool { return len(tag) <= 4 && strings.HasPrefix(tag, "L-") }
+
+// gatherText gives a mixed node its words, and takes the blank runs out of any other.
+func (n *Node) gatherText() {
+	n.Mixed = n.Mixed || isProse(n.Tag) || len(n.Children) == 1 && n.Children[0].Tag == ""
+	if n.Mixed {
+		var words strings.Builder
+		for _, c := range n.Children {
+			words.WriteString(c.Text)
+			if c.Tag == "BR" {
+				words.WriteString(" ")
+			}
+		}
+		n.Text = strings.TrimSpace(words.String())
+		return
+	}
+	elements := n.Children[:0]
+	for _, c := range n.Children {
+		if c.Tag != "" {
+			elements = append(elements, c)
+		}
+	}
+	n.Children = elements
+}
+
+func (p *parser) tag(name xml.Name) string {
+	if name.Space == p.prefix {
+		name.Space = ""
+	}
+	tag := qualified(name)
+	if p.tags[tag] == "" {
+		p.tags[tag] = tag
+	}
+	return p.tags[tag]
+}
+
+func qualified(name xml.Name) string {
+	if name.Space == "" {
+		return name.Local
+	}
+	return name.Space + ":" + name.Local
+}
+
+func (p *parser) finish(line int) (*Node, error) {
+	if len(p.open) > 0 {
+		return nil, fmt.Errorf("line %d: the file ends inside <%s>", line, p.open[len(p.open)-1].Tag)
+	}
+	if p.root != nil {
+		p.noteComments(p.root, commentsAfter)
+	}
+	if len(p.text) == 0 {
+		p.notes.Set(noLastLine, "")
+	}
+	return p.root, nil
 }
 
 func charsetReader(label string, r io.Reader) (io.Reader, error) {
@@ -115,49 +230,4 @@ func charsetReader(label string, r io.Reader) (io.Reader, error) {
 		return nil, err
 	}
 	return encoding.NewDecoder().Reader(r), nil
-}
-
-// A base is where the relative references in a package start.
-type base struct {
-	label, path string
-	isDefault   bool
-}
-
-func resolve(n *Node, pkg string, bases []base) {
-	if n.Tag == "AR-PACKAGE" {
-		pkg += "/" + n.Name()
-		for _, b := range n.Take("REFERENCE-BASES").All() {
-			is := func(tag string) bool { return b.Take(tag).String() == "true" || b.Child(tag).String() == "1" }
-			b.Take().TakeIf("IS-GLOBAL", "false")
-			from := pkg
-			if ref := b.Take("PACKAGE-REF"); !is("BASE-IS-THIS-PACKAGE") && ref != nil {
-				resolve(ref, pkg, bases)
-				from = ref.Text
-			}
-			bases = append(bases, base{b.Take("SHORT-LABEL").String(), from, is("IS-DEFAULT")})
-		}
-	}
-	if n.Text != "" && n.Text[0] != '/' && n.Attr("DEST") != "" {
-		label := n.TakeAttr("BASE")
-		for i := len(bases) - 1; i >= 0; i-- {
-			if b := bases[i]; b.label == label || label == "" && b.isDefault {
-				n.Text = b.path + "/" + n.Text
-				break
-			}
-		}
-	}
-	for _, c := range n.Children {
-		resolve(c, pkg, bases)
-	}
-}
-
-// Packages takes and visits every package below n, with its path.
-func (n *Node) Packages(visit func(path string, pkg *Node)) { n.packages("", visit) }
-
-func (n *Node) packages(parent string, visit func(string, *Node)) {
-	for _, pkg := range n.Take("AR-PACKAGES").All() {
-		path := parent + "/" + pkg.Take().Take("SHORT-NAME").String()
-		visit(path, pkg)
-		pkg.packages(path, visit)
-	}
 }

@@ -1,7 +1,9 @@
 package arxml
 
+import "strings"
+
 // A reader takes what it understands out of a tree. Whatever is left is then
-// known, so that nothing is dropped unseen.
+// known to be more than the model holds.
 
 // Take is like [Node.Child], and marks every node on the way as understood.
 // With no tags it marks n.
@@ -42,28 +44,32 @@ func (n *Node) Leave() {
 // Taken reports whether n was understood.
 func (n *Node) Taken() bool { return n != nil && n.taken }
 
-// AttrLeft reports whether n has the attribute and it was not taken.
-func (n *Node) AttrLeft(name string) bool {
-	a := n.attr(name)
-	return a != nil && !a.taken
-}
-
 // Left visits what was not taken below n: the topmost nodes that hold
 // anything, as "PARENT/TAG", and attributes, as "TAG/@NAME".
 func (n *Node) Left(visit func(what string, at *Node)) {
 	for _, a := range n.Attrs {
 		// A reference's DEST only repeats the tag of its target.
-		if !a.taken && a.Name != "DEST" {
+		if !a.taken && a.Name != "DEST" && a.Name != "BASE" && !strings.HasPrefix(a.Name, Note) {
 			visit(n.Tag+"/@"+a.Name, n)
 		}
 	}
 	for _, c := range n.Children {
 		if c.taken {
 			c.Left(visit)
-		} else if !c.empty() {
+		} else if c.Tag != "" && !c.empty() {
 			visit(n.Tag+"/"+c.Tag, c)
 		}
 	}
+}
+
+// Understood reports whether n says nothing but what was taken.
+func (n *Node) Understood() bool {
+	if !n.taken {
+		return n.empty()
+	}
+	whole := true
+	n.Left(func(string, *Node) { whole = false })
+	return whole
 }
 
 func (n *Node) empty() bool {

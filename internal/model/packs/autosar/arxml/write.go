@@ -3,93 +3,217 @@ package arxml
 import (
 	"bytes"
 	"cmp"
-	"encoding/xml"
-	"maps"
-	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const namespace = "http://autosar.org/schema/r4.0"
 
-// A Package collects elements for a document. The zero value is the root.
-type Package struct {
-	elements []*Node
-	packages map[string]*Package
+// NewDocument returns the root of a document that names the given XSD.
+func NewDocument(xsd string) *Node {
+	root := New("AUTOSAR")
+	root.NameSchema(xsd)
+	return root
 }
 
-// At returns the package at a path such as /A/B, and makes it if need be.
-func (p *Package) At(path string) *Package {
-	for name := range strings.SplitSeq(strings.Trim(path, "/"), "/") {
-		if p.packages == nil {
-			p.packages = map[string]*Package{}
-		}
-		if p.packages[name] == nil {
-			p.packages[name] = &Package{}
-		}
-		p = p.packages[name]
+// NameSchema makes a document name the given XSD.
+func (n *Node) NameSchema(xsd string) {
+	n.Set("xmlns", namespace)
+	n.Set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance")
+	n.Set("xsi:schemaLocation", namespace+" "+xsd)
+}
+
+// Document returns a root as a file, laid out as the one that it was read from.
+func (n *Node) Document() []byte {
+	p := &printer{indent: "  ", document: true, emptyEnd: n.Attr(emptyEnd)}
+	if n.Has(indentation) {
+		p.indent = strings.Map(onlyBlanks, n.Attr(indentation))
 	}
-	return p
-}
-
-// Add puts an element in the package.
-func (p *Package) Add(element *Node) { p.elements = append(p.elements, element) }
-
-// Document returns the packages below p as a file that names the given XSD,
-// with their UUIDs by path. Packages and elements are sorted, so equal
-// content gives equal bytes.
-func (p *Package) Document(xsd string, uuids map[string]string) []byte {
-	var out bytes.Buffer
-	out.WriteString(xml.Header)
-	New("AUTOSAR", p.subpackages("", uuids)).
-		With("xmlns", namespace).
-		With("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance").
-		With("xsi:schemaLocation", namespace+" "+xsd).
-		write(&out, 0)
-	return out.Bytes()
-}
-
-func (p *Package) subpackages(path string, uuids map[string]string) *Node {
-	var nodes []*Node
-	for _, name := range slices.Sorted(maps.Keys(p.packages)) {
-		sub, path := p.packages[name], path+"/"+name
-		slices.SortStableFunc(sub.elements, func(a, b *Node) int { return cmp.Compare(a.Name(), b.Name()) })
-		nodes = append(nodes, Named("AR-PACKAGE", name, List("ELEMENTS", sub.elements...), sub.subpackages(path, uuids)).With("UUID", uuids[path]))
+	if n.Has(byteOrderMark) {
+		p.put("\ufeff")
 	}
-	return List("AR-PACKAGES", nodes...)
+	encoding := "UTF-8"
+	if n.Has(encodingName) {
+		encoding = "utf-8"
+	}
+	p.put(`<?xml version="1.0" encoding="`, encoding, "\"?>\n")
+	for instruction := range strings.SplitSeq(n.Attr(instructions), "?>") {
+		if instruction != "" {
+			p.put("<?", instruction, "?>\n")
+		}
+	}
+	p.node(n, 0)
+	p.comments(n, commentsAfter, 0)
+	if n.Has(noLastLine) {
+		p.Truncate(p.Len() - 1)
+	}
+	if n.Has(lineEnds) {
+		return bytes.ReplaceAll(p.Bytes(), []byte("\n"), []byte("\r\n"))
+	}
+	return p.Bytes()
 }
 
-func (n *Node) write(out *bytes.Buffer, depth int) {
-	indent(out, depth)
-	put(out, "<", n.Tag)
+func onlyBlanks(c rune) rune {
+	if c == ' ' || c == '\t' {
+		return c
+	}
+	return -1
+}
+
+// XML returns the node with its notes, for [Parse]. The function, unless it is nil, may give a reference another
+// text. Only that text can hold "{{".
+func (n *Node) XML(reference func(path string) string) string {
+	p := &printer{indent: " ", reference: reference}
+	p.node(n, 0)
+	return strings.TrimSuffix(p.String(), "\n")
+}
+
+// inline is the depth of a node that stands in text, where no space may be added.
+const inline = -1
+
+type printer struct {
+	bytes.Buffer
+	indent    string
+	document  bool // notes are acted on, and not written
+	emptyEnd  string
+	reference func(path string) string
+}
+
+func (p *printer) node(n *Node, depth int) {
+	if n.Tag == "" {
+		p.escape(n.Text, false)
+		return
+	}
+	p.comments(n, commentsBefore, depth)
+	p.startLine(depth)
+	p.put("<", n.Tag)
 	for _, a := range n.Attrs {
-		put(out, " ", a.Name, `="`)
-		escape(out, a.Value)
-		put(out, `"`)
-	}
-	put(out, ">")
-	escape(out, n.Text)
-	if len(n.Children) > 0 {
-		put(out, "\n")
-		for _, c := range n.Children {
-			c.write(out, depth+1)
+		if !p.document || !strings.HasPrefix(a.Name, Note) {
+			p.put(" ", a.Name, `="`)
+			p.escape(a.Value, true)
+			p.put(`"`)
 		}
-		indent(out, depth)
 	}
-	put(out, "</", n.Tag, ">\n")
+	empty := n.Text == "" && len(n.Children) == 0 && (!p.document || !n.Has(commentsLast))
+	switch {
+	case empty && p.emptyEnd == " />":
+		p.put(" />")
+	case empty && p.emptyEnd != ">":
+		p.put("/>")
+	default:
+		p.put(">")
+		p.content(n, depth)
+		p.put("</", n.Tag, ">")
+	}
+	p.endLine(depth)
 }
 
-func put(out *bytes.Buffer, parts ...string) {
-	for _, s := range parts {
-		out.WriteString(s)
+func (p *printer) content(n *Node, depth int) {
+	if len(n.Children) == 0 {
+		p.text(n)
+	}
+	inner := depth + 1
+	if n.Mixed || depth == inline || len(n.Children) == 0 {
+		depth, inner = inline, inline
+	}
+	p.endLine(depth)
+	for _, c := range n.Children {
+		p.node(c, inner)
+	}
+	p.comments(n, commentsLast, inner)
+	p.startLine(depth)
+}
+
+func (p *printer) text(n *Node) {
+	other := ""
+	if p.reference != nil && n.IsRef() {
+		other = p.reference(n.Text)
+	}
+	if other != "" {
+		p.put(other)
+	} else {
+		p.escape(n.Text, false)
 	}
 }
 
-func indent(out *bytes.Buffer, depth int) {
+func (p *printer) comments(n *Node, note string, depth int) {
+	if !p.document || !n.Has(note) {
+		return
+	}
+	for comment := range strings.SplitSeq(n.Attr(note), "--") {
+		if strings.HasSuffix(comment, "-") {
+			comment += " "
+		}
+		p.startLine(depth)
+		p.put("<!--", comment, "-->")
+		p.endLine(depth)
+	}
+}
+
+func (p *printer) startLine(depth int) {
 	for range depth {
-		out.WriteString("  ")
+		p.WriteString(p.indent)
 	}
 }
 
-func escape(out *bytes.Buffer, text string) {
-	_ = xml.EscapeText(out, []byte(text)) // a buffer takes every write
+func (p *printer) endLine(depth int) {
+	if depth != inline {
+		p.WriteByte('\n')
+	}
+}
+
+func (p *printer) put(parts ...string) {
+	for _, s := range parts {
+		p.WriteString(s)
+	}
+}
+
+// escape writes text with no more entities than XML needs, as other tools do, so that their files compare well.
+func (p *printer) escape(text string, attribute bool) {
+	done := 0
+	for i, c := range text {
+		if c > '>' && c < '{' {
+			continue
+		}
+		other := entity(c)
+		if attribute {
+			other = cmp.Or(other, attributeEntity(c))
+		}
+		if c == '{' && !p.document {
+			other = "&#123;"
+		}
+		if other != "" {
+			p.put(text[done:i], other)
+			done = i + utf8.RuneLen(c)
+		}
+	}
+	p.WriteString(text[done:])
+}
+
+func entity(c rune) string {
+	switch {
+	case c == '&':
+		return "&amp;"
+	case c == '<':
+		return "&lt;"
+	case c == '>':
+		return "&gt;"
+	case c == '\r':
+		return "&#xD;"
+	case c < ' ' && c != '\t' && c != '\n', c == 0xFFFE, c == 0xFFFF:
+		return "\uFFFD" // XML cannot hold it
+	}
+	return ""
+}
+
+func attributeEntity(c rune) string {
+	switch c {
+	case '"':
+		return "&quot;"
+	case '\t':
+		return "&#x9;"
+	case '\n':
+		return "&#xA;"
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ func (r *importer) component(c *swc.Component, n *node) {
 		})
 		return
 	}
+	if !c.CanBehave() {
+		return
+	}
 	if symbol := n.Child("SYMBOL-PROPS", "SYMBOL").String(); symbol != "" {
 		c.Symbol = n.Take("SYMBOL-PROPS", "SYMBOL").String()
 		n.Child("SYMBOL-PROPS").TakeIf("SHORT-NAME", symbol)
@@ -30,8 +34,7 @@ func (r *importer) component(c *swc.Component, n *node) {
 	if b := n.Take("INTERNAL-BEHAVIORS", "SWC-INTERNAL-BEHAVIOR"); b != nil {
 		name := b.Take("SHORT-NAME").String()
 		behavior{r, c, c.Path() + "/" + name, map[string]string{}}.read(b)
-		// Its UUID is kept by its name, which must then not follow a rename.
-		if name != c.BehaviorName() || !c.HasBehavior() || b.Attr("UUID") != "" {
+		if name != c.BehaviorName() || !c.HasBehavior() {
 			c.Behavior = name
 		}
 	}
@@ -46,25 +49,23 @@ func (r *importer) mappingSets(c *swc.Component, n *node) {
 	}
 }
 
-// implementation gives an imported component the first one that is meant for it.
-func (r *importer) implementation(folder string, n *node, imported map[swc.Definition]bool) {
-	ref := n.Child("BEHAVIOR-REF")
-	c, _ := r.byPath[path.Dir(ref.String())].(*swc.Component)
-	if c == nil || !imported[c] || !c.HasBehavior() || path.Base(ref.Text) != c.BehaviorName() {
-		return
-	}
-	delete(imported, c)
-	ref.Take()
+func implementation(c *swc.Component, folder string, n *node) {
+	n.Take().Take("BEHAVIOR-REF")
 	usual := c.Implemented()
+	languages := swc.Vocabulary{{Tag: "C"}, {Word: "CPP", Tag: "CPP"}, {Word: "JAVA", Tag: "JAVA"}}
 	i := swc.Implementation{
-		Name: unless(n.Take().Take("SHORT-NAME").String(), usual.Name), Package: unless(folder, usual.Package), UUID: n.TakeAttr("UUID"),
-		Language: word(n, "PROGRAMMING-LANGUAGE", swc.Vocabulary{{Tag: "C"}, {Word: "CPP", Tag: "CPP"}, {Word: "JAVA", Tag: "JAVA"}}),
-		Version:  n.Take("SW-VERSION").String(), Vendor: natural(n, "VENDOR-ID"),
+		Name:     unless(n.Take("SHORT-NAME").String(), usual.Name),
+		Package:  unless(folder, usual.Package),
+		UUID:     n.TakeAttr("UUID"),
+		Language: word(n, "PROGRAMMING-LANGUAGE", languages),
+		Version:  n.Take("SW-VERSION").String(),
+		Vendor:   natural(n, "VENDOR-ID"),
 	}
-	if code := n.Child("CODE-DESCRIPTORS"); code != nil && arxml.Differ(code, writer.Implementation(c).Child("CODE-DESCRIPTORS")) == "" {
-		discard(code)
+	code := n.Child("CODE-DESCRIPTORS")
+	if code != nil && arxml.Equal(code, writer.Implementation(c).Child("CODE-DESCRIPTORS")) {
+		code.Walk(func(n *node) { n.Take() })
 	}
-	if i != (swc.Implementation{}) {
+	if !reflect.ValueOf(i).IsZero() {
 		c.Implementation = &i
 	}
 }

@@ -273,9 +273,9 @@ func (r *importer) mappingSet(s *swc.MappingSet, n *node) {
 		}
 	}
 	pairs("DATA-TYPE-MAPS", "APPLICATION-DATA-TYPE-REF", swc.KindApplication, func(key, implementation string) {
-		s.Types = append(s.Types, swc.TypeMap{Application: key, Implementation: implementation})
+		s.Types = append(s.Types, &swc.TypeMap{Application: key, Implementation: implementation})
 	})
 	pairs("MODE-REQUEST-TYPE-MAPS", "MODE-GROUP-REF", swc.KindModeGroup, func(key, implementation string) {
-		s.Modes = append(s.Modes, swc.ModeMap{Group: key, Implementation: implementation})
+		s.Modes = append(s.Modes, &swc.ModeMap{Group: key, Implementation: implementation})
 	})
 }

@@ -1,11 +1,10 @@
 // Package importer works out what ARXML files add to a model.
 //
-// It takes from each tree what the contract can hold. What it leaves is
-// reported, and what is referred to but missing becomes an external.
+// It takes from each tree what the contract can hold, and keeps the rest beside
+// that. What is referred to but missing becomes an external.
 package importer
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -17,23 +16,11 @@ import (
 
 type node = arxml.Node
 
-// A File is a parsed ARXML file.
-type File struct {
-	Name string
-	Root *arxml.Node
-}
-
-// An entry is an element in the files.
-type entry struct {
-	def  swc.Definition
-	node *node
-	file string
-	old  swc.Definition // what the model has at the same path
-}
-
 type importer struct {
+	Options
 	old     *swc.Model
 	model   *swc.Model // as it would be with everything imported
+	sources []*source
 	entries []*entry
 	byPath  map[string]swc.Definition
 	names   map[string]bool // in use, as space/name in lower case
@@ -42,13 +29,32 @@ type importer struct {
 	// copies are of the model's externals, which reading may add to.
 	copies           []Replacement
 	clashes, repeats []Conflict
+	skipped          inventory
+	links            *linker
 }
 
-// Import reads the files against a model, which it does not change.
-func Import(old *swc.Model, files []File) *Plan {
-	r := &importer{old: old, model: &swc.Model{}, byPath: map[string]swc.Definition{}, names: map[string]bool{}}
-	implementations := r.collect(files)
+// Import reads the files against a model, which it does not change. It uses up their trees.
+func Import(old *swc.Model, files []File, options Options) (*Plan, error) {
+	r := &importer{
+		Options: options,
+		old:     old,
+		model:   &swc.Model{},
+		byPath:  map[string]swc.Definition{},
+		names:   map[string]bool{},
+		skipped: inventory{},
+	}
+	roots := make([]*node, len(files))
+	for i, f := range files {
+		roots[i], r.sources = f.Root, append(r.sources, &source{File: f})
+	}
+	arxml.MakeAbsolute(roots)
+	r.collect()
+	r.pairImplementations()
+	if r.SkipOther {
+		r.skipOther()
+	}
 	r.identify()
+	r.nameFiles()
 	// Connectors need the ports of components that come later.
 	for _, e := range r.entries {
 		r.read(e)
@@ -61,85 +67,32 @@ func Import(old *swc.Model, files []File) *Plan {
 			r.system(d, e.node)
 		}
 	}
-	imported := map[swc.Definition]bool{}
-	for _, e := range r.entries {
-		imported[e.def] = true
-	}
-	for _, n := range implementations {
-		r.implementation(n.def.Head().Folder(), n.node, imported)
-	}
 	for _, e := range r.entries {
 		r.model.Inits(e.def, func(_ string, v *swc.Value, f swc.Form) { r.simplify(v, f) })
-		keepUUIDs(e)
 	}
-	return r.plan(files)
+	if err := r.keep(); err != nil {
+		return nil, err
+	}
+	return r.plan(), nil
 }
 
-// collect finds the elements, and returns the implementations among them.
-func (r *importer) collect(files []File) (implementations []*entry) {
-	seen := map[string]*entry{}
-	add := func(list *[]*entry, d swc.Definition, at string, n *node, file string) {
-		head := d.Head()
-		head.Package, head.ShortName = strings.TrimSuffix(path.Dir(at), "/"), path.Base(at)
-		first := seen[at]
-		switch {
-		case first == nil:
-			seen[at] = &entry{def: d, node: n, file: file}
-			*list = append(*list, seen[at])
-		case head.Kind == swc.KindPackage:
-			if n.Attr("UUID") == first.node.Attr("UUID") {
-				n.TakeAttr("UUID")
-			}
-		default:
-			if why := arxml.Differ(first.node, n); why != "" {
-				r.repeats = append(r.repeats, Conflict{Path: at, Between: first.file + " and " + file, Difference: why})
-			}
-			if n.Take().Children = nil; n.Attr("UUID") == first.node.Attr("UUID") {
-				discard(n)
-			}
+func (r *importer) skipOther() {
+	r.entries = slices.DeleteFunc(r.entries, func(e *entry) bool {
+		if e.def.Head().Kind != swc.KindOther {
+			return false
 		}
-	}
-	for _, f := range files {
-		f.Root.Packages(func(folder string, pkg *node) {
-			if pkg.Attr("UUID") != "" && validPath(folder) {
-				add(&r.entries, swc.New(swc.KindPackage), folder, pkg, f.Name)
-			}
-			for _, n := range pkg.Take("ELEMENTS").All() {
-				at, d := folder+"/"+n.Name(), swc.ForTag(n.Tag)
-				switch {
-				case n.Child("ADMIN-DATA", "SDGS", "SDG").Attr("GID") == swc.PlaceholderMark:
-					discard(n)
-				case !validPath(at):
-				case n.Tag == "SWC-IMPLEMENTATION":
-					add(&implementations, swc.New(swc.KindComponent), at, n, f.Name)
-				case d != nil:
-					add(&r.entries, d, at, n, f.Name)
-				}
-			}
-		})
-	}
-	slices.SortFunc(r.entries, func(a, b *entry) int { return compare(a.def, b.def) })
-	return implementations
-}
-
-func compare(a, b swc.Definition) int {
-	x, y := a.Head(), b.Head()
-	return cmp.Or(x.Kind.Rank()-y.Kind.Rank(), cmp.Compare(x.Folder(), y.Folder()), cmp.Compare(x.Short(), y.Short()))
-}
-
-// discard accounts for a node that says nothing new.
-func discard(n *node) { n.Take().Children, n.Attrs = nil, nil }
-
-func validPath(at string) bool {
-	names := strings.Split(at, "/")
-	return len(names) > 1 && names[0] == "" && !slices.ContainsFunc(names[1:], func(name string) bool { return !swc.IsIdentifier(name) })
+		e.listUnmodelled(r.skipped)
+		return true
+	})
 }
 
 // identify gives each element its name in the model. One at a path that the
 // model has keeps the name that it has there.
 func (r *importer) identify() {
 	for _, d := range r.old.All {
-		r.byPath[d.Head().Path()] = d
+		if d.Head().Kind.InPackage() {
+			r.byPath[d.Head().Path()] = d
+		}
 		r.names[nameKey(d.Head().Kind, d.Head().Name)] = true
 	}
 	replaced := map[swc.Definition]bool{}
@@ -150,7 +103,8 @@ func (r *importer) identify() {
 			e.old, replaced[old] = old, true
 			head.Name = old.Head().Name
 		} else if old != nil {
-			r.clashes = append(r.clashes, Conflict{Path: at, Between: old.Head().Address() + " and " + e.file, Difference: "they are of different kinds"})
+			between := old.Head().Address() + " and " + e.file()
+			r.clashes = append(r.clashes, Conflict{Path: at, Between: between, Difference: "they are of different kinds"})
 		}
 		r.enter(e.def)
 	}
@@ -158,7 +112,7 @@ func (r *importer) identify() {
 		if replaced[d] {
 			continue
 		}
-		if at := d.Head().Path(); d.Head().External && r.byPath[at] == d {
+		if at := d.Head().Path(); d.Head().Elsewhere() && r.byPath[at] == d {
 			r.byPath[at] = clone(d)
 			r.copies = append(r.copies, Replacement{Old: d, New: r.byPath[at]})
 			d = r.byPath[at]
@@ -190,11 +144,7 @@ func nameKey(kind swc.Kind, name string) string {
 func (r *importer) enter(d swc.Definition) {
 	head := d.Head()
 	packages := strings.Split(head.Package, "/")[1:]
-	first := head.ShortName
-	if head.Kind == swc.KindPackage { // their short names repeat all the time
-		first = strings.Join(append(packages, first), "_")
-	}
-	for i, name := 0, first; head.Name == ""; i++ {
+	for i, name := 0, head.ShortName; head.Name == ""; i++ {
 		if !r.names[nameKey(head.Kind, name)] {
 			head.Name = name
 		} else if i < len(packages) {
@@ -219,8 +169,7 @@ func unless[T comparable](value, usual T) (kept T) {
 
 func (r *importer) read(e *entry) {
 	head, n := e.def.Head(), e.node
-	if head.Kind == swc.KindPackage {
-		head.UUID = n.TakeAttr("UUID")
+	if head.Kind == swc.KindOther {
 		return
 	}
 	m, ok := member(n), true
@@ -248,28 +197,14 @@ func (r *importer) read(e *entry) {
 		r.portInterface(d, n)
 	case *swc.Component:
 		r.component(d, n)
+		if i := e.implementation; i != nil {
+			implementation(d, i.def.Head().Folder(), i.node)
+		}
 	}
 	if !ok {
-		// Half of a definition would mislead, so all of it stays where it is.
+		// Half of a definition would mislead, so all of it is kept verbatim.
 		n.Leave()
 		head.External, head.Description, head.UUID = true, "", ""
-	}
-}
-
-// keepUUIDs saves those that no member has taken.
-func keepUUIDs(e *entry) {
-	if e.def.Head().Kind == swc.KindPackage || e.def.Head().External {
-		return
-	}
-	uuids := map[string]string{}
-	e.node.Members(func(path string, m *node) bool {
-		if m.Taken() && m.AttrLeft("UUID") {
-			uuids[path] = m.TakeAttr("UUID")
-		}
-		return m.Taken()
-	})
-	if len(uuids) > 0 {
-		e.def.Head().UUIDs = uuids
 	}
 }
 
@@ -287,7 +222,7 @@ func (r *importer) target(n *node, tag string, kinds ...swc.Kind) swc.Definition
 
 func (r *importer) at(at, dest string, kinds ...swc.Kind) swc.Definition {
 	d, known := r.byPath[at]
-	if !known && validPath(at) && strings.Count(at, "/") > 1 {
+	if !known && validPath(at) {
 		d = swc.ForTag(dest)
 	}
 	if d == nil || !slices.Contains(kinds, d.Head().Kind) {

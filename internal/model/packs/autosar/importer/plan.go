@@ -13,20 +13,31 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
 )
 
+// Options say how to import.
+type Options struct {
+	// KeepOld lets the model's own definition stand where the files have another.
+	KeepOld bool
+	// SkipOther leaves out the elements that the pack does not model.
+	SkipOther bool
+}
+
 // A Plan is what an import would do.
 type Plan struct {
-	// Create holds the new elements and externals.
+	// Create holds the new elements, files and externals.
 	Create []swc.Definition
-	// Define holds the externals that the files define, or say more about.
+	// Define holds the externals that the files define or say more about, and new versions of files.
 	Define []Replacement
 	// Differ holds the elements that the model and the files define differently.
 	Differ []Replacement
-	// Repeats are paths that the files define in two ways. The first is read.
+	// Repeats are paths that the files define in two ways. The first is read, and the other stays in its file.
 	Repeats []Conflict
 	// Clashes are paths at which the model has another kind of element.
 	Clashes []Conflict
 	Reused  int
-	Skipped []Skipped
+	// Unmodelled is what the model keeps without knowing its meaning, and Skipped what it does not keep.
+	Unmodelled, Skipped []Content
+	// Link returns the text for a kept reference to something in the new model, or "".
+	Link func(path string) string
 }
 
 // A Replacement is a new definition for something in the model.
@@ -42,73 +53,90 @@ type Conflict struct {
 	Difference string `json:"difference"`
 }
 
-// Skipped is one sort of content that the model does not hold.
-type Skipped struct {
+// Content is one sort of what the files hold.
+type Content struct {
 	What  string   `json:"what"` // PARENT/TAG, or TAG/@ATTRIBUTE
 	Count int      `json:"count"`
-	At    []string `json:"at"` // file:line, and the short name if there is one
+	At    []string `json:"at,omitempty"` // file:line, and the short name if there is one
 }
 
-func (r *importer) plan(files []File) *Plan {
-	p := &Plan{Repeats: r.repeats, Clashes: r.clashes}
+// An inventory counts content by what it is.
+type inventory map[string]Content
+
+func (all inventory) add(what, file string, at *node) {
+	place := strings.TrimSpace(fmt.Sprintf("%s:%d %s", file, at.Line, at.Name()))
+	all[what] = Content{what, all[what].Count + 1, append(all[what].At, place)}
+}
+
+// list has the most frequent first.
+func (all inventory) list() []Content {
+	return slices.SortedFunc(maps.Values(all), func(a, b Content) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.What, b.What))
+	})
+}
+
+func (r *importer) plan() *Plan {
+	p := &Plan{Repeats: r.repeats, Clashes: r.clashes, Skipped: r.skipped.list(), Link: r.links.link}
 	before, after := writer.New(r.old), writer.New(r.model)
-	var unread, packages []swc.Definition
-	folders := map[string]bool{}
+	unmodelled := inventory{}
 	for _, e := range r.entries {
-		head := e.def.Head()
 		switch {
-		case head.External || head.Kind == swc.KindPackage:
-			if e.old == nil && head.External {
-				unread = append(unread, e.def)
-			} else if e.old == nil {
-				packages = append(packages, e.def)
-			}
-			continue
 		case e.old == nil:
 			p.Create = append(p.Create, e.def)
-			after.Element(e.def) // to learn which externals are still needed
-		case e.old.Head().External:
+		case e.old.Head().Elsewhere():
 			p.Define = append(p.Define, Replacement{Old: e.old, New: e.def})
-			after.Element(e.def)
 		default:
-			if why := differ(before, after, e); why != "" {
-				p.Differ = append(p.Differ, Replacement{e.old, e.def, Conflict{head.Path(), e.old.Head().Address() + " and " + e.file, why}})
-			} else {
+			why := differ(before, after, e)
+			if why == "" {
 				p.Reused++
+				continue
+			}
+			between := e.old.Head().Address() + " and " + e.file()
+			p.Differ = append(p.Differ, Replacement{e.old, e.def, Conflict{e.def.Head().Path(), between, why}})
+			if r.KeepOld {
+				continue
 			}
 		}
-		addFolders(folders, e.def)
+		if e.def.Head().Verbatim == "" {
+			after.Modelled(e.def) // to learn which externals are needed
+		}
+		for _, part := range e.withImplementation() {
+			part.in.needed = part.in.needed || e.def.Head().Source != nil
+		}
+		e.listUnmodelled(unmodelled)
 	}
 	used := map[swc.Definition]bool{}
 	for _, d := range after.Used {
 		used[d] = true
 	}
-	for _, d := range slices.Concat(r.externals, unread) {
-		if used[d] {
-			p.Create = append(p.Create, d)
-			addFolders(folders, d)
-		}
-	}
-	for _, d := range packages {
-		if folders[d.Head().Path()] {
-			p.Create = append(p.Create, d)
-		}
-	}
+	p.Create = append(p.Create, slices.DeleteFunc(r.externals, func(d swc.Definition) bool { return !used[d] })...)
 	slices.SortFunc(p.Create, compare)
-	p.Define, p.Skipped = append(p.Define, r.enriched()...), skipped(files, folders)
+	r.planFiles(p)
+	p.Define, p.Unmodelled = append(p.Define, r.enriched()...), unmodelled.list()
 	return p
 }
 
-// addFolders notes the packages that a definition is in.
-func addFolders(folders map[string]bool, d swc.Definition) {
-	paths := []string{d.Head().Folder()}
-	if c, ok := d.(*swc.Component); ok {
-		paths = append(paths, c.Implemented().Package)
-	}
-	for _, at := range paths {
-		for ; at != "" && !folders[at]; at = at[:max(0, strings.LastIndexByte(at, '/'))] {
-			folders[at] = true
+// planFiles adds those that hold something new. A file whose elements the model has already is not kept.
+func (r *importer) planFiles(p *Plan) {
+	for _, s := range r.sources {
+		switch {
+		case !s.needed && (s.elements > 0 || s.standIns):
+		case s.old == nil:
+			p.Create = append(p.Create, s.def)
+		case s.old.Head().Verbatim != s.def.Verbatim:
+			p.Define = append(p.Define, Replacement{Old: s.old, New: s.def})
 		}
+	}
+}
+
+func (e *entry) listUnmodelled(all inventory) {
+	if !e.node.Taken() {
+		all.add("ELEMENTS/"+e.node.Tag, e.file(), e.node)
+		return
+	}
+	e.node.Left(func(what string, at *node) { all.add(what, e.file(), at) })
+	if e.implementation != nil {
+		e.implementation.listUnmodelled(all)
 	}
 }
 
@@ -122,28 +150,16 @@ func (r *importer) enriched() (list []Replacement) {
 	return list
 }
 
-// differ compares two definitions by the ARXML that they give.
+// differ compares two definitions by the ARXML that they give. Files that lack an implementation say nothing of it.
 func differ(before, after *writer.Writer, e *entry) string {
-	why := arxml.Differ(before.Element(e.old), after.Element(e.def))
-	if c, ok := e.def.(*swc.Component); ok && why == "" && c.Implementation != nil {
-		why = arxml.Differ(writer.Implementation(e.old.(*swc.Component)), writer.Implementation(c))
+	old := before.Content(e.old)
+	for i, now := range after.Content(e.def) {
+		if i == len(old) {
+			return "only one has " + now.Node.Tag
+		}
+		if why := arxml.Differ(old[i].Node, now.Node); why != "" {
+			return why
+		}
 	}
-	return why
-}
-
-// skipped lists what is left in the files, and the empty packages that are not among the folders.
-func skipped(files []File, folders map[string]bool) []Skipped {
-	sorts := map[string]Skipped{}
-	for _, f := range files {
-		f.Root.Packages(func(path string, pkg *arxml.Node) {
-			if !folders[path] && pkg.Child("ELEMENTS").All() == nil && pkg.Child("AR-PACKAGES").All() == nil {
-				pkg.Leave()
-			}
-		})
-		f.Root.Left(func(what string, at *arxml.Node) {
-			place := strings.TrimSpace(fmt.Sprintf("%s:%d %s", f.Name, at.Line, at.Name()))
-			sorts[what] = Skipped{what, sorts[what].Count + 1, append(sorts[what].At, place)}
-		})
-	}
-	return slices.SortedFunc(maps.Values(sorts), func(a, b Skipped) int { return cmp.Compare(a.What, b.What) })
+	return ""
 }

@@ -74,10 +74,7 @@ func (r *importer) system(s *swc.System, n *node) {
 					continue
 				}
 				iref.Take()
-				// Its UUID is kept by its name, which must then not follow a rename.
-				if name := mapping.Take().Take("SHORT-NAME").String(); name != m.Short() || mapping.Attr("UUID") != "" {
-					m.Name = name
-				}
+				m.Name = unless(mapping.Take().Take("SHORT-NAME").String(), m.Short())
 				if s.Mappings == nil {
 					s.MappingName = unless(group.Name(), s.MappingShort())
 				}

@@ -19,7 +19,7 @@ func (p *page) overview() {
 	for _, c := range sorted[*swc.Component](p.Model, swc.KindComposition) {
 		p.composition(c)
 	}
-	externals := slices.DeleteFunc(slices.Clone(p.All), func(d swc.Definition) bool { return !d.Head().External })
+	externals := slices.DeleteFunc(slices.Clone(p.All), func(d swc.Definition) bool { return !d.Head().Elsewhere() })
 	if len(externals) > 0 {
 		p.paragraph("## Defined elsewhere")
 	}

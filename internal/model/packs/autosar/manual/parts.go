@@ -90,7 +90,7 @@ func (p *page) types() {
 	}
 	for _, s := range sorted[*swc.MappingSet](p.Model, swc.KindMappingSet) {
 		p.section(s, "A mapping set")
-		table(p, "Application type|Implementation type", s.Types, func(m swc.TypeMap) []string { return []string{p.text(m.Application), p.text(m.Implementation)} })
+		table(p, "Application type|Implementation type", s.Types, func(m *swc.TypeMap) []string { return []string{p.text(m.Application), p.text(m.Implementation)} })
 	}
 	constants := sorted[*swc.Constant](p.Model, swc.KindConstant)
 	if len(constants) > 0 {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"strconv"
@@ -62,7 +61,7 @@ func (c *checker) paths() {
 	}
 	for _, c.in = range c.All {
 		e := c.in.Head()
-		if e.Kind == swc.KindPackage {
+		if !e.Kind.InPackage() {
 			continue
 		}
 		if first := c.Get(e.Kind, e.Name); first != nil && first != c.in {
@@ -73,7 +72,7 @@ func (c *checker) paths() {
 			c.name(nil, "", e.Name)
 		}
 		enter(e.Folder(), e.Short(), e.Address())
-		if component, ok := c.in.(*swc.Component); ok && component.HasBehavior() && swc.IsIdentifier(e.Short()) {
+		if component, ok := c.in.(*swc.Component); ok && component.HasImplementation() && swc.IsIdentifier(e.Short()) {
 			i := component.Implemented()
 			enter(i.Package, i.Name, "the implementation of "+e.Address())
 		}
@@ -152,7 +151,7 @@ func (c *checker) partNames(at string, s swc.Shape) {
 		c.partNames(at+"/fields/"+f.Name, f.Shape)
 	}
 	if s.Array != nil {
-		c.name(nil, at+"/array", cmp.Or(s.Array.Name, swc.ArrayElement))
+		c.name(nil, at+"/array", s.Array.Short())
 		c.partNames(at+"/array", s.Array.Shape)
 	}
 }

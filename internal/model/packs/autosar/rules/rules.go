@@ -38,6 +38,9 @@ func Names(d swc.Definition) []*Fault {
 	if !d.Head().External {
 		c.names()
 	}
+	if d.Head().Source != nil && d.Head().Verbatim == "" {
+		c.keptNames()
+	}
 	return c.faults
 }
 

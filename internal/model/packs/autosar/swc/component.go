@@ -3,6 +3,8 @@ package swc
 import (
 	"cmp"
 	"strings"
+
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 )
 
 // A ModeGroup is a set of modes, of which one is active.
@@ -101,9 +103,17 @@ type Component struct {
 	Connectors     []*Connector    `json:"connectors,omitzero"`
 }
 
+// CanBehave reports whether the component is of a sort that may have a behavior.
+func (c *Component) CanBehave() bool { return c.Kind == KindComponent && c.Type != Parameter }
+
+// HasImplementation reports whether the ARXML describes the component's code. None is made up for an imported one.
+func (c *Component) HasImplementation() bool {
+	return c.HasBehavior() && (c.Source == nil || c.Implementation != nil)
+}
+
 // HasBehavior reports whether the component is more than its ports.
 func (c *Component) HasBehavior() bool {
-	return c.Kind == KindComponent && c.Type != Parameter && (c.Behavior != "" || c.Multiple || c.Implementation != nil ||
+	return c.CanBehave() && (c.Behavior != "" || c.Multiple || c.Implementation != nil ||
 		len(c.Runnables)+len(c.Variables)+len(c.Parameters)+len(c.ExclusiveAreas)+len(c.MappingSets) > 0)
 }
 
@@ -112,12 +122,14 @@ func (c *Component) BehaviorName() string { return cmp.Or(c.Behavior, c.Short()+
 
 // An Implementation describes a component's code. Every field has a default.
 type Implementation struct {
-	Name     string `json:"name,omitzero"`
-	Package  string `json:"package,omitzero"`
-	UUID     string `json:"uuid,omitzero"`
-	Language string `json:"language,omitzero"`
-	Version  string `json:"version,omitzero"`
-	Vendor   Number `json:"vendor,omitzero"`
+	Name     string      `json:"name,omitzero"`
+	Package  string      `json:"package,omitzero"`
+	UUID     string      `json:"uuid,omitzero"`
+	Language string      `json:"language,omitzero"`
+	Version  string      `json:"version,omitzero"`
+	Vendor   Number      `json:"vendor,omitzero"`
+	Source   []Source    `json:"source,omitzero"`
+	Kept     arxml.Edits `json:"kept,omitzero"`
 }
 
 // Implemented returns the component's implementation, with its name and package.
@@ -165,6 +177,7 @@ type ComSpec struct {
 	EnableUpdate  bool   `json:"enableUpdate,omitzero"`
 	NeverReceived bool   `json:"neverReceived,omitzero"`
 	EndToEnd      bool   `json:"endToEnd,omitzero"`
+	Sides
 }
 
 // Key returns the name.
@@ -175,6 +188,7 @@ type ModeSpec struct {
 	QueueLength  Number `json:"queueLength,omitzero"`
 	Enhanced     bool   `json:"enhanced,omitzero"`
 	Asynchronous bool   `json:"asynchronous,omitzero"`
+	Sides
 }
 
 // An Instance is a use of a component in a composition.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 )
 
 // A BaseType is a machine representation.
@@ -83,13 +85,14 @@ type CompuMethod struct {
 
 // A Literal is a row of a text table.
 type Literal struct {
-	Name   string `json:"name"`
-	Value  Number `json:"value"`
-	Max    Number `json:"max,omitzero"`
-	Mask   Number `json:"mask,omitzero"`
-	Text   string `json:"text,omitzero"` // where it is not the name
-	Label  string `json:"label,omitzero"`
-	Symbol string `json:"symbol,omitzero"`
+	Name   string      `json:"name"`
+	Value  Number      `json:"value"`
+	Max    Number      `json:"max,omitzero"`
+	Mask   Number      `json:"mask,omitzero"`
+	Text   string      `json:"text,omitzero"` // where it is not the name
+	Label  string      `json:"label,omitzero"`
+	Symbol string      `json:"symbol,omitzero"`
+	Kept   arxml.Edits `json:"kept,omitzero"`
 }
 
 // Range returns the raw values that the literal stands for.
@@ -195,6 +198,9 @@ type Field struct {
 	Variable bool `json:"variable,omitzero"`
 }
 
+// Short returns the field's name in ARXML.
+func (f *Field) Short() string { return cmp.Or(f.Name, ArrayElement) }
+
 // A Form is a shape with its aliases followed.
 type Form struct {
 	Shape
@@ -266,20 +272,22 @@ type Constant struct {
 // A MappingSet says how application types and modes are implemented.
 type MappingSet struct {
 	Element
-	Types []TypeMap `json:"types,omitzero"`
-	Modes []ModeMap `json:"modes,omitzero"`
+	Types []*TypeMap `json:"types,omitzero"`
+	Modes []*ModeMap `json:"modes,omitzero"`
 }
 
 // A TypeMap pairs an application type with an implementation type.
 type TypeMap struct {
-	Application    string `json:"application"`
-	Implementation string `json:"implementation"`
+	Application    string      `json:"application"`
+	Implementation string      `json:"implementation"`
+	Kept           arxml.Edits `json:"kept,omitzero"`
 }
 
 // A ModeMap pairs a mode group with an implementation type.
 type ModeMap struct {
-	Group          string `json:"group"`
-	Implementation string `json:"implementation"`
+	Group          string      `json:"group"`
+	Implementation string      `json:"implementation"`
+	Kept           arxml.Edits `json:"kept,omitzero"`
 }
 
 // Step escapes a name for use in an address.

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 )
 
 // A Kind is a kind of element in the contract.
@@ -28,6 +30,8 @@ const (
 	KindECU            Kind = "ecu"
 	KindSystem         Kind = "system"
 	KindPackage        Kind = "package"
+	KindOther          Kind = "other"
+	KindFile           Kind = "file"
 )
 
 type kindInfo struct {
@@ -52,7 +56,9 @@ var kinds = []kindInfo{
 	{KindComposition, "COMPOSITION-SW-COMPONENT-TYPE", "/ComponentTypes", func() Definition { return &Component{} }},
 	{KindECU, "ECU-INSTANCE", "/EcuInstances", func() Definition { return &ECU{} }},
 	{KindSystem, "SYSTEM", "/Systems", func() Definition { return &System{} }},
+	{KindOther, "", "/Other", func() Definition { return &Other{} }},
 	{KindPackage, "", "", func() Definition { return &Package{} }},
+	{KindFile, "", "", func() Definition { return &File{} }},
 }
 
 // Rank orders kinds so that what is referred to comes first. It is negative
@@ -63,6 +69,9 @@ func (k Kind) Rank() int {
 
 // Package returns where elements of the kind go unless they say otherwise.
 func (k Kind) Package() string { return kinds[k.Rank()].pkg }
+
+// InPackage reports whether the kind's elements are elements of an ARXML package.
+func (k Kind) InPackage() bool { return k.Package() != "" }
 
 // Space returns the kind whose names k shares: a reference can mean either
 // sort of data type, and a component or a composition.
@@ -88,9 +97,10 @@ func New(kind Kind) Definition {
 
 // A Member is something with a name.
 type Member struct {
-	Name        string `json:"name,omitzero"`
-	Description string `json:"description,omitzero"`
-	UUID        string `json:"uuid,omitzero"`
+	Name        string      `json:"name,omitzero"`
+	Description string      `json:"description,omitzero"`
+	UUID        string      `json:"uuid,omitzero"`
+	Kept        arxml.Edits `json:"kept,omitzero"`
 }
 
 // Key returns the name.
@@ -136,7 +146,7 @@ type listID struct {
 // An Element is what every definition has.
 type Element struct {
 	Kind Kind `json:"-"`
-	// External marks an element that is defined elsewhere. Its members are unknown.
+	// External marks an element whose members are unknown. It is defined elsewhere, or only in Verbatim.
 	External bool `json:"-"`
 	Member
 	Package   string `json:"package,omitzero"`
@@ -144,6 +154,10 @@ type Element struct {
 	// UUIDs holds those of ARXML's parts that have no member here, by their
 	// path below the element.
 	UUIDs map[string]string `json:"uuids,omitzero"`
+	// Source says where an imported element was, and so where it is written.
+	Source []Source `json:"source,omitzero"`
+	// Verbatim is the whole ARXML of an element that the model cannot hold.
+	Verbatim string `json:"verbatim,omitzero"`
 }
 
 // A Definition is an element of any kind.
@@ -154,7 +168,7 @@ func (e *Element) Head() *Element { return e }
 
 // Address returns the element's address in the model.
 func (e *Element) Address() string {
-	if e.External {
+	if e.Elsewhere() {
 		return "external/" + string(e.Kind) + ":" + e.Name
 	}
 	return string(e.Kind) + "/" + e.Name

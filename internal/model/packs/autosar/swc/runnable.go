@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 )
 
 // A Runnable is a function of a component.
@@ -36,11 +38,12 @@ func (c *Component) SymbolOf(r *Runnable) string { return cmp.Or(r.Symbol, c.Sho
 
 // A Point gives an access its name and UUID in ARXML, and a call its timeout.
 type Point struct {
-	Access  string `json:"access"`
-	To      string `json:"to"`
-	Name    string `json:"name,omitzero"`
-	Timeout Number `json:"timeout,omitzero"`
-	UUID    string `json:"uuid,omitzero"`
+	Access  string      `json:"access"`
+	To      string      `json:"to"`
+	Name    string      `json:"name,omitzero"`
+	Timeout Number      `json:"timeout,omitzero"`
+	UUID    string      `json:"uuid,omitzero"`
+	Kept    arxml.Edits `json:"kept,omitzero"`
 }
 
 // Key returns the point's step in an address.
@@ -52,12 +55,12 @@ func (p Point) Short() string {
 }
 
 // Point returns the particulars of one of a runnable's accesses.
-func (m *Model) Point(r *Runnable, access, to string) Point {
-	p := Point{Access: access, To: to}
+func (m *Model) Point(r *Runnable, access, to string) *Point {
+	p := &Point{Access: access, To: to}
 	if len(r.Points) == 0 {
 		return p
 	}
-	return *cmp.Or(Lookup(m, r.Points, p.Key()), &p)
+	return cmp.Or(Lookup(m, r.Points, p.Key()), p)
 }
 
 // An Access is one way for a runnable to use a port.

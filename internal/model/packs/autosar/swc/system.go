@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 )
 
 // An ECU is a computer in the vehicle.
@@ -62,6 +64,7 @@ type Mapping struct {
 	ECU      string            `json:"ecu"`
 	Tasks    map[string]string `json:"tasks,omitzero"` // by runnable
 	Name     string            `json:"name,omitzero"`
+	Kept     arxml.Edits       `json:"kept,omitzero"`
 }
 
 // Short returns the mapping's name in ARXML. Mappings of one name are written as one.

@@ -84,6 +84,8 @@ func Tag(d Definition) string {
 		return InterfaceTags.Tag(d.(*Interface).Type)
 	case KindComponent:
 		return ComponentTags.Tag(d.(*Component).Type)
+	case KindOther:
+		return d.(*Other).Tag
 	default:
 		return kinds[e.Kind.Rank()].tag
 	}

@@ -30,9 +30,13 @@ func Implementation(c *swc.Component) *arxml.Node {
 	i := c.Implemented()
 	code := arxml.Named("CODE", "Source", arxml.New("ARTIFACT-DESCRIPTORS",
 		arxml.New("AUTOSAR-ENGINEERING-OBJECT", arxml.Leaf("SHORT-LABEL", "Source"), category("SWSRC"))))
-	return arxml.Named("SWC-IMPLEMENTATION", i.Name, arxml.New("CODE-DESCRIPTORS", code), arxml.Leaf("PROGRAMMING-LANGUAGE", cmp.Or(i.Language, "C")),
+	n := arxml.Named("SWC-IMPLEMENTATION", i.Name, arxml.New("CODE-DESCRIPTORS", code), arxml.Leaf("PROGRAMMING-LANGUAGE", cmp.Or(i.Language, "C")),
 		arxml.Leaf("SW-VERSION", i.Version), number("VENDOR-ID", i.Vendor),
 		arxml.Ref("BEHAVIOR-REF", "SWC-INTERNAL-BEHAVIOR", c.Path()+"/"+c.BehaviorName())).With("UUID", i.UUID)
+	if c.Implementation != nil {
+		n.Keeps(&c.Implementation.Kept)
+	}
+	return n
 }
 
 type behavior struct {
@@ -64,7 +68,7 @@ func (b behavior) write(sets *node) *node {
 	}
 	return arxml.Named("SWC-INTERNAL-BEHAVIOR", b.c.BehaviorName(),
 		parameters("constant"), sets,
-		list("EXCLUSIVE-AREAS", b.c.ExclusiveAreas, func(m *swc.Member) *node { return member("EXCLUSIVE-AREA", *m) }),
+		list("EXCLUSIVE-AREAS", b.c.ExclusiveAreas, func(m *swc.Member) *node { return member("EXCLUSIVE-AREA", m) }),
 		variables("static"), variables("perInstance"), arxml.List("EVENTS", events...), variables("explicit"),
 		arxml.Leaf("HANDLE-TERMINATION-AND-RESTART", "NO-SUPPORT"), variables("implicit"), parameters("perInstance"),
 		list("RUNNABLES", b.c.Runnables, b.runnable), parameters("shared"), flag("SUPPORTS-MULTIPLE-INSTANTIATION", b.c.Multiple))
@@ -76,7 +80,7 @@ func (b behavior) event(r *swc.Runnable, index int) *node {
 	if len(causes) == 0 {
 		return nil
 	}
-	n := member(swc.EventTags.Tag(causes[0].Field), swc.Member{Name: r.EventName(index), Description: e.Description, UUID: e.UUID},
+	n := memberNamed(swc.EventTags.Tag(causes[0].Field), r.EventName(index), &e.Member,
 		list("DISABLED-MODE-IREFS", e.DisabledIn, func(ref string) *node { return b.mode("DISABLED-MODE-IREF", ref) }),
 		arxml.Ref("START-ON-EVENT-REF", "RUNNABLE-ENTITY", b.path+"/"+r.Name))
 	switch cause := causes[0]; cause.Field {
@@ -138,7 +142,7 @@ func (b behavior) runnable(r *swc.Runnable) *node {
 				tag = cmp.Or(access.LocalTag, tag)
 			}
 			p := b.model.Point(r, access.Field, to)
-			n := b.point(r, access, p)
+			n := b.point(r, access, p).Keeps(&p.Kept)
 			if n.Name() != "" { // what has no name can have no UUID
 				n.With("UUID", p.UUID)
 			}
@@ -149,7 +153,7 @@ func (b behavior) runnable(r *swc.Runnable) *node {
 		return list(tag+"S", names, func(name string) *node { return arxml.Ref(tag, "EXCLUSIVE-AREA", b.path+"/"+name) })
 	}
 	of := func(tag string) *node { return arxml.List(tag, points[tag]...) }
-	return member("RUNNABLE-ENTITY", r.Member,
+	return member("RUNNABLE-ENTITY", &r.Member,
 		areas("CAN-ENTER-EXCLUSIVE-AREA-REF", r.Locks), number("MINIMUM-START-INTERVAL", cmp.Or(r.MinInterval, "0")),
 		areas("RUNS-INSIDE-EXCLUSIVE-AREA-REF", r.RunsIn), of("ASYNCHRONOUS-SERVER-CALL-RESULT-POINTS"), flag("CAN-BE-INVOKED-CONCURRENTLY", r.Concurrent),
 		of("DATA-READ-ACCESSS"), of("DATA-RECEIVE-POINT-BY-ARGUMENTS"), of("DATA-RECEIVE-POINT-BY-VALUES"), of("DATA-SEND-POINTS"), of("DATA-WRITE-ACCESSS"),
@@ -157,7 +161,7 @@ func (b behavior) runnable(r *swc.Runnable) *node {
 		arxml.Leaf("SYMBOL", b.c.SymbolOf(r)), of("WRITTEN-LOCAL-VARIABLES"))
 }
 
-func (b behavior) point(r *swc.Runnable, access swc.Access, p swc.Point) *node {
+func (b behavior) point(r *swc.Runnable, access swc.Access, p *swc.Point) *node {
 	data := func(kind string) *node {
 		if access.Local(p.To) {
 			return arxml.New("ACCESSED-"+kind, arxml.Ref("LOCAL-"+kind+"-REF", kind+"-DATA-PROTOTYPE", b.path+"/"+p.To))
@@ -183,7 +187,7 @@ func (b behavior) point(r *swc.Runnable, access swc.Access, p swc.Point) *node {
 	return arxml.Named("VARIABLE-ACCESS", p.Short(), data("VARIABLE"))
 }
 
-func (b behavior) modePoint(p swc.Point) *node {
+func (b behavior) modePoint(p *swc.Point) *node {
 	port := swc.Lookup(b.model, b.c.Ports, p.To)
 	i := b.model.InterfaceOf(port)
 	if i == nil {

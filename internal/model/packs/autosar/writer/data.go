@@ -34,7 +34,7 @@ func (w *Writer) compuMethod(c *swc.CompuMethod) []*node {
 		scales = append(scales, arxml.New("COMPU-SCALE",
 			arxml.Leaf("SHORT-LABEL", l.Label), arxml.Leaf("SYMBOL", l.Symbol), number("MASK", l.Mask),
 			limit("LOWER-LIMIT", l.Value, false), limit("UPPER-LIMIT", cmp.Or(l.Max, l.Value), false),
-			arxml.New("COMPU-CONST", arxml.Leaf("VT", l.Shown()))))
+			arxml.New("COMPU-CONST", arxml.Leaf("VT", l.Shown()))).Keeps(&l.Kept))
 	}
 	return []*node{category(c.Category()), w.ref("UNIT-REF", swc.KindUnit, c.Unit), arxml.List("COMPU-INTERNAL-TO-PHYS", arxml.List("COMPU-SCALES", scales...))}
 }
@@ -52,18 +52,12 @@ func (w *Writer) dataType(t *swc.DataType) []*node {
 		return []*node{category(t.ImplementationCategory()), props, w.subElements(t.Shape), arxml.Leaf("TYPE-EMITTER", t.Emitter)}
 	}
 	part := func(tag string, f *swc.Field) *node {
-		return member(tag, named(f), category(w.model.FormOf(f.Type).ApplicationCategory()), w.ref("TYPE-TREF", swc.KindApplication, f.Type))
+		return memberNamed(tag, f.Short(), &f.Member, category(w.model.FormOf(f.Type).ApplicationCategory()), w.ref("TYPE-TREF", swc.KindApplication, f.Type))
 	}
 	if t.Array != nil {
 		return []*node{category("ARRAY"), props, part("ELEMENT", t.Array).Add(sizeSemantics(t.Array), count("MAX-NUMBER-OF-ELEMENTS", t.Array.Length))}
 	}
 	return []*node{category(t.ApplicationCategory()), props, list("ELEMENTS", t.Fields, func(f *swc.Field) *node { return part("APPLICATION-RECORD-ELEMENT", f) })}
-}
-
-func named(f *swc.Field) swc.Member {
-	m := f.Member
-	m.Name = cmp.Or(m.Name, swc.ArrayElement)
-	return m
 }
 
 func sizeSemantics(f *swc.Field) *node {
@@ -79,7 +73,7 @@ func (w *Writer) subElements(s swc.Shape) *node {
 		parts = []*swc.Field{s.Array}
 	}
 	return list("SUB-ELEMENTS", parts, func(f *swc.Field) *node {
-		return member("IMPLEMENTATION-DATA-TYPE-ELEMENT", named(f), category(f.ImplementationCategory()),
+		return memberNamed("IMPLEMENTATION-DATA-TYPE-ELEMENT", f.Short(), &f.Member, category(f.ImplementationCategory()),
 			count("ARRAY-SIZE", f.Length), sizeSemantics(f), w.subElements(f.Shape), w.props(f.Shape, nil))
 	})
 }
@@ -140,11 +134,13 @@ func (w *Writer) specification(v *swc.Value, f swc.Form) *node {
 func (w *Writer) mappingSet(s *swc.MappingSet) []*node {
 	implementation := func(name string) *node { return w.ref("IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation, name) }
 	return []*node{
-		list("DATA-TYPE-MAPS", s.Types, func(t swc.TypeMap) *node {
-			return arxml.New("DATA-TYPE-MAP", w.ref("APPLICATION-DATA-TYPE-REF", swc.KindApplication, t.Application), implementation(t.Implementation))
+		list("DATA-TYPE-MAPS", s.Types, func(t *swc.TypeMap) *node {
+			application := w.ref("APPLICATION-DATA-TYPE-REF", swc.KindApplication, t.Application)
+			return arxml.New("DATA-TYPE-MAP", application, implementation(t.Implementation)).Keeps(&t.Kept)
 		}),
-		list("MODE-REQUEST-TYPE-MAPS", s.Modes, func(m swc.ModeMap) *node {
-			return arxml.New("MODE-REQUEST-TYPE-MAP", implementation(m.Implementation), w.ref("MODE-GROUP-REF", swc.KindModeGroup, m.Group))
+		list("MODE-REQUEST-TYPE-MAPS", s.Modes, func(m *swc.ModeMap) *node {
+			group := w.ref("MODE-GROUP-REF", swc.KindModeGroup, m.Group)
+			return arxml.New("MODE-REQUEST-TYPE-MAP", implementation(m.Implementation), group).Keeps(&m.Kept)
 		}),
 	}
 }

@@ -1,35 +1,70 @@
 package writer
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
+	"wicket.example/wicket/internal/model/packs/autosar/kept"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
-)
-
-// The releases of the schema that can be named.
-const (
-	R2211 = "00051"
-	R430  = "4.3.0"
 )
 
 // ExternalsFile holds stand-ins for a model's externals, so that every
 // reference resolves. Where the real definitions are at hand, it is left out.
 const ExternalsFile = "Externals.arxml"
 
-// Model returns a whole model as a few files, by name.
-func Model(m *swc.Model, release string) map[string][]byte {
-	w, roots := New(m), map[string]*arxml.Package{}
-	for _, d := range swc.Each[swc.Definition](m) {
-		name := fileOf(d.Head().Kind)
-		if roots[name] == nil && name != "" {
-			roots[name] = &arxml.Package{}
+// A document is a file that is being put together.
+type document struct {
+	name     string
+	root     *node
+	elements []placed
+}
+
+// A placed element is one with its package, and its place there if it was imported.
+type placed struct {
+	*node
+	folder []string
+	swc.Source
+}
+
+// An output is the documents of one build or export, by their name in lower case.
+type output struct {
+	*Writer
+	xsd       string // for new documents
+	documents map[string]*document
+}
+
+// Model returns a whole model as files, by name. An imported element goes back to its place in its file, and any
+// other into one of a few files of its kind. With no release, each file names the one that it came in.
+func Model(m *swc.Model, release string) (map[string][]byte, error) {
+	out := &output{New(m), cmp.Or(xsdOf(release), importedXSD(swc.Each[*swc.File](m))), map[string]*document{}}
+	imported := map[swc.Definition]*document{}
+	for _, f := range swc.Each[*swc.File](m) {
+		imported[f] = out.document(out.freeName(f.Location))
+		imported[f].root = cmp.Or(out.verbatim(f), imported[f].root)
+		if release != "" {
+			imported[f].root.NameSchema(out.xsd)
 		}
-		w.Add(roots[name], d)
 	}
-	return w.documents(roots, ExternalsFile, release)
+	for _, d := range m.All {
+		for _, e := range out.Elements(d) {
+			if len(e.Sources) == 0 {
+				out.document(fileOf(d.Head().Kind)).add(kept.Unite(e.Node), e.Folder, swc.Source{})
+			}
+			for i, source := range e.Sources {
+				doc := imported[m.Get(swc.KindFile, source.File)]
+				if doc == nil { // it is declared external
+					doc = out.document(fileOf(d.Head().Kind))
+				}
+				doc.add(kept.Part(e.Node, i+1), e.Folder, source)
+			}
+		}
+	}
+	return out.files(ExternalsFile)
 }
 
 func fileOf(kind swc.Kind) string {
@@ -38,58 +73,122 @@ func fileOf(kind swc.Kind) string {
 		return "Interfaces.arxml"
 	case swc.KindComponent, swc.KindComposition:
 		return "Components.arxml"
-	case swc.KindECU, swc.KindSystem:
+	case swc.KindECU, swc.KindSystem, swc.KindOther:
 		return "System.arxml"
-	case swc.KindPackage:
-		return ""
 	}
 	return "DataTypes.arxml"
 }
 
 // Export returns one file with a definition and all that it needs, and those
 // definitions. Mapping sets go whole: they are elements like any other.
-func Export(m *swc.Model, d swc.Definition, release string) (map[string][]byte, []swc.Definition) {
-	w, root := New(m), &arxml.Package{}
-	w.use(d)
-	for i := 0; i < len(w.Used); i++ {
-		if !w.Used[i].Head().External {
-			w.Add(root, w.Used[i])
+func Export(m *swc.Model, d swc.Definition, release string) (map[string][]byte, []swc.Definition, error) {
+	out := &output{Writer: New(m), documents: map[string]*document{}}
+	doc := &document{name: d.Head().Short() + ".arxml"}
+	var origins []*swc.File
+	out.use(d)
+	for i := 0; i < len(out.Used); i++ {
+		for _, e := range out.Elements(out.Used[i]) {
+			doc.add(kept.Unite(e.Node), e.Folder, swc.Source{})
+			for _, source := range e.Sources {
+				if f, ok := m.Get(swc.KindFile, source.File).(*swc.File); ok && !slices.Contains(origins, f) {
+					origins = append(origins, f)
+				}
+			}
 		}
 	}
-	return w.documents(map[string]*arxml.Package{d.Head().Short() + ".arxml": root}, d.Head().Short()+"."+ExternalsFile, release), w.Used
+	out.xsd = cmp.Or(xsdOf(release), importedXSD(origins))
+	doc.root = arxml.NewDocument(out.xsd)
+	out.documents[strings.ToLower(doc.name)] = doc
+	files, err := out.files(d.Head().Short() + "." + ExternalsFile)
+	return files, out.Used, err
 }
 
-func (w *Writer) documents(roots map[string]*arxml.Package, externalsFile, release string) map[string][]byte {
-	externals := &arxml.Package{}
-	for _, d := range w.Used {
-		if d.Head().External {
-			externals.At(d.Head().Folder()).Add(w.placeholder(d))
-			roots[externalsFile] = externals
+func (o *output) document(name string) *document {
+	key := strings.ToLower(name)
+	if o.documents[key] == nil {
+		o.documents[key] = &document{name: name, root: arxml.NewDocument(o.xsd)}
+	}
+	return o.documents[key]
+}
+
+// freeName numbers a file's name if a document has it already.
+func (o *output) freeName(name string) string {
+	free := name
+	for i := 2; o.documents[strings.ToLower(free)] != nil; i++ {
+		free = fmt.Sprintf("%s_%d.arxml", strings.TrimSuffix(name, ".arxml"), i)
+	}
+	return free
+}
+
+func (d *document) add(element *node, folder string, source swc.Source) {
+	d.elements = append(d.elements, placed{element, strings.Split(strings.Trim(folder, "/"), "/"), source})
+}
+
+func (o *output) files(externalsFile string) (map[string][]byte, error) {
+	externalsFile = o.freeName(externalsFile)
+	for _, d := range o.Used {
+		if d.Head().Elsewhere() {
+			o.document(externalsFile).add(o.placeholder(d), d.Head().Folder(), swc.Source{})
 		}
 	}
 	uuids := map[string]string{}
-	for _, p := range swc.Each[*swc.Package](w.model) {
+	for _, p := range swc.Each[*swc.Package](o.model) {
 		uuids[p.Path()] = p.UUID
 	}
-	xsd := "AUTOSAR_00051.xsd"
-	if release == R430 {
-		xsd = "AUTOSAR_4-3-0.xsd"
+	documents := slices.SortedFunc(maps.Values(o.documents), func(a, b *document) int { return cmp.Compare(a.name, b.name) })
+	roots := each(documents, func(d *document) *node { return d.fill(uuids) })
+	if o.Err != nil {
+		return nil, o.Err
 	}
-	var (
-		files = map[string][]byte{}
-		mu    sync.Mutex
-		all   sync.WaitGroup
-	)
-	for name, root := range roots {
-		all.Go(func() {
-			text := root.Document(xsd, uuids)
-			mu.Lock()
-			defer mu.Unlock()
-			files[name] = text
-		})
+	arxml.MakeRelative(roots)
+	texts := make([][]byte, len(roots))
+	var all sync.WaitGroup
+	for i, root := range roots {
+		all.Go(func() { texts[i] = root.Document() })
 	}
 	all.Wait()
-	return files
+	files := map[string][]byte{}
+	for i, d := range documents {
+		files[d.name] = texts[i]
+	}
+	return files, nil
+}
+
+// fill puts the elements in their packages and returns the root. New packages and elements
+// come last and sorted, so equal content gives equal bytes.
+func (d *document) fill(uuids map[string]string) *node {
+	packages := map[string][]*node{} // a file may have one several times
+	d.root.Packages(func(path string, pkg *node) { packages[path] = append(packages[path], pkg) })
+	wrapper := func(parent *node, tag string) *node {
+		if found := parent.Child(tag); found != nil {
+			return found
+		}
+		return parent.Place(arxml.New(tag))
+	}
+	slices.SortStableFunc(d.elements, func(a, b placed) int {
+		if order := cmp.Or(slices.Compare(a.folder, b.folder), cmp.Compare(uint(a.Rank-1), uint(b.Rank-1))); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.Name(), b.Name())
+	})
+	for _, e := range d.elements {
+		parent, path := d.root, ""
+		for _, name := range e.folder {
+			path += "/" + name
+			if packages[path] == nil {
+				packages[path] = []*node{arxml.Named("AR-PACKAGE", name).With("UUID", uuids[path])}
+				wrapper(parent, "AR-PACKAGES").Add(packages[path]...)
+			}
+			parent = packages[path][min(e.Earlier, len(packages[path])-1)]
+		}
+		list := wrapper(parent, "ELEMENTS")
+		at := len(list.Children)
+		if e.Rank > 0 {
+			at = min(at, e.Rank-1)
+		}
+		list.Children = slices.Insert(list.Children, at, e.node)
+	}
+	return d.root
 }
 
 // placeholder returns an external with just the members that are referred to.

@@ -12,7 +12,7 @@ func modeGroup(g *swc.ModeGroup) []*node {
 	return []*node{
 		category(g.Category()),
 		when(g.Initial != "", arxml.Ref("INITIAL-MODE-REF", "MODE-DECLARATION", g.Path()+"/"+g.Initial)),
-		list("MODE-DECLARATIONS", g.Modes, func(m *swc.Mode) *node { return member("MODE-DECLARATION", m.Member, number("VALUE", m.Value)) }),
+		list("MODE-DECLARATIONS", g.Modes, func(m *swc.Mode) *node { return member("MODE-DECLARATION", &m.Member, number("VALUE", m.Value)) }),
 		number("ON-TRANSITION-VALUE", g.Transition),
 	}
 }
@@ -26,7 +26,7 @@ func (w *Writer) portInterface(i *swc.Interface) []*node {
 		return []*node{service,
 			list("OPERATIONS", i.Operations, func(op *swc.Operation) *node { return w.operation(i, op) }),
 			list("POSSIBLE-ERRORS", i.Errors, func(e *swc.Error) *node {
-				return member("APPLICATION-ERROR", e.Member, arxml.Leaf("ERROR-CODE", strconv.Itoa(e.Code)))
+				return member("APPLICATION-ERROR", &e.Member, arxml.Leaf("ERROR-CODE", strconv.Itoa(e.Code)))
 			}),
 		}
 	}
@@ -36,7 +36,7 @@ func (w *Writer) portInterface(i *swc.Interface) []*node {
 }
 
 func (w *Writer) operation(i *swc.Interface, op *swc.Operation) *node {
-	return member("CLIENT-SERVER-OPERATION", op.Member,
+	return member("CLIENT-SERVER-OPERATION", &op.Member,
 		list("ARGUMENTS", op.Arguments, func(p *swc.Prototype) *node {
 			return w.prototype("ARGUMENT-DATA-PROTOTYPE", p).Add(arxml.Leaf("DIRECTION", swc.Directions.Tag(p.Direction)))
 		}),
@@ -44,12 +44,12 @@ func (w *Writer) operation(i *swc.Interface, op *swc.Operation) *node {
 }
 
 func (w *Writer) prototype(tag string, p *swc.Prototype) *node {
-	return member(tag, p.Member, dataProps(calibration(p.Calibration), when(p.Queued, arxml.Leaf("SW-IMPL-POLICY", "QUEUED"))),
+	return member(tag, &p.Member, dataProps(calibration(p.Calibration), when(p.Queued, arxml.Leaf("SW-IMPL-POLICY", "QUEUED"))),
 		w.ref("TYPE-TREF", swc.KindImplementation, p.Type), w.value("INIT-VALUE", p.Init, w.model.FormOf(p.Type)))
 }
 
 func (w *Writer) port(p *swc.Port) *node {
-	n := member(p.Tag(), p.Member, w.comSpecs("PROVIDED-COM-SPECS", p, true), w.comSpecs("REQUIRED-COM-SPECS", p, false))
+	n := member(p.Tag(), &p.Member, w.comSpecs("PROVIDED-COM-SPECS", p, true), w.comSpecs("REQUIRED-COM-SPECS", p, false))
 	return n.Add(w.ref(swc.InterfaceRefs.Tag(p.Tag()), swc.KindInterface, cmp.Or(p.Provides, p.Requires)))
 }
 
@@ -60,12 +60,16 @@ func (w *Writer) comSpecs(tag string, p *swc.Port, provided bool) *node {
 	}
 	if s := p.ModeSpec; s != nil {
 		enhanced, group := flag("ENHANCED-MODE-API", s.Enhanced), w.interfaceMember("MODE-GROUP-REF", p, i.GroupName())
-		if provided {
-			return arxml.New(tag, arxml.New("MODE-SWITCH-SENDER-COM-SPEC", enhanced, group, number("QUEUE-LENGTH", s.QueueLength)))
+		spec := arxml.New("MODE-SWITCH-SENDER-COM-SPEC", enhanced, group, number("QUEUE-LENGTH", s.QueueLength))
+		if !provided {
+			asynchronous := flag("SUPPORTS-ASYNCHRONOUS-MODE-SWITCH", s.Asynchronous)
+			spec = arxml.New("MODE-SWITCH-RECEIVER-COM-SPEC", enhanced, group, asynchronous)
 		}
-		return arxml.New(tag, arxml.New("MODE-SWITCH-RECEIVER-COM-SPEC", enhanced, group, flag("SUPPORTS-ASYNCHRONOUS-MODE-SWITCH", s.Asynchronous)))
+		return arxml.New(tag, spec.Keeps(s.Side(provided)))
 	}
-	return list(tag, p.ComSpecs, func(s *swc.ComSpec) *node { return w.comSpec(p, i, s, provided) })
+	return list(tag, p.ComSpecs, func(s *swc.ComSpec) *node {
+		return w.comSpec(p, i, s, provided).Keeps(s.Side(provided))
+	})
 }
 
 func (w *Writer) comSpec(p *swc.Port, i *swc.Interface, s *swc.ComSpec, provided bool) *node {

@@ -11,7 +11,7 @@ import (
 
 func (w *Writer) instances(c *swc.Component) *node {
 	return list("COMPONENTS", c.Instances, func(i *swc.Instance) *node {
-		return member("SW-COMPONENT-PROTOTYPE", i.Member, w.ref("TYPE-TREF", swc.KindComponent, i.Type))
+		return member("SW-COMPONENT-PROTOTYPE", &i.Member, w.ref("TYPE-TREF", swc.KindComponent, i.Type))
 	})
 }
 
@@ -33,20 +33,20 @@ func (w *Writer) connectors(c *swc.Component) *node {
 	}
 	return list("CONNECTORS", c.Connectors, func(k *swc.Connector) *node {
 		from, to := end(k.From), end(k.To)
-		head := swc.Member{Name: k.Short(), Description: k.Description, UUID: k.UUID}
+		connector := func(tag string, ends ...*node) *node { return memberNamed(tag, k.Short(), &k.Member, ends...) }
 		delegation := func(side string, inside, outside swc.End) *node {
-			return member("DELEGATION-SW-CONNECTOR", head,
+			return connector("DELEGATION-SW-CONNECTOR",
 				arxml.List("INNER-PORT-IREF", inner(side+"-PORT-IN-COMPOSITION-INSTANCE-REF", side, inside)), w.portRef("OUTER-PORT-REF", c, outside.Port))
 		}
 		switch {
 		case from.Instance != "" && to.Instance != "":
-			return member("ASSEMBLY-SW-CONNECTOR", head, inner("PROVIDER-IREF", "P", from), inner("REQUESTER-IREF", "R", to))
+			return connector("ASSEMBLY-SW-CONNECTOR", inner("PROVIDER-IREF", "P", from), inner("REQUESTER-IREF", "R", to))
 		case from.Instance != "":
 			return delegation("P", from, to)
 		case to.Instance != "":
 			return delegation("R", to, from)
 		}
-		return member("PASS-THROUGH-SW-CONNECTOR", head, w.portRef("PROVIDED-OUTER-PORT-REF", c, to.Port), w.portRef("REQUIRED-OUTER-PORT-REF", c, from.Port))
+		return connector("PASS-THROUGH-SW-CONNECTOR", w.portRef("PROVIDED-OUTER-PORT-REF", c, to.Port), w.portRef("REQUIRED-OUTER-PORT-REF", c, from.Port))
 	})
 }
 
@@ -62,7 +62,7 @@ func (w *Writer) system(s *swc.System) []*node {
 			irefs[m.Short()] = arxml.New("COMPONENT-IREFS")
 			groups = append(groups, arxml.Named("SWC-TO-ECU-MAPPING", m.Short(), irefs[m.Short()], w.ref("ECU-INSTANCE-REF", swc.KindECU, m.ECU)))
 		}
-		irefs[m.Short()].Add(w.instancePath(s, m.Instance))
+		irefs[m.Short()].Add(w.instancePath(s, m.Instance).Keeps(&m.Kept))
 	}
 	slices.Sort(ecus)
 	var root *node

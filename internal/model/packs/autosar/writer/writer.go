@@ -1,5 +1,5 @@
 // Package writer turns a model into ARXML. Children are written in the order
-// that the AUTOSAR schema fixes, which is the same in 4.3.0 and R22-11.
+// that the AUTOSAR schema fixes, which is the same in all its releases.
 package writer
 
 import (
@@ -15,20 +15,28 @@ type node = arxml.Node
 type Writer struct {
 	model *swc.Model
 	// Used lists what has been referred to, in the order of first use.
-	Used    []swc.Definition
+	Used []swc.Definition
+	// Err is the first failure to read what is kept of an element.
+	Err     error
+	paths   map[string]string // by address
 	seen    map[swc.Definition]bool
 	members map[swc.Definition]map[string]string // of externals: name to tag
 }
 
 // New returns a writer. It leaves out references that are broken.
 func New(m *swc.Model) *Writer {
-	return &Writer{model: m, seen: map[swc.Definition]bool{}, members: map[swc.Definition]map[string]string{}}
+	return &Writer{
+		model:   m,
+		paths:   map[string]string{},
+		seen:    map[swc.Definition]bool{},
+		members: map[swc.Definition]map[string]string{},
+	}
 }
 
-// Element returns a definition as ARXML, or nil if it is a package.
-func (w *Writer) Element(d swc.Definition) *arxml.Node {
+// Modelled returns the ARXML that a definition's fields give, without what is kept of it.
+func (w *Writer) Modelled(d swc.Definition) *arxml.Node {
 	e := d.Head()
-	n := member(swc.Tag(d), swc.Member{Name: e.Short(), Description: e.Description, UUID: e.UUID})
+	n := memberNamed(swc.Tag(d), e.Short(), &e.Member)
 	switch d := d.(type) {
 	case *swc.BaseType:
 		n.Add(baseType(d)...)
@@ -52,8 +60,6 @@ func (w *Writer) Element(d swc.Definition) *arxml.Node {
 		n.Add(w.component(d)...)
 	case *swc.System:
 		n.Add(w.system(d)...)
-	case *swc.Package:
-		return nil
 	}
 	if len(e.UUIDs) > 0 {
 		n.Members(func(path string, m *node) bool {
@@ -64,16 +70,6 @@ func (w *Writer) Element(d swc.Definition) *arxml.Node {
 		})
 	}
 	return n
-}
-
-// Add writes a definition, and a component's implementation, into their packages.
-func (w *Writer) Add(root *arxml.Package, d swc.Definition) {
-	if n := w.Element(d); n != nil {
-		root.At(d.Head().Folder()).Add(n)
-	}
-	if c, ok := d.(*swc.Component); ok && c.HasBehavior() {
-		root.At(c.Implemented().Package).Add(Implementation(c))
-	}
 }
 
 // ref refers to an element.
@@ -105,8 +101,12 @@ func (w *Writer) use(d swc.Definition) {
 	}
 }
 
-func member(tag string, m swc.Member, children ...*node) *node {
-	n := arxml.Named(tag, m.Name).With("UUID", m.UUID)
+func member(tag string, m *swc.Member, children ...*node) *node {
+	return memberNamed(tag, m.Name, m, children...)
+}
+
+func memberNamed(tag, name string, m *swc.Member, children ...*node) *node {
+	n := arxml.Named(tag, name).With("UUID", m.UUID).Keeps(&m.Kept)
 	if m.Description != "" {
 		n.Add(arxml.New("DESC", arxml.Leaf("L-2", m.Description).With("L", "EN")))
 	}

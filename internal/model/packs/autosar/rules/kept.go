@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
+	"wicket.example/wicket/internal/model/packs/autosar/kept"
+	"wicket.example/wicket/internal/model/packs/autosar/swc"
+	"wicket.example/wicket/internal/model/packs/autosar/writer"
+)
+
+// A Link is one in kept ARXML, with the place of that.
+type Link struct {
+	kept.Link
+	In swc.Definition
+	At string
+}
+
+// Links checks what the contract cannot: that the rest after a link's address, such as an event, is still there.
+func Links(m *swc.Model, links []Link) []*Fault {
+	c := &checker{Model: m}
+	w := writer.New(m)
+	present, listed := map[string]bool{}, map[swc.Definition]bool{}
+	for _, l := range links {
+		owner, path := m.Owner(l.Address), w.PathOf(l.Address)
+		if owner == nil || owner.Head().Verbatim != "" {
+			continue
+		}
+		if !listed[owner] && l.Rest != "" {
+			listed[owner] = true
+			visitMembers(w, owner, func(path string, _ *arxml.Node) { present[path] = true })
+		}
+		if path != "" && l.Rest != "" && !l.Dangling && !present[path+l.Rest] {
+			c.in = l.In
+			c.fail("kept-reference", l.At, "this imported ARXML refers to %s, which is gone", path+l.Rest).
+				hint("keep that under its name, or remove %s", l.In.Head().Address()+l.At)
+		}
+	}
+	return c.faults
+}
+
+func visitMembers(w *writer.Writer, d swc.Definition, visit func(path string, member *arxml.Node)) {
+	for _, e := range w.Elements(d) {
+		arxml.New("ELEMENTS", e.Node).Members(func(path string, member *arxml.Node) bool {
+			visit(e.Folder+"/"+path, member)
+			return true
+		})
+	}
+}
+
+// keptNames checks that what is kept of a definition can be read, and that none of its members has a name from it.
+func (c *checker) keptNames() {
+	w := writer.New(c.Model)
+	modelled, foreign := map[string]bool{}, map[string]bool{}
+	visitMembers(w, c.in, func(path string, member *arxml.Node) {
+		switch {
+		case member.Kept != nil:
+			modelled[path] = true
+		case member.Line > 0 && member.Child("VARIATION-POINT") == nil: // it was parsed, and is no variant
+			foreign[path] = true
+		default:
+			return
+		}
+		if modelled[path] && foreign[path] {
+			c.fail("name-clash", "", "its imported ARXML has a %s at %s already", member.Tag, path).hint("choose another name")
+		}
+	})
+	if w.Err != nil {
+		c.fail("shape", "", "%v", w.Err).hint("correct that text")
+	}
+}
