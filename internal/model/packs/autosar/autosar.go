@@ -11,6 +11,7 @@ import (
 	"embed"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
 )
@@ -22,10 +23,11 @@ var files embed.FS
 func Pack() pack.Pack {
 	d := &decoder{}
 	return pack.Pack{
-		Name:  "autosar",
-		Files: files,
-		Check: d.check,
-		Build: d.build,
+		Name:      "autosar",
+		Files:     files,
+		Check:     d.check,
+		Resolvers: map[string]graph.Resolver{"literal": literalsOf},
+		Build:     d.build,
 		Options: []pack.Option{
 			{
 				Name:        "schema",

@@ -3,6 +3,7 @@ package autosar
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -123,13 +124,118 @@ func TestABuildSaysWhatItsARXMLLeavesOutAndKeepsTheOtherPart(t *testing.T) {
 	wantAll(t, m.Files()["build/arxml/System.arxml"], "<ECU-INSTANCE>")
 }
 
-func TestARenamedLiteralsValuesAreListed(t *testing.T) {
+func TestALiteralIsAReference(t *testing.T) {
 	m := open(t, "starter")
-	m.Write("door.yaml", "{kind: compuMethod, name: Door, table: [{name: Shut, value: 0}]}\n---\n{kind: applicationType, name: Door, compuMethod: Door, invalid: Shut}\n")
-	const rename = `{"op":"rename","at":"compuMethod/Door/table/Shut","to":"Closed"}`
-	fault := m.Refuse(rename)[0]
-	wantAll(t, fault.Address+" "+fault.Message+" "+fault.Hint, "applicationType/Door/invalid", "(Closed)", "in the same change set")
-	m.Change(rename, `{"op":"update","at":"applicationType/Door/invalid","value":"Closed"}`)
+	const door = `{kind: compuMethod, name: Door, table: [{name: Shut, value: 0}]}
+---
+{kind: compuMethod, name: Lid, table: [{name: Shut, value: 1}]}
+---
+{kind: applicationType, name: Door, compuMethod: Door, invalid: Shut}
+---
+{kind: applicationType, name: Lid, compuMethod: Lid}
+---
+{kind: applicationType, name: Doors, array: {type: Door, length: 2}}
+---
+{kind: applicationType, name: Car, fields: [{name: lid, type: Lid}, {name: doors, type: Doors}]}
+---
+{kind: constant, name: One, value: Shut}
+---
+{kind: constant, name: Both, value: [{constant: One}, Shut]}
+---
+kind: interface
+name: ICar
+type: senderReceiver
+elements:
+  - {name: a, type: Car, init: [Shut, [Shut, {physical: Shut}]]}
+  - {name: b, type: Car, init: [Shut, {constant: Both}]}
+`
+	m.Write("door.yaml", door)
+	wantAll(t, m.Text("impact", `{"at":"compuMethod/Door/table/Shut"}`), "applicationType/Door", "constant/One", "ICar")
+	m.Change(`{"op":"rename","at":"compuMethod/Door/table/Shut","to":"Closed"}`)
+	lids := strings.NewReplacer("Closed, value: 1", "Shut, value: 1", "init: [Closed", "init: [Shut")
+	if got := m.Files()["door.yaml"]; got != lids.Replace(strings.ReplaceAll(door, "Shut", "Closed")) {
+		t.Error(got)
+	}
+	wantAll(t, m.Refuse(`{"op":"remove","at":"compuMethod/Lid/table/Shut"}`)[0].Message, "interface/ICar/elements/a/init/0")
+}
+
+func TestImpactFollowsUseAndDataAndNotMappingSets(t *testing.T) {
+	m := open(t, example)
+	for at, want := range map[string]string{
+		"applicationType/Speed":              "SpeedGateway WipeArbiter",
+		"compuMethod/WipeModes/table/Parked": "BladeControl Stalk WashControl WipeArbiter",
+		"component/BladeSensor/ports/Angle":  "BladeControl BladeSensor RainSensor",
+	} {
+		var got []string
+		for _, found := range regexp.MustCompile(`"at":"component/(\w+)`).FindAllStringSubmatch(m.Text("impact", map[string]string{"at": at}), -1) {
+			got = append(got, found[1])
+		}
+		if slices.Sort(got); strings.Join(slices.Compact(got), " ") != want {
+			t.Errorf("%s: got %q", at, got)
+		}
+	}
+}
+
+func TestAServersTimeIsCountedWhereItRuns(t *testing.T) {
+	const model = `{kind: interface, name: I, type: clientServer, operations: [{name: Do}]}
+---
+kind: component
+name: Server
+ports: [{name: In, provides: I}]
+runnables: [{name: Serve, events: [{operation: In.Do}], wcet: 0.05}]
+---
+kind: component
+name: Client
+ports: [{name: Out, requires: I}]
+runnables: [{name: Step, events: [{period: 0.02}], calls: [Out.Do], wcet: 0.002}]
+---
+{kind: composition, name: Inner, ports: [{name: In, provides: I}], instances: [{name: s, type: Server}], connectors: [{from: s.In, to: In}]}
+---
+kind: composition
+name: Top
+ports: [{name: Far, provides: I}]
+instances: [{name: c, type: Client}, {name: inner, type: Inner}]
+connectors: [{from: inner.In, to: c.Out}]
+---
+{kind: ecu, name: A, cores: [{name: Main}]}
+---
+{kind: ecu, name: B, cores: [{name: Main}]}
+---
+{kind: system, name: S, root: Top, mappings: [{instance: c, ecu: A}, {instance: inner, ecu: A}]}`
+	const remote = "inner, ecu: B"
+	for name, c := range map[string]struct {
+		edits []string
+		want  string
+	}{
+		"in its caller":         {nil, `"ecu":"A","name":"Main","used":2.5,"budget":1,"verdict":"over"`},
+		"on another ECU":        {[]string{"inner, ecu: A", remote}, `"ecu":"B","name":"Main","used":2.5,"budget":1,"verdict":"over"`},
+		"asynchronously":        {[]string{"calls:", "callsAsync:"}, `"used":2.6,"budget":1,"verdict":"over"`},
+		"short":                 {[]string{"0.05", "0.001"}, `"used":0.1,"budget":1,"verdict":"ok"`},
+		"included, or too long": {[]string{"0.05", "0.019"}, "may or may not include"},
+		"in its caller's wcet":  {[]string{", wcet: 0.05", ""}, `"used":0.1,"budget":1,"verdict":"ok"`},
+		"remote with no wcet":   {[]string{", wcet: 0.05", "", "inner, ecu: A", remote}, "Server.Serve has no wcet"},
+		"from beyond the model": {[]string{"to: c.Out", "to: Far"}, "is called through Far"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := packtest.New(t, Pack(), map[string]string{"model.yaml": strings.NewReplacer(c.edits...).Replace(model)})
+			wantAll(t, m.Text("resources", `{}`), c.want)
+		})
+	}
+}
+
+func TestAnotherCTypeIsIncompatible(t *testing.T) {
+	m := open(t, example)
+	m.Change(`{"op":"update","at":"mappingSet/WiperTypes/types/WipeMode/implementation","value":"uint16"}`)
+	wantAll(t, m.Text("compatibility", map[string]string{"component": "Stalk", "against": example}),
+		`"verdict":"incompatible"`, "the C type of WipeMode: uint16 is 16 bits")
+	wantAll(t, m.Text("compatibility", map[string]string{"component": "SpeedGateway", "against": example}), `"verdict":"compatible"`)
+
+	m = open(t, "starter")
+	m.Change(`{"op":"create","at":"mappingSet/Wide","value":{"types":[{"application":"Temperature","implementation":"uint32"}]}}`,
+		`{"op":"remove","at":"component/FanControl/mappingSets/Types"}`,
+		`{"op":"create","at":"component/FanControl/mappingSets/Wide"}`)
+	wantAll(t, m.Text("compatibility", `{"from":"CoolantSensor.Temperature","to":"FanControl.Temperature"}`), "the C type of")
+	wantAll(t, m.Text("compatibility", `{"component":"Cooling","against":"starter"}`), `"verdict":"compatible"`)
 }
 
 func TestTooLongAChainOfAliasesIsAnError(t *testing.T) {

@@ -74,39 +74,42 @@ func (c commands) compatibility(ctx context.Context, call *wicket.Call, in compa
 func fit(m *swc.Model, from, to string) (*verdict, error) {
 	v := &verdict{Verdict: "compatible"}
 	var ends [2]*swc.Interface
+	var sides [2]compat.Version
 	for i, name := range []string{from, to} {
-		port, iface, err := endpoint(m, name)
+		component, port, iface, err := endpoint(m, name)
 		if err != nil {
 			return nil, err
 		}
-		if ends[i] = iface; port != nil && !port.Has(i == 0) {
+		ends[i], sides[i] = iface, compat.Version{Model: m, Component: component}
+		if port != nil && !port.Has(i == 0) {
 			v.add(compat.Reason{Text: name + " does not " + [2]string{"provide", "require"}[i]}, nil)
 		}
 	}
-	for _, r := range compat.New(m, m).Interfaces(ends[0], ends[1]) {
+	for _, r := range compat.New(sides[0], sides[1]).Interfaces(ends[0], ends[1]) {
 		v.add(r, nil)
 	}
 	return v, nil
 }
 
 // endpoint reads an interface or Component.port, or the address of either.
-func endpoint(m *swc.Model, name string) (*swc.Port, *swc.Interface, error) {
+func endpoint(m *swc.Model, name string) (*swc.Component, *swc.Port, *swc.Interface, error) {
 	owner, member, isPort := strings.Cut(strings.Replace(name, "/ports/", ".", 1), ".")
 	if !isPort {
 		i, err := find[*swc.Interface](m, swc.KindInterface, name)
-		return nil, i, err
+		return nil, nil, i, err
 	}
 	component, err := find[*swc.Component](m, swc.KindComponent, owner)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	port := swc.Find(component.Ports, member)
 	if i := m.InterfaceOf(port); i != nil {
-		return port, i, nil
+		return component, port, i, nil
 	}
 	var names []string
 	for _, p := range component.Ports {
 		names = append(names, p.Name)
 	}
-	return nil, nil, wicket.Errorf(wicket.NotFound, "%s has no port %.200q with an interface", component.Name, member).WithHint("%s", graph.Suggest(member, names))
+	missing := wicket.Errorf(wicket.NotFound, "%s has no port %.200q with an interface", component.Name, member)
+	return nil, nil, nil, missing.WithHint("%s", graph.Suggest(member, names))
 }

@@ -161,7 +161,7 @@ kinds:
             required: [application, implementation]
             properties:
               application: {type: string, x-ref: applicationType}
-              implementation: {type: string, x-ref: implementationType}
+              implementation: {type: string, x-ref: implementationType, x-affects: application}
               kept: {$ref: "#/$defs/kept"}
         modes:
           type: array
@@ -172,7 +172,7 @@ kinds:
             required: [group, implementation]
             properties:
               group: {type: string, x-ref: modeGroup}
-              implementation: {type: string, x-ref: implementationType}
+              implementation: {type: string, x-ref: implementationType, x-affects: group}
               kept: {$ref: "#/$defs/kept"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
@@ -435,7 +435,7 @@ kinds:
             x-flow: true
             required: [from, to]
             properties:
-              from: {$ref: "#/$defs/end"}
+              from: {$ref: "#/$defs/end", x-affects: to}
               to: {$ref: "#/$defs/end"}
               name: {type: string}
               description: {type: string}
@@ -604,18 +604,19 @@ $defs:
     description: "number (physical for an applicationType), literal, list (array or record), or an object"
     type: [number, string, boolean, array, object]
     x-flow: true
+    x-ref: {resolver: literal}
     items: {$ref: "#/$defs/value"}
     properties:
       constant: {type: string, x-ref: {to: constant, acyclic: true}}
       record: {type: array, items: {$ref: "#/$defs/value"}}
-      raw: {type: [number, string]}
-      physical: {type: [number, string]}
+      raw: {type: [number, string], x-ref: {resolver: literal}}
+      physical: {type: [number, string], x-ref: {resolver: literal}}
       unit: {type: string, x-ref: unit}
 
   calibration: {enum: [none, read, write]}
   share: {type: number, exclusiveMinimum: 0, maximum: 1, default: 1, description: the share that may be used}
   dataType: {type: string, x-ref: [applicationType, implementationType]}
-  mappingSets: {type: array, x-flow: true, items: {type: string, x-ref: mappingSet}}
+  mappingSets: {type: array, x-flow: true, items: {type: string, x-ref: {to: mappingSet, spreads: false}}}
   end: {type: string, x-ref: {in: [/instances/*/type/ports/*, /ports/*]}}
   port.element: {type: string, x-ref: {in: [/ports/*/requires/elements/*, /ports/*/provides/elements/*]}}
   port.operation: {type: string, x-ref: {in: [/ports/*/requires/operations/*, /ports/*/provides/operations/*]}}

@@ -21,14 +21,18 @@ type Reason struct {
 // A Checker compares what one model provides with what another requires. They
 // may be the same model, or share definitions that refer to different things in each.
 type Checker struct {
-	from, to side
+	from, to *side
+	same     bool // a definition means the same on both sides
 	types    map[typePair]Reason
 	depth    int // in types that have no name, and so no place in types
 }
 
-// New returns a checker.
-func New(provider, requirer *swc.Model) *Checker {
-	return &Checker{from: newSide(provider), to: newSide(requirer), types: map[typePair]Reason{}}
+// New returns a checker. Where both sides name a component, it also compares the C types that those components'
+// mapping sets give application types.
+func New(provider, requirer Version) *Checker {
+	c := &Checker{from: newSide(provider), to: newSide(requirer), types: map[typePair]Reason{}}
+	c.same = provider.Model == requirer.Model && (provider.Component == nil || requirer.Component == nil)
+	return c
 }
 
 // Interfaces returns the reasons why p cannot serve r.
@@ -43,7 +47,7 @@ func (c *Checker) Interfaces(p, r *swc.Interface) (reasons []Reason) {
 		add("", Reason{Text: fmt.Sprintf("%s has no %s %s", p.Name, sort, name), Missing: name})
 	}
 	switch {
-	case p == r && c.from.Model == c.to.Model:
+	case p == r && c.same:
 		return nil
 	case p.Type != r.Type:
 		return []Reason{differs("%s is %s and %s is %s", p.Name, p.Type, r.Name, r.Type)}
@@ -72,7 +76,8 @@ func (c *Checker) Interfaces(p, r *swc.Interface) (reasons []Reason) {
 		}
 	}
 	if p.Type == swc.ModeSwitch {
-		add("", modes(c.from.ModeGroup(p.Group), c.to.ModeGroup(r.Group)))
+		provided, required := c.from.ModeGroup(p.Group), c.to.ModeGroup(r.Group)
+		add("", worse(modes(provided, required), c.stored(c.from, provided, c.to, required)))
 	}
 	return reasons
 }

@@ -8,42 +8,105 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
 
-// A side is a model, with the implementation types that its application types map to.
+// A side is a model, with the implementation types that its application types and mode groups map to.
 type side struct {
 	*swc.Model
-	mapped map[*swc.DataType][]string
+	mapped map[swc.Definition][]string // in any mapping set
+	own    map[swc.Definition][]string // in those of the side's component, and of all inside it
 }
 
-func newSide(m *swc.Model) side {
-	s := side{m, map[*swc.DataType][]string{}}
-	for _, set := range swc.Each[*swc.MappingSet](m) {
-		for _, pair := range set.Types {
-			t := m.Type(pair.Application)
-			s.mapped[t] = append(s.mapped[t], pair.Implementation)
+func newSide(v Version) *side {
+	s := &side{v.Model, map[swc.Definition][]string{}, map[swc.Definition][]string{}}
+	for _, set := range swc.Each[*swc.MappingSet](v.Model) {
+		s.enter(s.mapped, set)
+	}
+	seen := map[*swc.Component]bool{nil: true}
+	for queue := []*swc.Component{v.Component}; len(queue) > 0; queue = queue[1:] {
+		c := queue[0]
+		if seen[c] {
+			continue
+		}
+		seen[c] = true
+		for _, name := range c.MappingSets {
+			if set := s.MappingSet(name); set != nil {
+				s.enter(s.own, set)
+			}
+		}
+		for _, i := range c.Instances {
+			queue = append(queue, s.Component(i.Type))
 		}
 	}
 	return s
 }
 
+func (s *side) enter(pairs map[swc.Definition][]string, set *swc.MappingSet) {
+	add := func(d swc.Definition, implementation string) {
+		if d != nil && !slices.Contains(pairs[d], implementation) {
+			pairs[d] = append(pairs[d], implementation)
+		}
+	}
+	for _, pair := range set.Types {
+		add(s.Get(swc.KindApplication, pair.Application), pair.Implementation)
+	}
+	for _, pair := range set.Modes {
+		add(s.Get(swc.KindModeGroup, pair.Group), pair.Implementation)
+	}
+}
+
+// implementations returns those of an application type: the component's own, or else all that there are.
+func (s *side) implementations(t *swc.DataType) []string {
+	if own := s.own[t]; own != nil {
+		return own
+	}
+	return s.mapped[t]
+}
+
 type typePair struct {
-	from        *swc.Model
+	from        *side
 	sent, taken *swc.DataType
 }
 
+// stored compares the C types that two components give an application type or a mode group. Inside a composition
+// there may be several, and each must then have its like on the other side.
+func (c *Checker) stored(from *side, a swc.Definition, to *side, b swc.Definition) (reason Reason) {
+	sent, taken := from.own[a], to.own[b]
+	if sent == nil || taken == nil {
+		return Reason{}
+	}
+	fitting := func(sent, taken []string) (last Reason) {
+		for _, x := range sent {
+			for _, y := range taken {
+				if last = c.flow(from, x, to, y); last.Text == "" {
+					return last
+				}
+			}
+		}
+		return last
+	}
+	for _, x := range sent {
+		reason = worse(reason, fitting([]string{x}, taken))
+	}
+	for _, y := range taken {
+		reason = worse(reason, fitting(sent, []string{y}))
+	}
+	return reason.in("the C type of " + b.Head().Name)
+}
+
 // flow says why values of the type sent cannot be taken as the other.
-func (c *Checker) flow(from side, sent string, to side, taken string) Reason {
-	pair := typePair{from.Model, from.Type(sent), to.Type(taken)}
-	if pair.sent == nil || pair.taken == nil || pair.sent == pair.taken && from.Model == to.Model {
+func (c *Checker) flow(from *side, sent string, to *side, taken string) Reason {
+	pair := typePair{from, from.Type(sent), to.Type(taken)}
+	if pair.sent == nil || pair.taken == nil || pair.sent == pair.taken && c.same {
 		return Reason{}
 	}
 	if _, known := c.types[pair]; !known {
 		c.types[pair] = Reason{} // a type may point to itself
-		c.types[pair] = c.forms(from, from.FormOf(sent), to, to.FormOf(taken))
+		shape := c.forms(from, from.FormOf(sent), to, to.FormOf(taken))
+		c.types[pair] = worse(shape, c.stored(from, pair.sent, to, pair.taken))
 	}
 	return c.types[pair]
 }
 
-func (c *Checker) shapes(from side, a swc.Shape, to side, b swc.Shape) Reason {
+func (c *Checker) shapes(from *side, a swc.Shape, to *side, b swc.Shape) Reason {
 	if a.Type != "" && b.Type != "" && a.CompuMethod+a.Constraint+b.CompuMethod+b.Constraint == "" {
 		return c.flow(from, a.Type, to, b.Type)
 	}
@@ -55,7 +118,7 @@ func (c *Checker) shapes(from side, a swc.Shape, to side, b swc.Shape) Reason {
 	return c.forms(from, from.Form(a), to, to.Form(b))
 }
 
-func (c *Checker) forms(from side, a swc.Form, to side, b swc.Form) Reason {
+func (c *Checker) forms(from *side, a swc.Form, to *side, b swc.Form) Reason {
 	switch {
 	case (a.Unknown || b.Unknown) && a.Def != nil && b.Def != nil && (a.Def.External || b.Def.External):
 		return external(a.Def.Head(), b.Def.Head())
@@ -91,15 +154,15 @@ func name(f swc.Form) string {
 }
 
 // throughMapping compares an application type with an implementation type.
-func (c *Checker) throughMapping(from side, a swc.Form, to side, b swc.Form) Reason {
+func (c *Checker) throughMapping(from *side, a swc.Form, to *side, b swc.Form) Reason {
 	if a.Def == nil || b.Def == nil {
 		return Reason{}
 	}
 	var reasons []Reason
-	for _, implementation := range from.mapped[a.Def] {
+	for _, implementation := range from.implementations(a.Def) {
 		reasons = append(reasons, c.flow(from, implementation, to, b.Def.Name))
 	}
-	for _, implementation := range to.mapped[b.Def] {
+	for _, implementation := range to.implementations(b.Def) {
 		reasons = append(reasons, c.flow(from, a.Def.Name, to, implementation))
 	}
 	if slices.Contains(reasons, Reason{}) {
@@ -108,7 +171,7 @@ func (c *Checker) throughMapping(from side, a swc.Form, to side, b swc.Form) Rea
 	return differs("no mapping set pairs %s with %s", name(a), name(b))
 }
 
-func primitives(from side, a swc.Form, to side, b swc.Form) (reason Reason) {
+func primitives(from *side, a swc.Form, to *side, b swc.Form) (reason Reason) {
 	if x, y := from.BaseType(a.Base), to.BaseType(b.Base); x != nil && y != nil && (x.External || y.External) {
 		reason = external(x.Head(), y.Head())
 	} else if x != nil && y != nil && (x.Bits != y.Bits || encoding(x) != encoding(y)) {

@@ -6,7 +6,7 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
 
-// A Version is a component in its model.
+// A Version is a component in its model. For [New], the component may be nil.
 type Version struct {
 	Model     *swc.Model
 	Component *swc.Component
@@ -28,7 +28,7 @@ func Versions(old, next Version) (changes []Change, notes []string) {
 			changes = append(changes, Change{reason.in(member), users[member]})
 		}
 	}
-	serves, needs := New(next.Model, old.Model), New(old.Model, next.Model)
+	serves, needs := New(next, old), New(old, next)
 	for _, was := range old.Component.Ports {
 		now, label := swc.Lookup(next.Model, next.Component.Ports, was.Name), "port "+was.Name
 		before, after := old.Model.InterfaceOf(was), next.Model.InterfaceOf(now)

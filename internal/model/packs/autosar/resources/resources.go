@@ -7,7 +7,6 @@ package resources
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 
@@ -60,6 +59,22 @@ func (s *sum) add(other sum) {
 	s.missing = append(s.missing, other.missing...)
 }
 
+// times multiplies two sums, such as a rate and a time.
+func (s sum) times(other sum) sum {
+	if s.certain+s.possible == 0 || other.certain+other.possible == 0 {
+		return sum{}
+	}
+	certain := s.certain * other.certain
+	most := (s.certain + s.possible) * (other.certain + other.possible)
+	return sum{certain, most - certain, slices.Concat(s.missing, other.missing)}
+}
+
+// brief lists each missing thing once.
+func (s sum) brief() sum {
+	s.missing = slices.Compact(slices.Sorted(slices.Values(s.missing)))
+	return s
+}
+
 // maybe turns a need into one that may fall elsewhere.
 func (s sum) maybe(format string, args ...any) sum {
 	if s.certain+s.possible == 0 {
@@ -75,7 +90,7 @@ func (s sum) against(ecu *swc.ECU, name string, budget *float64) Use {
 	case budget != nil && !fits(s.certain):
 		u.Verdict = Over
 	case !fits(s.certain + s.possible):
-		u.Verdict, u.Missing = Unknown, slices.Compact(slices.Sorted(slices.Values(s.missing)))
+		u.Verdict, u.Missing = Unknown, s.brief().missing
 	}
 	return u
 }
@@ -86,9 +101,10 @@ func Of(m *swc.Model, s *swc.System, placed []swc.Placed) *Report {
 	for _, p := range placed {
 		on[m.ECU(p.ECU())] = append(on[m.ECU(p.ECU())], p)
 	}
+	meter := newMeter(m, s, placed)
 	var stray sum
 	for _, p := range on[nil] {
-		for _, need := range loads(p, nil) {
+		for _, need := range meter.loads(p) {
 			stray.add(need.maybe("%s has no ECU", p.Path))
 		}
 	}
@@ -96,7 +112,7 @@ func Of(m *swc.Model, s *swc.System, placed []swc.Placed) *Report {
 	for _, d := range m.All {
 		// An instance that has no ECU may end up on any.
 		if ecu, ok := d.(*swc.ECU); ok && (on[ecu] != nil || on[nil] != nil) {
-			r.Cores = append(r.Cores, cores(ecu, on[ecu], stray)...)
+			r.Cores = append(r.Cores, cores(meter, ecu, on[ecu], stray)...)
 			r.Memory = append(r.Memory, memory(ecu, on[ecu], on[nil])...)
 		}
 	}
@@ -111,13 +127,13 @@ func Of(m *swc.Model, s *swc.System, placed []swc.Placed) *Report {
 	return r
 }
 
-func cores(ecu *swc.ECU, placed []swc.Placed, stray sum) []Use {
+func cores(meter *meter, ecu *swc.ECU, placed []swc.Placed, stray sum) []Use {
 	sums := map[string]*sum{"": {}}
 	for _, core := range ecu.Cores {
 		sums[core.Name] = &sum{}
 	}
 	for _, p := range placed {
-		for runnable, need := range loads(p, ecu) {
+		for runnable, need := range meter.loads(p) {
 			if task := swc.Find(ecu.Tasks, p.Tasks()[runnable]); task != nil && sums[task.Core] != nil {
 				sums[task.Core].add(need)
 			} else if len(ecu.Cores) > 1 {
@@ -138,50 +154,6 @@ func cores(ecu *swc.ECU, placed []swc.Placed, stray sum) []Use {
 		uses = append(uses, sums[core.Name].against(ecu, core.Name, new(core.Budget.Or(1))))
 	}
 	return uses
-}
-
-// loads yields the share of a core that each runnable of an instance takes. The ECU may be nil.
-func loads(p swc.Placed, ecu *swc.ECU) iter.Seq2[string, sum] {
-	return func(yield func(string, sum) bool) {
-		if p.Type.External {
-			yield("*", unknown("%s is external", p.Type.Name))
-		}
-		for _, r := range p.Type.Runnables {
-			var task *swc.Task
-			if ecu != nil {
-				task = swc.Find(ecu.Tasks, p.Tasks()[r.Name])
-			}
-			if !yield(r.Name, load(p.Type, r, task)) {
-				return
-			}
-		}
-	}
-}
-
-func load(c *swc.Component, r *swc.Runnable, task *swc.Task) (need sum) {
-	rate, sporadic := 0.0, false
-	for _, e := range r.Events {
-		if period := e.Period.Or(0); period > 0 {
-			rate += 1 / period
-		}
-		// A server that has no task runs in its caller, whose time includes it.
-		sporadic = sporadic || e.Data+e.DataError+e.Returns != "" || e.Operation != "" && task != nil
-	}
-	gap := r.MinInterval.Or(0)
-	if task != nil {
-		gap = max(gap, task.Period.Or(0))
-	}
-	switch {
-	case rate == 0 && !sporadic:
-	case r.WCET == "":
-		return unknown("%s.%s has no wcet", c.Name, r.Name)
-	case sporadic && gap > 0:
-		rate = max(rate, 1/gap)
-	case sporadic:
-		need = unknown("%s.%s has no minInterval or periodic task", c.Name, r.Name)
-	}
-	need.add(exactly(rate * r.WCET.Or(0)))
-	return need
 }
 
 func memory(ecu *swc.ECU, placed, stray []swc.Placed) (uses []Use) {

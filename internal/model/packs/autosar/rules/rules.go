@@ -46,7 +46,8 @@ func Names(d swc.Definition) []*Fault {
 
 // Check returns the faults of a model, less those of [Names].
 func Check(m *swc.Model) []*Fault {
-	c := &checker{Model: m, compat: compat.New(m, m), sets: swc.Each[*swc.MappingSet](m),
+	whole := compat.Version{Model: m}
+	c := &checker{Model: m, compat: compat.New(whole, whole), sets: swc.Each[*swc.MappingSet](m),
 		mapped: map[*swc.MappingSet]map[*swc.DataType]string{}, acyclic: map[*swc.DataType]bool{}}
 	c.paths()
 	for _, c.in = range m.All {

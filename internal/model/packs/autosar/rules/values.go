@@ -14,7 +14,7 @@ func (c *checker) init(at string, v *swc.Value, f swc.Form) {
 	if problem := m.match(v, f, true); problem != "" {
 		fault := c.fail("init-value", at, "%s", problem).hint("give a value of the type's shape, range and literals")
 		if strings.Contains(problem, noLiteral) {
-			fault.hint("give a number or one of the type's literals; if a literal is renamed, update its values in the same change set")
+			fault.hint("give a number or one of the type's literals")
 		}
 	}
 }
