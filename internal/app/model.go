@@ -10,13 +10,16 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/model"
 	"wicket.example/wicket/internal/model/pack"
+	"wicket.example/wicket/internal/model/packs"
 	"wicket.example/wicket/internal/model/packs/autosar"
 	"wicket.example/wicket/internal/model/packs/backstage"
 	"wicket.example/wicket/internal/storage/filetx"
 )
 
 // Packs returns the built-in packs.
-func Packs() []pack.Pack { return []pack.Pack{autosar.Pack(), backstage.Pack()} }
+func Packs() []pack.Pack {
+	return []pack.Pack{autosar.Pack(), backstage.Pack(), packs.Compose(), packs.Kubernetes()}
+}
 
 // modelDomains returns the model's domain, if the config has a model.
 func (a *App) modelDomains(cfg *config.Config) []*wicket.Domain {

@@ -37,7 +37,7 @@ type engine struct {
 	commands []*wicket.Operation // the pack's
 
 	mu       sync.Mutex
-	text     string // of the contract
+	text     string // of the contract, and the stamp of its imports
 	contract *contract.Contract
 	folder   *folder.Folder
 	baseline *baseline         // of the latest model
@@ -103,12 +103,12 @@ func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.folder == nil || text != e.text {
+	if e.folder == nil || text+e.pack.ImportsStamp(e.contract) != e.text {
 		c, err := e.pack.Contract()
 		if err != nil {
 			return nil, nil, wicket.Errorf(wicket.Unavailable, "%v", err)
 		}
-		e.text, e.contract, e.folder = text, c, folder.New(e.Dir, c, e.pack.Code())
+		e.text, e.contract, e.folder = text+e.pack.ImportsStamp(c), c, folder.New(e.Dir, c, e.pack.Code())
 	}
 	return e.folder, e.contract, nil
 }

@@ -51,7 +51,7 @@ func reach(v graph.Value, steps []string) (found []graph.Value) {
 			found = append(found, v)
 			return
 		}
-		if graph.HoldsScalars(v.Schema()) { // Walk took the rest for one name, and there is no such member
+		if v.HoldsScalars() { // Walk took the rest for one name, and there is no such member
 			steps = strings.Split(steps[0], "/")
 		}
 		switch target := v.Target(); {

@@ -181,6 +181,9 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 	if twin := v.Owner().Twin(); twin != nil {
 		notes = append(notes, fmt.Sprintf("this is the element at %s, and it is defined again at %s", v.Owner().Position(), twin.Position()))
 	}
+	if others := otherParts(v.Owner()); others != nil {
+		notes = append(notes, "it is also defined as "+strings.Join(others[:min(len(others), 10)], ", "))
+	}
 	result.Note = strings.Join(notes, "; ")
 	s := v.Schema()
 	if v.IsList() || v.IsMap() && s != nil && (s.Fields == nil || s.Values != nil) {
@@ -196,6 +199,16 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 		out.Value = r.summary(v)
 	}
 	return nil
+}
+
+// otherParts returns the addresses of the parts of an element in other files.
+func otherParts(e *graph.Element) (addresses []string) {
+	for _, part := range e.Parts() {
+		if part != e {
+			addresses = append(addresses, part.Address())
+		}
+	}
+	return addresses
 }
 
 // list gives one page of a kind's elements, or of a list or map.

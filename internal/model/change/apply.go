@@ -135,7 +135,7 @@ func unquoted(value *yamltree.Node, s *contract.Schema) *yamltree.Node {
 }
 
 func (s *stager) keepIdentity(e *graph.Element) {
-	root, id := e.Node(), e.Kind.Identity
+	root, id := e.Node(), e.Identity()
 	lost := root.Get(id.Name...) == nil || id.Kind != nil && root.Get(id.Kind...) == nil ||
 		id.Namespace != nil && cmp.Or(root.Get(id.Namespace...).Scalar(), id.DefaultNamespace) != e.Namespace
 	if e.Stamp() || lost {
@@ -149,7 +149,7 @@ func (s *stager) update(v graph.Value, value *yamltree.Node) {
 	case value == nil:
 		s.createAt(v, nil)
 	case yamltree.Equal(v.Node(), value):
-	case v.IsElement() && value.Kind != yamltree.Map:
+	case v.IsElement() && value.Kind != yamltree.Map && (v.IsMap() || !v.Owner().Place().IsNamedByKey()):
 		s.refuse(v.Address(), "type", "add the field to the address", "an element's value must be an object")
 	case value.Kind == yamltree.Null:
 		s.remove(v)
@@ -231,12 +231,34 @@ func (s *stager) remove(v graph.Value) {
 	if !s.mayChange(v) || v.IsElement() && !s.knowsUsers(v) {
 		return
 	}
-	s.removed = append(s.removed, removal{s.number, v.Address()})
-	if v.IsElement() {
-		s.draft.Delete(v.Owner())
-	} else {
-		v.Node().Remove()
+	if v.IsElement() && !s.isEmptied(v.Owner()) {
+		return
 	}
+	s.removed = append(s.removed, removal{s.number, v.Address()})
+	switch e := v.Owner(); {
+	case !v.IsElement():
+		v.Node().Remove()
+	case e != e.Parts()[0]:
+		s.draft.Delete(e)
+	default:
+		for _, part := range e.Parts() {
+			s.draft.Delete(part)
+		}
+	}
+}
+
+// isEmptied refuses to go on if a document still holds other elements.
+func (s *stager) isEmptied(e *graph.Element) bool {
+	var left []string
+	for _, held := range e.Held() {
+		if edit := s.draft.EditOf(held); edit == nil || !edit.Removed {
+			left = append(left, held.Address())
+		}
+	}
+	if left != nil {
+		s.refuse(e.Address(), "still-referenced", "remove those first, in the same change set", "it holds %s", someOf(left, 20))
+	}
+	return left == nil
 }
 
 // knowsUsers refuses to go on if an unreadable document may refer to v.
@@ -246,37 +268,4 @@ func (s *stager) knowsUsers(v graph.Value) bool {
 		s.refuse(v.Address(), "unreadable", "repair that file first: validate says where", "%s has a document that cannot be read, and that may refer to %s", f.Path, v.Key())
 	}
 	return f == nil
-}
-
-func (s *stager) rename(v graph.Value, to string) {
-	if !s.mayChange(v) || !s.knowsUsers(v) {
-		return
-	}
-	old := v.Key()
-	switch e, parent := v.Owner(), v.Parent(); {
-	case v.IsElement():
-		if to = strings.TrimPrefix(to, e.Kind.Name+"/"); e.Kind.Identity.Namespace != nil {
-			to = strings.Replace(to, "/", ":", 1) // as a reference spells a namespace
-		}
-		namespace, name := graph.SplitLabel(e.Kind, to)
-		if name == to {
-			namespace = e.Namespace
-		}
-		if other := s.draft.Lookup(e.Kind, namespace, name); other != nil && other != e || name == "" {
-			s.refuse(v.Address(), "exists", "choose another name", "the name %q is not free", to)
-			return
-		}
-		address := e.Address()
-		s.draft.RenameElement(e, namespace, name)
-		s.places[s.number-1], s.renames = e.Address(), append(s.renames, rename{address, e.Address()}, rename{old, name})
-		return
-	case parent.IsList() && (!parent.Schema().Keyed() || len(parent.Schema().Key) > 1 || old == ""):
-		s.refuse(v.Address(), "bad-operation", "update its fields", "this list's members have no single name")
-		return
-	case parent.Get(to).Exists():
-		s.refuse(v.Address(), "exists", "choose another name", "%s has a %q already", parent.Address(), to)
-		return
-	}
-	s.draft.RenameMember(v, to)
-	s.places[s.number-1], s.renames = v.Address(), append(s.renames, rename{old, to})
 }

@@ -54,7 +54,7 @@ func (c *comparison) element(old, now *graph.Element) {
 	}
 	if c.renamed[old] != nil {
 		c.renames = append(c.renames, Delta{Op: Rename, At: old.Address(), To: now.Label()})
-		id := now.Kind.Identity
+		id := now.Identity()
 		c.forget(deltas, now.Address()+"/"+id.Name.String(), now.Address()+"/"+id.Namespace.String())
 	}
 	for _, w := range c.weakenings[weakenings:] {

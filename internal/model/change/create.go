@@ -13,24 +13,36 @@ import (
 
 func (s *stager) createElement(a graph.Address, value *yamltree.Node, file string) {
 	value = cmp.Or(value, &yamltree.Node{Kind: yamltree.Map})
-	if id := a.Kind.Identity; a.Name == "" {
-		if a.Name = value.Get(id.Name...).Scalar(); id.Namespace != nil {
-			a.Namespace = id.DefaultNamespace
-		}
+	id, place := a.Kind.Identity, firstPlace(s.base.Contract, a.Kind, "")
+	if a.Name == "" && id.Name != nil {
+		a.Namespace, _ = graph.SplitLabel(a.Kind, "")
+		a.Name = value.Get(id.Name...).Scalar()
 	}
-	if id := a.Kind.Identity; id.Namespace != nil && a.Namespace == id.DefaultNamespace {
+	if id.Namespace != nil && a.Namespace == id.DefaultNamespace {
 		a.Namespace = cmp.Or(value.Get(id.Namespace...).Scalar(), a.Namespace)
 	}
-	switch existing := s.draft.Lookup(a.Kind, a.Namespace, a.Name); {
+	if id.Group != nil && a.Namespace == "" && file != "" {
+		a.Namespace = s.base.NamespaceOf(file)
+	}
+	existing := s.draft.Lookup(a.Kind, a.Namespace, a.Name)
+	if name, part, ok := strings.Cut(a.Name, graph.PartMark); ok && id.Repeats && contract.IsModelFile(part) {
+		a.Name, file = name, part
+		if first := s.draft.Lookup(a.Kind, a.Namespace, name); first != nil && s.fileOf(first) == file {
+			existing = first
+		}
+	}
+	switch {
 	case a.Name == "":
 		s.refuse(a.Kind.Name, "bad-operation", "create at "+a.Kind.Name+"/NAME", "the new element has no name")
 	case existing != nil:
 		s.refuse(existing.Address(), "exists", "update it, or choose another name", "it exists already")
-	case value.Kind != yamltree.Map:
+	case value.Kind != yamltree.Map && !place.IsNamedByKey():
 		s.refuse(a.Kind.Name+"/"+a.Name, "type", `discover {"at":"`+a.Kind.Name+`"} lists its fields`, "an element's value must be an object")
 	default:
-		e := s.draft.Add(a, value)
-		if s.places[s.number-1], s.files[e] = e.Address(), file; e.Stamp() {
+		at := s.berth(a, file)
+		e := s.draft.Add(a, value, at)
+		s.places[s.number-1], s.files[e] = e.Address(), at.File
+		if e.Stamp() {
 			s.refuse(e.Address(), "identity", "leave them out of the value", "the value's kind, namespace or name differs from the address")
 		}
 		shape(value, a.Kind.Schema)
@@ -47,7 +59,9 @@ func shape(n *yamltree.Node, s *contract.Schema) *yamltree.Node {
 		n.Style |= yamltree.Flow
 	}
 	if n.Kind == yamltree.Map && (s.Fields != nil || s.Values != nil) {
-		n.Items = slices.DeleteFunc(n.Items, func(item *yamltree.Node) bool { return item.Kind == yamltree.Null })
+		// In some maps a key alone says something.
+		keepsNull := s.Fields == nil && slices.Contains(s.Values.Types, "null")
+		n.Items = slices.DeleteFunc(n.Items, func(item *yamltree.Node) bool { return item.Kind == yamltree.Null && !keepsNull })
 		for _, field := range s.Fields {
 			if field.Required && field.Schema != nil && field.Schema.Default != nil && n.Get(field.Name) == nil {
 				n.Append(field.Name, field.Schema.Default.Fresh())

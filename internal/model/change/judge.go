@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -118,9 +117,9 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 		}
 		if users != nil {
 			const shown = 20
-			list := strings.Join(users[:min(shown, len(users))], ", ")
+			list := someOf(users, shown)
 			if len(users) > shown {
-				list += fmt.Sprintf(" and %d more, which impact lists", len(users)-shown)
+				list += ", which impact lists"
 			}
 			s.number = r.number
 			s.refuse(r.address, "still-referenced", "update or remove those references in the same change set", "it is referred to by %s", list)

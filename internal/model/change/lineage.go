@@ -32,7 +32,7 @@ func guessLineage(before, after *graph.Model) *lineage {
 	gone := map[uint64][]*graph.Element{}
 	for _, old := range before.Elements() {
 		if after.Namesake(old) == nil {
-			hash := hashWithout(old.Value, old.Kind.Identity.Name)
+			hash := hashWithout(old.Value, old.Identity().Name)
 			gone[hash] = append(gone[hash], old)
 		}
 	}
@@ -40,7 +40,7 @@ func guessLineage(before, after *graph.Model) *lineage {
 		if before.Namesake(now) != nil {
 			continue
 		}
-		same := gone[hashWithout(now.Value, now.Kind.Identity.Name)]
+		same := gone[hashWithout(now.Value, now.Identity().Name)]
 		if len(same) == 1 && same[0].Kind == now.Kind && l.renamed[same[0]] == nil {
 			l.renamed[same[0]], l.taken[now] = now, true
 		}
@@ -62,7 +62,7 @@ func lineageOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *lin
 	l := newLineage(before, after)
 	l.newNames = map[graph.Value]string{}
 	for _, e := range draft.Edits {
-		old := before.Lookup(e.Kind, e.Was.Namespace, e.Was.Name)
+		old := e.Original(before)
 		if e.Before == nil || e.Removed || old == nil {
 			continue
 		}

@@ -51,11 +51,14 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 		texts[f.Path] = f.After
 	}
 	staged := &Staged{Base: base, Model: base.With(texts), Files: files}
+	if s.refuseStrays(staged.Model) {
+		return nil, s.sorted()
+	}
 	if staged.Model.Sum() != s.draft.Sum() {
 		s.blame(graph.Fault{Rule: "layout", Message: "the files are laid out in a way that cannot be edited safely", Hint: "make this change by hand"})
 		return nil, s.sorted()
 	}
-	staged.Faults = slices.Concat(s.warnOfTwins(), warnings, s.judge(staged.Model, lenient))
+	staged.Faults = slices.Concat(s.warnOfTwins(), s.warnOfLeftovers(staged.Model), warnings, s.judge(staged.Model, lenient))
 	if s.faults != nil {
 		return nil, s.sorted()
 	}
@@ -70,6 +73,10 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 // refuseEscapes refuses each value with which its document would no longer be read as its element.
 func (s *stager) refuseEscapes() {
 	for _, e := range s.draft.Edits {
+		if e.Place() != nil {
+			s.refuseHeldValues(e)
+			continue
+		}
 		path := s.base.Contract.Mismatch(e.Node())
 		if e.External() {
 			path = s.base.Contract.Identity.Kind
@@ -83,7 +90,7 @@ func (s *stager) refuseEscapes() {
 // warnOfTwins tells of each edited element that is defined a second time, where the edit does not reach.
 func (s *stager) warnOfTwins() (warnings []graph.Fault) {
 	for _, e := range s.draft.Edits {
-		if was := s.base.Lookup(e.Kind, e.Was.Namespace, e.Was.Name); e.Before != nil && was.Twin() != nil && was.Node() == e.Before {
+		if was := e.Original(s.base); e.Before != nil && was.Twin() != nil && was.Node() == e.Before {
 			warning := was.Warnf("duplicate", "it is defined again in %s, which stays as it is", was.Twin().File.Path)
 			warnings = append(warnings, warning.WithHint("rename or remove this one, and the address means the other"))
 		}

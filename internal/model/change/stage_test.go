@@ -18,7 +18,7 @@ func FuzzStage(f *testing.F) {
 		}
 		return string(data)
 	}
-	c, err := contract.Parse(read("pack.yaml"))
+	c, err := contract.Parse(read("pack.yaml"), nil)
 	if err != nil {
 		f.Fatal(err)
 	}

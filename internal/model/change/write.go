@@ -33,8 +33,14 @@ type home struct {
 func (s *stager) write() []File {
 	w := &writer{stager: s, pieces: map[string][]string{}}
 	clear(s.placed)
+	hosts := map[*graph.Element]bool{}
 	for _, e := range s.draft.Edits {
-		switch heir := s.draft.Namesake(e.Element); {
+		switch heir, host := s.draft.Namesake(e.Element), e.Host(); {
+		case e.Place() != nil:
+			if host.File != nil && !hosts[host] {
+				hosts[host] = true
+				w.rewriteHost(host)
+			}
 		case e.Before == nil:
 		case e.Removed && s.placed[heir] == "" && w.replace(e, heir):
 			s.placed[heir] = e.File.Path
@@ -45,7 +51,7 @@ func (s *stager) write() []File {
 		}
 	}
 	for _, e := range s.draft.Edits {
-		if e.Before == nil && !e.Removed && s.placed[e.Element] == "" {
+		if e.Before == nil && !e.Removed && s.placed[e.Element] == "" && !e.Place().IsHeld() {
 			w.create(e.Element)
 		}
 	}
@@ -92,17 +98,25 @@ func (w *writer) replace(e *graph.Edit, heir *graph.Element) bool {
 	return err == nil
 }
 
-func (w *writer) rewrite(e *graph.Edit) {
-	text, err := yamltree.Rewrite(e.File.Pieces[e.Piece], e.Before, e.Node())
+// splice turns the text of an element's document from one tree into another, and reports whether it could.
+func (w *writer) splice(e *graph.Element, old, now *yamltree.Node) bool {
+	text, err := yamltree.Rewrite(e.File.Pieces[e.Piece], old, now)
 	if err != nil {
 		fault := e.Errorf("layout", "%v", err).WithHint("make this change by hand")
 		if errors.Is(err, yamltree.ErrAlias) {
 			fault = e.Errorf("alias", "%v", err).WithHint("give each place that shares the value its own in the same change set, or edit the file by hand")
 		}
 		w.blame(fault)
-		return
+		return false
 	}
 	w.open(e.File.Path)[e.Piece] = text
+	return true
+}
+
+func (w *writer) rewrite(e *graph.Edit) {
+	if !w.splice(e.Element, e.Before, e.Node()) {
+		return
+	}
 	// A file that is named after its one element follows a rename.
 	if path := usualFile(e.Kind, e.Namespace, e.Name); path != e.File.Path && e.Kind.Beside == nil && !e.File.IsShared() &&
 		e.File.Path == usualFile(e.Kind, e.Was.Namespace, e.Was.Name) && w.existing(path) == path && w.open(path) == nil {
@@ -137,7 +151,7 @@ func (w *writer) create(e *graph.Element) {
 			break
 		}
 	}
-	w.pieces[path], w.placed[e] = append(pieces, marker+yamltree.Format(e.Node(), like)), path
+	w.pieces[path], w.placed[e] = append(pieces, marker+yamltree.Format(w.assemble(e, nil), like)), path
 }
 
 // existing returns the path of the file that a disk which ignores case would take path for.
@@ -217,5 +231,6 @@ func usualFile(kind *contract.Kind, namespace, name string) string {
 		return strings.ToValidUTF8(name[:min(len(name), 200)], "")
 	}
 	path := strings.ReplaceAll(kind.File, "{kind}", kind.Name)
-	return strings.ReplaceAll(strings.ReplaceAll(path, "{namespace}", safe(namespace)), "{name}", safe(name))
+	path = strings.ReplaceAll(strings.ReplaceAll(path, "{namespace}", safe(namespace)), "{name}", safe(name))
+	return inGroup(kind, namespace, path)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,16 +36,25 @@ type Contract struct {
 	// External is the kind, present in every contract, that declares something
 	// to be defined elsewhere.
 	External *Kind
+	// Layouts describe the documents that do not say their kind.
+	Layouts []*Layout
+	// HasTags is set if the documents of any kind do say it.
+	HasTags bool
+	// Imports are the schemas in the pack's folder that it refers to.
+	Imports []string
 	// HasScopes is set if any reference names members.
 	HasScopes bool
 	// HasAddresses is set if any reference is an address.
 	HasAddresses bool
+	// Mentioned are the kinds that any x-mentions names.
+	Mentioned []*Kind
 	// Resolvers are the functions of a built-in pack that its references name.
 	Resolvers []string
 
-	match    []matcher
-	template *regexp.Regexp
-	byName   map[string]*Kind // by name and by tag, in lower case
+	match       []matcher
+	template    *regexp.Regexp
+	placeholder *regexp.Regexp
+	byName      map[string]*Kind // by name and by tag, in lower case
 }
 
 // Identity says where a document names itself, and how names compare.
@@ -57,6 +67,14 @@ type Identity struct {
 	IgnoreCase       bool   `json:"ignoreCase"`
 	// BareReferences is set if a reference is only ever a name, with no kind or namespace before it.
 	BareReferences bool `json:"bareReferences"`
+	// LooseDefault is set if an element of the default namespace may end up in any.
+	LooseDefault bool `json:"looseDefault"`
+	// Repeats lets several files define one element, each a part of it.
+	Repeats bool `json:"repeats"`
+	// Group, if set, makes namespaces of files or folders.
+	Group *Grouping `json:"group"`
+	// Namespaced is set if there are namespaces, by a field or by Group.
+	Namespaced bool `json:"-"`
 }
 
 // Fold returns the form in which two names of elements compare.
@@ -83,17 +101,23 @@ type Layer struct{ Name, Description string }
 
 // A Kind is a kind of element.
 type Kind struct {
-	Name        string         `json:"-"`
-	Description string         `json:"description"`
-	Layer       string         `json:"layer"`
-	Tag         string         `json:"tag"`
-	File        string         `json:"file"`
-	Beside      []Path         `json:"beside"`
-	Lists       []Path         `json:"lists"`
-	Summary     []Path         `json:"summary"`
-	Example     *yamltree.Node `json:"-"`
-	Schema      *Schema        `json:"-"`
-	// Identity is the contract's, except in the external kind.
+	Name        string `json:"-"`
+	Description string `json:"description"`
+	Layer       string `json:"layer"`
+	Tag         string `json:"tag"`
+	File        string `json:"file"`
+	Beside      []Path `json:"beside"`
+	Lists       []Path `json:"lists"`
+	Summary     []Path `json:"summary"`
+	// Predefined are names that need no element.
+	Predefined []string `json:"predefined"`
+	// Names, if set, is what each element's name must match.
+	Names *regexp.Regexp `json:"-"`
+	// Tagged is set if its documents say their kind. Otherwise only layouts have it.
+	Tagged  bool           `json:"-"`
+	Example *yamltree.Node `json:"-"`
+	Schema  *Schema        `json:"-"`
+	// Identity is the contract's, except in the external kind and those that are not Tagged.
 	Identity *Identity `json:"-"`
 
 	validator validator
@@ -137,8 +161,14 @@ func (c *Contract) IsTemplate(text string) bool {
 	return c.template != nil && c.template.MatchString(text)
 }
 
-// Parse reads a contract, and reports every mistake in it with its line.
-func Parse(text string) (*Contract, error) {
+// IsPlaceholder reports whether a value stands for one that another tool puts in its place.
+func (c *Contract) IsPlaceholder(n *yamltree.Node) bool {
+	return c.placeholder != nil && n.Kind == yamltree.Map && len(n.Items) == 1 && c.placeholder.MatchString(n.Items[0].Key)
+}
+
+// Parse reads a contract, and reports every mistake in it with its line. The
+// schemas that it refers to are in folder, which may be nil.
+func Parse(text string, folder fs.FS) (*Contract, error) {
 	root, err := yamltree.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", FileName, err)
@@ -147,7 +177,9 @@ func Parse(text string) (*Contract, error) {
 		return nil, fmt.Errorf("%s:1:1: format must be 1, the only one that this release reads, not %q", FileName, format)
 	}
 	p := &parser{root: root, contract: &Contract{byName: map[string]*Kind{}}, schemas: map[string]*Schema{}, refs: map[*yamltree.Node]*Ref{}, rules: map[*yamltree.Node]*Rule{}}
+	p.folder, p.imports = folder, map[string]*yamltree.Node{}
 	p.header()
+	p.grouping()
 	p.kinds()
 	if p.mistakes == nil {
 		p.compileValidators()
@@ -163,6 +195,8 @@ func Parse(text string) (*Contract, error) {
 
 type parser struct {
 	root     *yamltree.Node
+	folder   fs.FS
+	imports  map[string]*yamltree.Node // by path in the folder
 	contract *Contract
 	schemas  map[string]*Schema // by the nodes that they are made of
 	refs     map[*yamltree.Node]*Ref
@@ -174,6 +208,9 @@ type parser struct {
 func (p *parser) fail(at *yamltree.Node, format string, args ...any) {
 	position := cmp.Or(at.KeyAt, at.At)
 	mistake := fmt.Sprintf("%s:%d:%d: %s", FileName, position.Line, position.Column, fmt.Sprintf(format, args...))
+	if file := p.fileOf(at); file != FileName {
+		mistake = fmt.Sprintf("%s: %s", file, fmt.Sprintf(format, args...))
+	}
 	if !slices.Contains(p.mistakes, mistake) {
 		p.mistakes = append(p.mistakes, mistake)
 	}
@@ -205,8 +242,9 @@ func (p *parser) header() {
 		Layers      map[string]string `json:"layers"`
 		Match       map[string]string `json:"match"`
 		Template    string            `json:"template"`
+		Placeholder string            `json:"placeholder"`
 	}{Identity: Identity{Kind: Path{"kind"}, Name: Path{"name"}}}
-	p.decode(p.root, &header, "format", "kinds", "$defs")
+	p.decode(p.root, &header, "format", "kinds", "documents", "$defs")
 	c.Name, c.Description, c.Identity = header.Name, header.Description, header.Identity
 	for _, layer := range p.root.Get("layers").Children() {
 		c.Layers = append(c.Layers, Layer{layer.Key, layer.Text})
@@ -214,6 +252,9 @@ func (p *parser) header() {
 	c.match = p.matchers(p.root.Get("match"))
 	if header.Template != "" {
 		c.template = p.pattern(p.root.Get("template"))
+	}
+	if header.Placeholder != "" {
+		c.placeholder = p.pattern(p.root.Get("placeholder"))
 	}
 }
 
@@ -245,7 +286,11 @@ func (p *parser) kinds() {
 	}
 	for _, entry := range entries.Items {
 		kind := &Kind{Name: entry.Key, Tag: entry.Key, File: "{kind}/{name}.yaml", Example: entry.Get("example"), Identity: &c.Identity}
-		p.decode(entry, kind, "schema", "example")
+		kind.Tagged = true
+		p.decode(entry, kind, "schema", "example", "names")
+		if names := entry.Get("names"); names != nil {
+			kind.Names = p.pattern(names)
+		}
 		switch {
 		case kind.Name == "" || strings.ContainsAny(kind.Name, "/:~* "):
 			p.fail(entry, "a kind's name cannot be empty or hold a space or any of / : ~ *")
@@ -258,8 +303,11 @@ func (p *parser) kinds() {
 		}
 		c.add(kind)
 	}
+	p.layouts()
 	for i, entry := range entries.Items {
-		c.Kinds[i].Schema = p.schema(append([]source{{node: entry.Get("schema")}}, identityFields(&c.Identity)...))
+		kind := c.Kinds[i]
+		kind.Schema = p.schema(append([]source{{node: entry.Get("schema")}}, identityFields(kind.Identity)...))
+		c.HasTags = c.HasTags || kind.Tagged
 	}
 	c.External = &Kind{
 		Name: externalName, Tag: externalName, File: "wicket-externals.yaml",

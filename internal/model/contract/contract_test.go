@@ -36,15 +36,15 @@ func TestABrokenContractIsReportedWithItsLine(t *testing.T) {
 		head + "      x-rules: [{id: r, check: '1 + 1', message: m}]\n":                 "not true or false",
 		head + "      x-rules: [{id: r, check: 'true'}]\n":                              "a rule needs",
 	} {
-		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(text, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v\nwant %q", text, err, want)
 		}
 	}
 }
 
 func TestSchemasMayBeRecursiveAndComposed(t *testing.T) {
-	c, err := Parse(head + "        tree: {$ref: '#/$defs/tree'}\n      allOf: [{required: [n]}]\n      oneOf: [{required: [x], properties: {x: {}}}, {}]\n" +
-		"$defs:\n  tree: {properties: {children: {items: {$ref: '#/$defs/tree'}}}}\n")
+	c, err := Parse(head+"        tree: {$ref: '#/$defs/tree'}\n      allOf: [{required: [n]}]\n      oneOf: [{required: [x], properties: {x: {}}}, {}]\n"+
+		"$defs:\n  tree: {properties: {children: {items: {$ref: '#/$defs/tree'}}}}\n", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(head + "        b: {x-ref: {in: [/c/*], repeat: c/*}}\n        c: {x-key: ., items: {x-ref: a}}\n      x-rules: [{id: r, check: 'self.n > 1', message: m}]\n")
 	f.Add(head + "        b: {$ref: '#/$defs/z'}\n    summary: [b]\n$defs: {z: {oneOf: [{const: 1}], additionalProperties: {enum: [a]}}}\nidentity: {namespace: m/n}\nlayers: {a: b}\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := Parse(text); err == nil && c.Kind("external") == nil {
+		if c, err := Parse(text, nil); err == nil && c.Kind("external") == nil {
 			t.Error("a contract has no external kind")
 		}
 	})
@@ -78,7 +78,7 @@ func TestTheScreenPassesOnlyWhatTheValidatorDoes(t *testing.T) {
 		"{unevaluatedProperties: false}", "{not: {type: string}}", "{allOf: [{type: string}, {maxLength: 1}]}", "{anyOf: [{type: array}, {const: a}]}",
 		"{oneOf: [{type: number}, {type: integer}]}", "{if: {type: string}, then: {const: a}}", "{$ref: '#/kinds/a/schema/properties/n', maximum: 0}",
 	} {
-		c, err := Parse(head + "        b: " + schema + "\n")
+		c, err := Parse(head+"        b: "+schema+"\n", nil)
 		if err != nil {
 			t.Fatal(schema, err)
 		}
@@ -97,7 +97,7 @@ func TestAHintSaysWhatAValueMustBe(t *testing.T) {
 		"{type: number, minimum: 0, x-unit: seconds}":      "a number in seconds ≥0",
 		"{required: [a], properties: {a: {enum: [x, z]}}}": "an object with a (one of x, z)",
 	} {
-		c, err := Parse(head + "        b: " + schema + "\n")
+		c, err := Parse(head+"        b: "+schema+"\n", nil)
 		if got := c.Kinds[0].Schema.Entry("b").Expected(); err != nil || got != want {
 			t.Errorf("%s expects %q (%v)", schema, got, err)
 		}

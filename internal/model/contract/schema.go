@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
@@ -38,7 +36,9 @@ type Schema struct {
 	Ref *Ref
 	// Affects is the sibling reference to whose target an impact on this one passes.
 	Affects string
-	Rules   []*Rule
+	// Mentions are the kinds whose names free text in the value may use.
+	Mentions []*Kind
+	Rules    []*Rule
 
 	affects *yamltree.Node // as written
 }
@@ -104,6 +104,26 @@ func (s *Schema) Knows(key string) bool {
 	return s == nil || s.Fields == nil || s.Open || s.Values != nil || s.FieldIndex(key) >= 0
 }
 
+// MayRefer reports whether the value, or one inside it, can name an element of a kind.
+func (s *Schema) MayRefer(kind *Kind) bool {
+	seen := map[*Schema]bool{nil: true}
+	for queue := []*Schema{s}; len(queue) > 0; queue = queue[1:] {
+		s := queue[0]
+		if seen[s] {
+			continue
+		}
+		seen[s] = true
+		if s.Ref != nil && slices.Contains(s.Ref.To, kind) || s.KeyRef != nil && slices.Contains(s.KeyRef.To, kind) {
+			return true
+		}
+		queue = append(queue, s.Items, s.Values)
+		for _, field := range s.Fields {
+			queue = append(queue, field.Schema)
+		}
+	}
+	return false
+}
+
 // Keyed reports whether s is a list whose members have names.
 func (s *Schema) Keyed() bool { return s != nil && s.Key != nil }
 
@@ -115,6 +135,9 @@ func (s *Schema) IsSet() bool { return s.Keyed() && s.Key[0] == "." }
 func (s *Schema) MemberName(member *yamltree.Node) string {
 	if member.IsScalar() {
 		return member.Text
+	}
+	if s.IsSet() { // such as a placeholder
+		return string(member.JSON())
 	}
 	name := member.Get(s.Key[0]).Scalar()
 	for _, field := range s.Key[1:] {
@@ -152,6 +175,7 @@ func (p *parser) schema(sources []source) *Schema {
 		f.fold(from, 0)
 	}
 	s := f.Schema
+	s.Open = s.Open || f.patterned
 	if len(distinct) > 1 {
 		s.Name = ""
 	}
@@ -190,6 +214,7 @@ type folding struct {
 	fields               map[string][]source
 	values, items, names []source
 	required             []string
+	patterned            bool // some keys are allowed by a pattern
 	key                  *yamltree.Node
 }
 
@@ -233,7 +258,7 @@ func (f *folding) fold(from source, depth int) {
 				f.values = append(f.values, inner)
 			}
 		case "patternProperties":
-			f.Open = true
+			f.patterns(n, from)
 		case "propertyNames":
 			f.names = append(f.names, inner)
 		case "items":
@@ -244,12 +269,23 @@ func (f *folding) fold(from source, depth int) {
 	}
 }
 
+// patterns folds in patternProperties, with which many published schemas write a map.
+func (f *folding) patterns(n *yamltree.Node, from source) {
+	f.patterned = true
+	if f.fileOf(n) == FileName || from.node.Get("properties") != nil {
+		return
+	}
+	for _, values := range n.Items {
+		if len(values.Items) > 0 {
+			f.values = append(f.values, source{node: values, optional: from.optional || len(n.Items) > 1})
+		}
+	}
+}
+
 func (f *folding) include(ref *yamltree.Node, from source, depth int) {
-	pointer, local := strings.CutPrefix(ref.Text, "#")
-	path := slices.Collect(jsontext.Pointer(pointer).Tokens())
-	target := f.root.Get(path...)
-	if !local || len(path) == 0 || target == nil {
-		f.fail(ref, "$ref must point into this file, as in #/$defs/NAME; there is no %s", ref.Text)
+	target, err := f.target(ref)
+	if err != nil {
+		f.fail(ref, "$ref must point into this file, as in #/$defs/NAME, or into one in the pack's folder; %v", err)
 		return
 	}
 	f.fold(source{node: target, optional: from.optional}, depth+1)
@@ -293,6 +329,14 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 	case "x-affects":
 		f.decode(n, &f.Affects)
 		f.affects = n
+	case "x-mentions":
+		for _, name := range texts(n) {
+			if f.contract.Kind(name) == nil {
+				f.fail(n, "x-mentions names %q, which is not one of the kinds", name)
+			}
+			f.Mentions = append(f.Mentions, f.contract.Kind(name))
+			f.contract.Mentioned = append(f.contract.Mentioned, f.contract.Kind(name))
+		}
 	case "x-weakens":
 		f.weakens(n)
 	case "x-key":
@@ -312,8 +356,10 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 	case "$ref", "$defs", "$comment", "$schema", "title", "examples", "deprecated", "readOnly", "if", "not", "prefixItems", "contains",
 		"minContains", "maxContains", "minProperties", "maxProperties", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems":
 	default:
-		// JSON Schema ignores a misspelt keyword, and so would check nothing.
-		f.fail(n, "unknown keyword %q", cmp.Or(n.Key, n.Text))
+		// JSON Schema ignores a misspelt keyword, and so would check nothing. Others' schemas have their own.
+		if f.fileOf(n) == FileName {
+			f.fail(n, "unknown keyword %q", cmp.Or(n.Key, n.Text))
+		}
 	}
 }
 

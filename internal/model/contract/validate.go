@@ -31,7 +31,7 @@ type Violation struct {
 func (p *parser) compileValidators() {
 	const location = "wicket:///pack"
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a contract reads no other file
+	compiler.UseLoader(p)
 	compiler.AssertFormat()
 	resource := map[string]any{"kinds": p.root.Get("kinds").Native()}
 	if defs := p.root.Get("$defs"); defs != nil {
@@ -53,6 +53,10 @@ func (p *parser) compileValidators() {
 			if err != nil {
 				p.fail(n, "%v", err)
 			}
+			continue
+		}
+		if !strings.HasPrefix(invalid.URL, location+"#") {
+			p.fail(n, "%v", err)
 			continue
 		}
 		if !strings.Contains(invalid.URL, "#/kinds/") {

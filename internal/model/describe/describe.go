@@ -43,6 +43,12 @@ func Overview(c *contract.Contract, commands []string, detail wicket.Detail) *ya
 	if id := c.Identity; id.Namespace != nil {
 		address += fmt.Sprintf("; kind/namespace:name outside the namespace %q", id.DefaultNamespace)
 	}
+	if group := c.Identity.Group; group != nil {
+		address += "; kind/" + strings.ToUpper(group.Per) + ":name for what is in a " + group.Per + " below the model's folder"
+	}
+	if c.Identity.Repeats {
+		address += "; name@FILE is the part of an element in a further file"
+	}
 	overview := func(described bool) *yamltree.Node {
 		out := object("pack", c.Name, "about", c.Description)
 		layers := out.Append("kinds", object())
@@ -110,10 +116,12 @@ func At(c *contract.Contract, path string, detail wicket.Detail) (*yamltree.Node
 	for {
 		out := w.describe(s, at)
 		switch {
-		case detail == wicket.Full || w.depth == 1 || tokens.Estimate(out.JSON()) <= kindBudget:
+		case detail == wicket.Full || w.depth == 0 || tokens.Estimate(out.JSON()) <= kindBudget:
 			return out, nil
 		case w.prose > 1:
 			w.prose = min(w.prose, 4) - 1
+		case w.depth == 1 && w.prose == 1:
+			w.prose = 0
 		default:
 			w.depth = min(w.depth, 5) - 1
 		}
@@ -169,7 +177,7 @@ func (w writer) describe(s *contract.Schema, at string) *yamltree.Node {
 	if strings.Contains(string(out.JSON()), "→<") {
 		legend += "; <path> is the name of a member there"
 	}
-	if w.kind.Identity.Namespace != nil && s == w.kind.Schema {
+	if w.kind.Identity.Namespace != nil && !w.kind.Identity.BareReferences && s == w.kind.Schema {
 		legend += "; a reference is [kind:][namespace/]name"
 	}
 	if w.cut || w.prose < deepest {
@@ -197,6 +205,8 @@ func (w *writer) value(s *contract.Schema, path string, depth int) *yamltree.Nod
 	}
 	head := "list"
 	switch {
+	case s.IsSet() && s.Values != nil:
+		return w.setOrMap(s, path, depth)
 	case s.IsSet():
 		head = "set"
 	case s.Keyed():
@@ -220,6 +230,14 @@ func (w *writer) value(s *contract.Schema, path string, depth int) *yamltree.Nod
 	out := &yamltree.Node{Kind: yamltree.List}
 	out.Append("", yamltree.Text(w.withProse(head, s, depth)))
 	out.Append("", member)
+	return out
+}
+
+// setOrMap describes a collection that is written as a list of names, or as a map from them.
+func (w *writer) setOrMap(s *contract.Schema, path string, depth int) *yamltree.Node {
+	out := &yamltree.Node{Kind: yamltree.List}
+	out.Append("", yamltree.Text(w.withProse("set of "+w.scalar(s.Items, path)+", or map from those to", s, depth)))
+	out.Append("", w.value(s.Values, path, depth))
 	return out
 }
 
@@ -249,7 +267,7 @@ func (w *writer) object(s *contract.Schema, path string, depth int) *yamltree.No
 			continue
 		}
 		label := field.Name
-		if field.Required && (field.Schema == nil || field.Schema.Default == nil) && at != "/"+id.Name[0] {
+		if field.Required && (field.Schema == nil || field.Schema.Default == nil) && !strings.HasPrefix("/"+id.Name.String(), at+"/") {
 			label += "*"
 		}
 		out.Append(label, w.value(field.Schema, at, depth+1))

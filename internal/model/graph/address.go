@@ -33,7 +33,7 @@ func Steps(path string) []string {
 
 // SplitLabel is the reverse of [Element.Label].
 func SplitLabel(kind *contract.Kind, label string) (namespace, name string) {
-	if kind.Identity.Namespace == nil {
+	if !kind.Identity.Namespaced {
 		return "", label
 	}
 	if namespace, name, ok := strings.Cut(label, ":"); ok {
@@ -61,7 +61,7 @@ func ParseAddress(c *contract.Contract, text string) (Address, *wicket.Error) {
 			WithHint("an address is kind/name/field/…; %s", Suggest(steps[0], contract.KindNames(c.Kinds)))
 	case slices.Contains(steps, ""):
 		return a, wicket.Errorf(wicket.NotFound, "the address %.200q has an empty step", text).WithHint("write a slash in a name as ~1")
-	case a.Kind == c.External && len(steps) > 2 && strings.Contains(steps[1], ":") && c.Identity.Namespace != nil:
+	case a.Kind == c.External && len(steps) > 2 && strings.Contains(steps[1], ":") && c.Identity.Namespaced:
 		a.Name, a.Steps = steps[1]+"/"+steps[2], steps[3:]
 		if strings.Contains(steps[1], "/") {
 			a.Name, a.Steps = steps[1], steps[2:]
@@ -123,6 +123,9 @@ func (m *Model) Element(a Address) (*Element, *wicket.Error) {
 			return nil, err.WithHint("%s%s?", DidYouMean, e.Address())
 		}
 	}
+	if e := m.Lookup(a.Kind, a.Namespace, strings.Join(append([]string{a.Name}, a.Steps...), "/")); e != nil {
+		return nil, err.WithHint("%s%s?", DidYouMean, e.Address())
+	}
 	return nil, err.WithHint("%s", m.suggestElement([]*contract.Kind{a.Kind}, a.Name))
 }
 
@@ -131,12 +134,15 @@ func (m *Model) Element(a Address) (*Element, *wicket.Error) {
 // whose slashes were not escaped, and are read so.
 func (v Value) Walk(steps []string) (Value, []string) {
 	for len(steps) > 0 {
-		if len(steps) > 1 && HoldsScalars(v.schema) {
+		if len(steps) > 1 && v.HoldsScalars() {
 			steps = []string{strings.Join(steps, "/")}
 		}
 		next := v.Get(steps[0])
 		if !next.Exists() {
 			next = v.sameReference(steps[0])
+		}
+		if whole := strings.Join(steps, "/"); !next.Exists() && v.IsList() && v.Get(whole).Exists() {
+			return v.Get(whole), nil
 		}
 		if !next.Exists() {
 			break
@@ -146,9 +152,10 @@ func (v Value) Walk(steps []string) (Value, []string) {
 	return v, steps
 }
 
-// HoldsScalars reports whether s is a set, or a map of scalars.
-func HoldsScalars(s *contract.Schema) bool {
-	return s.IsSet() || s != nil && s.Values != nil && s.Values.Types != nil &&
+// HoldsScalars reports whether the value is a set, or a map of scalars.
+func (v Value) HoldsScalars() bool {
+	s := v.schema
+	return s.IsSet() && !v.IsMap() || s != nil && s.Values != nil && s.Values.Types != nil &&
 		!slices.Contains(s.Values.Types, "object") && !slices.Contains(s.Values.Types, "array")
 }
 

@@ -25,32 +25,97 @@ type document struct {
 	values          int     // how many were made in parsing it
 	faults          []Fault // positioned in the piece, with addresses inside the element
 	references      []site
-	mentions        []uint64                                     // as mentionsOf has them
-	wide            []site                                       // the values with rules that look beyond the element
+	mentions        []uint64 // as mentionsOf has them
+	wide            []site   // the values with rules that look beyond the element
+	placeholders    []site
+	place           *contract.Place                              // nil if it says its kind
+	held            []*document                                  // the elements that stand inside it, and are cut out of its root
+	joins           []string                                     // the files that share its namespace
 	members         map[*yamltree.Node]map[string]*yamltree.Node // of long lists and maps
 }
 
-func parseDocument(c *contract.Contract, text string) *document {
+func parseDocument(c *contract.Contract, file, text string) *document {
 	root, err := yamltree.Parse(text)
 	d := &document{root: root, values: root.Size()}
 	if syntax, ok := errors.AsType[*yamltree.SyntaxError](err); ok {
-		if c.IsTemplate(linesAt(text, int(syntax.At.Line))) {
+		switch {
+		case !c.MayDescribe(file, text):
+			return &document{foreign: true}
+		case c.IsTemplate(linesAt(text, int(syntax.At.Line))):
 			return d.templateAt(syntax.At)
 		}
 		d.unreadable, d.values = true, syntax.Expanded
 		d.faults = []Fault{{Severity: Error, Rule: "syntax", Message: syntax.Message, Hint: "repair it, or " + ignoreIt, Position: positionOf(syntax.At)}}
 	}
-	if name := root.Get(c.Identity.Name...); name != nil && c.IsTemplate(name.Text) && c.Mismatch(root) == nil {
-		return d.templateAt(name.At)
+	if at := unfilledName(c, root); at != nil && c.Mismatch(root) == nil {
+		return d.templateAt(at.At)
 	}
-	if root == nil || !d.identify(c) {
+	if root == nil || !d.identify(c, file) {
 		d.root, d.foreign = nil, root != nil || d.unreadable
 		return d
 	}
 	d.aliased = strings.Contains(text, "*") && root.HasAlias()
+	d.joins = joinsOf(c, file, root)
+	d.split(c)
+	d.examine(c)
+	return d
+}
+
+// unfilledName returns the value, if any, that keeps a document from having a name until some other tool fills it in.
+func unfilledName(c *contract.Contract, root *yamltree.Node) *yamltree.Node {
+	if !c.HasTags {
+		return nil
+	}
+	n := root
+	for _, step := range c.Identity.Name {
+		if n = n.Get(step); n == nil || c.IsPlaceholder(n) {
+			return n
+		}
+	}
+	if c.IsTemplate(n.Text) {
+		return n
+	}
+	return nil
+}
+
+// schema returns that of the document's element.
+func (d *document) schema() *contract.Schema {
+	if d.place != nil {
+		return d.place.Schema()
+	}
+	return d.kind.Schema
+}
+
+// examine finds the references of an element, and the faults that need no other.
+func (d *document) examine(c *contract.Contract) {
 	e := &Element{Kind: d.kind, document: d, File: &File{lines: []int{0}}}
-	e.Value = Value{e, root, d.kind.Schema}
-	for _, violation := range d.kind.Validate(root) {
+	e.Value = Value{e, d.root, d.schema()}
+	if e.schema != nil {
+		d.checkShape(c, e)
+	}
+	if names := d.kind.Names; names != nil && d.name != "" && !names.MatchString(d.name) {
+		d.faults = append(d.faults, e.Errorf("pattern", "the name has not the right form").WithHint("it must match %s", names))
+	}
+	d.violations, d.hash = len(d.faults), d.root.Hash()
+	d.survey(c, e.Value)
+	d.mentions = mentionsOf(c, d.references)
+	for i, s := range d.references {
+		spelt := s.spelling(c)
+		if kinds := spelt.kinds(c, s.ref); len(kinds) == 1 && s.ref.Labels == nil && c.Identity.Group == nil {
+			d.references[i].likely = kinds[0].Key(cmp.Or(spelt.namespace, d.namespace), spelt.name)
+		}
+		d.acyclic = d.acyclic || s.ref.Acyclic
+	}
+	for i := range d.faults {
+		d.faults[i].Address = strings.TrimPrefix(d.faults[i].Address, e.Address())
+	}
+}
+
+func (d *document) checkShape(c *contract.Contract, e *Element) {
+	for _, violation := range d.kind.Validate(d.root) {
+		if inPlaceholder(c, violation.Node) {
+			continue
+		}
 		v := e.valueOf(violation.Node)
 		fault, schema := v.Errorf(violation.Rule, "%s", violation.Message), v.schema
 		if violation.Missing != "" {
@@ -61,20 +126,11 @@ func parseDocument(c *contract.Contract, text string) *document {
 		}
 		d.faults = append(d.faults, fault)
 	}
-	d.violations, d.hash = len(d.faults), root.Hash()
-	d.survey(e.Value)
-	d.mentions = mentionsOf(c, d.references)
-	for i, s := range d.references {
-		spelt := s.spelling(c)
-		if kinds := spelt.kinds(c, s.ref); len(kinds) == 1 && s.ref.Labels == nil {
-			d.references[i].likely = kinds[0].Key(cmp.Or(spelt.namespace, d.namespace), spelt.name)
-		}
-		d.acyclic = d.acyclic || s.ref.Acyclic
-	}
-	for i := range d.faults {
-		d.faults[i].Address = strings.TrimPrefix(d.faults[i].Address, e.Address())
-	}
-	return d
+}
+
+// inPlaceholder reports whether a value is a placeholder, or the one entry of one.
+func inPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
+	return c.IsPlaceholder(n) || n.Parent != nil && c.IsPlaceholder(n.Parent)
 }
 
 const ignoreIt = "list the file in " + contract.IgnoreFile + " if it is no part of the model"
@@ -92,7 +148,7 @@ func linesAt(text string, line int) string {
 }
 
 // identify sets the document's kind, namespace and name, if it is an element.
-func (d *document) identify(c *contract.Contract) bool {
+func (d *document) identify(c *contract.Contract, file string) bool {
 	fail := func(severity Severity, at *yamltree.Node, rule, message, hint string) bool {
 		d.faults = []Fault{{Severity: severity, Rule: rule, Message: message, Hint: hint, Position: positionOf(at.At)}}
 		d.unreadable = severity == Error
@@ -100,9 +156,17 @@ func (d *document) identify(c *contract.Contract) bool {
 	}
 	tag := d.root.Get(c.Identity.Kind...)
 	kind, mismatch := c.Kind(tag.Scalar()), c.Mismatch(d.root)
+	if kind != nil && !kind.Tagged {
+		kind = nil
+	}
+	layout := c.LayoutOf(file, d.root)
 	switch {
 	case tag == nil && d.root.Get(c.External.Identity.Name...).Scalar() != "":
 		kind = c.External
+	case layout != nil && (kind == nil || mismatch != nil):
+		d.place, kind = layout.Place, layout.Place.Kind
+	case !c.HasTags:
+		return false
 	case mismatch != nil && kind != nil && d.root.Get(c.Identity.Name...) != nil:
 		// One that only lacks the field is an element, and its schema says so.
 		if field := d.root.Get(mismatch...); field != nil {
@@ -112,33 +176,52 @@ func (d *document) identify(c *contract.Contract) bool {
 		return false
 	case tag == nil:
 		return fail(Warning, d.root, "not-an-element", "this document has no "+c.Identity.Kind.String()+", so it is passed over", "give it one, or "+ignoreIt)
-	case kind == nil || kind == c.External:
+	case kind == nil:
 		return fail(Error, tag, "unknown-kind", "there is no kind "+string(tag.JSON()), "use one of "+strings.Join(contract.KindNames(c.Kinds[:len(c.Kinds)-1]), ", ")+"; or "+ignoreIt)
 	}
-	if d.namespace, d.name = nameOf(kind, d.root); d.name == "" {
-		return fail(Error, d.root, "required", "this "+kind.Name+" has no "+kind.Identity.Name.String(), "give it a name")
+	id := identityAt(kind, d.place)
+	if d.namespace, d.name = nameOf(id, d.root); d.name == "" && !d.place.IsNamedByFile() {
+		return fail(Error, d.root, "required", "this "+kind.Name+" has no "+id.Name.String(), "give it a name")
 	}
 	d.kind, d.key = kind, kind.Key(d.namespace, d.name)
 	return true
 }
 
-func nameOf(kind *contract.Kind, root *yamltree.Node) (namespace, name string) {
-	id := kind.Identity
+// identityAt returns how an element of a kind is named at a place, which may be nil.
+func identityAt(kind *contract.Kind, place *contract.Place) *contract.Identity {
+	if place != nil {
+		return place.Identity
+	}
+	return kind.Identity
+}
+
+// nameOf returns what an element's tree says of its identity. That of a whole document has no key.
+func nameOf(id *contract.Identity, root *yamltree.Node) (namespace, name string) {
+	if id.Namespaced {
+		namespace = id.DefaultNamespace
+	}
 	if id.Namespace != nil {
-		namespace = cmp.Or(root.Get(id.Namespace...).Scalar(), id.DefaultNamespace)
+		namespace = cmp.Or(root.Get(id.Namespace...).Scalar(), namespace)
+	}
+	if id.Name == nil {
+		return namespace, root.Key
 	}
 	return namespace, root.Get(id.Name...).Scalar()
 }
 
 // survey notes the references below v, and the faults that need no other element.
-func (d *document) survey(v Value) {
-	d.references = appendReferences(nil, v.node, v.schema)
+func (d *document) survey(c *contract.Contract, v Value) {
+	d.references = slices.DeleteFunc(appendReferences(nil, v.node, v.schema), func(s site) bool { return inPlaceholder(c, s.node) })
 	var visit func(Value)
 	visit = func(v Value) {
 		if v.schema == nil {
 			return
 		}
-		if d.violations == 0 {
+		if c.IsPlaceholder(v.node) {
+			d.placeholders = append(d.placeholders, site{node: v.node, schema: v.schema})
+			return
+		}
+		if d.violations == 0 && (v.schema.Rules == nil || !holdsPlaceholder(c, v.node)) {
 			d.faults = v.appendBrokenRules(d.faults, false)
 			if slices.ContainsFunc(v.schema.Rules, func(r *contract.Rule) bool { return r.Wide }) {
 				d.wide = append(d.wide, site{node: v.node, schema: v.schema})
@@ -150,6 +233,10 @@ func (d *document) survey(v Value) {
 		}
 	}
 	visit(v)
+}
+
+func holdsPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
+	return c.IsPlaceholder(n) || slices.ContainsFunc(n.Items, func(item *yamltree.Node) bool { return holdsPlaceholder(c, item) })
 }
 
 func (d *document) checkNames(v Value) {
@@ -176,6 +263,7 @@ func (d *document) checkNames(v Value) {
 		switch name := v.child(item).Key(); {
 		case members[name] == nil:
 			members[name] = item
+		case name == "" && v.schema.Repeats:
 		case v.schema.IsSet() || v.schema.Repeats:
 			d.faults = append(d.faults, v.child(item).Warnf("duplicate", "%s is listed twice", name).WithHint("remove one"))
 		default:

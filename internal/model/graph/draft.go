@@ -27,7 +27,15 @@ type Edit struct {
 	Before  *yamltree.Node // nil if the element is new
 	Was     Address        // before any rename
 	Removed bool
+
+	wasKey uint64
 }
+
+// Original returns the element that had the edited one's identity in the model that the draft is of, or nil.
+func (e *Edit) Original(in *Model) *Element { return in.byKey[e.wasKey] }
+
+// EditOf returns the edit of an element, or nil if it is untouched.
+func (d *Draft) EditOf(e *Element) *Edit { return d.edits[e] }
 
 // Draft returns a copy of the model to be changed.
 func (m *Model) Draft() *Draft {
@@ -35,7 +43,7 @@ func (m *Model) Draft() *Draft {
 }
 
 func (d *Draft) track(e *Element, before *yamltree.Node) {
-	d.edits[e] = &Edit{Element: e, Before: before, Was: Address{Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}}
+	d.edits[e] = &Edit{Element: e, Before: before, Was: Address{Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}, wasKey: e.key}
 	d.Edits = append(d.Edits, d.edits[e])
 	e.edited, e.document = true, &document{}
 }
@@ -62,10 +70,22 @@ func counterpart(n, root *yamltree.Node) *yamltree.Node {
 	return n
 }
 
-// Add makes a new element of a tree.
-func (d *Draft) Add(a Address, root *yamltree.Node) *Element {
+// A Berth is where a new element goes. It is zero for a document that says its kind.
+type Berth struct {
+	Place *contract.Place
+	Host  *Element // the document that is to hold it, if it is held
+	File  string   // if it is known
+}
+
+// Add makes a new element of a tree. If the identity is taken, it becomes a further part of that.
+func (d *Draft) Add(a Address, root *yamltree.Node, at Berth) *Element {
 	e := &Element{Kind: a.Kind, Namespace: a.Namespace, Name: a.Name, model: d.Model, key: a.Kind.Key(a.Namespace, a.Name)}
 	e.Value = Value{e, root, a.Kind.Schema}
+	e.place, e.host = at.Place, at.Host
+	if at.Host != nil {
+		at.Host.held = append(at.Host.held, e)
+	}
+	e.becomePart(at.File)
 	d.track(e, nil)
 	d.elements, d.touched = append(d.elements, e), append(d.touched, e)
 	d.index(e)
@@ -109,15 +129,21 @@ func (m *Model) Sum() (sum uint64) {
 // Stamp writes the element's kind, namespace and name into its tree, and
 // reports whether the tree said something else. The element must be editable.
 func (e *Element) Stamp() (differed bool) {
-	id := e.Kind.Identity
+	id := e.Identity()
+	if id.Name == nil {
+		if e.place.IsNamedByKey() {
+			e.node.Key = e.Name
+		}
+		return false
+	}
 	if id.Kind != nil && e.model.Contract.Kind(e.node.Get(id.Kind...).Scalar()) != e.Kind {
 		differed = e.put(id.Kind, e.Kind.Tag)
 	}
-	namespace, name := nameOf(e.Kind, e.node)
+	namespace, name := nameOf(id, e.node)
 	if name != e.Name {
 		differed = e.put(id.Name, e.Name) || differed
 	}
-	if namespace != e.Namespace {
+	if namespace != e.Namespace && id.Namespace != nil {
 		differed = e.put(id.Namespace, e.Namespace) || differed
 	}
 	return differed

@@ -79,7 +79,7 @@ func Parse(c *contract.Contract, sources []Source, most int) (_ []*File, ok bool
 	}
 	InParallel(len(jobs), func(i int) {
 		if f, piece := jobs[i].file, jobs[i].piece; fits(0) {
-			f.documents[piece] = parseDocument(c, f.Pieces[piece])
+			f.documents[piece] = parseDocument(c, f.Path, f.Pieces[piece])
 			fits(f.documents[piece].values)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -29,6 +30,7 @@ type Model struct {
 	Files    []*File // by path
 
 	code      Code
+	groups    groups
 	elements  []*Element // in the files' order, duplicates included
 	byKey     map[uint64]*Element
 	anywhere  map[uint64][]*Element // by kind and name, if the contract lets references search
@@ -51,8 +53,8 @@ type identity struct {
 	namespace, name string
 }
 
-// An Element is one YAML document with a kind and a name. It is also its own
-// root [Value].
+// An Element is a YAML document, or an entry of one, with a kind and a name. It
+// is also its own root [Value].
 type Element struct {
 	Value
 	Kind      *contract.Kind
@@ -66,6 +68,13 @@ type Element struct {
 	key      uint64
 	edited   bool // in a draft
 	aliased  bool // its document has YAML aliases
+
+	place *contract.Place
+	host  *Element // the document that holds it
+	held  []*Element
+	part  string     // what follows the name of a further part
+	first *Element   // of a further part
+	parts []*Element // the further ones
 }
 
 // New links parsed files into a model.
@@ -73,27 +82,69 @@ func New(c *contract.Contract, code Code, files []*File) *Model {
 	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	count := 0
 	for _, f := range files {
-		count += len(f.documents)
+		for _, d := range f.documents {
+			count += 1 + len(d.held)
+		}
 	}
 	m := &Model{
 		Contract: c, Files: files, code: code, elements: make([]*Element, 0, count),
 		byKey: make(map[uint64]*Element, count), anywhere: map[uint64][]*Element{}, externals: map[identity]*Element{}, twins: map[uint64]*Element{},
 	}
+	m.groups = m.findGroups()
 	slab := make([]Element, count)
 	for _, f := range files {
-		for piece, d := range f.documents {
-			if d.kind != nil {
-				e := &slab[len(m.elements)]
-				*e = Element{Value: Value{e, d.root, d.kind.Schema}, Kind: d.kind, Namespace: d.namespace, Name: d.name, File: f, Piece: piece, model: m, document: d, key: d.key, aliased: d.aliased}
-				m.elements = append(m.elements, e)
-				m.index(e)
-			}
+		m.addElements(f, slab)
+	}
+	inOrder := m.elements
+	if c.Identity.Repeats {
+		inOrder = byPrecedence(m.elements)
+	}
+	for _, e := range inOrder {
+		if c.Identity.Repeats {
+			e.becomePart(e.File.Path)
 		}
+		m.index(e)
 	}
 	m.users, m.faults, m.natives = sync.OnceValue(m.findUsers), sync.OnceValue(m.findFaults), sync.OnceValue(m.findNatives)
 	m.unread = sync.OnceValue(m.findUnread)
 	m.forgetIndexes()
 	return m
+}
+
+// addElements appends the elements of a file to the model's, and keeps them in the slab.
+func (m *Model) addElements(f *File, slab []Element) {
+	add := func(d *document, piece int) *Element {
+		e := &slab[len(m.elements)]
+		*e = Element{
+			Value: Value{e, d.root, d.schema()}, Kind: d.kind, Namespace: d.namespace, Name: d.name, File: f, Piece: piece,
+			model: m, document: d, key: d.key, place: d.place, aliased: d.aliased,
+		}
+		if m.groups.Grouping != nil && d.kind.Identity.Namespaced {
+			e.Namespace = m.groups.of(f.Path)
+			e.key = e.Kind.Key(e.Namespace, e.Name)
+		}
+		m.elements = append(m.elements, e)
+		return e
+	}
+	nameless := 0
+	for piece, d := range f.documents {
+		if d.kind == nil {
+			continue
+		}
+		e := add(d, piece)
+		if d.place.IsNamedByFile() {
+			nameless++
+			e.Name = m.NameOf(f.Path)
+			if nameless > 1 {
+				e.Name += "#" + strconv.Itoa(nameless)
+			}
+			e.key = e.Kind.Key(e.Namespace, e.Name)
+		}
+		for _, inner := range d.held {
+			held := add(inner, piece)
+			held.host, e.held = e, append(e.held, held)
+		}
+	}
 }
 
 // forgetIndexes drops what resolving references has learnt of the elements.
@@ -135,7 +186,7 @@ func (m *Model) index(e *Element) {
 		m.patterns = append(m.patterns, e)
 	case e.External():
 		m.externals[m.declared(e)] = e
-	case m.Contract.Identity.AnyNamespace:
+	case (m.Contract.Identity.AnyNamespace || m.Contract.Identity.LooseDefault) && e.part == "":
 		key := e.Kind.Key("", e.Name)
 		m.anywhere[key] = append(m.anywhere[key], e)
 	}
@@ -186,8 +237,9 @@ func (e *Element) Hash() uint64 { return e.document.hash }
 // Label is the element's step in an address, unescaped: its name, after its
 // namespace unless that is the default one.
 func (e *Element) Label() string {
-	if id := e.Kind.Identity; id.Namespace != nil && id.Fold(e.Namespace) != id.Fold(id.DefaultNamespace) {
-		return e.Namespace + ":" + e.Name
+	id, name := e.Kind.Identity, e.FullName()
+	if id.Namespaced && (id.Fold(e.Namespace) != id.Fold(id.DefaultNamespace) || strings.Contains(name, ":")) {
+		return e.Namespace + ":" + name
 	}
-	return e.Name
+	return name
 }

@@ -168,7 +168,7 @@ func (v Value) step(step string, hops int) (next Value, lost bool) {
 	}
 	// A member of a set of references is one itself, hence the loop.
 	for ; v.isReference(); hops++ {
-		if v = v.target(hops + 1); !v.Exists() {
+		if v = v.target(hops + 1); !v.Exists() || v.IsElement() && v.schema == nil {
 			return v, true
 		}
 	}
@@ -306,7 +306,7 @@ func spell(c *contract.Contract, text string) (s spelling) {
 	if kind, rest, ok := strings.Cut(text, ":"); ok && (c.Kind(kind) != nil || kind == "*") {
 		s.kind, text = kind, rest
 	}
-	if i := strings.LastIndexByte(text, '/'); i >= 0 && c.Identity.Namespace != nil {
+	if i := strings.LastIndexByte(text, '/'); i >= 0 && c.Identity.Namespaced {
 		s.namespace, text = text[:i], text[i+1:]
 	}
 	s.name = text
@@ -357,9 +357,9 @@ func (e *Element) resolveElement(at site) (*Element, *miss) {
 			found = append(found, target)
 		}
 	}
-	if len(found) == 0 && s.namespace == "" {
+	if len(found) == 0 {
 		for _, kind := range kinds {
-			found = append(found, m.anywhere[kind.Key("", s.name)]...)
+			found = append(found, m.elsewhere(kind, namespace, s)...)
 		}
 	}
 	if len(found) == 1 {
@@ -375,6 +375,9 @@ func (e *Element) resolveElement(at site) (*Element, *miss) {
 		if external := m.external(m.identify(kind, namespace, s.name)); external != nil {
 			return external, nil
 		}
+		if slices.Contains(kind.Predefined, s.name) {
+			return nil, nil
+		}
 	}
 	name, sought := s.name, kinds
 	return nil, &miss{BrokenReference, fmt.Sprintf("there is no %s %q", orList(kinds), text), func() string {
@@ -384,6 +387,20 @@ func (e *Element) resolveElement(at site) (*Element, *miss) {
 		}
 		return fmt.Sprintf("%s If it is defined elsewhere, create external/%s", Sentence(m.suggestElement(sought, name)), Escape(declaration.String()))
 	}}
+}
+
+// elsewhere returns the elements in other namespaces that a reference may mean, if it finds nothing in its own.
+func (m *Model) elsewhere(kind *contract.Kind, namespace string, s spelling) []*Element {
+	id := &m.Contract.Identity
+	switch {
+	case id.AnyNamespace && s.namespace == "", id.LooseDefault && namespace == id.DefaultNamespace:
+		return m.anywhere[kind.Key("", s.name)]
+	case id.LooseDefault:
+		if e := m.Lookup(kind, id.DefaultNamespace, s.name); e != nil {
+			return []*Element{e}
+		}
+	}
+	return nil
 }
 
 func orList(kinds []*contract.Kind) string { return strings.Join(contract.KindNames(kinds), " or ") }

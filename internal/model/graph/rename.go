@@ -8,7 +8,7 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// RenameElement gives an element another identity, which must be free, and
+// RenameElement gives an element, with its further parts, another identity, which must be free, and
 // rewrites the references to it and, if its namespace changes, from it.
 func (d *Draft) RenameElement(e *Element, namespace, name string) {
 	if e.External() {
@@ -28,7 +28,9 @@ func (d *Draft) RenameElement(e *Element, namespace, name string) {
 	}
 	pins := in.pins(e, slices.Concat(refs, slices.Concat(followers...)))
 	home := e.Namespace
-	d.move(e, namespace, name)
+	for _, part := range e.Parts() {
+		d.move(part, namespace, name)
+	}
 	var changes []respelling
 	for i, ref := range refs {
 		changes = appendRespellings(changes, append(followers[i], ref), d.respell(ref, e, home))
@@ -64,7 +66,7 @@ func (d *Draft) respell(ref Ref, renamed *Element, home string) string {
 func (d *Draft) move(e *Element, namespace, name string) {
 	d.Edit(e.Value)
 	d.unindex(e)
-	e.Namespace, e.Name, e.key = namespace, name, e.Kind.Key(namespace, name)
+	e.Namespace, e.Name, e.key = namespace, name, e.Kind.Key(namespace, name+e.part)
 	e.Stamp()
 	d.index(e)
 }

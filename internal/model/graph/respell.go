@@ -100,10 +100,10 @@ func (shared sharedTexts) note(e *Element, at slot, text string) {
 	if !e.aliased || origin == (yamltree.Position{}) {
 		return
 	}
-	if shared[e] == nil {
-		shared[e] = map[yamltree.Position]string{}
+	if shared[e.Host()] == nil {
+		shared[e.Host()] = map[yamltree.Position]string{}
 	}
-	shared[e][origin] = text
+	shared[e.Host()][origin] = text
 }
 
 // followAnchors carries rewritten references to where the same text stands in a
@@ -124,5 +124,8 @@ func (d *Draft) followAnchors(shared sharedTexts) {
 			}
 		}
 		visit(e.Value)
+		for _, held := range e.held {
+			visit(held.Value)
+		}
 	}
 }

@@ -66,6 +66,9 @@ func shortlist(name string, candidates []string) []string {
 func (m *Model) suggestElement(kinds []*contract.Kind, name string) string {
 	var labels []string
 	for _, e := range m.elements {
+		if e.part != "" {
+			continue
+		}
 		if slices.Contains(kinds, e.Kind) {
 			labels = append(labels, e.Label())
 		} else if e.Name == name {

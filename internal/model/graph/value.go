@@ -173,7 +173,7 @@ func (v Value) Position() Position {
 	}
 	n := cmp.Or(v.node, v.owner.node)
 	at := positionOf(n.At)
-	if n.Parent != nil && n.Parent.Kind == yamltree.Map && (!n.IsScalar() || n.Kind == yamltree.Null) {
+	if n.KeyAt.Line > 0 && (!n.IsScalar() || n.Kind == yamltree.Null) {
 		at = positionOf(n.KeyAt)
 	}
 	return at.in(v.owner.File, v.owner.Piece)

@@ -131,13 +131,24 @@ func (p Pack) ContractText() (string, error) {
 	return string(textfile.Decode(data)), err
 }
 
+// ImportsStamp returns a text that changes when a schema that the contract imports does.
+func (p Pack) ImportsStamp(c *contract.Contract) string {
+	var stamp strings.Builder
+	for _, name := range c.Imports {
+		if info, err := fs.Stat(p.Files, name); err == nil {
+			fmt.Fprintln(&stamp, name, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp.String()
+}
+
 // Contract reads the pack's contract.
 func (p Pack) Contract() (*contract.Contract, error) {
 	text, err := p.ContractText()
 	if err != nil {
 		return nil, fmt.Errorf("the contract of the pack %s cannot be read: %w", p.Name, err)
 	}
-	c, err := contract.Parse(text)
+	c, err := contract.Parse(text, p.Files)
 	if err != nil {
 		return nil, fmt.Errorf("the contract of the pack %s is broken:\n%w", p.Name, err)
 	}

@@ -85,8 +85,9 @@ func section(out *bytes.Buffer, e *graph.Element) {
 		if v.Node().IsScalar() {
 			cells = []string{scalar(v)}
 		}
-		if id := e.Kind.Identity; cells != nil && path[1:] != id.Name.String() && path[1:] != id.Kind.String() {
-			fmt.Fprintf(out, "| %s | %s |\n", text(path[1:]), strings.Join(cells, ", "))
+		id, name := e.Identity(), strings.TrimPrefix(path, "/")
+		if cells != nil && name != id.Name.String() && name != id.Kind.String() {
+			fmt.Fprintf(out, "| %s | %s |\n", text(name), strings.Join(cells, ", "))
 		}
 	}
 	rows(e.Value, "")

@@ -128,6 +128,22 @@ func (n *Node) Insert(i int, key string, child *Node) *Node {
 // Append makes child the last item of n.
 func (n *Node) Append(key string, child *Node) *Node { return n.Insert(len(n.Items), key, child) }
 
+// Restore puts an item that was taken out of n back where its text stands. One with no text goes last.
+func (n *Node) Restore(child *Node) {
+	at, own := len(n.Items), cmp.Or(child.KeyAt, child.At)
+	for i := at - 1; i >= 0 && own.Line > 0; i-- {
+		other := cmp.Or(n.Items[i].KeyAt, n.Items[i].At)
+		if other.Line == 0 || n.Items[i].Style&Merged != 0 {
+			continue
+		}
+		if cmp.Or(other.Line-own.Line, other.Column-own.Column) < 0 {
+			break
+		}
+		at = i
+	}
+	n.Insert(at, child.Key, child)
+}
+
 // Remove takes n out of its parent.
 func (n *Node) Remove() {
 	n.Parent.Items = slices.DeleteFunc(n.Parent.Items, func(item *Node) bool { return item == n })

@@ -142,6 +142,9 @@ func Run(t *testing.T, p pack.Pack) {
 	maps.DeleteFunc(texts, func(path, _ string) bool { return !contract.IsModelFile(path) })
 	starter := graph.New(c, p.Code(), nil).With(texts)
 	for _, e := range starter.Elements() {
+		if e.Place().IsNamedByFile() {
+			continue
+		}
 		if _, faults := change.Stage(starter, []change.Operation{{Op: change.Rename, At: e.Address(), To: e.Name + "2"}}, false); faults != nil {
 			t.Errorf("%s cannot be renamed: %+v", e.Address(), faults)
 		}

@@ -12,6 +12,8 @@ match:
   apiVersion: ^(scaffolder\.)?backstage\.io/
 # So do the scaffolder's skeletons and Helm's charts. A Template's own ${{ parameters.x }} is no such mark.
 template: '\$\{\{\s*values\b|\{%|(^|[^$])\{\{'
+# Backstage replaces {$text: PATH} in any field, and likewise $json, $yaml and the two that its OpenAPI module adds.
+placeholder: ^\$(text|json|yaml|openapi|asyncapi)$
 layers:
   software: What is built and run.
   organisation: Who owns it.

@@ -1,0 +1,154 @@
+package change
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"wicket.example/wicket/internal/model/contract"
+	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/yamltree"
+)
+
+// firstPlace returns the first place for a kind in the layouts that cover a file, which may be empty, or nil.
+func firstPlace(c *contract.Contract, kind *contract.Kind, file string) *contract.Place {
+	for _, layout := range c.Layouts {
+		if place := layout.PlaceOf(kind); place != nil && !kind.Tagged && (file == "" || layout.Covers(file)) {
+			return place
+		}
+	}
+	return nil
+}
+
+// berth returns where a new element goes. For one that is held, it makes the document too if there is none.
+func (s *stager) berth(a graph.Address, file string) graph.Berth {
+	c := s.base.Contract
+	at := graph.Berth{File: file, Place: cmp.Or(firstPlace(c, a.Kind, file), firstPlace(c, a.Kind, ""))}
+	if at.Place.IsNamedByFile() {
+		at.File = cmp.Or(file, inGroup(a.Kind, a.Namespace, a.Name))
+	}
+	if !at.Place.IsHeld() {
+		return at
+	}
+	if at.Host = s.hostFor(a, file); at.Host != nil {
+		at.Place, at.File = at.Host.Place().Layout.PlaceOf(a.Kind), cmp.Or(s.files[at.Host], s.fileOf(at.Host))
+		return at
+	}
+	at.File = cmp.Or(file, usualFile(a.Kind, a.Namespace, a.Name))
+	own := at.Place.Layout.Place
+	host := graph.Address{Kind: own.Kind, Namespace: a.Namespace, Name: s.base.NameOf(at.File)}
+	at.Host = s.draft.Add(host, &yamltree.Node{Kind: yamltree.Map}, graph.Berth{Place: own, File: at.File})
+	at.Host.Stamp()
+	shape(at.Host.Node(), own.Schema())
+	s.files[at.Host] = at.File
+	return at
+}
+
+// hostFor returns the document that is to hold a new element: the one in the
+// file if that is given, else the first that holds most in its namespace.
+func (s *stager) hostFor(a graph.Address, file string) *graph.Element {
+	var best *graph.Element
+	for _, e := range s.draft.Elements() {
+		place := e.Place()
+		switch {
+		case place == nil || place.IsHeld() || place.Layout.PlaceOf(a.Kind) == nil:
+		case file != "" && file == cmp.Or(s.files[e], s.fileOf(e)):
+			return e
+		case file != "" || e.Namespace != a.Namespace:
+		case best == nil || cmp.Or(place.Rank-best.Place().Rank, len(best.Held())-len(e.Held())) < 0:
+			best = e
+		}
+	}
+	return best
+}
+
+// inGroup returns the path of a file within a namespace that is a file or a folder.
+func inGroup(kind *contract.Kind, namespace, file string) string {
+	switch group := kind.Identity.Group; {
+	case group == nil:
+		return file
+	case group.Per == contract.PerFile:
+		return cmp.Or(namespace, file)
+	}
+	return path.Join(namespace, file)
+}
+
+// refuseHeldValues refuses a document's value that would be read as elements of their own.
+func (s *stager) refuseHeldValues(e *graph.Edit) {
+	if e.Removed || e.Place().IsHeld() {
+		return
+	}
+	for _, place := range e.Place().Layout.Holds {
+		container := e.Node().Get(place.In...)
+		changed := len(place.In) > 0 && container != nil && !yamltree.Equal(container, e.Before.Get(place.In...))
+		if changed || graph.HeldIn(e.Node(), place) != nil {
+			fault := e.Get(place.In...).Errorf("identity", "each entry here is an element of its own")
+			s.blame(fault.WithHint("create it at KIND/NAME, and give its file if it has to be this one"))
+			return
+		}
+	}
+}
+
+// refuseStrays refuses each new element that its file does not make the one that was asked for.
+func (s *stager) refuseStrays(after *graph.Model) (refused bool) {
+	for _, e := range s.draft.Edits {
+		if e.Before != nil || e.Removed || e.Place() == nil && e.Identity().Group == nil {
+			continue
+		}
+		if after.Lookup(e.Kind, e.Namespace, e.Name) == nil {
+			fault := e.Errorf("bad-file", "in %s it would not be read as this element", cmp.Or(s.placed[e.Element], s.files[e.Element]))
+			s.blame(fault.WithHint("give a file in its namespace, of those that the pack reads as such: %s", globsOf(e.Place())))
+			refused = true
+		}
+	}
+	return refused
+}
+
+func globsOf(place *contract.Place) string {
+	if place == nil || place.Layout.Files == nil {
+		return "any"
+	}
+	return strings.Join(place.Layout.Files, ", ")
+}
+
+// assemble returns the tree of a document with the elements that it holds, as the draft has them.
+// written is the document as its file has it, or nil.
+func (w *writer) assemble(host *graph.Element, written *yamltree.Node) *yamltree.Node {
+	root := host.Node().Clone()
+	if host.Place() == nil {
+		return root
+	}
+	entries := map[*contract.Place][]*yamltree.Node{}
+	replaced := map[*graph.Element]bool{}
+	for _, e := range host.Held() {
+		entry := e.Node().Clone()
+		if edit := w.draft.EditOf(e); edit != nil && edit.Removed {
+			// One that is removed and created again is edited where it stands.
+			heir := w.draft.Namesake(e)
+			if heir == nil || heir.File != nil || heir.Host() != host || replaced[heir] || edit.Before == nil {
+				continue
+			}
+			entry, replaced[heir] = edit.Before.Clone(), true
+			entry.Key = heir.Node().Key
+			graft(entry, heir.Node().Clone(), e.Schema())
+		}
+		if !replaced[e] {
+			entries[e.Place()] = append(entries[e.Place()], entry)
+		}
+	}
+	for _, place := range host.Place().Layout.Holds {
+		graph.Join(root, written, place, entries[place])
+	}
+	return root
+}
+
+// rewriteHost writes the edits of a document that a layout describes, and of all that it holds.
+func (w *writer) rewriteHost(host *graph.Element) {
+	text := host.File.Pieces[host.Piece]
+	written, _ := yamltree.Parse(text) // it was parsed before
+	if edit := w.draft.EditOf(host); edit != nil && edit.Removed {
+		w.open(host.File.Path)[host.Piece] = yamltree.Without(text, written)
+	} else if now := w.assemble(host, written); !yamltree.Equal(written, now) {
+		w.splice(host, written, now)
+	}
+}

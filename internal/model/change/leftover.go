@@ -1,0 +1,55 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"wicket.example/wicket/internal/model/graph"
+)
+
+// warnOfLeftovers tells where a name that has gone may live on, in what is no reference that can be followed.
+func (s *stager) warnOfLeftovers(after *graph.Model) []graph.Fault {
+	var warnings []graph.Fault
+	var gone []graph.Address
+	for _, e := range s.draft.Edits {
+		was := e.Was
+		if e.Before == nil || len(gone) == Explained || after.Lookup(was.Kind, was.Namespace, was.Name) != nil {
+			continue
+		}
+		old := e.Original(s.base)
+		if old == nil || old != old.Parts()[0] {
+			continue
+		}
+		if texts := after.Mentions(was); texts != nil {
+			warning := old.Warnf("mentioned", "%s is still a word in %s", was.Name, someOf(addressesOf(texts), 8))
+			warnings = append(warnings, warning.WithHint("update those that mean this %s", was.Kind.Name))
+		}
+		isNewKind := !slices.ContainsFunc(gone, func(other graph.Address) bool { return other.Kind == was.Kind })
+		if gone = append(gone, was); !isNewKind {
+			continue
+		}
+		if unseen := after.Placeholders(was.Kind); unseen != nil {
+			warning := old.Warnf("placeholder", "what is filled in at %s may refer to it", someOf(addressesOf(unseen), 8))
+			warnings = append(warnings, warning.WithHint("look in the files that those placeholders name"))
+		}
+	}
+	return warnings
+}
+
+func addressesOf(values []graph.Value) []string {
+	addresses := make([]string, len(values))
+	for i, v := range values {
+		addresses[i] = v.Address()
+	}
+	return addresses
+}
+
+// someOf lists the first few names, and counts the others.
+func someOf(names []string, few int) string {
+	list := strings.Join(names[:min(few, len(names))], ", ")
+	if len(names) > few {
+		list += fmt.Sprintf(" and %d more", len(names)-few)
+	}
+	return list
+}

@@ -1,0 +1,114 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/model/yamltree"
+	"wicket.example/wicket/internal/storage/textfile"
+)
+
+const maxImportSize = 16 << 20
+
+// fileOf returns the file of the pack's folder that a node is in.
+func (p *parser) fileOf(n *yamltree.Node) string {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	for file, root := range p.imports {
+		if root == n {
+			return file
+		}
+	}
+	return FileName
+}
+
+// target returns the schema that a $ref names, in its own file or in another of the pack's folder.
+func (p *parser) target(ref *yamltree.Node) (*yamltree.Node, error) {
+	address, err := url.Parse(ref.Text)
+	if err != nil {
+		return nil, err
+	}
+	file := p.fileOf(ref)
+	switch {
+	case address.IsAbs():
+		file = path.Base(address.Path) // nothing is fetched, so a copy stands in for it
+	case address.Path != "":
+		file = path.Join(path.Dir(file), address.Path)
+	}
+	steps := slices.Collect(jsontext.Pointer(address.Fragment).Tokens())
+	root := p.root
+	if file != FileName {
+		if root, err = p.load(file); err != nil {
+			return nil, err
+		}
+	}
+	for _, step := range steps {
+		next := descend(root, []string{step})
+		if next == root {
+			return nil, fmt.Errorf("there is no %s", ref.Text)
+		}
+		root = next
+	}
+	if root == p.root {
+		return nil, fmt.Errorf("%s is no schema", ref.Text)
+	}
+	return root, nil
+}
+
+// load reads a schema in JSON or YAML from the pack's folder, once.
+func (p *parser) load(name string) (*yamltree.Node, error) {
+	if root := p.imports[name]; root != nil {
+		return root, nil
+	}
+	if p.folder == nil || !fs.ValidPath(name) {
+		return nil, fmt.Errorf("%s is not in that folder", name)
+	}
+	file, err := p.folder.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := textfile.ReadAll(file, maxImportSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var root *yamltree.Node
+	if data = textfile.Decode(data); strings.EqualFold(path.Ext(name), ".json") {
+		root, err = yamltree.FromJSON(data)
+	} else {
+		root, err = yamltree.Parse(string(data))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if root == nil {
+		return nil, errors.New(name + " is empty")
+	}
+	p.imports[name], p.contract.Imports = root, append(p.contract.Imports, name)
+	return root, nil
+}
+
+// Load gives the validator a schema of the pack's folder. A contract reads no other file.
+func (p *parser) Load(location string) (any, error) {
+	address, err := url.Parse(location)
+	if err != nil {
+		return nil, err
+	}
+	name := strings.TrimPrefix(address.Path, "/")
+	if p.imports[name] == nil && address.Scheme != "wicket" {
+		name = path.Base(name)
+	}
+	root, err := p.load(name)
+	if err != nil {
+		return nil, err
+	}
+	return root.Native(), nil
+}
