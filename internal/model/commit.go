@@ -74,7 +74,7 @@ func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack
 	var after *graph.Model
 	var refused bool
 	err = e.Journal.Commit(ctx, func() (_ []filetx.Change, err error) {
-		if after, err = f.Load(ctx); err != nil || r.isWrittenIn(after) {
+		if after, err = f.Scan(ctx); err != nil || r.isWrittenIn(after) {
 			return nil, err
 		}
 		s, err := e.restage(after, r)

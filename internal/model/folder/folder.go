@@ -34,6 +34,7 @@ type Folder struct {
 	mu    sync.Mutex
 	model *graph.Model
 	seen  map[string]fs.FileInfo // nil for a file that must be read again
+	watch watch
 }
 
 // New returns the model in an absolute folder. It does no I/O.
@@ -46,7 +47,22 @@ func New(dir string, c *contract.Contract, code graph.Code) *Folder {
 func (f *Folder) Load(ctx context.Context) (*graph.Model, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.watch.isQuiet(f.dir) {
+		return f.model, nil
+	}
+	return f.scan(ctx)
+}
+
+// Scan is like Load, but looks at every file whatever the system has reported.
+func (f *Folder) Scan(ctx context.Context) (*graph.Model, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.scan(ctx)
+}
+
+func (f *Folder) scan(ctx context.Context) (*graph.Model, error) {
 	started := time.Now()
+	f.watch.begin(f.dir, len(f.seen))
 	entries, err := f.list(ctx)
 	if err != nil {
 		return nil, err
@@ -63,6 +79,7 @@ func (f *Folder) Load(ctx context.Context) (*graph.Model, error) {
 		return nil, errTooLarge(f.dir)
 	}
 	if len(entries) == len(f.seen) && !slices.ContainsFunc(entries, f.changed) {
+		f.watch.end(f.dir, entries, started)
 		return f.model, nil
 	}
 
@@ -96,6 +113,7 @@ func (f *Folder) Load(ctx context.Context) (*graph.Model, error) {
 		f.model = m
 	}
 	f.seen = seen
+	f.watch.end(f.dir, entries, started)
 	return f.model, nil
 }
 
@@ -125,7 +143,7 @@ func (f *Folder) Expect(base, next *graph.Model) {
 			f.seen[file.Path] = nil
 		}
 	}
-	f.model = next
+	f.model, f.watch.scanned = next, time.Time{}
 }
 
 // Fits returns an error if a model, once written, would be too large to load.
@@ -159,8 +177,14 @@ type entry struct {
 }
 
 func (f *Folder) changed(e entry) bool {
-	old := f.seen[e.path]
-	return old == nil || e.err != nil || !old.ModTime().Equal(e.info.ModTime()) || old.Size() != e.info.Size() || old.Mode() != e.info.Mode() || !sameFile(old, e.info)
+	return e.err != nil || differs(f.seen[e.path], e.info)
+}
+
+func differs(old, now fs.FileInfo) bool {
+	if old == nil || now == nil {
+		return true
+	}
+	return !old.ModTime().Equal(now.ModTime()) || old.Size() != now.Size() || old.Mode() != now.Mode() || !sameFile(old, now)
 }
 
 // sameFile is free except on Windows, where it would open the files.
@@ -184,6 +208,7 @@ func (f *Folder) list(ctx context.Context) ([]entry, error) {
 	entries := make([]entry, 0, len(f.seen))
 	count := 0
 	for level := []string{""}; len(level) > 0; {
+		f.watch.enter(f.dir, level)
 		listings, errs := make([][]fs.DirEntry, len(level)), make([]error, len(level))
 		graph.InParallel(len(level), func(i int) { listings[i], errs[i] = os.ReadDir(filepath.Join(f.dir, level[i])) })
 		var below []string
