@@ -44,9 +44,10 @@ func modelCommand(e *env) *cobra.Command {
 // A modelEnv is what the commands under `wicket model` have.
 type modelEnv struct {
 	*env
-	dir, pack string
-	deferred  bool     // nobody is there to review a change set
-	app       *app.App // while a command runs
+	dir, pack  string
+	deferred   bool     // nobody is there to review a change set
+	configured bool     // the model is the config's own
+	app        *app.App // while a command runs
 }
 
 type params map[string]any
@@ -62,7 +63,8 @@ func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args 
 		section := *cmp.Or(cfg.Model, &model.Config{})
 		// The user reviews at the terminal, unless that is left to `wicket approve`,
 		// which knows only the config's model.
-		m.deferred = m.deferred && cfg.Model != nil && m.dir+m.pack == ""
+		m.configured = cfg.Model != nil && m.dir+m.pack == ""
+		m.deferred = m.deferred && m.configured
 		if section.Terminal = true; !m.deferred {
 			section.Review = model.ReviewAgent
 		}
@@ -194,8 +196,28 @@ func (m *modelEnv) initCommand() *cobra.Command {
 		Short:   "Start a small model",
 		Example: "  wicket model init --dir catalog --pack backstage",
 		Args:    cobra.NoArgs,
-		RunE:    m.withModel("", func(ctx context.Context, _ []string) error { return m.printWritten(ctx, "init", params{}) }),
+		RunE: m.withModel("", func(ctx context.Context, _ []string) error {
+			if err := m.printWritten(ctx, "init", params{}); err != nil || m.json {
+				return err
+			}
+			return m.printHowToServe()
+		}),
 	}
+}
+
+// printHowToServe says what is left to do before an agent has the model.
+func (m *modelEnv) printHowToServe() error {
+	const serve = "`wicket serve` gives an agent the model, and `wicket install CLIENT` points a client at that."
+	if m.configured {
+		m.warnf("%s", serve)
+		return nil
+	}
+	cfg := m.app.Config()
+	section, err := json.Marshal(model.Config{Dir: cfg.Model.Dir, Pack: cfg.Model.Pack}, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
+	if err == nil {
+		m.warnf("To serve it, put this in %s:\n  {\"model\": %s}\nThen %s", cfg.Path, section, serve)
+	}
+	return err
 }
 
 func (m *modelEnv) validateCommand() *cobra.Command {

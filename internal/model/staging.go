@@ -144,7 +144,9 @@ func (s *staging) show(out *pack.Outcome, detail wicket.Detail) {
 	if detail == wicket.Full {
 		out.Delta, out.Diff = s.Delta, s.diff
 	}
-	if detail == wicket.Standard && len(s.diff) <= shownDiff {
+	// Once a person has seen the diff and decided, the delta says enough.
+	undecided := out.Status == pack.Staged
+	if detail == wicket.Standard && undecided && len(s.diff) <= shownDiff {
 		out.Diff = s.diff
 	}
 	if detail == wicket.Standard && len(s.delta()) <= shownDelta {
@@ -157,7 +159,7 @@ func (s *staging) show(out *pack.Outcome, detail wicket.Detail) {
 		if len(s.Faults) > shownFaults {
 			out.Summary += fmt.Sprintf(", with %d new faults", len(s.Faults))
 		}
-		if detail == wicket.Standard && out.Status == pack.Staged {
+		if detail == wicket.Standard && undecided {
 			out.Summary += `; the same call with "detail":"full" shows all of it`
 		}
 	}
