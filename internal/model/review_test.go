@@ -243,3 +243,22 @@ func TestAFailedWriteLeavesTheModelAsTheFilesHaveIt(t *testing.T) {
 	}
 	has(t, m.Text("read", `{"at":["component/orders/spec/lifecycle","group/new"]}`), `"production"`, "there is no group")
 }
+
+func TestAReviewOpensWithWhatWeakensACheck(t *testing.T) {
+	m := served(rig(t), rigPack(), dbtest.SQLite(t), "")()
+	asked := decide(m, wicket.Pending)
+	m.Stage(op(`update unit/sensor/level "low"`))
+	has(t, asked.Title, "Weakens 1 check")
+	if !strings.HasPrefix(asked.Body, "This weakens 1 check:\n! unit/sensor/level is lowered from high to low\n") {
+		t.Errorf("the review is\n%s", asked.Body)
+	}
+}
+
+func TestTheReplyOfACommitHasItsDeltaAndNoDiff(t *testing.T) {
+	m := served(shop(t), backstage.Pack(), dbtest.SQLite(t), "")()
+	decide(m, wicket.Approved)
+	reply := domaintest.Run[pack.Outcome](m.Client, "change_set", m.Request(deprecate)).Data
+	if reply.Status != pack.Committed || len(reply.Delta) != 1 || reply.Diff != "" {
+		t.Errorf("got %+v", reply)
+	}
+}

@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"wicket.example/wicket/internal/model/contract"
@@ -31,7 +32,7 @@ func (s *stager) berth(a graph.Address, file string) graph.Berth {
 		return at
 	}
 	if at.Host = s.hostFor(a, file); at.Host != nil {
-		at.Place, at.File = at.Host.Place().Layout.PlaceOf(a.Kind), cmp.Or(s.files[at.Host], s.fileOf(at.Host))
+		at.Place, at.File = at.Host.Place().Layout.PlaceOf(a.Kind), s.fileOf(at.Host)
 		return at
 	}
 	at.File = cmp.Or(file, usualFile(a.Kind, a.Namespace, a.Name))
@@ -52,7 +53,7 @@ func (s *stager) hostFor(a graph.Address, file string) *graph.Element {
 		place := e.Place()
 		switch {
 		case place == nil || place.IsHeld() || place.Layout.PlaceOf(a.Kind) == nil:
-		case file != "" && file == cmp.Or(s.files[e], s.fileOf(e)):
+		case file != "" && file == s.fileOf(e):
 			return e
 		case file != "" || e.Namespace != a.Namespace:
 		case best == nil || cmp.Or(place.Rank-best.Place().Rank, len(best.Held())-len(e.Held())) < 0:
@@ -79,9 +80,10 @@ func (s *stager) refuseHeldValues(e *graph.Edit) {
 		return
 	}
 	for _, place := range e.Place().Layout.Holds {
-		container := e.Node().Get(place.In...)
-		changed := len(place.In) > 0 && container != nil && !yamltree.Equal(container, e.Before.Get(place.In...))
-		if changed || graph.HeldIn(e.Node(), place) != nil {
+		// Entries that are no elements stay with the document, and may be edited there.
+		now, was := e.Node().Get(place.In...), e.Before.Get(place.In...)
+		reshaped := len(place.In) > 0 && now != nil && !yamltree.Equal(now, was) && (was == nil || was.Kind != now.Kind || len(now.Items) == 0)
+		if reshaped || graph.HeldIn(e.Node(), place) != nil {
 			fault := e.Get(place.In...).Errorf("identity", "each entry here is an element of its own")
 			s.blame(fault.WithHint("create it at KIND/NAME, and give its file if it has to be this one"))
 			return
@@ -89,17 +91,27 @@ func (s *stager) refuseHeldValues(e *graph.Edit) {
 	}
 }
 
-// refuseStrays refuses each new element that its file does not make the one that was asked for.
+// refuseStrays refuses each new or edited element that its file would not make the one that it is meant to be.
 func (s *stager) refuseStrays(after *graph.Model) (refused bool) {
 	for _, e := range s.draft.Edits {
-		if e.Before != nil || e.Removed || e.Place() == nil && e.Identity().Group == nil {
+		if e.Removed || e.Place() == nil && e.Identity().Group == nil {
 			continue
 		}
-		if after.Lookup(e.Kind, e.Namespace, e.Name) == nil {
-			fault := e.Errorf("bad-file", "in %s it would not be read as this element", cmp.Or(s.placed[e.Element], s.files[e.Element]))
-			s.blame(fault.WithHint("give a file in its namespace, of those that the pack reads as such: %s", globsOf(e.Place())))
-			refused = true
+		file := s.fileOf(e.Element)
+		isThere := func(part *graph.Element) bool {
+			// Where documents go by their position, another may have taken the name.
+			return part.File.Path == file && (!e.Place().IsNamedByFile() || part.Hash() == e.Node().Hash())
 		}
+		if now := after.Lookup(e.Kind, e.Namespace, e.Name); now != nil && slices.ContainsFunc(now.Parts(), isThere) {
+			continue
+		}
+		fault := e.Errorf("identity", "after this it would no longer be read as this element").WithHint("make this change by hand")
+		if e.Before == nil {
+			fault = e.Errorf("bad-file", "in %s it would not be read as this element", file)
+			fault = fault.WithHint("give a file in its namespace, of those that the pack reads as such: %s", globsOf(e.Place()))
+		}
+		s.blame(fault)
+		refused = true
 	}
 	return refused
 }

@@ -111,7 +111,7 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 				continue
 			}
 			tried[attempt{ref.From, ref.To}] = true
-			if target, kept := ref.Again(after.Get(address)); kept && !s.isHeir(target) {
+			if target, kept := ref.Again(after.Get(address)); kept && !s.isHeir(target, gone.Owner()) {
 				held[address], users = true, append(users, address)
 			}
 		}
@@ -141,11 +141,14 @@ func referencesInto(e *graph.Element) map[*yamltree.Node][]graph.Ref {
 
 // isHeir reports whether a reference's new target makes up for the one that went:
 // a real one does, and an external other than an old pattern, which would cover up the loss.
-func (s *stager) isHeir(target graph.Value) bool {
+func (s *stager) isHeir(target graph.Value, gone *graph.Element) bool {
 	if !target.Exists() {
 		return false
 	}
 	e := target.Owner()
+	if e.Identity().LooseDefault && e.Namespace != gone.Namespace && s.base.Namesake(e) != nil {
+		return false // it only happens to have the name
+	}
 	return !e.External() || !strings.Contains(e.Name, "*") || s.base.Find(e.Address()) == nil
 }
 

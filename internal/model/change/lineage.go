@@ -63,6 +63,9 @@ func lineageOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *lin
 	l.newNames = map[graph.Value]string{}
 	for _, e := range draft.Edits {
 		old := e.Original(before)
+		if e.Removed && e.Before != nil && e.Place().IsNamedByFile() {
+			l.noteNewPositions(draft, e.File.Path)
+		}
 		if e.Before == nil || e.Removed || old == nil {
 			continue
 		}
@@ -74,6 +77,21 @@ func lineageOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *lin
 		}
 	}
 	return l
+}
+
+// noteNewPositions takes the documents of a file that go by their position for renamed, where one before them has gone.
+func (l *lineage) noteNewPositions(draft *graph.Draft, file string) {
+	nameless := func(m *graph.Model) []*graph.Element {
+		return slices.DeleteFunc(m.Elements(), func(e *graph.Element) bool {
+			return !e.Place().IsNamedByFile() || e.File == nil || e.File.Path != file
+		})
+	}
+	left, now := nameless(draft.Model), nameless(l.after)
+	for i, e := range left[:min(len(left), len(now))] {
+		if e.Name != now[i].Name {
+			l.renamed[l.before.Namesake(e)], l.taken[now[i]] = now[i], true
+		}
+	}
 }
 
 // noteNewNames finds the renamed members in an edited value, by the places in the text that they still remember.

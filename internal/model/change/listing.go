@@ -72,11 +72,13 @@ func (s *stager) relist(files []File) (edited bool, warnings []graph.Fault) {
 	return edited || gone != nil, warnings
 }
 
+// fileOf returns the file that an element is in or is to go to, as far as that is known.
 func (s *stager) fileOf(e *graph.Element) string {
-	if e.File == nil {
-		return s.placed[e]
+	host := e.Host()
+	if host.File == nil {
+		return cmp.Or(s.placed[host], s.files[host])
 	}
-	return cmp.Or(s.placed[e], e.File.Path)
+	return cmp.Or(s.placed[host], host.File.Path)
 }
 
 func (s *stager) listing(kinds []string) listing {

@@ -62,6 +62,7 @@ func (s *stager) renameMember(v graph.Value, to string) {
 		for _, part := range parts[1:] {
 			if same := part.Get(steps...); same.Exists() && !same.Parent().Get(to).Exists() {
 				s.draft.RenameMember(same, to)
+				part.Stamp() // if that was its name, the first part's refusal says so
 			}
 		}
 	}

@@ -39,6 +39,9 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 	}
 	applied := len(s.faults)
 	s.refuseEscapes()
+	if len(s.faults) > applied {
+		return nil, s.sorted()
+	}
 	files, texts := s.write(), map[string]string{}
 	edited, warnings := s.relist(files)
 	if edited && len(s.faults) == applied {

@@ -34,6 +34,16 @@ func TestABrokenContractIsReportedWithItsLine(t *testing.T) {
 		head + "      x-rules: [{id: r, check: 'self.m > 1', message: m}]\n":            "7:25: rule r reads the field m",
 		head + "      x-rules: [{id: r, check: 'element.?m.hasValue()', message: m}]\n": "rule r reads the field m",
 		head + "      x-rules: [{id: r, check: '1 + 1', message: m}]\n":                 "not true or false",
+		head + "        b: {x-ref: {to: a, pattern: a}}\n":                              "needs a group",
+		head + "        b: {x-ref: {to: a, severity: low}}\n":                           "severity is",
+		head + "        b: {x-ref: {address: true, to: a}}\n":                           "x-ref needs either",
+		head + "        b: {x-ref: a, x-affects: n}\n":                                  "x-affects belongs",
+		head + "        b: {x-weakens: less}\n":                                         "7:13: x-weakens is",
+		head + "        b: {x-mentions: z}\n":                                           `x-mentions names "z"`,
+		head + "documents: [{kind: z}]\n":                                               "one of the kinds",
+		head + "documents: [{files: ['[']}]\n":                                          "not a glob",
+		head + "documents: [{kind: a, holds: {b: a}}]\n":                                "write MAP/*",
+		head + "identity: {group: {per: day}}\n":                                        "per file or per folder",
 		head + "      x-rules: [{id: r, check: 'true'}]\n":                              "a rule needs",
 	} {
 		if _, err := Parse(text, nil); err == nil || !strings.Contains(err.Error(), want) {

@@ -103,8 +103,11 @@ func (p *parser) Load(location string) (any, error) {
 		return nil, err
 	}
 	name := strings.TrimPrefix(address.Path, "/")
-	if p.imports[name] == nil && address.Scheme != "wicket" {
+	if address.Scheme != "wicket" { // an address in a $ref, or one that follows from an $id
 		name = path.Base(name)
+		if i := slices.IndexFunc(p.contract.Imports, func(known string) bool { return path.Base(known) == name }); i >= 0 {
+			name = p.contract.Imports[i]
+		}
 	}
 	root, err := p.load(name)
 	if err != nil {

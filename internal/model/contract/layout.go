@@ -113,7 +113,15 @@ func (l *Layout) PlaceOf(kind *Kind) *Place {
 
 // LayoutOf returns the first layout that describes a document, or nil.
 func (c *Contract) LayoutOf(file string, document *yamltree.Node) *Layout {
-	has := func(path Path) bool { return path.Reach(document) != nil }
+	has := func(path Path) bool {
+		// A document stays what it is when its last element is removed.
+		if star := slices.Index(path, "*"); star > 0 {
+			if all := document.Get(path[:star]...); all != nil && !all.IsScalar() && len(all.Items) == 0 {
+				return true
+			}
+		}
+		return path.Reach(document) != nil
+	}
 	for _, l := range c.Layouts {
 		if l.Covers(file) && (l.Has == nil || slices.ContainsFunc(l.Has, has)) {
 			return l

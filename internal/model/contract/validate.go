@@ -33,6 +33,7 @@ func (p *parser) compileValidators() {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(p)
 	compiler.AssertFormat()
+	compiler.UseRegexpEngine(compilePattern)
 	resource := map[string]any{"kinds": p.root.Get("kinds").Native()}
 	if defs := p.root.Get("$defs"); defs != nil {
 		resource["$defs"] = defs.Native()

@@ -124,6 +124,9 @@ func (d *document) checkShape(c *contract.Contract, e *Element) {
 		if fault.Hint = violation.Hint; fault.Hint == "" {
 			fault.Hint = "give " + schema.Expected()
 		}
+		if around := v.Parent().schema; fault.Rule == UnknownField && around != nil {
+			fault.advice = func() string { return SuggestField(around, violation.Node.Key) }
+		}
 		d.faults = append(d.faults, fault)
 	}
 }

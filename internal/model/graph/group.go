@@ -83,7 +83,7 @@ func (g groups) folderOf(file string) string {
 	for folder != "." && !g.roots[folder] {
 		folder = path.Dir(folder)
 	}
-	if !g.roots[folder] {
+	if !g.roots[folder] || g.IsRoot(path.Base(file)) { // the file may be yet to be made
 		folder = path.Dir(file)
 	}
 	if folder == "." {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -13,8 +14,11 @@ const PartMark = "@"
 // of their identity: by their layout's place in the contract, and then the least deep file.
 func byPrecedence(elements []*Element) []*Element {
 	rank := func(e *Element) int {
-		if e.place == nil {
+		switch {
+		case e.place == nil:
 			return 0
+		case e.schema == nil: // it is there by name alone
+			return math.MaxInt32
 		}
 		return e.place.Rank
 	}
