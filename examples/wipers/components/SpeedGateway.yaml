@@ -1,6 +1,8 @@
 kind: component
 name: SpeedGateway
 description: Derives the speed from the wheel sensors.
+asil: A
+satisfies: [WIPE-3@2]
 ports:
   - name: Speed
     provides: ISpeed

@@ -2,6 +2,8 @@ kind: component
 name: Stalk
 description: Debounces the wiper stalk.
 type: sensorActuator
+asil: A
+satisfies: [WIPE-2@1]
 ports:
   - name: Position
     provides: IStalk

@@ -58,11 +58,17 @@ func leftOut(definitions []swc.Definition) string {
 	}
 	for _, d := range definitions {
 		switch d := d.(type) {
+		case *swc.Requirement:
+			note("requirements", true)
+		case *swc.Sequence:
+			note("sequences", true)
 		case *swc.ECU:
+			note("partitions", len(d.Partitions) > 0)
 			note("cores", len(d.Cores) > 0)
 			note("memories", len(d.Memories) > 0)
 			note("tasks", len(d.Tasks) > 0)
 		case *swc.Component:
+			note("ASILs", d.ASIL != "")
 			note("memory needs", len(d.Memory) > 0)
 			note("wcet", slices.ContainsFunc(d.Runnables, func(r *swc.Runnable) bool { return r.WCET != "" }))
 		}
@@ -70,7 +76,7 @@ func leftOut(definitions []swc.Definition) string {
 	if len(has) == 0 {
 		return ""
 	}
-	return "The ARXML leaves out what belongs to an ECU's configuration: " + strings.Join(slices.Sorted(maps.Keys(has)), ", ") + "."
+	return "The ARXML leaves out what only the model and its docs hold: " + strings.Join(slices.Sorted(maps.Keys(has)), ", ") + "."
 }
 
 // lint checks a document against the user's schema, if there is one. Its path is absolute.

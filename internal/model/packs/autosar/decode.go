@@ -74,7 +74,7 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 		kind, name, _ = strings.Cut(name, ":")
 	}
 	def := swc.New(swc.Kind(kind))
-	if def == nil || name == "" || e.External() && strings.Contains(name, "*") {
+	if def == nil || name == "" || e.External() && strings.Contains(name, "*") && def.Head().Kind != swc.KindRequirement {
 		return nil, new(e.Errorf("external", "ARXML refers to one element of one kind").WithHint("name the external KIND:NAME, without *"))
 	}
 	// An external's fields have no schema, so nothing else has looked at them.

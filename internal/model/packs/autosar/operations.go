@@ -48,7 +48,8 @@ func filed(op change.Operation, d swc.Definition, sizes map[string]int) change.O
 
 // ownFields are those that ARXML does not hold or need not repeat.
 var ownFields = []string{
-	"description", "uuid", "uuids", "wcet", "memory", "asil", "satisfies", "cores", "memories", "partitions",
+	"description", "uuid", "uuids", "wcet", "memory",
+	"asil", "satisfies", "measures", "cores", "memories", "partitions",
 }
 
 // carry gives a replacement, at every depth, what ARXML does not hold or need

@@ -2,6 +2,7 @@ format: 1
 name: autosar
 description: AUTOSAR Classic application layer. Times are seconds.
 layers:
+  design: ""
   data: ""
   software: ""
   deployment: ""
@@ -9,6 +10,95 @@ layers:
 
 # The contract holds shapes and references. What a shape cannot say is in rules/.
 kinds:
+  requirement:
+    layer: design
+    description: What satisfies links to, as NAME@VERSION.
+    file: requirements.yaml
+    example: {text: Warn within 200 ms of overheating., version: 1, asil: B}
+    schema:
+      x-weakens: removed
+      required: [text, version]
+      properties:
+        text: {type: string, minLength: 1}
+        version: {type: integer, minimum: 1, default: 1, x-weakens: lower, description: raise it with each change of meaning}
+        asil: {$ref: "#/$defs/asil", description: a component that satisfies it needs at least this asil}
+        derivedFrom:
+          type: array
+          x-key: .
+          x-flow: true
+          x-weakens: removed
+          items:
+            type: string
+            x-ref: {to: requirement, pattern: '^([^@]+)', acyclic: true}
+            allOf:
+              - $ref: "#/$defs/versioned"
+              - x-rules:
+                  - id: asil-requirement
+                    check: >-
+                      element.?decomposed.orValue(false) ||
+                      "QM A B C D".indexOf(element.?asil.orValue("QM")) >= "QM A B C D".indexOf(model.follow("asil"))
+                    message: "{.} is ASIL {asil}, and this requirement is lower"
+                    hint: "raise its asil, or set decomposed: true"
+        decomposed: {type: boolean, default: false, x-weakens: higher, description: allows a lower asil than derivedFrom has}
+        description: {type: string}
+
+  sequence:
+    layer: design
+    description: Scenario in a composition.
+    file: sequences/{name}.yaml
+    example: {composition: Top, steps: [{from: a.Out, to: b.In, send: value}, {from: b.Log, to: c.Log, call: Report}]}
+    schema:
+      x-weakens: removed
+      required: [composition, steps]
+      properties:
+        description: {type: string}
+        composition: {type: string, x-ref: composition}
+        satisfies: {$ref: "#/$defs/satisfies"}
+        steps:
+          description: each has one of send, call and reply, and follows a connector
+          type: array
+          minItems: 1
+          items:
+            type: object
+            x-flow: true
+            required: [from, to]
+            properties:
+              from: {$ref: "#/$defs/participant"}
+              to: {$ref: "#/$defs/participant"}
+              send:
+                type: string
+                x-ref: {in: [from/provides/elements/*, from/requires/elements/*, from/provides/group/modes/*, from/requires/group/modes/*]}
+              call: {$ref: "#/$defs/called"}
+              reply: {$ref: "#/$defs/called"}
+              description: {type: string}
+            x-rules:
+              - id: shape
+                check: "[has(self.send), has(self.call), has(self.reply)].filter(given, given).size() == 1"
+                message: a step has exactly one of send, call and reply
+                hint: name the element or mode that is sent, or the operation
+              - id: sequence-connector
+                check: >-
+                  model.follow("/composition").?connectors.orValue([]).exists(k, has(self.call)
+                    ? k.from == self.to && k.to == self.from
+                    : k.from == self.from && k.to == self.to)
+                message: no connector carries this from {from} to {to}
+                hint: a send or reply runs from the provider and a call from the client; correct the step, or connect the ports
+              - id: sequence-reply
+                check: >-
+                  !has(self.reply) ||
+                  element.steps.exists(s, s.?call.orValue("") == self.reply && s.from == self.to && s.to == self.from)
+                message: no step calls {reply} from {to}
+                hint: add that call, or remove the reply
+              - id: sequence-runnable
+                severity: warning
+                check: >-
+                  has(self.reply) || model.follow("from/name/../../runnables").exists(r,
+                    (r.?calls.orValue([]) + r.?callsAsync.orValue([]) + r.?writes.orValue([]) + r.?sends.orValue([])).exists(
+                      used, self.from.split(".")[1] + "." + self.?call.orValue(self.?send.orValue("")) == used) ||
+                    self.from.split(".")[1] in r.?switches.orValue([]))
+                message: no runnable does this through {from}
+                hint: add it to a runnable's calls, writes, sends or switches
+
   baseType:
     layer: data
     description: Machine representation.
@@ -286,17 +376,23 @@ kinds:
               kept: {$ref: "#/$defs/kept"}
         group: {type: string, x-ref: modeGroup, description: modeSwitch}
         prototype: {type: string, default: mode, description: the group's name here}
+        satisfies: {$ref: "#/$defs/satisfies"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
   component:
     layer: software
-    description: Atomic software component. Each provided operation needs an event, and the applicationTypes in its ports need mappingSets.
+    description: >-
+      Atomic software component. Each provided operation needs an event, and the applicationTypes in its ports need
+      mappingSets. With an asil it needs a requirement in satisfies, measures on each port fed by a lower level, and a
+      task and partition of its own level (see ecu).
     file: components/{name}.yaml
     example: {ports: [{name: In, requires: ISpeed, comSpecs: [{name: value, init: 0}]}], mappingSets: [Types], runnables: [{name: Step, events: [{period: 0.01}], reads: [In.value]}]}
     schema:
       properties:
         description: {type: string}
         type: {enum: [application, sensorActuator, service, ecuAbstraction, complexDriver, parameter, nvBlock, serviceProxy], default: application}
+        asil: {$ref: "#/$defs/asil"}
+        satisfies: {$ref: "#/$defs/allocated"}
         ports: {$ref: "#/$defs/ports"}
         mappingSets: {$ref: "#/$defs/mappingSets"}
         runnables:
@@ -343,8 +439,9 @@ kinds:
               switches: {type: array, x-flow: true, items: {type: string, x-ref: {in: /ports/*}}}
               locks: {type: array, x-flow: true, items: {type: string, x-ref: {in: /exclusiveAreas/*}}}
               runsIn: {type: array, x-flow: true, items: {type: string, x-ref: {in: /exclusiveAreas/*}}}
-              wcet: {type: number, minimum: 0}
-              minInterval: {type: number, minimum: 0}
+              wcet: {type: number, minimum: 0, x-weakens: lower}
+              minInterval: {type: number, minimum: 0, default: 0, x-weakens: higher}
+              satisfies: {$ref: "#/$defs/allocated"}
               symbol: {type: string}
               concurrent: {type: boolean}
               points:
@@ -383,9 +480,9 @@ kinds:
           x-flow: true
           x-unit: bytes
           properties:
-            ram: {type: integer, minimum: 0}
-            rom: {type: integer, minimum: 0}
-            nvm: {type: integer, minimum: 0}
+            ram: {type: integer, minimum: 0, x-weakens: lower}
+            rom: {type: integer, minimum: 0, x-weakens: lower}
+            nvm: {type: integer, minimum: 0, x-weakens: lower}
         symbol: {type: string}
         multiple: {type: boolean, description: several instances on one ECU}
         behavior: {type: string}
@@ -402,6 +499,14 @@ kinds:
             source: {$ref: "#/$defs/source"}
             kept: {$ref: "#/$defs/kept"}
       allOf: [{$ref: "#/$defs/arxml"}]
+      x-rules:
+        - id: asil-requirement
+          severity: warning
+          check: >-
+            self.?asil.orValue("QM") == "QM" || self.?satisfies.orValue([]) != [] ||
+            self.?runnables.orValue([]).exists(r, r.?satisfies.orValue([]) != [])
+          message: it is ASIL {asil}, and satisfies no requirement
+          hint: create a requirement, and add NAME@1 to satisfies
 
   composition:
     layer: software
@@ -442,14 +547,15 @@ kinds:
               uuid: {type: string}
               kept: {$ref: "#/$defs/kept"}
         mappingSets: {$ref: "#/$defs/mappingSets"}
+        satisfies: {$ref: "#/$defs/satisfies"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
   ecu:
     layer: deployment
-    description: Cores, memories, tasks.
+    description: Cores, memories, partitions, tasks. Instances of different asil must not share a task or partition.
     file: ecus/{name}.yaml
     summary: [description, tasks/*/name]
-    example: {cores: [{name: Main, budget: 0.7}], memories: [{name: Ram, type: ram, size: 65536}], tasks: [{name: Fast, core: Main, period: 0.01, priority: 5}]}
+    example: {cores: [{name: Main, budget: 0.7}], memories: [{name: Ram, type: ram, size: 65536}], partitions: [{name: Safe, asil: B}], tasks: [{name: Fast, core: Main, partition: Safe, period: 0.01, priority: 5}]}
     schema:
       properties:
         description: {type: string}
@@ -474,8 +580,23 @@ kinds:
             properties:
               name: {type: string}
               type: {enum: [ram, rom, nvm]}
-              size: {type: integer, minimum: 0, x-unit: bytes}
+              size: {type: integer, minimum: 0, x-unit: bytes, x-weakens: higher}
               budget: {$ref: "#/$defs/share"}
+              description: {type: string}
+        partitions:
+          description: protected memory; an instance is in that of its tasks
+          type: array
+          x-key: name
+          items:
+            type: object
+            x-flow: true
+            x-weakens: removed
+            required: [name]
+            properties:
+              name: {type: string}
+              asil: {$ref: "#/$defs/asil"}
+              core: {type: string, x-ref: {in: /cores/*}, description: if it is bound to one}
+              coexistence: {$ref: "#/$defs/coexistence"}
               description: {type: string}
         tasks:
           type: array
@@ -488,8 +609,25 @@ kinds:
               name: {type: string}
               core: {type: string, x-ref: {in: /cores/*}}
               period: {type: number, x-unit: seconds}
-              priority: {type: integer, description: higher runs first}
+              priority: {type: integer, description: higher runs first; give a shorter period a higher one}
+              partition: {type: string, x-ref: {in: /partitions/*}, x-weakens: removed}
+              budget: {type: number, exclusiveMinimum: 0, x-unit: seconds, x-weakens: higher, description: for one run}
+              coexistence: {$ref: "#/$defs/coexistence"}
+              satisfies: {$ref: "#/$defs/satisfies"}
               description: {type: string}
+            x-rules:
+              - id: one-partition
+                check: "!has(self.partition) || element.?partitions.orValue([]).all(p, p.name != self.partition || p.?core.orValue(self.core) == self.core)"
+                message: the partition {partition} is bound to another core than {core}
+                hint: choose its core, or another partition
+              - id: priority
+                severity: warning
+                check: >-
+                  !has(self.period) || !has(self.priority) || element.tasks.all(t,
+                    t.core != self.core || t.?period.orValue(0) <= self.period || t.?priority.orValue(self.priority - 1) <= self.priority)
+                message: a task of a longer period on {core} has a higher priority than {priority}
+                hint: give the shorter period the higher priority
+        satisfies: {$ref: "#/$defs/satisfies"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
   system:
@@ -516,6 +654,7 @@ kinds:
                 type: object
                 propertyNames: {x-ref: {in: instance/type/runnables/*}}
                 additionalProperties: {type: string, x-ref: {in: ecu/tasks/*}}
+              partition: {type: string, x-ref: {in: ecu/partitions/*}, x-weakens: removed, description: for an instance with no task}
               name: {type: string}
               kept: {$ref: "#/$defs/kept"}
         ecus: {type: array, x-flow: true, description: further ECUs, items: {type: string, x-ref: ecu}}
@@ -523,6 +662,7 @@ kinds:
         version: {type: string}
         rootName: {type: string}
         mappingName: {type: string}
+        satisfies: {$ref: "#/$defs/satisfies"}
       allOf: [{$ref: "#/$defs/arxml"}]
 
   other:
@@ -613,8 +753,44 @@ $defs:
       physical: {type: [number, string], x-ref: {resolver: literal}}
       unit: {type: string, x-ref: unit}
 
+  asil: {enum: [QM, A, B, C, D], default: QM, x-weakens: lower}
+  # An argument closes a finding, and nothing checks it, so a reviewer must read it.
+  argument: {type: string, pattern: '\S'}
+  coexistence: {$ref: "#/$defs/argument", description: why different asil levels may share it}
+
+  versioned:
+    pattern: '^[^@]+(@[1-9][0-9]{0,8})?$'
+    x-rules:
+      - id: stale-link
+        severity: warning
+        check: self.endsWith("@" + string(model.follow("version")))
+        message: "{.} is not confirmed for version {version}"
+        hint: check it against the requirement, then update the link to NAME@{version}
+  trace:
+    type: string
+    description: NAME@VERSION
+    x-ref: {to: requirement, pattern: '^([^@]+)'}
+    $ref: "#/$defs/versioned"
+  satisfies: {type: array, x-key: ., x-flow: true, x-weakens: removed, items: {$ref: "#/$defs/trace"}}
+  # A component's requirements also set the least ASIL that it may have.
+  allocated:
+    type: array
+    x-key: .
+    x-flow: true
+    x-weakens: removed
+    items:
+      $ref: "#/$defs/trace"
+      x-rules:
+        - id: asil-requirement
+          check: '"QM A B C D".indexOf(element.?asil.orValue("QM")) >= "QM A B C D".indexOf(model.follow("asil"))'
+          message: "{.} is ASIL {asil}, and the component is lower"
+          hint: "set the component's asil to {asil} or higher"
+
+  participant: {type: string, x-ref: {in: [/composition/instances/*/type/ports/*, /composition/ports/*]}}
+  called: {type: string, x-ref: {in: [from/requires/operations/*, from/provides/operations/*]}}
+
   calibration: {enum: [none, read, write]}
-  share: {type: number, exclusiveMinimum: 0, maximum: 1, default: 1, description: the share that may be used}
+  share: {type: number, exclusiveMinimum: 0, maximum: 1, default: 1, x-weakens: higher, description: the share that may be used}
   dataType: {type: string, x-ref: [applicationType, implementationType]}
   mappingSets: {type: array, x-flow: true, items: {type: string, x-ref: {to: mappingSet, spreads: false}}}
   end: {type: string, x-ref: {in: [/instances/*/type/ports/*, /ports/*]}}
@@ -682,6 +858,7 @@ $defs:
         name: {type: string}
         provides: {type: string, x-ref: interface}
         requires: {type: string, x-ref: interface}
+        measures: {$ref: "#/$defs/argument", description: how input of a lower asil is checked}
         comSpecs:
           type: array
           x-key: name
@@ -697,7 +874,7 @@ $defs:
               ackTimeout: {type: number, minimum: 0}
               enableUpdate: {type: boolean}
               neverReceived: {type: boolean}
-              endToEnd: {type: boolean}
+              endToEnd: {type: boolean, default: false, x-weakens: lower}
               kept: {$ref: "#/$defs/kept"}
               keptProvided: {$ref: "#/$defs/kept"}
         modeSpec:

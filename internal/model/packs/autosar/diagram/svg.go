@@ -1,7 +1,6 @@
 package diagram
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"html"
@@ -14,8 +13,6 @@ const (
 	maxInstances  = 150
 	maxConnectors = 300
 )
-
-const ink = "#1f2933"
 
 // styles tell the types of interface apart, also in grey.
 var styles = []struct{ kind, label, color, dashes string }{
@@ -35,14 +32,6 @@ func styleOf(kind string) int {
 	return len(styles) - 1
 }
 
-type canvas struct{ bytes.Buffer }
-
-func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
-
-func (c *canvas) text(x, y float64, attributes, text string) {
-	c.printf(`<text x="%.1f" y="%.1f" %s>%s</text>`, x, y, attributes, html.EscapeString(text))
-}
-
 // SVG draws a composition's instances, ports and connectors. Where those are too
 // many, it draws one line for each pair of instances.
 func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
@@ -56,15 +45,8 @@ func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
 	if err := s.arrange(); err != nil {
 		return nil, fmt.Errorf("laying out %s: %w", composition.Name, err)
 	}
-	const band = 36.0 // for the title, and for the legend
-	width, top := max(s.width+margin, 1.5*textWidth(composition.Name)+2*margin, 640), s.top-band
-	height := s.height - top + band
-	c := &canvas{}
-	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 %.0f %.0[1]f %.0[2]f" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="%[4]s">`,
-		width, height, top, ink)
-	c.printf(`<title>%s</title>`, html.EscapeString(composition.Name))
-	c.printf(`<rect y="%.0f" width="%.0f" height="%.0f" fill="#fff"/>`, top, width, height)
-	c.text(margin, top+band-4, `font-size="17" font-weight="bold"`, composition.Name)
+	top := s.top - band
+	c := newCanvas(composition.Name, max(s.width+margin, 640), top, s.height-top+band)
 	used := map[int]bool{}
 	for _, w := range s.wires {
 		style := styleOf(cmp.Or(w.ends[0].kind, w.ends[1].kind))
@@ -83,8 +65,7 @@ func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
 			x += 50 + textWidth(style.label)
 		}
 	}
-	c.printf(`</svg>`)
-	return c.Bytes(), nil
+	return c.finish(), nil
 }
 
 // route runs straight through each column, where it is clear of boxes, and
@@ -110,9 +91,7 @@ func (s *scene) route(w *wire) string {
 
 func (c *canvas) box(b *box) {
 	x, y := b.x-b.w/2, b.y-b.h/2
-	rect := func(attributes string) {
-		c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" stroke="#52606d" %s/>`, x, y, b.w, b.h, attributes)
-	}
+	rect := func(attributes string) { c.rect(x, y, b.w, b.h, attributes) }
 	switch {
 	case b.component == nil:
 		rect(`rx="12" fill="#fff"`)

@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,11 +14,20 @@ import (
 func (p *page) overview() {
 	p.paragraph("# Software architecture")
 	p.paragraph("Generated from the model. See also the [components](components.md), [interfaces](interfaces.md) and [data types](types.md).")
+	if swc.Each[*swc.Requirement](p.Model) != nil {
+		p.paragraph("The [requirements](requirements.md) are listed with their coverage.")
+	}
+	if swc.Each[*swc.Sequence](p.Model) != nil {
+		p.paragraph("The [sequences](sequences.md) show how the instances work together.")
+	}
 	for _, s := range sorted[*swc.System](p.Model, swc.KindSystem) {
 		p.system(s)
 	}
 	for _, c := range sorted[*swc.Component](p.Model, swc.KindComposition) {
 		p.composition(c)
+	}
+	for _, ecu := range sorted[*swc.ECU](p.Model, swc.KindECU) {
+		p.ecu(ecu)
 	}
 	externals := slices.DeleteFunc(slices.Clone(p.All), func(d swc.Definition) bool { return !d.Head().Elsewhere() })
 	if len(externals) > 0 {
@@ -35,10 +45,13 @@ func (p *page) system(s *swc.System) {
 		p.paragraph("Its instances cannot be listed: %s.", p.text(err.Error()))
 		return
 	}
+	p.picture("deployment/", s.Name, func() ([]byte, error) { return diagram.Deployment(p.Model, s, placed), nil })
 	report := resources.Of(p.Model, s, placed)
-	table(p, "Instance|Component|ECU|Tasks", placed, func(i swc.Placed) []string {
+	table(p, "Instance|Component|ASIL|ECU|Partition|Tasks", placed, func(i swc.Placed) []string {
 		tasks := joined(slices.Sorted(maps.Keys(i.Tasks())), func(runnable string) string { return runnable + " in " + i.Tasks()[runnable] })
-		return []string{p.text(i.Path), p.link(swc.KindComponent, i.Type.Name), p.text(i.ECU()), p.text(tasks)}
+		partitions := joined(i.Partitions(cmp.Or(p.ECU(i.ECU()), &swc.ECU{})), func(in *swc.Partition) string { return in.Name })
+		component := p.link(swc.KindComponent, i.Type.Name)
+		return []string{p.text(i.Path), component, string(i.Type.ASIL), p.text(i.ECU()), p.text(partitions), p.text(tasks)}
 	})
 	uses := func(header string, list []resources.Use, format string, scale float64) {
 		table(p, header, list, func(u resources.Use) []string {
@@ -54,16 +67,22 @@ func (p *page) system(s *swc.System) {
 	uses("ECU|Memory|Bytes|Budget|Verdict|Missing", report.Memory, "%.0f", 1)
 }
 
+func (p *page) ecu(ecu *swc.ECU) {
+	p.section(ecu, "An ECU")
+	table(p, "Partition|ASIL|Core|Coexistence|Description", ecu.Partitions, func(in *swc.Partition) []string {
+		return []string{p.text(in.Name), string(in.ASIL), p.text(in.Core), p.text(in.Coexistence), p.text(in.Description)}
+	})
+	table(p, "Task|Core|Partition|Period|Priority|Budget|Coexistence|Description", ecu.Tasks, func(t *swc.Task) []string {
+		return []string{
+			p.text(t.Name), p.text(t.Core), p.text(t.Partition), given(string(t.Period), "%s s"), string(t.Priority),
+			given(string(t.Budget), "%s s"), p.text(t.Coexistence), p.text(t.Description),
+		}
+	})
+}
+
 func (p *page) composition(c *swc.Component) {
 	p.section(c, "A composition")
-	if !swc.IsIdentifier(c.Name) {
-		p.paragraph("It is not drawn: its name cannot be that of a file.")
-	} else if svg, err := diagram.SVG(p.Model, c); err != nil {
-		p.paragraph("It is not drawn: %s.", p.text(err.Error()))
-	} else {
-		p.files["diagrams/"+c.Name+".svg"] = svg
-		p.paragraph("![%s](diagrams/%[1]s.svg)", p.text(c.Name))
-	}
+	p.picture("", c.Name, func() ([]byte, error) { return diagram.SVG(p.Model, c) })
 	p.ports(c)
 	table(p, "Instance|Type|Description", c.Instances, func(i *swc.Instance) []string {
 		return []string{p.text(i.Name), p.link(swc.KindComponent, i.Type), p.text(i.Description)}

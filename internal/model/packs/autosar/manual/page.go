@@ -1,5 +1,5 @@
 // Package manual writes a model's documentation: Markdown pages, and an SVG
-// diagram of each composition.
+// diagram of each composition, system and sequence.
 package manual
 
 import (
@@ -15,9 +15,19 @@ import (
 // Pages returns the files, by their path.
 func Pages(m *swc.Model) map[string][]byte {
 	files := map[string][]byte{}
-	for name, write := range map[string]func(*page){
-		"README.md": (*page).overview, "components.md": (*page).components, "interfaces.md": (*page).interfaces, "types.md": (*page).types,
-	} {
+	pages := map[string]func(*page){
+		"README.md":     (*page).overview,
+		"components.md": (*page).components,
+		"interfaces.md": (*page).interfaces,
+		"types.md":      (*page).types,
+	}
+	if swc.Each[*swc.Requirement](m) != nil {
+		pages["requirements.md"] = (*page).requirements
+	}
+	if swc.Each[*swc.Sequence](m) != nil {
+		pages["sequences.md"] = (*page).sequences
+	}
+	for name, write := range pages {
 		p := &page{Model: m, files: files, escape: newEscaper()}
 		write(p)
 		files[name] = p.Bytes()
@@ -49,7 +59,29 @@ func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, format+"\n
 func (p *page) section(d swc.Definition, what string) {
 	e := d.Head()
 	p.paragraph("## %s", p.text(e.Name))
-	p.paragraph("%s", strings.TrimSpace(what+", at "+p.text(e.Path())+". "+p.text(e.Description)))
+	if e.Kind.InPackage() {
+		what += ", at " + p.text(e.Path())
+	}
+	p.paragraph("%s", strings.TrimSpace(what+". "+p.text(e.Description)))
+	if e.Satisfies != nil {
+		p.paragraph("It satisfies %s.", p.traces(e.Satisfies))
+	}
+}
+
+// picture shows a diagram, whose file goes in a folder below that of all diagrams.
+func (p *page) picture(folder, name string, draw func() ([]byte, error)) {
+	if !swc.IsIdentifier(strings.ReplaceAll(name, "-", "_")) {
+		p.paragraph("It is not drawn: its name cannot be that of a file.")
+		return
+	}
+	svg, err := draw()
+	if err != nil {
+		p.paragraph("It is not drawn: %s.", p.text(err.Error()))
+		return
+	}
+	file := "diagrams/" + folder + name + ".svg"
+	p.files[file] = svg
+	p.paragraph("![%s](%s)", p.text(name), file)
 }
 
 // table writes a row for each item, without the columns that are empty in all.
@@ -87,7 +119,7 @@ func (p *page) link(kind swc.Kind, ref string) string {
 	switch d.Head().Kind {
 	case swc.KindComposition:
 		return fmt.Sprintf("[%s](README.md#%s)", name, strings.ToLower(name))
-	case swc.KindComponent, swc.KindInterface:
+	case swc.KindComponent, swc.KindInterface, swc.KindSequence:
 		return fmt.Sprintf("[%s](%ss.md#%s)", name, d.Head().Kind, strings.ToLower(name))
 	}
 	return name

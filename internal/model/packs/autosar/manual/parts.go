@@ -11,7 +11,7 @@ import (
 func (p *page) components() {
 	p.paragraph("# Components")
 	for _, c := range sorted[*swc.Component](p.Model, swc.KindComponent) {
-		p.section(c, "A component of the type "+cmp.Or(c.Type, "application"))
+		p.section(c, "A component of the type "+cmp.Or(c.Type, "application")+given(string(c.ASIL), " and the level %s"))
 		p.ports(c)
 		table(p, "Runnable|Started by|Accesses|Worst case|Description", c.Runnables, func(r *swc.Runnable) []string {
 			var accesses []string
@@ -35,8 +35,9 @@ func event(e *swc.Event) string {
 }
 
 func (p *page) ports(c *swc.Component) {
-	table(p, "Port|Provides|Requires|Description", c.Ports, func(port *swc.Port) []string {
-		return []string{p.text(port.Name), p.link(swc.KindInterface, port.Provides), p.link(swc.KindInterface, port.Requires), p.text(port.Description)}
+	table(p, "Port|Provides|Requires|Measures|Description", c.Ports, func(port *swc.Port) []string {
+		provides, requires := p.link(swc.KindInterface, port.Provides), p.link(swc.KindInterface, port.Requires)
+		return []string{p.text(port.Name), provides, requires, p.text(port.Measures), p.text(port.Description)}
 	})
 }
 

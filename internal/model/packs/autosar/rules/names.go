@@ -130,6 +130,7 @@ func (c *checker) names() {
 	case *swc.ECU:
 		listed(c, namespace{}, "/cores", d.Cores)
 		listed(c, namespace{}, "/memories", d.Memories)
+		listed(c, namespace{}, "/partitions", d.Partitions)
 		listed(c, namespace{}, "/tasks", d.Tasks)
 	case *swc.System:
 		c.version("/version", d.Version)

@@ -26,10 +26,11 @@ type checker struct {
 	faults []*Fault
 	in     swc.Definition // the one being checked
 
-	sets     []*swc.MappingSet
-	mapped   map[*swc.MappingSet]map[*swc.DataType]string
-	acyclic  map[*swc.DataType]bool // false while it is being visited
-	circular bool                   // a type contains itself, which then explains aliases with no end
+	sets      []*swc.MappingSet
+	mapped    map[*swc.MappingSet]map[*swc.DataType]string
+	acyclic   map[*swc.DataType]bool // false while it is being visited
+	unguarded map[*swc.Port]bool     // reported already, for another instance
+	circular  bool                   // a type contains itself, which then explains aliases with no end
 }
 
 // Names returns the faults of the names inside a definition, which no other bears on.
@@ -48,7 +49,8 @@ func Names(d swc.Definition) []*Fault {
 func Check(m *swc.Model) []*Fault {
 	whole := compat.Version{Model: m}
 	c := &checker{Model: m, compat: compat.New(whole, whole), sets: swc.Each[*swc.MappingSet](m),
-		mapped: map[*swc.MappingSet]map[*swc.DataType]string{}, acyclic: map[*swc.DataType]bool{}}
+		mapped: map[*swc.MappingSet]map[*swc.DataType]string{}, acyclic: map[*swc.DataType]bool{},
+		unguarded: map[*swc.Port]bool{}}
 	c.paths()
 	for _, c.in = range m.All {
 		if c.in.Head().External {
@@ -99,7 +101,7 @@ func (f *Fault) warnIf(mild bool) { f.Warning = mild }
 func (c *checker) external() {
 	if i, ok := c.in.(*swc.Interface); ok && swc.Tag(i) == "" {
 		c.fail("external", "", "ARXML must say what type of interface it refers to").hint("add type: senderReceiver, clientServer, modeSwitch, parameter, nvData or trigger")
-	} else if swc.Tag(c.in) == "" {
+	} else if swc.Tag(c.in) == "" && c.in.Head().Kind.InPackage() {
 		c.fail("external", "", "its type is not one that its kind has").hint("correct or remove the type")
 	}
 }

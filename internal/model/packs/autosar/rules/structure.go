@@ -161,6 +161,8 @@ func (c *checker) system(s *swc.System) {
 		c.fail("ecu-mapping", "", "no instance is on an ECU").hint("add mappings").warnIf(true)
 	}
 	c.budgets(s, placed)
+	c.taskBudgets(placed)
+	c.safety(s, placed)
 }
 
 func (c *checker) tasks(at string, p swc.Placed, ecu *swc.ECU) {

@@ -88,6 +88,7 @@ type Error struct {
 type Component struct {
 	Element
 	Type           string          `json:"type,omitzero"`
+	ASIL           ASIL            `json:"asil,omitzero"`
 	Ports          []*Port         `json:"ports,omitzero"`
 	MappingSets    []string        `json:"mappingSets,omitzero"`
 	Runnables      []*Runnable     `json:"runnables,omitzero"`
@@ -146,6 +147,7 @@ type Port struct {
 	Requires string     `json:"requires,omitzero"`
 	ComSpecs []*ComSpec `json:"comSpecs,omitzero"`
 	ModeSpec *ModeSpec  `json:"modeSpec,omitzero"`
+	Measures string     `json:"measures,omitzero"`
 }
 
 // Has reports whether the port has the providing side, or else the requiring one.

@@ -29,6 +29,8 @@ const (
 	KindComposition    Kind = "composition"
 	KindECU            Kind = "ecu"
 	KindSystem         Kind = "system"
+	KindRequirement    Kind = "requirement"
+	KindSequence       Kind = "sequence"
 	KindPackage        Kind = "package"
 	KindOther          Kind = "other"
 	KindFile           Kind = "file"
@@ -56,6 +58,8 @@ var kinds = []kindInfo{
 	{KindComposition, "COMPOSITION-SW-COMPONENT-TYPE", "/ComponentTypes", func() Definition { return &Component{} }},
 	{KindECU, "ECU-INSTANCE", "/EcuInstances", func() Definition { return &ECU{} }},
 	{KindSystem, "SYSTEM", "/Systems", func() Definition { return &System{} }},
+	{KindRequirement, "", "", func() Definition { return &Requirement{} }},
+	{KindSequence, "", "", func() Definition { return &Sequence{} }},
 	{KindOther, "", "/Other", func() Definition { return &Other{} }},
 	{KindPackage, "", "", func() Definition { return &Package{} }},
 	{KindFile, "", "", func() Definition { return &File{} }},
@@ -149,8 +153,9 @@ type Element struct {
 	// External marks an element whose members are unknown. It is defined elsewhere, or only in Verbatim.
 	External bool `json:"-"`
 	Member
-	Package   string `json:"package,omitzero"`
-	ShortName string `json:"shortName,omitzero"`
+	Package   string  `json:"package,omitzero"`
+	ShortName string  `json:"shortName,omitzero"`
+	Satisfies []Trace `json:"satisfies,omitzero"`
 	// UUIDs holds those of ARXML's parts that have no member here, by their
 	// path below the element.
 	UUIDs map[string]string `json:"uuids,omitzero"`

@@ -31,6 +31,7 @@ type Runnable struct {
 	Symbol          string   `json:"symbol,omitzero"`
 	Concurrent      bool     `json:"concurrent,omitzero"`
 	Points          []*Point `json:"points,omitzero"`
+	Satisfies       []Trace  `json:"satisfies,omitzero"`
 }
 
 // SymbolOf returns the name of a runnable's C function.

@@ -13,9 +13,10 @@ import (
 // An ECU is a computer in the vehicle.
 type ECU struct {
 	Element
-	Cores    []*Core   `json:"cores,omitzero"`
-	Memories []*Memory `json:"memories,omitzero"`
-	Tasks    []*Task   `json:"tasks,omitzero"`
+	Cores      []*Core      `json:"cores,omitzero"`
+	Memories   []*Memory    `json:"memories,omitzero"`
+	Partitions []*Partition `json:"partitions,omitzero"`
+	Tasks      []*Task      `json:"tasks,omitzero"`
 }
 
 // A Core runs tasks. Its budget is the share of its time that they may take.
@@ -35,9 +36,13 @@ type Memory struct {
 // A Task runs runnables on a core.
 type Task struct {
 	Member
-	Core     string `json:"core"`
-	Period   Number `json:"period,omitzero"`
-	Priority int    `json:"priority,omitzero"`
+	Core        string  `json:"core"`
+	Period      Number  `json:"period,omitzero"`
+	Priority    Number  `json:"priority,omitzero"`
+	Partition   string  `json:"partition,omitzero"`
+	Budget      Number  `json:"budget,omitzero"` // in seconds, for one run
+	Coexistence string  `json:"coexistence,omitzero"`
+	Satisfies   []Trace `json:"satisfies,omitzero"`
 }
 
 // A System puts the instances of a root composition on ECUs.
@@ -60,11 +65,12 @@ func (s *System) MappingShort() string { return cmp.Or(s.MappingName, "Mapping")
 
 // A Mapping puts an instance, with all inside it, on an ECU.
 type Mapping struct {
-	Instance string            `json:"instance"`
-	ECU      string            `json:"ecu"`
-	Tasks    map[string]string `json:"tasks,omitzero"` // by runnable
-	Name     string            `json:"name,omitzero"`
-	Kept     arxml.Edits       `json:"kept,omitzero"`
+	Instance  string            `json:"instance"`
+	ECU       string            `json:"ecu"`
+	Tasks     map[string]string `json:"tasks,omitzero"` // by runnable
+	Partition string            `json:"partition,omitzero"`
+	Name      string            `json:"name,omitzero"`
+	Kept      arxml.Edits       `json:"kept,omitzero"`
 }
 
 // Short returns the mapping's name in ARXML. Mappings of one name are written as one.
