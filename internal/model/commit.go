@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -122,6 +123,15 @@ func (r *record) isWrittenIn(m *graph.Model) bool {
 	return true
 }
 
+// covers reports whether a staging is what was reviewed: it makes the same edits,
+// or leaves the very same files, as when an earlier release worded its delta otherwise.
+func (r *record) covers(s *staging) bool {
+	sameFiles := len(s.Files) == len(r.Results) && !slices.ContainsFunc(s.Files, func(f change.File) bool {
+		return digestOf(f.After) != r.Results[f.Path]
+	})
+	return s.edits() == r.Edits || sameFiles && withSeverity(s.Faults, graph.Error) == nil
+}
+
 func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
 	e.mu.Lock()
 	s := e.latest
@@ -134,7 +144,7 @@ func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
 		return nil, refusal(wicket.Conflict, faults)
 	}
 	s, faults := stage(m, r.Operations, r.Lenient)
-	if faults == nil && s.edits() != r.Edits {
+	if faults == nil && !r.covers(s) {
 		faults = []change.Fault{{Fault: graph.Fault{
 			Rule: staleBaseline, Message: "the model has changed, and the change set would now make other edits than were reviewed", Hint: "stage it again",
 		}}}

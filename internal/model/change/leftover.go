@@ -21,6 +21,9 @@ func (s *stager) warnOfLeftovers(after *graph.Model) []graph.Fault {
 		if old == nil || old != old.Parts()[0] {
 			continue
 		}
+		if was.Kind.OnRename != "" && !e.Removed {
+			warnings = append(warnings, old.Warnf("renamed", "%s", was.Kind.OnRename))
+		}
 		if texts := after.Mentions(was); texts != nil {
 			warning := old.Warnf("mentioned", "%s is still a word in %s", was.Name, someOf(addressesOf(texts), 8))
 			warnings = append(warnings, warning.WithHint("update those that mean this %s", was.Kind.Name))

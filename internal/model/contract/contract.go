@@ -109,6 +109,8 @@ type Kind struct {
 	Beside      []Path `json:"beside"`
 	Lists       []Path `json:"lists"`
 	Summary     []Path `json:"summary"`
+	// OnRename is a warning for each change set that renames one.
+	OnRename string `json:"onRename"`
 	// Predefined are names that need no element.
 	Predefined []string `json:"predefined"`
 	// Names, if set, is what each element's name must match.

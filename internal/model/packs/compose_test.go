@@ -60,7 +60,7 @@ secrets:
   "«token»":
     file: ./token
 `,
-		"compose.override.yaml": "services:\r\n  «db»:\r\n    ports: !override [5432]\r\n  debug:\r\n    depends_on: [«db», «web»]\r\n",
+		"compose.override.yaml": "services:\r\n  «db»:\r\n    ports: !override [5432]\r\n    links: !reset null\r\n  debug:\r\n    depends_on: [«db», «web»]\r\n",
 		"more/prod.yml":         "services:\n  «web»: {ports: ['80:80']}\n",
 		"lib/compose.yaml":      "services:\n  «cache»: {image: redis}\n",
 		"apart/compose.yaml":    "services:\n  db: {image: mysql}\n  app: {image: app, depends_on: [db]}\n",
@@ -80,6 +80,10 @@ func TestARenameTellsOfAHostNameThatItCannotFollow(t *testing.T) {
 	if len(faults) != 1 || faults[0].Message != "db is still a word in service/web/environment/URL" {
 		t.Errorf("got %+v", faults)
 	}
+}
+
+func TestARenameOfAVolumeWarnsOfItsData(t *testing.T) {
+	has(t, shop().open(t).Stage(`{"op":"rename","at":"volume/data","to":"store"}`).Faults[0].Message, "empty volume")
 }
 
 func TestWhatWouldBreakAComposeProjectIsRefused(t *testing.T) {

@@ -248,6 +248,9 @@ func styleOf(s yaml.Style) Style {
 // scalarOf maps YAML's scalars onto JSON's. What JSON lacks, such as dates and
 // .inf, stays text.
 func scalarOf(y *yaml.Node) (Kind, string) {
+	if y.Value == "null" && styleOf(y.Style) == 0 && !strings.HasPrefix(y.Tag, "!!") { // as in Compose's !reset null
+		return Null, ""
+	}
 	switch y.Tag {
 	case "!!null":
 		return Null, ""

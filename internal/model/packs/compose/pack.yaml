@@ -43,9 +43,9 @@ kinds:
       type: [object, "null"]
       <<: &closed {patternProperties: {^x-: {}}, additionalProperties: false}
       properties:
-        image: {type: string}
+        image: {type: [string, "null"]}
         build:
-          type: [string, object]
+          type: [string, object, "null"]
           additionalProperties: true
           properties:
             context: {type: string}
@@ -61,16 +61,18 @@ kinds:
           properties:
             file: {type: string}
             service: {type: string, x-ref: *base}
-        container_name: {type: string}
+        container_name: {type: [string, "null"]}
         command: {$ref: "#/$defs/text"}
         entrypoint: {$ref: "#/$defs/text"}
-        restart: {type: string}
+        restart: {type: [string, "null"]}
         environment:
           $ref: "#/$defs/text"
+          type: [array, object, "null"]
           additionalProperties: {type: [string, number, boolean, "null"]}
         env_file: {}
-        ports: {items: {type: [string, number, object]}}
+        ports: {type: [array, "null"], items: {type: [string, number, object]}}
         depends_on:
+          type: [array, object, "null"]
           x-key: .
           items: {type: string, x-ref: &needed {to: service, pattern: *literal, acyclic: true}}
           propertyNames: {x-ref: *needed}
@@ -81,6 +83,7 @@ kinds:
               required: {}
               restart: {}
         volumes:
+          type: [array, "null"]
           x-key: target
           uniqueItems: false
           items:
@@ -93,6 +96,7 @@ kinds:
               source: {type: string, x-ref: {to: volume, pattern: *literal, when: {type: ^volume$}}}
               target: {type: string}
         networks:
+          type: [array, object, "null"]
           x-key: .
           items: {type: string, x-ref: &network {to: network, pattern: *literal}}
           propertyNames: {x-ref: *network}
@@ -103,6 +107,7 @@ kinds:
               aliases: {}
         secrets: {$ref: "#/$defs/secrets"}
         configs:
+          type: [array, "null"]
           x-key: source
           uniqueItems: false
           items:
@@ -112,14 +117,17 @@ kinds:
             properties:
               source: {type: string, x-ref: *config}
         models:
+          type: [array, object, "null"]
           x-key: .
           items: {type: string, x-ref: &model {to: model, pattern: *literal}}
           propertyNames: {x-ref: *model}
           additionalProperties: {type: [object, "null"]}
         links:
+          type: [array, "null"]
           x-key: .
           items: {type: string, x-ref: {to: service, pattern: "^([^:$]+)(?::|$)", acyclic: true}}
         volumes_from:
+          type: [array, "null"]
           x-key: .
           items: {type: string, x-ref: {to: service, pattern: "^([^:$]+)(?::r[ow])?$", acyclic: true}}
         network_mode: {$ref: "#/$defs/shared"}
@@ -199,7 +207,8 @@ kinds:
 
   volume:
     layer: project
-    description: Storage that outlives containers. Docker keeps the data under its name, so with a rename set the field name to the old PROJECT_VOLUME.
+    description: Storage that outlives containers.
+    onRename: unless it has the field name, Docker starts an empty volume; set name to the old PROJECT_VOLUME to keep the data
     file: compose.yaml
     names: ^\w[\w.-]+$
     schema:
@@ -293,9 +302,13 @@ kinds:
 
 $defs:
   text: {x-mentions: [service, network, secret, config]}
-  shared: {type: string, description: "service:NAME, or a mode", x-ref: {to: service, pattern: "^service:([^$]+)$", acyclic: true}}
+  shared:
+    type: [string, "null"]
+    description: service:NAME, or a mode
+    x-ref: {to: service, pattern: "^service:([^$]+)$", acyclic: true}
   context: {type: string, x-ref: {to: service, pattern: "(?:^|=)service:([^$]+)$"}}
   secrets:
+    type: [array, "null"]
     x-key: source
     uniqueItems: false
     items:

@@ -56,6 +56,7 @@ kinds:
     tag: StatefulSet
     layer: workloads
     description: Pods with lasting names and storage.
+    onRename: its pods get new claims, with none of the data
     summary: [spec/replicas, spec/template/spec/containers/*/image]
     schema:
       $ref: "#/$defs/object"
@@ -275,6 +276,7 @@ kinds:
     tag: PersistentVolumeClaim
     layer: data
     description: A request for storage.
+    onRename: a cluster takes it for a new claim, with none of the data
     schema:
       $ref: "#/$defs/object"
       properties:
@@ -450,7 +452,7 @@ $defs:
   service: {type: string, x-ref: {to: service, severity: warning}}
   account: {type: string, x-ref: {to: serviceaccount, severity: warning}}
   class: {type: [string, "null"], x-ref: {to: storageclass, severity: none}}
-  secrets: {type: [array, "null"], items: {$ref: "#/$defs/fromSecret"}}
+  secrets: {type: [array, "null"], items: {additionalProperties: true, properties: {name: {$ref: "#/$defs/secret"}}}}
   pods:
     type: [object, "null"]
     x-ref:
@@ -493,12 +495,12 @@ $defs:
   pod:
     additionalProperties: true
     properties:
+      containers: {$ref: "#/$defs/containers"}
+      initContainers: {$ref: "#/$defs/containers"}
       serviceAccountName: {$ref: "#/$defs/account"}
       serviceAccount: {$ref: "#/$defs/account"}
       imagePullSecrets: {$ref: "#/$defs/secrets"}
       subdomain: {type: string, x-ref: {to: service, severity: none}}
-      initContainers: {$ref: "#/$defs/containers"}
-      containers: {$ref: "#/$defs/containers"}
       volumes:
         type: [array, "null"]
         x-key: name
