@@ -36,7 +36,9 @@ func (c *comparison) run() []Delta {
 	}
 	for _, now := range c.after.Elements() {
 		if !taken[now] {
-			c.deltas = append(c.deltas, Delta{Op: Create, At: now.Address(), After: shown(now.Value)})
+			count := len(c.weakenings)
+			c.weighGains(graph.Value{}, now.Value)
+			c.deltas = append(c.deltas, Delta{Op: Create, At: now.Address(), After: shown(now.Value), Weakens: len(c.weakenings) > count})
 		}
 	}
 	return append(c.renames, c.deltas...)
@@ -51,6 +53,7 @@ func (c *comparison) element(old, now *graph.Element) {
 	} else {
 		c.values(old.Value, now.Value)
 		c.weigh(old.Value, now.Value, now.Address())
+		c.weighGains(old.Value, now.Value)
 	}
 	if c.renamed[old] != nil {
 		c.renames = append(c.renames, Delta{Op: Rename, At: old.Address(), To: now.Label()})

@@ -66,8 +66,29 @@ func (c *comparison) weighMembers(old, now graph.Value, at string) {
 
 // weighLoss notes an element or member that goes, if its own schema or that of its list guards it.
 func (c *comparison) weighLoss(old graph.Value, at string, guarded bool) {
-	if s := old.Schema(); guarded || s != nil && s.Weakens != (contract.Weakening{}) {
+	if s := old.Schema(); guarded || s != nil && (s.Weakens.Removed || s.Weakens.Lower || s.Weakens.Higher) {
 		c.weakened(at, "is removed")
+	}
+}
+
+// weighGains notes the values in now that weaken a check by being there, and that old, which may be absent, lacks.
+func (c *comparison) weighGains(old, now graph.Value) {
+	s := now.Schema()
+	if s == nil || !isSet(now) || yamltree.Equal(old.Node(), now.Node()) {
+		return
+	}
+	if s.Weakens.Added && !isSet(old) {
+		c.weakened(now.Address(), "is added")
+		return
+	}
+	origins := map[graph.Value]graph.Value{}
+	if old.IsList() || old.IsMap() {
+		for item, heir := range c.heirs(old, now) {
+			origins[heir] = item
+		}
+	}
+	for _, item := range now.Items() {
+		c.weighGains(origins[item], item)
 	}
 }
 

@@ -44,7 +44,7 @@ type Schema struct {
 }
 
 // A Weakening says which changes of a value weaken a check.
-type Weakening struct{ Lower, Higher, Removed bool }
+type Weakening struct{ Lower, Higher, Removed, Added bool }
 
 // IsFree reports whether the contract says nothing of the value's shape.
 func (s *Schema) IsFree() bool {
@@ -364,10 +364,11 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 }
 
 func (f *folding) weakens(n *yamltree.Node) {
-	ways := map[string]*bool{"lower": &f.Weakens.Lower, "higher": &f.Weakens.Higher, "removed": &f.Weakens.Removed}
+	w := &f.Weakens
+	ways := map[string]*bool{"lower": &w.Lower, "higher": &w.Higher, "removed": &w.Removed, "added": &w.Added}
 	for _, way := range texts(n) {
 		if ways[way] == nil {
-			f.fail(n, "x-weakens is lower, higher or removed, or a list of them")
+			f.fail(n, "x-weakens is lower, higher, removed or added, or a list of them")
 			return
 		}
 		*ways[way] = true

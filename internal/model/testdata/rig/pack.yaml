@@ -50,6 +50,7 @@ kinds:
             properties:
               name: {type: string}
               type: {type: string, x-ref: type}
+              waiver: {type: string, x-weakens: added}
               start: {type: [string, number], x-ref: {resolver: literal}}
               kept: {$ref: "#/$defs/kept"}
         steps:
