@@ -3,12 +3,12 @@ package main
 
 import (
 	"bytes"
+	"encoding/xml"
+	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -98,41 +98,55 @@ func roundTrips() {
 	if harness.Data("arxml") == "" {
 		return
 	}
-	harness.Section("AUTOSAR round trips", "Public models from cogu/autosar and py-armodel are imported, built and imported again. "+
-		"Each count is of the XML tags in the original, then in the build without its stand-ins for externals. The target is equal counts and the same model.")
-	table := harness.Table{{"Model", "Components", "Ports", "Runnables", "Connectors", "Same YAML again"}}
+	harness.Section("AUTOSAR round trips", "Public models from cogu/autosar and py-armodel are imported and built. "+
+		"Each text and attribute is then sought at its place in the file of the same name.")
+	table := harness.Table{{"Model", "Values and attributes", "Lost", "Added", "Target"}}
 	for _, name := range []string{"cogu-autosar/demo-system", "cogu-autosar/parameter", "py-armodel"} {
 		originals := harness.Must(filepath.Glob(filepath.Join(harness.Data("arxml", name), "*.arxml")))
-		first, out, second := harness.Dir(), harness.Dir(), harness.Dir()
-		run(append([]string{"import", "--yes", "--dir", first}, originals...)...)
-		run("build", "--dir", first, "--out", out)
-		built := harness.Must(filepath.Glob(filepath.Join(out, "arxml", "*.arxml")))
-		run(append([]string{"import", "--yes", "--dir", second}, built...)...)
-		row := []any{name}
-		for _, tag := range []string{`[A-Z-]*SW-COMPONENT-TYPE`, `P?R?-PORT-PROTOTYPE`, `RUNNABLE-ENTITY`, `[A-Z-]*SW-CONNECTOR`} {
-			row = append(row, fmt.Sprint(count(originals, tag), " → ", count(built, tag)))
+		model, out := harness.Dir(), harness.Dir()
+		run(append([]string{"import", "--yes", "--dir", model}, originals...)...)
+		run("build", "--dir", model, "--out", out)
+		var total, lost, added int
+		for _, original := range originals {
+			balance := map[string]int{}
+			for _, value := range values(original) {
+				balance[value]++
+				total++
+			}
+			for _, value := range values(filepath.Join(out, "arxml", filepath.Base(original))) {
+				balance[value]--
+			}
+			for _, n := range balance {
+				lost, added = lost+max(n, 0), added+max(-n, 0)
+			}
 		}
-		table.Add(append(row, map[bool]string{true: "yes", false: "no"}[maps.EqualFunc(files(first), files(second), bytes.Equal)])...)
+		table.Add(name, total, lost, added, "0")
 	}
 	table.Print()
 }
 
-func count(paths []string, tag string) (n int) {
-	pattern := regexp.MustCompile("</" + tag + ">")
-	for _, path := range paths {
-		if !strings.HasSuffix(path, "Externals.arxml") {
-			n += len(pattern.FindAll(harness.Must(os.ReadFile(path)), -1))
+// values returns each text and attribute of a file, after the tags that lead to it.
+func values(path string) (all []string) {
+	decoder := xml.NewDecoder(bytes.NewReader(harness.Must(os.ReadFile(path))))
+	var open []string
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return all
+		}
+		harness.Check(err)
+		switch t := token.(type) {
+		case xml.StartElement:
+			open = append(open, t.Name.Local)
+			for _, a := range t.Attr {
+				all = append(all, fmt.Sprint(open, a))
+			}
+		case xml.CharData:
+			if len(bytes.TrimSpace(t)) > 0 {
+				all = append(all, fmt.Sprint(open, string(t)))
+			}
+		case xml.EndElement:
+			open = open[:len(open)-1]
 		}
 	}
-	return n
-}
-
-func files(dir string) map[string][]byte {
-	all := map[string][]byte{}
-	for _, pattern := range []string{"*.yaml", "*/*.yaml"} {
-		for _, path := range harness.Must(filepath.Glob(filepath.Join(dir, pattern))) {
-			all[strings.TrimPrefix(path, dir)] = harness.Must(os.ReadFile(path))
-		}
-	}
-	return all
 }

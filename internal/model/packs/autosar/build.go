@@ -25,11 +25,12 @@ func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]
 	}
 	out := pack.Files{}
 	if options["only"] != "docs" {
-		documents, err := writer.Model(model, options["schema"])
+		files, err := writer.Model(model, options["schema"])
 		if err != nil {
 			return nil, "", wicket.Errorf(wicket.Refused, "%v", err).WithHint("correct that text")
 		}
-		note = leftOut(model.All)
+		documents := files.Texts
+		note = strings.TrimSpace(strings.Join(append(files.Notes, leftOut(model.All)), " "))
 		for _, name := range slices.Sorted(maps.Keys(documents)) {
 			if !filepath.IsLocal(name) {
 				return nil, "", wicket.Errorf(wicket.Refused, "the file %q would be outside the build's folder", name).WithHint("correct its path")

@@ -117,7 +117,7 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 	if err != nil {
 		return nil, wicket.Errorf(wicket.Refused, "%v", err).WithHint("correct that text")
 	}
-	out, addresses := &exported{Files: slices.Sorted(maps.Keys(documents))}, map[string]bool{}
+	out, addresses := &exported{Files: slices.Sorted(maps.Keys(documents.Texts))}, map[string]bool{}
 	for _, d := range parts {
 		addresses[d.Head().Address()] = true
 		if d.Head().Elsewhere() {
@@ -132,6 +132,6 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 		}
 	}
 	out.Externals = few(out.Externals, 10, call)
-	out.Folder, err = c.host.Write(ctx, in.Out, documents)
+	out.Folder, err = c.host.Write(ctx, in.Out, documents.Texts)
 	return &wicket.Result{Data: out, Note: leftOut(parts)}, err
 }

@@ -48,7 +48,7 @@ func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importP
 		return nil, err
 	}
 	model := c.decode(base)
-	options := importer.Options{KeepOld: in.Conflicts == "keep", SkipOther: in.SkipOther}
+	options := importer.Options{KeepOld: in.Conflicts == "keep", Replace: in.Conflicts == "replace", SkipOther: in.SkipOther}
 	plan, err := importer.Import(model.Model, documents, options)
 	if err != nil {
 		return nil, wicket.Errorf(wicket.Refused, "nothing was imported: %v", err).WithHint("import the other files")

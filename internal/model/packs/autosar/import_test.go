@@ -243,7 +243,7 @@ func FuzzImport(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		root, err := new(arxml.Reader).Read(bytes.NewReader(documents[def.Head().Short()+".arxml"]))
+		root, err := new(arxml.Reader).Read(bytes.NewReader(documents.Texts[def.Head().Short()+".arxml"]))
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -282,8 +282,12 @@ func FuzzImport(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if files, err := writer.Model(m, ""); err != nil || !bytes.Equal(files["a.arxml"], text) {
-			t.Fatalf("%v: got\n%s\nwant\n%s", err, files["a.arxml"], text)
+		files, err := writer.Model(m, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := files.Texts["a.arxml"]; !bytes.Equal(got, text) {
+			t.Fatalf("got\n%s\nwant\n%s", got, text)
 		}
 		manual.Pages(m)
 	})

@@ -163,6 +163,29 @@ func TestANewDeliveryThatDiffersOnlyInWhatIsKeptIsAConflict(t *testing.T) {
 	}
 }
 
+func TestReplaceTakesANewDeliveryWhole(t *testing.T) {
+	m, files := supplied(t), documents(t, supplier)
+	changes := []string{"Reserve", "Ersatz", "0.50", "0.500", "lock-2", "lock-3", "package-1", "package-2"}
+	for name, text := range files {
+		files[name] = strings.NewReplacer(changes...).Replace(text)
+	}
+	importAll(m, "replace", folderOf(t, files))
+	wantBuilt(m, t, changes...)
+}
+
+func TestWhatAnOldReleaseLacksIsNotWrittenInSilence(t *testing.T) {
+	m, files := packtest.New(t, Pack(), nil), documents(t, supplier)
+	importAll(m, "", folderOf(t, map[string]string{"Door.arxml": strings.Replace(files["Door.arxml"], "4-2-2", "4-0-3", 1)}))
+	m.Change(`{"op":"create","at":"unit/Metre"}`,
+		`{"op":"create","at":"component/Lamp","value":{"runnables":[{"name":"Start","events":[{"init":true}]}]}}`,
+		`{"op":"create","at":"component/Lock/runnables/Watch/events","value":{"init":true}}`)
+	wantAll(t, m.Text("build", `{}`), "The release of Door.arxml has no INIT-EVENT")
+	wantAll(t, m.Files()["build/arxml/DataTypes.arxml"], "AUTOSAR_4-0-3.xsd")
+	wantAll(t, m.Files()["build/arxml/Components.arxml"], "AUTOSAR_4-2-2.xsd")
+	m.Text("build", `{"options":{"schema":"4.2.2"}}`)
+	wantAll(t, m.Files()["build/arxml/Door.arxml"], "AUTOSAR_4-2-2.xsd")
+}
+
 func TestAnExportHoldsWhatIsKept(t *testing.T) {
 	m := supplied(t)
 	m.Text("export", `{"component":"Lock"}`)

@@ -12,7 +12,7 @@ layers:
 kinds:
   requirement:
     layer: design
-    description: What satisfies links to, as NAME@VERSION.
+    description: Versioned need, with its ASIL. Others link to it with satisfies, as NAME@VERSION.
     file: requirements.yaml
     example: {text: Warn within 200 ms of overheating., version: 1, asil: B}
     schema:
@@ -23,6 +23,7 @@ kinds:
         version: {type: integer, minimum: 1, default: 1, x-weakens: lower, description: raise it with each change of meaning}
         asil: {$ref: "#/$defs/asil", description: a component that satisfies it needs at least this asil}
         derivedFrom:
+          description: each NAME@VERSION
           type: array
           x-key: .
           x-flow: true
@@ -215,7 +216,7 @@ kinds:
             length: {type: integer, minimum: 1}
             variable: {type: boolean, description: length is a maximum}
             description: {type: string}
-            uuid: {type: string}
+            uuid: {$ref: "#/$defs/uuid"}
             kept: {$ref: "#/$defs/kept"}
         fields:
           type: array
@@ -228,7 +229,7 @@ kinds:
               name: {type: string}
               type: {type: string, x-ref: {to: applicationType, acyclic: true}}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         invalid: {$ref: "#/$defs/value"}
         calibration: {$ref: "#/$defs/calibration"}
@@ -299,7 +300,7 @@ kinds:
               name: {type: string}
               value: {type: integer, minimum: 0}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         transition: {type: integer, minimum: 0, description: the value between two modes}
       allOf: [{$ref: "#/$defs/arxml"}]
@@ -331,7 +332,7 @@ kinds:
               init: {$ref: "#/$defs/value"}
               calibration: {$ref: "#/$defs/calibration"}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         operations:
           description: clientServer
@@ -356,10 +357,10 @@ kinds:
                     direction: {enum: [in, out, inout], default: in}
                     calibration: {$ref: "#/$defs/calibration"}
                     description: {type: string}
-                    uuid: {type: string}
+                    uuid: {$ref: "#/$defs/uuid"}
                     kept: {$ref: "#/$defs/kept"}
               errors: {type: array, x-flow: true, items: {type: string, x-ref: {in: /errors/*}}}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         errors:
           type: array
@@ -372,7 +373,7 @@ kinds:
               name: {type: string}
               code: {type: integer}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         group: {type: string, x-ref: modeGroup, description: modeSwitch}
         prototype: {type: string, default: mode, description: the group's name here}
@@ -382,11 +383,15 @@ kinds:
   component:
     layer: software
     description: >-
-      Atomic software component. Each provided operation needs an event, and the applicationTypes in its ports need
-      mappingSets. With an asil it needs a requirement in satisfies, measures on each port fed by a lower level, and a
-      task and partition of its own level (see ecu).
+      Atomic software component. Each provided operation needs an event, and its ports' applicationTypes need
+      mappingSets. An asil needs measures on lower-rated inputs, and a task and partition of that level.
     file: components/{name}.yaml
-    example: {ports: [{name: In, requires: ISpeed, comSpecs: [{name: value, init: 0}]}], mappingSets: [Types], runnables: [{name: Step, events: [{period: 0.01}], reads: [In.value]}]}
+    example:
+      asil: B
+      satisfies: [Req@1]
+      ports: [{name: In, requires: ISpeed, measures: Checked, comSpecs: [{name: value, init: 0}]}]
+      mappingSets: [Types]
+      runnables: [{name: Step, events: [{period: 0.01}], reads: [In.value]}]
     schema:
       properties:
         description: {type: string}
@@ -424,7 +429,7 @@ kinds:
                     disabledIn: {type: array, items: {$ref: "#/$defs/port.mode"}}
                     name: {type: string}
                     description: {type: string}
-                    uuid: {type: string}
+                    uuid: {$ref: "#/$defs/uuid"}
                     kept: {$ref: "#/$defs/kept"}
               reads: {type: array, x-flow: true, description: implicit, items: {$ref: "#/$defs/data"}}
               writes: {type: array, x-flow: true, items: {$ref: "#/$defs/data"}}
@@ -457,9 +462,9 @@ kinds:
                     to: {$ref: "#/$defs/accessed"}
                     name: {type: string}
                     timeout: {type: number, minimum: 0}
-                    uuid: {type: string}
+                    uuid: {$ref: "#/$defs/uuid"}
                     kept: {$ref: "#/$defs/kept"}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         variables: {$ref: "#/$defs/locals"}
         parameters: {$ref: "#/$defs/locals"}
@@ -473,7 +478,7 @@ kinds:
             properties:
               name: {type: string}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         memory:
           type: object
@@ -495,7 +500,7 @@ kinds:
             language: {enum: [C, CPP, JAVA]}
             version: {type: string}
             vendor: {type: integer, minimum: 0}
-            uuid: {type: string}
+            uuid: {$ref: "#/$defs/uuid"}
             source: {$ref: "#/$defs/source"}
             kept: {$ref: "#/$defs/kept"}
       allOf: [{$ref: "#/$defs/arxml"}]
@@ -506,7 +511,7 @@ kinds:
             self.?asil.orValue("QM") == "QM" || self.?satisfies.orValue([]) != [] ||
             self.?runnables.orValue([]).exists(r, r.?satisfies.orValue([]) != [])
           message: it is ASIL {asil}, and satisfies no requirement
-          hint: create a requirement, and add NAME@1 to satisfies
+          hint: add a requirement to satisfies
 
   composition:
     layer: software
@@ -529,7 +534,7 @@ kinds:
               name: {type: string}
               type: {type: string, x-ref: {to: [component, composition], acyclic: true}}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         connectors:
           description: from provider (or server) to requirer; a bare port is the composition's own
@@ -544,7 +549,7 @@ kinds:
               to: {$ref: "#/$defs/end"}
               name: {type: string}
               description: {type: string}
-              uuid: {type: string}
+              uuid: {$ref: "#/$defs/uuid"}
               kept: {$ref: "#/$defs/kept"}
         mappingSets: {$ref: "#/$defs/mappingSets"}
         satisfies: {$ref: "#/$defs/satisfies"}
@@ -696,6 +701,7 @@ kinds:
     description: UUID of an ARXML package.
     file: packages.yaml
     schema:
+      x-opaque: true
       allOf: [{$ref: "#/$defs/arxml"}]
 
 $defs:
@@ -703,10 +709,12 @@ $defs:
     properties:
       package: {type: string, description: "ARXML path, /A/B"}
       shortName: {type: string, description: if not the name}
-      uuid: {type: string}
-      uuids: {type: object, additionalProperties: {type: string}}
+      uuid: {$ref: "#/$defs/uuid"}
+      uuids: {type: object, x-opaque: true, additionalProperties: {type: string}}
       source: {$ref: "#/$defs/source"}
       kept: {$ref: "#/$defs/kept"}
+
+  uuid: {type: string, x-opaque: true}
 
   # What import keeps beside the model, so that build can write it again. Packages kept and arxml define the fields.
   source:
@@ -768,10 +776,15 @@ $defs:
         hint: check it against the requirement, then update the link to NAME@{version}
   trace:
     type: string
-    description: NAME@VERSION
     x-ref: {to: requirement, pattern: '^([^@]+)'}
     $ref: "#/$defs/versioned"
-  satisfies: {type: array, x-key: ., x-flow: true, x-weakens: removed, items: {$ref: "#/$defs/trace"}}
+  satisfies:
+    description: each NAME@VERSION
+    type: array
+    x-key: .
+    x-flow: true
+    x-weakens: removed
+    items: {$ref: "#/$defs/trace"}
   # A component's requirements also set the least ASIL that it may have.
   allocated:
     type: array
@@ -827,7 +840,7 @@ $defs:
           length: {type: integer, minimum: 1, description: of an array}
           variable: {type: boolean, description: length is a maximum}
           description: {type: string}
-          uuid: {type: string}
+          uuid: {$ref: "#/$defs/uuid"}
           kept: {$ref: "#/$defs/kept"}
 
   locals:
@@ -844,7 +857,7 @@ $defs:
         scope: {enum: [explicit, implicit, static, perInstance, shared, constant]}
         calibration: {$ref: "#/$defs/calibration"}
         description: {type: string}
-        uuid: {type: string}
+        uuid: {$ref: "#/$defs/uuid"}
         kept: {$ref: "#/$defs/kept"}
 
   ports:
@@ -886,5 +899,5 @@ $defs:
             kept: {$ref: "#/$defs/kept"}
             keptProvided: {$ref: "#/$defs/kept"}
         description: {type: string}
-        uuid: {type: string}
+        uuid: {$ref: "#/$defs/uuid"}
         kept: {$ref: "#/$defs/kept"}

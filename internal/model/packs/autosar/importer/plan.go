@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// KeepOld lets the model's own definition stand where the files have another.
 	KeepOld bool
+	// Replace takes the files' definition even where only its descriptions, spelling or place differ.
+	Replace bool
 	// SkipOther leaves out the elements that the pack does not model.
 	SkipOther bool
 }
@@ -87,7 +89,7 @@ func (r *importer) plan() *Plan {
 			p.Define = append(p.Define, Replacement{Old: e.old, New: e.def})
 		default:
 			why := differ(before, after, e)
-			if why == "" {
+			if why == "" && (!r.Replace || isWrittenAlready(before, e)) {
 				p.Reused++
 				continue
 			}
@@ -148,6 +150,13 @@ func (r *importer) enriched() (list []Replacement) {
 		}
 	}
 	return list
+}
+
+func isWrittenAlready(before *writer.Writer, e *entry) bool {
+	if e.def.Head().Source == nil {
+		return true // it is the model's own
+	}
+	return slices.Equal(sourcesOf(e.old), sourcesOf(e.def)) && writes(before, e.old, e)
 }
 
 // differ compares two definitions by the ARXML that they give. Files that lack an implementation say nothing of it.

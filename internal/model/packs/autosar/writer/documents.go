@@ -17,10 +17,18 @@ import (
 // reference resolves. Where the real definitions are at hand, it is left out.
 const ExternalsFile = "Externals.arxml"
 
+// Files are ARXML documents.
+type Files struct {
+	Texts map[string][]byte // by name
+	// Notes tell of each imported file that has been given something that its release lacks.
+	Notes []string
+}
+
 // A document is a file that is being put together.
 type document struct {
 	name     string
 	root     *node
+	imported bool
 	elements []placed
 }
 
@@ -34,21 +42,22 @@ type placed struct {
 // An output is the documents of one build or export, by their name in lower case.
 type output struct {
 	*Writer
-	xsd       string // for new documents
+	release   string // for new documents
 	documents map[string]*document
 }
 
-// Model returns a whole model as files, by name. An imported element goes back to its place in its file, and any
+// Model returns a whole model as files. An imported element goes back to its place in its file, and any
 // other into one of a few files of its kind. With no release, each file names the one that it came in.
-func Model(m *swc.Model, release string) (map[string][]byte, error) {
-	out := &output{New(m), cmp.Or(xsdOf(release), importedXSD(swc.Each[*swc.File](m))), map[string]*document{}}
+func Model(m *swc.Model, release string) (*Files, error) {
+	out := &output{New(m), cmp.Or(release, newest(swc.Each[*swc.File](m))), map[string]*document{}}
 	imported := map[swc.Definition]*document{}
 	for _, f := range swc.Each[*swc.File](m) {
-		imported[f] = out.document(out.freeName(f.Location))
-		imported[f].root = cmp.Or(out.verbatim(f), imported[f].root)
+		doc := out.document(out.freeName(f.Location))
+		doc.root, doc.imported = cmp.Or(out.verbatim(f), doc.root), true
 		if release != "" {
-			imported[f].root.NameSchema(out.xsd)
+			doc.root.NameSchema(xsdOf(release))
 		}
+		imported[f] = doc
 	}
 	for _, d := range m.All {
 		for _, e := range out.Elements(d) {
@@ -81,7 +90,7 @@ func fileOf(kind swc.Kind) string {
 
 // Export returns one file with a definition and all that it needs, and those
 // definitions. Mapping sets go whole: they are elements like any other.
-func Export(m *swc.Model, d swc.Definition, release string) (map[string][]byte, []swc.Definition, error) {
+func Export(m *swc.Model, d swc.Definition, release string) (*Files, []swc.Definition, error) {
 	out := &output{Writer: New(m), documents: map[string]*document{}}
 	doc := &document{name: d.Head().Short() + ".arxml"}
 	var origins []*swc.File
@@ -96,8 +105,8 @@ func Export(m *swc.Model, d swc.Definition, release string) (map[string][]byte, 
 			}
 		}
 	}
-	out.xsd = cmp.Or(xsdOf(release), importedXSD(origins))
-	doc.root = arxml.NewDocument(out.xsd)
+	out.release = cmp.Or(release, newest(origins))
+	doc.root = arxml.NewDocument(xsdOf(out.release))
 	out.documents[strings.ToLower(doc.name)] = doc
 	files, err := out.files(d.Head().Short() + "." + ExternalsFile)
 	return files, out.Used, err
@@ -106,7 +115,7 @@ func Export(m *swc.Model, d swc.Definition, release string) (map[string][]byte, 
 func (o *output) document(name string) *document {
 	key := strings.ToLower(name)
 	if o.documents[key] == nil {
-		o.documents[key] = &document{name: name, root: arxml.NewDocument(o.xsd)}
+		o.documents[key] = &document{name: name, root: arxml.NewDocument(xsdOf(o.release))}
 	}
 	return o.documents[key]
 }
@@ -124,7 +133,7 @@ func (d *document) add(element *node, folder string, source swc.Source) {
 	d.elements = append(d.elements, placed{element, strings.Split(strings.Trim(folder, "/"), "/"), source})
 }
 
-func (o *output) files(externalsFile string) (map[string][]byte, error) {
+func (o *output) files(externalsFile string) (*Files, error) {
 	externalsFile = o.freeName(externalsFile)
 	for _, d := range o.Used {
 		if d.Head().Elsewhere() {
@@ -140,6 +149,14 @@ func (o *output) files(externalsFile string) (map[string][]byte, error) {
 	if o.Err != nil {
 		return nil, o.Err
 	}
+	files := &Files{Texts: map[string][]byte{}}
+	for _, d := range documents {
+		if tag := tooNew(d.root); tag != "" && d.imported {
+			files.Notes = append(files.Notes, fmt.Sprintf("The release of %s has no %s: name a later schema.", d.name, tag))
+		} else if tag != "" {
+			d.root.NameSchema(xsdOf(R422))
+		}
+	}
 	arxml.MakeRelative(roots)
 	texts := make([][]byte, len(roots))
 	var all sync.WaitGroup
@@ -147,9 +164,8 @@ func (o *output) files(externalsFile string) (map[string][]byte, error) {
 		all.Go(func() { texts[i] = root.Document() })
 	}
 	all.Wait()
-	files := map[string][]byte{}
 	for i, d := range documents {
-		files[d.name] = texts[i]
+		files.Texts[d.name] = texts[i]
 	}
 	return files, nil
 }

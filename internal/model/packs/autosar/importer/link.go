@@ -1,0 +1,76 @@
+package importer
+
+import (
+	"strings"
+
+	"wicket.example/wicket/internal/model/packs/autosar/arxml"
+	"wicket.example/wicket/internal/model/packs/autosar/kept"
+	"wicket.example/wicket/internal/model/packs/autosar/swc"
+	"wicket.example/wicket/internal/model/packs/autosar/writer"
+)
+
+// A linker finds the part of a model that an ARXML path leads to, or through.
+type linker struct {
+	model     *swc.Model
+	addresses map[string]string // by path
+	present   map[string]bool   // the paths inside the definitions that are listed
+	listed    map[swc.Definition]bool
+}
+
+func newLinker(m *swc.Model, entries []*entry) *linker {
+	l := &linker{m, map[string]string{}, map[string]bool{}, map[swc.Definition]bool{}}
+	imported := map[swc.Definition]bool{}
+	for _, e := range entries {
+		imported[e.def], l.listed[e.def] = true, true
+		l.list(e.def.Head().Folder(), e.node)
+		if e.implementation != nil {
+			l.list(e.implementation.def.Head().Folder(), e.implementation.node)
+		}
+	}
+	for _, d := range m.All {
+		head := *d.Head()
+		switch {
+		case imported[d] && head.External: // it is about to be kept whole
+			head.External = false
+			l.addresses[head.Path()] = head.Address()
+		case head.Kind.InPackage() && !head.Elsewhere():
+			swc.Parts(d, func(address, path string) { l.addresses[path] = address })
+		}
+	}
+	// An element that was written by hand may be reused, and then lacks the fields that pin adds.
+	for _, e := range entries {
+		if c, ok := e.old.(*swc.Component); ok && !c.External && c.Source == nil {
+			delete(l.addresses, c.Path()+"/"+c.BehaviorName())
+			delete(l.addresses, c.Implemented().Package+"/"+c.Implemented().Name)
+		}
+	}
+	return l
+}
+
+func (l *linker) list(folder string, element *node) {
+	arxml.New("ELEMENTS", element).Members(func(path string, _ *node) bool {
+		l.present[folder+"/"+path] = true
+		return true
+	})
+}
+
+// link returns the text of a [kept.Link], or "" if the path leads to nothing in the model.
+func (l *linker) link(target string) string {
+	if !validPath(target) {
+		return ""
+	}
+	for at := target; at != ""; at = at[:strings.LastIndexByte(at, '/')] {
+		address := l.addresses[at]
+		if address == "" {
+			continue
+		}
+		if owner := l.model.Owner(address); at != target && !l.listed[owner] {
+			l.listed[owner] = true
+			for _, e := range writer.New(l.model).Elements(owner) {
+				l.list(e.Folder, e.Node)
+			}
+		}
+		return kept.Link{Address: address, Rest: target[len(at):], Dangling: at != target && !l.present[target]}.String()
+	}
+	return ""
+}
