@@ -213,7 +213,8 @@ func (m *modelEnv) printHowToServe() error {
 		return nil
 	}
 	cfg := m.app.Config()
-	section, err := json.Marshal(model.Config{Dir: cfg.Model.Dir, Pack: cfg.Model.Pack}, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
+	needed := model.Config{Dir: cfg.Model.Dir, Pack: cfg.Model.Pack}
+	section, err := json.Marshal(needed, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
 	if err == nil {
 		m.warnf("To serve it, put this in %s:\n  {\"model\": %s}\nThen %s", cfg.Path, section, serve)
 	}

@@ -48,7 +48,8 @@ func (e *engine) baselineOf(m *graph.Model) *baseline {
 	}
 	var rows [][2]uint64
 	for _, element := range m.Elements() {
-		rows = append(rows, [2]uint64{identityOf(graph.Address{Kind: element.Kind, Namespace: element.Namespace, Name: element.FullName()}), element.Hash()})
+		a := graph.Address{Kind: element.Kind, Namespace: element.Namespace, Name: element.FullName()}
+		rows = append(rows, [2]uint64{identityOf(a), element.Hash()})
 	}
 	slices.SortFunc(rows, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) })
 	t := table{tableVersion}

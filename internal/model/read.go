@@ -285,7 +285,10 @@ func (r reader) summary(v graph.Value) *yamltree.Node {
 			paths = append(paths, path.String())
 		}
 		for _, field := range v.Items() {
-			if key := field.Key(); kind.Summary == nil && !field.Schema().IsOpaque() && field.Node().IsScalar() && len(field.String()) <= 80 && key != kind.Identity.Kind.String() && key != kind.Identity.Name.String() {
+			key := field.Key()
+			isShort := field.Node().IsScalar() && len(field.String()) <= 80
+			isIdentity := key == kind.Identity.Kind.String() || key == kind.Identity.Name.String()
+			if kind.Summary == nil && isShort && !isIdentity && !field.Schema().IsOpaque() {
 				paths = append(paths, graph.Escape(key))
 			}
 		}

@@ -174,16 +174,18 @@ func (s *stager) keepOpaque(list graph.Value, value *yamltree.Node) bool {
 	if !list.IsList() {
 		return true
 	}
+	find := func(wanted *yamltree.Node) int {
+		return slices.IndexFunc(value.Items, func(item *yamltree.Node) bool { return yamltree.Equal(item, wanted) })
+	}
 	for _, member := range list.Items() {
 		shown := member.Shown()
 		if yamltree.Equal(shown, member.Node()) {
 			continue
 		}
-		i := slices.IndexFunc(value.Items, func(item *yamltree.Node) bool { return yamltree.Equal(item, shown) })
-		switch {
+		switch i := find(shown); {
 		case i >= 0:
 			value.Items[i].Set(member.Node().Fresh())
-		case !slices.ContainsFunc(value.Items, func(item *yamltree.Node) bool { return yamltree.Equal(item, member.Node()) }):
+		case find(member.Node()) < 0:
 			s.refuse(member.Address(), "whole-list", "update or remove that member by its own address",
 				"replacing the list would drop content of this member that read does not show")
 			return false
@@ -256,7 +258,8 @@ func (s *stager) isEmptied(e *graph.Element) bool {
 		}
 	}
 	if left != nil {
-		s.refuse(e.Address(), "still-referenced", "remove those first, in the same change set", "it holds %s", someOf(left, 20))
+		const hint = "remove those first, in the same change set"
+		s.refuse(e.Address(), "still-referenced", hint, "it holds %s", someOf(left, 20))
 	}
 	return left == nil
 }

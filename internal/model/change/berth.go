@@ -82,7 +82,8 @@ func (s *stager) refuseHeldValues(e *graph.Edit) {
 	for _, place := range e.Place().Layout.Holds {
 		// Entries that are no elements stay with the document, and may be edited there.
 		now, was := e.Node().Get(place.In...), e.Before.Get(place.In...)
-		reshaped := len(place.In) > 0 && now != nil && !yamltree.Equal(now, was) && (was == nil || was.Kind != now.Kind || len(now.Items) == 0)
+		changed := len(place.In) > 0 && now != nil && !yamltree.Equal(now, was)
+		reshaped := changed && (was == nil || was.Kind != now.Kind || len(now.Items) == 0)
 		if reshaped || graph.HeldIn(e.Node(), place) != nil {
 			fault := e.Get(place.In...).Errorf("identity", "each entry here is an element of its own")
 			s.blame(fault.WithHint("create it at KIND/NAME, and give its file if it has to be this one"))
@@ -105,10 +106,11 @@ func (s *stager) refuseStrays(after *graph.Model) (refused bool) {
 		if now := after.Lookup(e.Kind, e.Namespace, e.Name); now != nil && slices.ContainsFunc(now.Parts(), isThere) {
 			continue
 		}
-		fault := e.Errorf("identity", "after this it would no longer be read as this element").WithHint("make this change by hand")
+		fault := e.Errorf("identity", "after this it would no longer be read as this element")
+		fault = fault.WithHint("make this change by hand")
 		if e.Before == nil {
 			fault = e.Errorf("bad-file", "in %s it would not be read as this element", file)
-			fault = fault.WithHint("give a file in its namespace, of those that the pack reads as such: %s", globsOf(e.Place()))
+			fault = fault.WithHint("give a file in its namespace that the pack reads: %s", globsOf(e.Place()))
 		}
 		s.blame(fault)
 		refused = true

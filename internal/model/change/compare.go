@@ -36,12 +36,17 @@ func (c *comparison) run() []Delta {
 	}
 	for _, now := range c.after.Elements() {
 		if !taken[now] {
-			count := len(c.weakenings)
-			c.weighGains(graph.Value{}, now.Value)
-			c.deltas = append(c.deltas, Delta{Op: Create, At: now.Address(), After: shown(now.Value), Weakens: len(c.weakenings) > count})
+			c.created(now)
 		}
 	}
 	return append(c.renames, c.deltas...)
+}
+
+func (c *comparison) created(e *graph.Element) {
+	count := len(c.weakenings)
+	c.weighGains(graph.Value{}, e.Value)
+	weakens := len(c.weakenings) > count
+	c.deltas = append(c.deltas, Delta{Op: Create, At: e.Address(), After: shown(e.Value), Weakens: weakens})
 }
 
 // element compares an element with its heir, which may be nil.

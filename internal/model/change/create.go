@@ -60,8 +60,9 @@ func shape(n *yamltree.Node, s *contract.Schema) *yamltree.Node {
 	}
 	if n.Kind == yamltree.Map && (s.Fields != nil || s.Values != nil) {
 		// In some maps a key alone says something.
-		keepsNull := s.Fields == nil && slices.Contains(s.Values.Types, "null")
-		n.Items = slices.DeleteFunc(n.Items, func(item *yamltree.Node) bool { return item.Kind == yamltree.Null && !keepsNull })
+		if s.Fields != nil || !slices.Contains(s.Values.Types, "null") {
+			n.Items = slices.DeleteFunc(n.Items, func(item *yamltree.Node) bool { return item.Kind == yamltree.Null })
+		}
 		for _, field := range s.Fields {
 			if field.Required && field.Schema != nil && field.Schema.Default != nil && n.Get(field.Name) == nil {
 				n.Append(field.Name, field.Schema.Default.Fresh())

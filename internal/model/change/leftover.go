@@ -25,7 +25,7 @@ func (s *stager) warnOfLeftovers(after *graph.Model) []graph.Fault {
 			warnings = append(warnings, old.Warnf("renamed", "%s", was.Kind.OnRename))
 		}
 		if texts := after.Mentions(was); texts != nil {
-			warning := old.Warnf("mentioned", "%s is still a word in %s", was.Name, someOf(addressesOf(texts), 8))
+			warning := old.Warnf("mentioned", "%s is still a word in %s", was.Name, placesOf(texts))
 			warnings = append(warnings, warning.WithHint("update those that mean this %s", was.Kind.Name))
 		}
 		isNewKind := !slices.ContainsFunc(gone, func(other graph.Address) bool { return other.Kind == was.Kind })
@@ -33,19 +33,20 @@ func (s *stager) warnOfLeftovers(after *graph.Model) []graph.Fault {
 			continue
 		}
 		if unseen := after.Placeholders(was.Kind); unseen != nil {
-			warning := old.Warnf("placeholder", "what is filled in at %s may refer to it", someOf(addressesOf(unseen), 8))
+			warning := old.Warnf("placeholder", "what is filled in at %s may refer to it", placesOf(unseen))
 			warnings = append(warnings, warning.WithHint("look in the files that those placeholders name"))
 		}
 	}
 	return warnings
 }
 
-func addressesOf(values []graph.Value) []string {
+// placesOf lists the addresses of the first few values.
+func placesOf(values []graph.Value) string {
 	addresses := make([]string, len(values))
 	for i, v := range values {
 		addresses[i] = v.Address()
 	}
-	return addresses
+	return someOf(addresses, 8)
 }
 
 // someOf lists the first few names, and counts the others.

@@ -61,7 +61,8 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 		s.blame(graph.Fault{Rule: "layout", Message: "the files are laid out in a way that cannot be edited safely", Hint: "make this change by hand"})
 		return nil, s.sorted()
 	}
-	staged.Faults = slices.Concat(s.warnOfTwins(), s.warnOfLeftovers(staged.Model), warnings, s.judge(staged.Model, lenient))
+	warnings = slices.Concat(s.warnOfTwins(), s.warnOfLeftovers(staged.Model), warnings)
+	staged.Faults = slices.Concat(warnings, s.judge(staged.Model, lenient))
 	if s.faults != nil {
 		return nil, s.sorted()
 	}

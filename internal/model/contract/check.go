@@ -49,7 +49,8 @@ func (p *parser) checkKinds() {
 					scopes[ref] = scopes[ref] || slices.ContainsFunc(ref.In, func(scope Path) bool { return leads(at.holder(), scope, 0) })
 				}
 			}
-			if sibling := at.holder().schema.Entry(s.Affects); s.Affects != "" && (s.Ref == nil || sibling == nil || sibling.Ref == nil) {
+			sibling := at.holder().schema.Entry(s.Affects)
+			if s.Affects != "" && (s.Ref == nil || sibling == nil || sibling.Ref == nil) {
 				p.fail(s.affects, "x-affects belongs on a reference, and names another beside it")
 			}
 			for _, rule := range s.Rules {

@@ -165,7 +165,8 @@ func (c *Contract) IsTemplate(text string) bool {
 
 // IsPlaceholder reports whether a value stands for one that another tool puts in its place.
 func (c *Contract) IsPlaceholder(n *yamltree.Node) bool {
-	return c.placeholder != nil && n.Kind == yamltree.Map && len(n.Items) == 1 && c.placeholder.MatchString(n.Items[0].Key)
+	hasOneKey := n.Kind == yamltree.Map && len(n.Items) == 1
+	return hasOneKey && c.placeholder != nil && c.placeholder.MatchString(n.Items[0].Key)
 }
 
 // Parse reads a contract, and reports every mistake in it with its line. The

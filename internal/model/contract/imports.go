@@ -105,7 +105,8 @@ func (p *parser) Load(location string) (any, error) {
 	name := strings.TrimPrefix(address.Path, "/")
 	if address.Scheme != "wicket" { // an address in a $ref, or one that follows from an $id
 		name = path.Base(name)
-		if i := slices.IndexFunc(p.contract.Imports, func(known string) bool { return path.Base(known) == name }); i >= 0 {
+		i := slices.IndexFunc(p.contract.Imports, func(known string) bool { return path.Base(known) == name })
+		if i >= 0 {
 			name = p.contract.Imports[i]
 		}
 	}

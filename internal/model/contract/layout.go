@@ -193,7 +193,8 @@ func (p *parser) holdTagged(l *Layout, n *yamltree.Node) {
 	}
 	for _, kind := range c.Kinds {
 		if kind.Tagged {
-			place := Place{Layout: l, Rank: l.Place.Rank, Kind: kind, Identity: &c.Identity, In: strings.Split(list, "/"), contract: c}
+			place := Place{Layout: l, Rank: l.Place.Rank, Kind: kind, Identity: &c.Identity, contract: c}
+			place.In = strings.Split(list, "/")
 			l.Holds = append(l.Holds, &place)
 		}
 	}

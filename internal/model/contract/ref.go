@@ -62,7 +62,8 @@ func (r *Ref) Applies(n *yamltree.Node) bool {
 		return true
 	}
 	tag := n.Parent.Get(r.KindFrom)
-	return tag == nil || slices.ContainsFunc(r.To, func(kind *Kind) bool { return strings.EqualFold(kind.Tag, tag.Text) })
+	isMeant := func(kind *Kind) bool { return strings.EqualFold(kind.Tag, tag.Text) }
+	return tag == nil || slices.ContainsFunc(r.To, isMeant)
 }
 
 // A Span is the part of a string from the byte From up to To.

@@ -48,7 +48,10 @@ type Weakening struct{ Lower, Higher, Removed, Added bool }
 
 // IsFree reports whether the contract says nothing of the value's shape.
 func (s *Schema) IsFree() bool {
-	return s == nil || s.Types == nil && s.Enum == nil && s.Fields == nil && s.Values == nil && s.Items == nil && s.Ref == nil
+	if s == nil {
+		return true
+	}
+	return s.Types == nil && s.Enum == nil && s.Fields == nil && s.Values == nil && s.Items == nil && s.Ref == nil
 }
 
 // IsOpaque reports whether the value stays out of descriptions and ordinary reads.

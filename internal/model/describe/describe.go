@@ -44,7 +44,7 @@ func Overview(c *contract.Contract, commands []string, detail wicket.Detail) *ya
 		address += fmt.Sprintf("; kind/namespace:name outside the namespace %q", id.DefaultNamespace)
 	}
 	if group := c.Identity.Group; group != nil {
-		address += "; kind/" + strings.ToUpper(group.Per) + ":name for what is in a " + group.Per + " below the model's folder"
+		address += fmt.Sprintf("; kind/%s:name in a %s below the model's folder", strings.ToUpper(group.Per), group.Per)
 	}
 	if c.Identity.Repeats {
 		address += "; name@FILE is the part of an element in a further file"
@@ -267,7 +267,8 @@ func (w *writer) object(s *contract.Schema, path string, depth int) *yamltree.No
 			continue
 		}
 		label := field.Name
-		if field.Required && (field.Schema == nil || field.Schema.Default == nil) && !strings.HasPrefix("/"+id.Name.String(), at+"/") {
+		holdsName := strings.HasPrefix("/"+id.Name.String(), at+"/")
+		if field.Required && (field.Schema == nil || field.Schema.Default == nil) && !holdsName {
 			label += "*"
 		}
 		out.Append(label, w.value(field.Schema, at, depth+1))

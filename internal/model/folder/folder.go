@@ -184,7 +184,8 @@ func differs(old, now fs.FileInfo) bool {
 	if old == nil || now == nil {
 		return true
 	}
-	return !old.ModTime().Equal(now.ModTime()) || old.Size() != now.Size() || old.Mode() != now.Mode() || !sameFile(old, now)
+	written := !old.ModTime().Equal(now.ModTime()) || old.Size() != now.Size()
+	return written || old.Mode() != now.Mode() || !sameFile(old, now)
 }
 
 // sameFile is free except on Windows, where it would open the files.

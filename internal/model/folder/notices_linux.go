@@ -45,8 +45,8 @@ func (n *notices) add(dir string) bool {
 		unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
 		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfs,
 	}
-	const edits = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_MODIFY | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB |
-		unix.IN_DELETE_SELF | unix.IN_MOVE_SELF
+	const edits = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_MODIFY | unix.IN_CLOSE_WRITE |
+		unix.IN_ATTRIB | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF
 	var system unix.Statfs_t
 	err := unix.Statfs(dir, &system)
 	if err == nil {
@@ -76,7 +76,8 @@ func (n *notices) drain() (changed bool) {
 	}
 }
 
-// hasOtherWayIn reports whether a file can be edited with no notice in its folder: it has hard links, or is mounted there.
+// hasOtherWayIn reports whether a file can be edited with no notice in its folder:
+// it has hard links, or is mounted there.
 func hasOtherWayIn(file, root fs.FileInfo) bool {
 	own, ok := file.Sys().(*syscall.Stat_t)
 	outer, outerOK := root.Sys().(*syscall.Stat_t)

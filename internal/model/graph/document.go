@@ -3,7 +3,6 @@ package graph
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ type document struct {
 	wide            []site   // the values with rules that look beyond the element
 	placeholders    []site
 	place           *contract.Place                              // nil if it says its kind
-	held            []*document                                  // the elements that stand inside it, and are cut out of its root
+	held            []*document                                  // the elements that are cut out of its root
 	joins           []string                                     // the files that share its namespace
 	members         map[*yamltree.Node]map[string]*yamltree.Node // of long lists and maps
 }
@@ -61,23 +60,6 @@ func parseDocument(c *contract.Contract, file, text string) *document {
 	return d
 }
 
-// unfilledName returns the value, if any, that keeps a document from having a name until some other tool fills it in.
-func unfilledName(c *contract.Contract, root *yamltree.Node) *yamltree.Node {
-	if !c.HasTags {
-		return nil
-	}
-	n := root
-	for _, step := range c.Identity.Name {
-		if n = n.Get(step); n == nil || c.IsPlaceholder(n) {
-			return n
-		}
-	}
-	if c.IsTemplate(n.Text) {
-		return n
-	}
-	return nil
-}
-
 // schema returns that of the document's element.
 func (d *document) schema() *contract.Schema {
 	if d.place != nil {
@@ -94,7 +76,8 @@ func (d *document) examine(c *contract.Contract) {
 		d.checkShape(c, e)
 	}
 	if names := d.kind.Names; names != nil && d.name != "" && !names.MatchString(d.name) {
-		d.faults = append(d.faults, e.Errorf("pattern", "the name has not the right form").WithHint("it must match %s", names))
+		fault := e.Errorf("pattern", "the name has not the right form")
+		d.faults = append(d.faults, fault.WithHint("it must match %s", names))
 	}
 	d.violations, d.hash = len(d.faults), d.root.Hash()
 	d.survey(c, e.Value)
@@ -136,85 +119,10 @@ func inPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
 	return c.IsPlaceholder(n) || n.Parent != nil && c.IsPlaceholder(n.Parent)
 }
 
-const ignoreIt = "list the file in " + contract.IgnoreFile + " if it is no part of the model"
-
-// templateAt returns the document as one that some other tool fills in.
-func (d *document) templateAt(at yamltree.Position) *document {
-	fault := Fault{Severity: Warning, Rule: "not-an-element", Message: "this is a template, and is passed over", Hint: ignoreIt, Position: positionOf(at)}
-	return &document{foreign: true, values: d.values, faults: []Fault{fault}}
-}
-
-// linesAt returns a line of text, counted from 1, with the one before it.
-func linesAt(text string, line int) string {
-	lines := strings.SplitN(text, "\n", line+1)
-	return strings.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], "\n")
-}
-
-// identify sets the document's kind, namespace and name, if it is an element.
-func (d *document) identify(c *contract.Contract, file string) bool {
-	fail := func(severity Severity, at *yamltree.Node, rule, message, hint string) bool {
-		d.faults = []Fault{{Severity: severity, Rule: rule, Message: message, Hint: hint, Position: positionOf(at.At)}}
-		d.unreadable = severity == Error
-		return false
-	}
-	tag := d.root.Get(c.Identity.Kind...)
-	kind, mismatch := c.Kind(tag.Scalar()), c.Mismatch(d.root)
-	if kind != nil && !kind.Tagged {
-		kind = nil
-	}
-	layout := c.LayoutOf(file, d.root)
-	switch {
-	case tag == nil && d.root.Get(c.External.Identity.Name...).Scalar() != "":
-		kind = c.External
-	case layout != nil && (kind == nil || mismatch != nil):
-		d.place, kind = layout.Place, layout.Place.Kind
-	case !c.HasTags:
-		return false
-	case mismatch != nil && kind != nil && d.root.Get(c.Identity.Name...) != nil:
-		// One that only lacks the field is an element, and its schema says so.
-		if field := d.root.Get(mismatch...); field != nil {
-			return fail(Warning, field, "not-an-element", fmt.Sprintf("with the %s %.80s, this %s is no part of the model", mismatch, field.JSON(), kind.Name), "correct that, or "+ignoreIt)
-		}
-	case mismatch != nil, tag == nil && d.root.Get("format") != nil && d.root.Get("kinds") != nil: // the latter is a pack, kept in its model
-		return false
-	case tag == nil:
-		return fail(Warning, d.root, "not-an-element", "this document has no "+c.Identity.Kind.String()+", so it is passed over", "give it one, or "+ignoreIt)
-	case kind == nil:
-		return fail(Error, tag, "unknown-kind", "there is no kind "+string(tag.JSON()), "use one of "+strings.Join(contract.KindNames(c.Kinds[:len(c.Kinds)-1]), ", ")+"; or "+ignoreIt)
-	}
-	id := identityAt(kind, d.place)
-	if d.namespace, d.name = nameOf(id, d.root); d.name == "" && !d.place.IsNamedByFile() {
-		return fail(Error, d.root, "required", "this "+kind.Name+" has no "+id.Name.String(), "give it a name")
-	}
-	d.kind, d.key = kind, kind.Key(d.namespace, d.name)
-	return true
-}
-
-// identityAt returns how an element of a kind is named at a place, which may be nil.
-func identityAt(kind *contract.Kind, place *contract.Place) *contract.Identity {
-	if place != nil {
-		return place.Identity
-	}
-	return kind.Identity
-}
-
-// nameOf returns what an element's tree says of its identity. That of a whole document has no key.
-func nameOf(id *contract.Identity, root *yamltree.Node) (namespace, name string) {
-	if id.Namespaced {
-		namespace = id.DefaultNamespace
-	}
-	if id.Namespace != nil {
-		namespace = cmp.Or(root.Get(id.Namespace...).Scalar(), namespace)
-	}
-	if id.Name == nil {
-		return namespace, root.Key
-	}
-	return namespace, root.Get(id.Name...).Scalar()
-}
-
 // survey notes the references below v, and the faults that need no other element.
 func (d *document) survey(c *contract.Contract, v Value) {
-	d.references = slices.DeleteFunc(appendReferences(nil, v.node, v.schema), func(s site) bool { return inPlaceholder(c, s.node) })
+	d.references = appendReferences(nil, v.node, v.schema)
+	d.references = slices.DeleteFunc(d.references, func(s site) bool { return inPlaceholder(c, s.node) })
 	var visit func(Value)
 	visit = func(v Value) {
 		if v.schema == nil {
@@ -239,7 +147,8 @@ func (d *document) survey(c *contract.Contract, v Value) {
 }
 
 func holdsPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
-	return c.IsPlaceholder(n) || slices.ContainsFunc(n.Items, func(item *yamltree.Node) bool { return holdsPlaceholder(c, item) })
+	inItem := func(item *yamltree.Node) bool { return holdsPlaceholder(c, item) }
+	return c.IsPlaceholder(n) || slices.ContainsFunc(n.Items, inItem)
 }
 
 func (d *document) checkNames(v Value) {

@@ -43,7 +43,8 @@ func (m *Model) Draft() *Draft {
 }
 
 func (d *Draft) track(e *Element, before *yamltree.Node) {
-	d.edits[e] = &Edit{Element: e, Before: before, Was: Address{Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}, wasKey: e.key}
+	was := Address{Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+	d.edits[e] = &Edit{Element: e, Before: before, Was: was, wasKey: e.key}
 	d.Edits = append(d.Edits, d.edits[e])
 	e.edited, e.document = true, &document{}
 }

@@ -12,13 +12,13 @@ func (d *document) split(c *contract.Contract) {
 	if d.place == nil {
 		return
 	}
+	isCut := func(item *yamltree.Node) bool { return item.Parent == nil }
 	for _, place := range d.place.Layout.Holds {
 		container := d.root.Get(place.In...)
-		entries := HeldIn(d.root, place)
-		if container == nil || entries == nil && container.Kind != yamltree.Null && container.Kind != containerKind(place) {
+		if container == nil || container.Kind != yamltree.Null && container.Kind != containerKind(place) {
 			continue
 		}
-		for _, entry := range entries {
+		for _, entry := range HeldIn(d.root, place) {
 			entry.Parent = nil
 			held := &document{root: entry, kind: place.Kind, place: place, aliased: d.aliased}
 			held.namespace, held.name = nameOf(place.Identity, entry)
@@ -26,7 +26,7 @@ func (d *document) split(c *contract.Contract) {
 			held.examine(c)
 			d.held = append(d.held, held)
 		}
-		container.Items = slices.DeleteFunc(container.Items, func(item *yamltree.Node) bool { return item.Parent == nil })
+		container.Items = slices.DeleteFunc(container.Items, isCut)
 		if len(container.Items) == 0 && container != d.root {
 			container.Remove()
 		}

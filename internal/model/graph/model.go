@@ -116,8 +116,8 @@ func (m *Model) addElements(f *File, slab []Element) {
 	add := func(d *document, piece int) *Element {
 		e := &slab[len(m.elements)]
 		*e = Element{
-			Value: Value{e, d.root, d.schema()}, Kind: d.kind, Namespace: d.namespace, Name: d.name, File: f, Piece: piece,
-			model: m, document: d, key: d.key, place: d.place, aliased: d.aliased,
+			Value: Value{e, d.root, d.schema()}, Kind: d.kind, Namespace: d.namespace, Name: d.name,
+			File: f, Piece: piece, model: m, document: d, key: d.key, place: d.place, aliased: d.aliased,
 		}
 		if m.groups.Grouping != nil && d.kind.Identity.Namespaced {
 			e.Namespace = m.groups.of(f.Path)

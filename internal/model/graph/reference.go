@@ -260,7 +260,8 @@ func (e *Element) resolveMembers(targets []Value, s site, hops int) ([]Value, *m
 	}
 	switch targets = append(targets, best...); {
 	case !tried:
-		return targets, &miss{BrokenReference, fmt.Sprintf("%q has not the right number of names", s.text), func() string { return "write it as " + s.ref.Forms() }}
+		message := fmt.Sprintf("%q has not the right number of names", s.text)
+		return targets, &miss{BrokenReference, message, func() string { return "write it as " + s.ref.Forms() }}
 	case why.scope != nil:
 		return targets, missingMember(names[len(best)], why.in, why.scope, s.ref)
 	}

@@ -19,8 +19,8 @@ func (d *Draft) RenameElement(e *Element, namespace, name string) {
 	in := d.search()
 	refs := in.referencesTo(e.Value, e.Name)
 	if namespace != e.Namespace {
-		outward := slices.DeleteFunc(e.Refs(), func(ref Ref) bool { return !ref.site.namesElement() || ref.To.owner == e })
-		refs = append(refs, outward...)
+		stays := func(ref Ref) bool { return !ref.site.namesElement() || ref.To.owner == e }
+		refs = append(refs, slices.DeleteFunc(e.Refs(), stays)...)
 	}
 	followers := make([][]Ref, len(refs))
 	for i, ref := range refs {
@@ -55,7 +55,12 @@ func (d *Draft) respell(ref Ref, renamed *Element, home string) string {
 		return s.name
 	}
 	// The spelling stays as short as it was, unless that now means something else.
-	for _, s = range []spelling{s, {s.kind, to.Namespace, s.name}, {to.Kind.Name, s.namespace, s.name}, {to.Kind.Name, to.Namespace, s.name}} {
+	for _, s = range []spelling{
+		s,
+		{s.kind, to.Namespace, s.name},
+		{to.Kind.Name, s.namespace, s.name},
+		{to.Kind.Name, to.Namespace, s.name},
+	} {
 		if found, _ := from.resolveElement(site{ref: ref.site.ref, text: s.String()}); found == to || to.External() {
 			break
 		}

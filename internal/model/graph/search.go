@@ -105,7 +105,9 @@ func (s search) followers(ref Ref, depth int) []Ref {
 	if ref.site.text != ref.site.whole() {
 		return nil
 	}
-	if list := member.Parent().Parent(); !ref.site.key && list.IsList() && list.schema.Keyed() && slices.Equal(list.schema.Key, []string{member.node.Key}) {
+	list := member.Parent().Parent()
+	isKeyField := list.IsList() && list.schema.Keyed() && slices.Equal(list.schema.Key, []string{member.node.Key})
+	if !ref.site.key && isKeyField {
 		member = member.Parent()
 	} else if !ref.site.key && !member.Parent().IsList() {
 		return nil

@@ -31,7 +31,8 @@ func selectorOf(n *yamltree.Node) []requirement {
 	}
 	for _, expression := range expressions.Children() {
 		operator := expression.Get("operator").Scalar()
-		r := requirement{key: expression.Get("key").Scalar(), negated: operator == "NotIn" || operator == "DoesNotExist"}
+		r := requirement{key: expression.Get("key").Scalar()}
+		r.negated = operator == "NotIn" || operator == "DoesNotExist"
 		for _, value := range expression.Get("values").Children() {
 			r.values = append(r.values, value.Text)
 		}

@@ -208,7 +208,9 @@ kinds:
   volume:
     layer: project
     description: Storage that outlives containers.
-    onRename: unless it has the field name, Docker starts an empty volume; set name to the old PROJECT_VOLUME to keep the data
+    onRename: >-
+      unless it has the field name, Docker starts an empty volume;
+      set name to the old PROJECT_VOLUME to keep the data
     file: compose.yaml
     names: ^\w[\w.-]+$
     schema:

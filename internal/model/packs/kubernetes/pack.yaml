@@ -159,7 +159,10 @@ kinds:
                 kind: {type: string}
                 name:
                   type: string
-                  x-ref: {to: [deployment, statefulset, replicaset, replicationcontroller], kindFrom: kind, severity: warning}
+                  x-ref:
+                    to: &scalable [deployment, statefulset, replicaset, replicationcontroller]
+                    kindFrom: kind
+                    severity: warning
 
   poddisruptionbudget:
     <<: *placed
@@ -392,17 +395,19 @@ kinds:
       properties:
         namespace: {type: string, x-mentions: namespace}
         resources: {type: [array, "null"], x-key: ., items: {type: string}}
-        patchesStrategicMerge: {x-mentions: &all [deployment, statefulset, daemonset, replicaset, replicationcontroller, job,
-          cronjob, pod, horizontalpodautoscaler, poddisruptionbudget, service, ingress, networkpolicy, configmap, secret,
-          persistentvolumeclaim, persistentvolume, storageclass, serviceaccount, role, clusterrole, rolebinding,
-          clusterrolebinding, namespace]}
+        patchesStrategicMerge:
+          x-mentions: &all [
+            deployment, statefulset, daemonset, replicaset, replicationcontroller, job, cronjob, pod,
+            horizontalpodautoscaler, poddisruptionbudget, service, ingress, networkpolicy, configmap, secret,
+            persistentvolumeclaim, persistentvolume, storageclass, serviceaccount, role, clusterrole, rolebinding,
+            clusterrolebinding, namespace]
         patches: {$ref: "#/$defs/patches"}
         patchesJson6902: {$ref: "#/$defs/patches"}
         replicas:
           type: array
           items:
             properties:
-              name: {type: string, x-ref: {to: [deployment, statefulset, replicaset, replicationcontroller], severity: none}}
+              name: {type: string, x-ref: {to: *scalable, severity: none}}
               count: {type: integer}
         vars: {type: array, items: {additionalProperties: true, properties: {objref: {$ref: "#/$defs/target"}}}}
         replacements:
