@@ -172,7 +172,7 @@ func differentLines(before, after map[string]string) (count int) {
 }
 
 func speed() {
-	table := harness.Table{{"Files", "Load and validate (target ≤ 1 s)", "its CPU time", "Stage an update (≤ 50 ms)", "its CPU time", "Stage a rename", "Read one element", "Memory, MB"}}
+	table := harness.Table{{"Files", "Load and validate (target ≤ 1 s)", "its CPU time", "Stage an update (≤ 50 ms)", "its CPU time", "Stage a rename", "Read one element (≤ 3 ms)", "Memory, MB"}}
 	for _, files := range []int{1, 100, 10_000} {
 		dir := sample.Catalog(10_000, files)
 		var cpu []time.Duration
