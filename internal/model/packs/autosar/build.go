@@ -33,7 +33,8 @@ func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]
 		note = strings.TrimSpace(strings.Join(append(files.Notes, leftOut(model.All)), " "))
 		for _, name := range slices.Sorted(maps.Keys(documents)) {
 			if !filepath.IsLocal(name) {
-				return nil, "", wicket.Errorf(wicket.Refused, "the file %q would be outside the build's folder", name).WithHint("correct its path")
+				return nil, "", wicket.Errorf(wicket.Refused, "the file %q would be outside the build's folder", name).
+					WithHint("correct its path")
 			}
 			if err := lint(ctx, options["xsd"], name, documents[name]); err != nil {
 				return nil, "", err
@@ -77,7 +78,8 @@ func leftOut(definitions []swc.Definition) string {
 	if len(has) == 0 {
 		return ""
 	}
-	return "The ARXML leaves out what only the model and its docs hold: " + strings.Join(slices.Sorted(maps.Keys(has)), ", ") + "."
+	return "The ARXML leaves out what only the model and its docs hold: " +
+		strings.Join(slices.Sorted(maps.Keys(has)), ", ") + "."
 }
 
 // lint checks a document against the user's schema, if there is one. Its path is absolute.

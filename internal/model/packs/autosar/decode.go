@@ -74,7 +74,8 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 		kind, name, _ = strings.Cut(name, ":")
 	}
 	def := swc.New(swc.Kind(kind))
-	if def == nil || name == "" || e.External() && strings.Contains(name, "*") && def.Head().Kind != swc.KindRequirement {
+	pattern := e.External() && strings.Contains(name, "*")
+	if def == nil || name == "" || pattern && def.Head().Kind != swc.KindRequirement {
 		return nil, new(e.Errorf("external", "ARXML refers to one element of one kind").WithHint("name the external KIND:NAME, without *"))
 	}
 	// An external's fields have no schema, so nothing else has looked at them.
@@ -95,9 +96,10 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 		return def, nil
 	}
 	head.External = true
+	allowed := []string{"kind", "name", "package", "shortName", "category", "source", "verbatim"}
 	for _, field := range e.Items() {
-		if !slices.Contains([]string{"kind", "name", "package", "shortName", "category", "source", "verbatim"}, field.Key()) {
-			fault := field.Errorf("shape", "the element is kept as it was imported, since its ARXML is more than the model holds")
+		if !slices.Contains(allowed, field.Key()) {
+			fault := field.Errorf("shape", "it is kept as it was imported, since the model cannot hold its ARXML")
 			return nil, new(fault.WithHint("remove %s/verbatim to define it anew", e.Address()))
 		}
 	}

@@ -23,7 +23,7 @@ const maxImport = 256 << 20
 type importParams struct {
 	Files     []string `json:"files" alias:"file" jsonschema:"ARXML files, all of a delivery at once"`
 	Conflicts string   `json:"conflicts,omitzero" enum:"stop,keep,replace" jsonschema:"where the model defines a path differently: stop (the default), keep the model's, or replace it"`
-	SkipOther bool     `json:"skipOther,omitzero" jsonschema:"leave out whole elements that the pack does not model, such as buses"`
+	SkipOther bool     `json:"skipOther,omitzero" jsonschema:"leave out unmodelled elements, such as buses"`
 }
 
 type imported struct {
@@ -32,6 +32,7 @@ type imported struct {
 	Reused    int                 `json:"reused"`
 	Kept      []importer.Conflict `json:"kept,omitempty"`
 	Replaced  []string            `json:"replaced,omitempty"`
+	Split     []string            `json:"split,omitempty"`
 	Externals []string            `json:"externals,omitempty"`
 	// Unmodelled is kept out of sight, and written again by build.
 	Unmodelled []importer.Content `json:"unmodelled,omitempty"`
@@ -48,7 +49,11 @@ func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importP
 		return nil, err
 	}
 	model := c.decode(base)
-	options := importer.Options{KeepOld: in.Conflicts == "keep", Replace: in.Conflicts == "replace", SkipOther: in.SkipOther}
+	options := importer.Options{
+		KeepOld:   in.Conflicts == "keep",
+		Replace:   in.Conflicts == "replace",
+		SkipOther: in.SkipOther,
+	}
 	plan, err := importer.Import(model.Model, documents, options)
 	if err != nil {
 		return nil, wicket.Errorf(wicket.Refused, "nothing was imported: %v", err).WithHint("import the other files")
@@ -59,6 +64,7 @@ func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importP
 	out := &imported{
 		Reused:     plan.Reused,
 		Kept:       plan.Repeats,
+		Split:      few(plan.Split, 10, call),
 		Unmodelled: commonest(plan.Unmodelled, call),
 		Skipped:    commonest(plan.Skipped, call),
 	}

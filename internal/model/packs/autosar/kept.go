@@ -31,7 +31,8 @@ func linksOf(e *graph.Element, d swc.Definition) (links []rules.Link) {
 	visitKept(e.Value, func(text graph.Value) {
 		for _, l := range kept.Links(text.String()) {
 			if l.Rest != "" {
-				links = append(links, rules.Link{Link: l, In: d, At: strings.TrimPrefix(text.Parent().Address(), e.Address())})
+				at := strings.TrimPrefix(text.Parent().Address(), e.Address())
+				links = append(links, rules.Link{Link: l, In: d, At: at})
 			}
 		}
 	})

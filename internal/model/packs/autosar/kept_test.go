@@ -74,6 +74,35 @@ func TestASuppliersFilesComeBackByteForByte(t *testing.T) {
 	}
 }
 
+func TestEachPartOfASplitElementKeepsItsOrder(t *testing.T) {
+	ports := func(names ...string) (text string) {
+		for _, name := range names {
+			text += "<P-PORT-PROTOTYPE><SHORT-NAME>" + name + "</SHORT-NAME></P-PORT-PROTOTYPE>"
+		}
+		return "<SERVICE-SW-COMPONENT-TYPE><SHORT-NAME>C</SHORT-NAME><PORTS>" + text + "</PORTS></SERVICE-SW-COMPONENT-TYPE>"
+	}
+	m := packtest.New(t, Pack(), nil)
+	if reply := importAll(m, "", delivery(t, ports("A", "B"), ports("C", "B", "A"))); len(reply.Split) != 1 {
+		t.Errorf("got %+v", reply)
+	}
+	wantAll(t, compact(m, t, "a.arxml"), ports("A", "B"))
+	wantAll(t, compact(m, t, "b.arxml"), ports("C", "B", "A"))
+}
+
+func TestEveryVariantFollowsARename(t *testing.T) {
+	variant := func(tag, name, label, inside string) string {
+		point := "<VARIATION-POINT><SHORT-LABEL>" + label + "</SHORT-LABEL></VARIATION-POINT>"
+		return "<" + tag + "><SHORT-NAME>" + name + "</SHORT-NAME>" + point + inside + "</" + tag + ">"
+	}
+	triggers := "<TRIGGERS>" + variant("TRIGGER", "Old", "a", "") + variant("TRIGGER", "Old", "b", "") + "</TRIGGERS>"
+	text := variant("TRIGGER-INTERFACE", "IOld", "x", triggers) + variant("TRIGGER-INTERFACE", "IOld", "y", triggers)
+	m := packtest.New(t, Pack(), nil)
+	importAll(m, "", delivery(t, text))
+	m.Change(`{"op":"rename","at":"interface/IOld/elements/Old","to":"New"}`,
+		`{"op":"rename","at":"interface/IOld","to":"INew"}`)
+	wantAll(t, compact(m, t, "a.arxml"), strings.ReplaceAll(text, "Old", "New"))
+}
+
 func TestWhatIsKeptIsOutOfSight(t *testing.T) {
 	text := supplied(t).Text("read", `{"at":"component/Lock"}`)
 	wantAll(t, text, `"name":"Diagnosis"`, `"description":"Looks once a second."`)

@@ -763,7 +763,7 @@ $defs:
 
   asil: {enum: [QM, A, B, C, D], default: QM, x-weakens: lower}
   # An argument closes a finding, and nothing checks it, so a reviewer must read it.
-  argument: {type: string, pattern: '\S'}
+  argument: {type: string, pattern: '\S', x-weakens: added}
   coexistence: {$ref: "#/$defs/argument", description: why different asil levels may share it}
 
   versioned:

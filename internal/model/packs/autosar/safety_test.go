@@ -92,6 +92,7 @@ func TestAChangeThatWeakensACheckIsMarked(t *testing.T) {
 		"component/Stalk/runnables/Sample/wcet": "0.00001",
 		"component/Stalk/memory/ram":            "1",
 		"component/Stalk/satisfies":             "null",
+		"ecu/Body/tasks/Inputs/coexistence":     `"Trust me."`,
 		"requirement/WIPE-2/decomposed":         "true",
 	} {
 		m := open(t, example)

@@ -107,7 +107,18 @@ func (n *Node) Keeps(edits *Edits) *Node {
 // IsRef reports whether the node is a reference.
 func (n *Node) IsRef() bool {
 	return n.Text != "" && len(n.Children) == 0 &&
-		(n.Has("DEST") || strings.HasSuffix(n.Tag, "-REF") || strings.HasSuffix(n.Tag, "-TREF"))
+		(n.Has("DEST") || n.Has(namesake) || strings.HasSuffix(n.Tag, "-REF") || strings.HasSuffix(n.Tag, "-TREF"))
+}
+
+// namesake is the note on a short name that holds a path, and is written as the last name in that.
+const namesake = Note + "namesake"
+
+// NameAfter makes the node's short name a reference to whatever is at a path, so that it follows that one's name.
+func (n *Node) NameAfter(path string) {
+	if name := n.Child("SHORT-NAME"); name != nil && !name.Mixed {
+		name.Text = path
+		name.Set(namesake, "")
+	}
 }
 
 // Walk visits n and every node below it.

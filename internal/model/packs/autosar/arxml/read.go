@@ -33,7 +33,8 @@ func (rd *Reader) Read(r io.Reader) (*Node, error) {
 	if bytes.HasPrefix(start, []byte("\ufeff")) {
 		p.notes.Set(byteOrderMark, "")
 	}
-	root, err := rd.parse(p, bufio.NewReaderSize(transform.NewReader(saved, unicode.BOMOverride(transform.Nop)), 64<<10))
+	decoded := transform.NewReader(saved, unicode.BOMOverride(transform.Nop))
+	root, err := rd.parse(p, bufio.NewReaderSize(decoded, 64<<10))
 	switch {
 	case err != nil:
 		return nil, err
@@ -157,10 +158,11 @@ func (p *parser) end(t xml.EndElement) error {
 func (p *parser) endRun() {
 	last := len(p.open) - 1
 	blank := len(bytes.TrimSpace(p.text)) == 0
-	if len(p.text) == 0 || blank && bytes.ContainsRune(p.text, '\n') && !p.open[last].Mixed && !isProse(p.open[last].Tag) {
+	inText := p.open[last].Mixed || isProse(p.open[last].Tag)
+	if len(p.text) == 0 || blank && !inText && bytes.ContainsRune(p.text, '\n') {
 		return
 	}
-	p.open[last].Mixed = p.open[last].Mixed || !blank || isProse(p.open[last].Tag)
+	p.open[last].Mixed = inText || !blank
 	p.runs[last] = append(p.runs[last], &Node{Text: string(p.text)})
 }
 

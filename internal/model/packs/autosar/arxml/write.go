@@ -3,6 +3,7 @@ package arxml
 import (
 	"bytes"
 	"cmp"
+	"path"
 	"strings"
 	"unicode/utf8"
 )
@@ -129,9 +130,12 @@ func (p *printer) text(n *Node) {
 	if p.reference != nil && n.IsRef() {
 		other = p.reference(n.Text)
 	}
-	if other != "" {
+	switch {
+	case other != "":
 		p.put(other)
-	} else {
+	case p.document && n.Has(namesake):
+		p.escape(path.Base(n.Text), false)
+	default:
 		p.escape(n.Text, false)
 	}
 }

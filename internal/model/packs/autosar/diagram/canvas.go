@@ -34,7 +34,8 @@ func (c *canvas) text(x, y float64, attributes, text string) {
 }
 
 func (c *canvas) rect(x, y, width, height float64, attributes string) {
-	c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" stroke="%s" %s/>`, x, y, width, height, faint, attributes)
+	c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" stroke="%s" %s/>`,
+		x, y, width, height, faint, attributes)
 }
 
 // finish ends the picture and returns it.

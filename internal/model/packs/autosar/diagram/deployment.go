@@ -84,7 +84,8 @@ func ecuFrame(ecu *swc.ECU, placed []swc.Placed) *frame {
 		}
 		key := [2]string{core, p.Name}
 		if partitions[key] == nil {
-			partitions[key] = around.add(&frame{title: p.Name, caption: "partition, " + p.ASIL.String(), style: `fill="#fdf6e3"`})
+			caption := "partition, " + p.ASIL.String()
+			partitions[key] = around.add(&frame{title: p.Name, caption: caption, style: `fill="#fdf6e3"`})
 		}
 		return partitions[key]
 	}

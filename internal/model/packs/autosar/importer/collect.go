@@ -100,7 +100,8 @@ func (r *importer) add(seen map[string]*entry, at string, p part) bool {
 			return false // another variant, which may have the same name
 		}
 		if why := kept.Contradiction(earlier.node, p.node); why != "" {
-			r.repeats = append(r.repeats, Conflict{Path: at, Between: earlier.in.Name + " and " + p.in.Name, Difference: why})
+			between := earlier.in.Name + " and " + p.in.Name
+			r.repeats = append(r.repeats, Conflict{Path: at, Between: between, Difference: why})
 			return false
 		}
 	}
@@ -125,7 +126,8 @@ func (r *importer) pairImplementations() {
 	}
 	r.entries = slices.DeleteFunc(r.entries, func(e *entry) bool {
 		owner := behaviors[e.node.Child("BEHAVIOR-REF").String()]
-		if e.node.Tag != "SWC-IMPLEMENTATION" || owner == nil || owner.implementation != nil || others[e.def.Head().Path()] {
+		free := e.node.Tag == "SWC-IMPLEMENTATION" && !others[e.def.Head().Path()]
+		if !free || owner == nil || owner.implementation != nil {
 			return false
 		}
 		owner.implementation = e

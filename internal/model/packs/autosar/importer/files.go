@@ -31,7 +31,8 @@ func (r *importer) nameFiles() {
 		s.def = &swc.File{Element: swc.Element{Kind: swc.KindFile}, Location: s.Location}
 		for _, old := range swc.Each[*swc.File](r.old) {
 			holds := func(from swc.Source) bool { return from.File == old.Name }
-			if old.Location == s.Location && (slices.ContainsFunc(shared[s], holds) || !filled[old.Name] && s.elements == 0) {
+			bothEmpty := !filled[old.Name] && s.elements == 0
+			if old.Location == s.Location && (bothEmpty || slices.ContainsFunc(shared[s], holds)) {
 				s.old, s.def.Name = old, old.Name
 			}
 		}

@@ -104,7 +104,7 @@ func (r *importer) identify() {
 			head.Name = old.Head().Name
 		} else if old != nil {
 			between := old.Head().Address() + " and " + e.file()
-			r.clashes = append(r.clashes, Conflict{Path: at, Between: between, Difference: "they are of different kinds"})
+			r.clashes = append(r.clashes, Conflict{Path: at, Between: between, Difference: "their kinds differ"})
 		}
 		r.enter(e.def)
 	}

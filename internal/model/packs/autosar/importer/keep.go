@@ -27,17 +27,20 @@ func (r *importer) keep() error {
 	}
 	for _, e := range foreign {
 		if e.def.Head().Verbatim == "" {
+			r.links.tieNamesakes(e.node, e.def.Head().Path(), false)
 			r.record(w, e)
 		}
 	}
 	for _, s := range r.sources {
+		r.links.tieNamesakes(s.Root, "", false)
 		s.def.Verbatim = s.Root.XML(r.links.link)
 	}
 	// A loss that nobody foresaw must stop the import, and not show in a later build.
 	w = writer.New(r.model)
 	for _, e := range foreign {
 		if !writes(w, e.def, e) {
-			return fmt.Errorf("%s:%d: %s would not be written again as it is", e.file(), e.node.Line, e.def.Head().Path())
+			return fmt.Errorf("%s:%d: %s would not be written again as it is",
+				e.file(), e.node.Line, e.def.Head().Path())
 		}
 	}
 	return w.Err
@@ -45,7 +48,8 @@ func (r *importer) keep() error {
 
 // isOwn reports whether an element is a new version of one that was not imported, and holds just what the model does.
 func isOwn(w *writer.Writer, e *entry) bool {
-	return e.old != nil && !e.old.Head().External && e.old.Head().Source == nil && !e.def.Head().External && writes(w, e.def, e)
+	handWritten := e.old != nil && !e.old.Head().External && e.old.Head().Source == nil
+	return handWritten && !e.def.Head().External && writes(w, e.def, e)
 }
 
 // writes reports whether a definition gives exactly the ARXML of an entry.
@@ -69,7 +73,9 @@ func (r *importer) record(w *writer.Writer, e *entry) {
 		kept.Record(writer.Implementation(c), e.implementation.node, r.links.link)
 	}
 	for _, runnable := range c.Runnables {
-		runnable.Points = slices.DeleteFunc(runnable.Points, func(p *swc.Point) bool { return p.Name == "" && p.Kept == nil })
+		runnable.Points = slices.DeleteFunc(runnable.Points, func(p *swc.Point) bool {
+			return p.Name == "" && p.Kept == nil
+		})
 		if len(runnable.Points) == 0 {
 			runnable.Points = nil
 		}

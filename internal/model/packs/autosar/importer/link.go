@@ -54,6 +54,23 @@ func (l *linker) list(folder string, element *node) {
 	})
 }
 
+// tieNamesakes makes the names below n follow the model's, where they are second definitions of something in it:
+// another variant, or another file's version. The path is that of n.
+func (l *linker) tieNamesakes(n *node, path string, second bool) {
+	for _, child := range n.Children {
+		name := child.Name()
+		if name == "" {
+			l.tieNamesakes(child, path, second)
+			continue
+		}
+		at, isSecond := path+"/"+name, second || !child.Taken()
+		l.tieNamesakes(child, at, isSecond)
+		if isSecond && l.addresses[at] != "" {
+			child.NameAfter(at)
+		}
+	}
+}
+
 // link returns the text of a [kept.Link], or "" if the path leads to nothing in the model.
 func (l *linker) link(target string) string {
 	if !validPath(target) {
@@ -70,7 +87,8 @@ func (l *linker) link(target string) string {
 				l.list(e.Folder, e.Node)
 			}
 		}
-		return kept.Link{Address: address, Rest: target[len(at):], Dangling: at != target && !l.present[target]}.String()
+		rest := target[len(at):]
+		return kept.Link{Address: address, Rest: rest, Dangling: rest != "" && !l.present[target]}.String()
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
+	"wicket.example/wicket/internal/model/packs/autosar/kept"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
 )
@@ -36,6 +37,8 @@ type Plan struct {
 	// Clashes are paths at which the model has another kind of element.
 	Clashes []Conflict
 	Reused  int
+	// Split holds the paths of the elements that were put together from parts.
+	Split []string
 	// Unmodelled is what the model keeps without knowing its meaning, and Skipped what it does not keep.
 	Unmodelled, Skipped []Content
 	// Link returns the text for a kept reference to something in the new model, or "".
@@ -104,6 +107,9 @@ func (r *importer) plan() *Plan {
 		}
 		for _, part := range e.withImplementation() {
 			part.in.needed = part.in.needed || e.def.Head().Source != nil
+		}
+		if kept.IsSplit(e.node) {
+			p.Split = append(p.Split, e.def.Head().Path())
 		}
 		e.listUnmodelled(unmodelled)
 	}

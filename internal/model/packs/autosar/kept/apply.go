@@ -123,7 +123,8 @@ func (a *applier) members(n *node) {
 func (a *applier) children(n *node, p *plan) {
 	// This comes first, since While speaks of the siblings as the model gives them.
 	additions := slices.DeleteFunc(slices.Clone(p.added), func(e addition) bool {
-		return e.While != "" && !slices.ContainsFunc(n.Children, func(c *node) bool { return c.XML(nil) == a.expand(e.While) })
+		unchanged := func(sibling *node) bool { return sibling.XML(nil) == a.expand(e.While) }
+		return e.While != "" && !slices.ContainsFunc(n.Children, unchanged)
 	})
 	for _, step := range p.order {
 		if wrapper := (&node{Tag: step}); p.below[step].adds && isWrapper(wrapper) && n.Child(step) == nil {
@@ -165,14 +166,18 @@ func (a *applier) children(n *node, p *plan) {
 		insert(n, added)
 		return
 	}
-	sorted = append(sorted, added...)
+	arrange(n, append(sorted, added...), unranked)
+}
+
+// arrange gives a node children that have ranks, in that order, and then puts the others in their places.
+func arrange(parent *node, sorted []ranked, others []*node) {
 	slices.SortStableFunc(sorted, func(x, y ranked) int { return x.rank - y.rank })
-	n.Children = nil
+	parent.Children = nil
 	for _, child := range sorted {
-		n.Add(child.node)
+		parent.Add(child.node)
 	}
-	for _, child := range unranked {
-		n.Place(child)
+	for _, child := range others {
+		parent.Place(child)
 	}
 }
 

@@ -18,8 +18,11 @@ const (
 	splitIn = arxml.Note + "split" // the node, with other children in each part
 	// variant marks another part's wording of a sibling.
 	variant = arxml.Note + "variant"
-	// ownAttrs, with a part's number, says that the part has other attributes. Each is noted under that name and its own.
+	// ownAttrs, with a part's number, says that the part has other attributes.
+	// Each is noted under that name and its own.
 	ownAttrs = arxml.Note + "part"
+	// rankIn, with a part's number, is a node's place among its siblings in a part that orders them in its own way.
+	rankIn = arxml.Note + "rank"
 )
 
 // A piece is a node in one part.
@@ -123,31 +126,60 @@ func merge(pieces []piece) *node {
 			}
 		}
 	}
+	merged := map[*node]*node{} // for each child of a piece
 	for _, group := range groups(pieces) {
-		add := n.Place
-		if group[0].part == first.part {
-			add = func(child *node) *node { return n.Add(child) }
+		children := mergeGroup(group, first.part)
+		for i, p := range group {
+			merged[p.node] = children[min(i, len(children)-1)]
 		}
-		hasText := slices.ContainsFunc(group, func(p piece) bool { return p.Text != "" || p.Mixed })
-		switch {
-		case len(group) == 1 && group[0].part == first.part:
-			add(group[0].node)
-		case allEqual(group):
-			group[0].Set(wholeIn, numbers(group))
-			add(group[0].node)
-		case hasText || group[0].IsRemark():
-			for i, p := range group {
-				p.Set(wholeIn, strconv.Itoa(p.part))
-				if i > 0 {
-					p.Set(variant, "")
-				}
-				add(p.node)
+		for _, child := range children {
+			if group[0].part == first.part {
+				n.Add(child)
+			} else {
+				n.Place(child)
 			}
-		default:
-			add(merge(group))
 		}
 	}
+	noteOrders(n, pieces, merged)
 	return n
+}
+
+// mergeGroup returns one node for the group or, if they are worded differently, one for each piece.
+func mergeGroup(group []piece, firstPart int) []*node {
+	hasText := slices.ContainsFunc(group, func(p piece) bool { return p.Text != "" || p.Mixed })
+	switch {
+	case len(group) == 1 && group[0].part == firstPart:
+		return []*node{group[0].node}
+	case allEqual(group):
+		group[0].Set(wholeIn, numbers(group))
+		return []*node{group[0].node}
+	case !hasText && !group[0].IsRemark():
+		return []*node{merge(group)}
+	}
+	variants := make([]*node, len(group))
+	for i, p := range group {
+		p.Set(wholeIn, strconv.Itoa(p.part))
+		if i > 0 {
+			p.Set(variant, "")
+		}
+		variants[i] = p.node
+	}
+	return variants
+}
+
+func noteOrders(n *node, pieces []piece, merged map[*node]*node) {
+	position := make(map[*node]int, len(n.Children))
+	for i, child := range n.Children {
+		position[child] = i
+	}
+	for _, p := range pieces {
+		if slices.IsSortedFunc(p.Children, func(a, b *node) int { return position[merged[a]] - position[merged[b]] }) {
+			continue
+		}
+		for i, child := range p.Children {
+			merged[child].Set(rankIn+strconv.Itoa(p.part), strconv.Itoa(i+1))
+		}
+	}
 }
 
 func numbers(pieces []piece) string {
@@ -162,25 +194,35 @@ func numbers(pieces []piece) string {
 func Part(n *node, part int) *node {
 	number := strconv.Itoa(part)
 	cut := *n
-	cut.Attrs, cut.Children = attributesIn(n, number), nil
+	cut.Attrs = attributesIn(n, number)
 	split := strings.Fields(n.Attr(splitIn))
+	var ordered []ranked
+	var rest []*node
 	for _, child := range n.Children {
 		in := strings.Fields(cmp.Or(child.Attr(wholeIn), child.Attr(splitIn)))
 		if len(in) == 0 && len(split) > 0 {
 			in = split[:1]
 		}
-		if len(in) == 0 || slices.Contains(in, number) {
-			cut.Add(Part(child, part))
+		if len(in) > 0 && !slices.Contains(in, number) {
+			continue
 		}
+		if child.Has(rankIn + number) {
+			rank, _ := strconv.Atoi(child.Attr(rankIn + number))
+			ordered = append(ordered, ranked{Part(child, part), rank})
+		} else {
+			rest = append(rest, Part(child, part))
+		}
+	}
+	cut.Children = rest
+	if ordered != nil {
+		arrange(&cut, ordered, rest)
 	}
 	return &cut
 }
 
 func attributesIn(n *node, part string) []arxml.Attr {
 	if !n.Has(ownAttrs + part) {
-		return slices.DeleteFunc(slices.Clone(n.Attrs), func(a arxml.Attr) bool {
-			return a.Name == wholeIn || a.Name == splitIn || a.Name == variant || strings.HasPrefix(a.Name, ownAttrs)
-		})
+		return slices.Clone(n.Attrs)
 	}
 	var attrs []arxml.Attr
 	for _, a := range n.Attrs {
@@ -190,6 +232,9 @@ func attributesIn(n *node, part string) []arxml.Attr {
 	}
 	return attrs
 }
+
+// IsSplit reports whether a merged element has parts that differ.
+func IsSplit(n *node) bool { return n.Has(splitIn) }
 
 // Unite makes an element that may have been split fit for one file, and returns it.
 func Unite(n *node) *node {

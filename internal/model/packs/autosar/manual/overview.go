@@ -49,9 +49,12 @@ func (p *page) system(s *swc.System) {
 	report := resources.Of(p.Model, s, placed)
 	table(p, "Instance|Component|ASIL|ECU|Partition|Tasks", placed, func(i swc.Placed) []string {
 		tasks := joined(slices.Sorted(maps.Keys(i.Tasks())), func(runnable string) string { return runnable + " in " + i.Tasks()[runnable] })
-		partitions := joined(i.Partitions(cmp.Or(p.ECU(i.ECU()), &swc.ECU{})), func(in *swc.Partition) string { return in.Name })
+		ecu := cmp.Or(p.ECU(i.ECU()), &swc.ECU{})
+		partitions := joined(i.Partitions(ecu), func(in *swc.Partition) string { return in.Name })
 		component := p.link(swc.KindComponent, i.Type.Name)
-		return []string{p.text(i.Path), component, string(i.Type.ASIL), p.text(i.ECU()), p.text(partitions), p.text(tasks)}
+		return []string{
+			p.text(i.Path), component, string(i.Type.ASIL), p.text(i.ECU()), p.text(partitions), p.text(tasks),
+		}
 	})
 	uses := func(header string, list []resources.Use, format string, scale float64) {
 		table(p, header, list, func(u resources.Use) []string {
@@ -70,9 +73,12 @@ func (p *page) system(s *swc.System) {
 func (p *page) ecu(ecu *swc.ECU) {
 	p.section(ecu, "An ECU")
 	table(p, "Partition|ASIL|Core|Coexistence|Description", ecu.Partitions, func(in *swc.Partition) []string {
-		return []string{p.text(in.Name), string(in.ASIL), p.text(in.Core), p.text(in.Coexistence), p.text(in.Description)}
+		return []string{
+			p.text(in.Name), string(in.ASIL), p.text(in.Core), p.text(in.Coexistence), p.text(in.Description),
+		}
 	})
-	table(p, "Task|Core|Partition|Period|Priority|Budget|Coexistence|Description", ecu.Tasks, func(t *swc.Task) []string {
+	const header = "Task|Core|Partition|Period|Priority|Budget|Coexistence|Description"
+	table(p, header, ecu.Tasks, func(t *swc.Task) []string {
 		return []string{
 			p.text(t.Name), p.text(t.Core), p.text(t.Partition), given(string(t.Period), "%s s"), string(t.Priority),
 			given(string(t.Budget), "%s s"), p.text(t.Coexistence), p.text(t.Description),

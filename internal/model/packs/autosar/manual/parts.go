@@ -11,7 +11,8 @@ import (
 func (p *page) components() {
 	p.paragraph("# Components")
 	for _, c := range sorted[*swc.Component](p.Model, swc.KindComponent) {
-		p.section(c, "A component of the type "+cmp.Or(c.Type, "application")+given(string(c.ASIL), " and the level %s"))
+		level := given(string(c.ASIL), " and the level %s")
+		p.section(c, "A component of the type "+cmp.Or(c.Type, "application")+level)
 		p.ports(c)
 		table(p, "Runnable|Started by|Accesses|Worst case|Description", c.Runnables, func(r *swc.Runnable) []string {
 			var accesses []string
@@ -91,7 +92,9 @@ func (p *page) types() {
 	}
 	for _, s := range sorted[*swc.MappingSet](p.Model, swc.KindMappingSet) {
 		p.section(s, "A mapping set")
-		table(p, "Application type|Implementation type", s.Types, func(m *swc.TypeMap) []string { return []string{p.text(m.Application), p.text(m.Implementation)} })
+		table(p, "Application type|Implementation type", s.Types, func(m *swc.TypeMap) []string {
+			return []string{p.text(m.Application), p.text(m.Implementation)}
+		})
 	}
 	constants := sorted[*swc.Constant](p.Model, swc.KindConstant)
 	if len(constants) > 0 {

@@ -88,10 +88,13 @@ func (p *page) requirements() {
 		count[covered], len(all), count[stale], count[uncovered])
 	table(p, "Requirement|Version|ASIL|Text|Coverage|Satisfied by|Refined by", all, func(r *swc.Requirement) []string {
 		from := func(derived bool) string {
-			return joined(slices.DeleteFunc(slices.Clone(c.links[r]), func(t trace) bool { return t.derived() != derived }), p.tracer)
+			links := slices.DeleteFunc(slices.Clone(c.links[r]), func(t trace) bool { return t.derived() != derived })
+			return joined(links, p.tracer)
 		}
 		state := coverageNames[c.state(r)]
-		return []string{p.text(r.Name), strconv.Itoa(r.Version), string(r.ASIL), p.text(r.Text), state, from(false), from(true)}
+		return []string{
+			p.text(r.Name), strconv.Itoa(r.Version), string(r.ASIL), p.text(r.Text), state, from(false), from(true),
+		}
 	})
 	if outdated != nil {
 		p.paragraph("## Stale links")

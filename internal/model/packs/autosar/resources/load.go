@@ -1,7 +1,6 @@
 package resources
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -154,7 +153,8 @@ func (t *meter) starts(j job, callers []job) (rate sum) {
 	case sporadic:
 		rate.add(unknown("%s has no minInterval or periodic task", t.name(j)))
 	case t.outside[j] != nil:
-		rate.add(unknown("%s is called through %s, and has no minInterval or task", t.name(j), slices.Min(t.outside[j])))
+		port := slices.Min(t.outside[j])
+		rate.add(unknown("%s is called through %s, and has no minInterval or task", t.name(j), port))
 	}
 	return rate
 }
@@ -185,7 +185,7 @@ func (t *meter) time(j job) sum {
 	own := j.WCET.Or(0)
 	if overlap := min(own, time.certain); overlap > 0 {
 		time.possible += overlap
-		time.missing = append(time.missing, fmt.Sprintf("the wcet of %s may or may not include its servers'", t.name(j)))
+		time.missing = append(time.missing, "the wcet of "+t.name(j)+" may or may not include its servers'")
 	}
 	time.certain = max(own, time.certain)
 	t.times[j] = time.brief()

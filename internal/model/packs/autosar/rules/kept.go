@@ -60,7 +60,8 @@ func (c *checker) keptNames() {
 			return
 		}
 		if modelled[path] && foreign[path] {
-			c.fail("name-clash", "", "its imported ARXML has a %s at %s already", member.Tag, path).hint("choose another name")
+			c.fail("name-clash", "", "its imported ARXML has a %s at %s already", member.Tag, path).
+				hint("choose another name")
 		}
 	})
 	if w.Err != nil {

@@ -65,19 +65,22 @@ func (c *checker) sharedMemory(s *swc.System, ecu *swc.ECU, placed []*swc.Placed
 				hint("give all its tasks that partition")
 		}
 		if in[0].ASIL.Below(p.Type.ASIL) {
-			c.fail("asil-partition", at, "%s is in the partition %s, which is only %s", rated(p), in[0].Name, in[0].ASIL).
+			c.fail("asil-partition", at, "%s is in the partition %s, which is only %s",
+				rated(p), in[0].Name, in[0].ASIL).
 				hint("move it to a partition of its level, or raise this one")
 		}
 	}
 	c.in = ecu
 	for _, partition := range ecu.Partitions {
 		if g := groups[partition]; g.mixed() && partition.Coexistence == "" {
-			c.fail("asil-memory", "/partitions/"+partition.Name, "%s can write the memory of %s", rated(g.lowest), rated(g.highest)).
+			c.fail("asil-memory", "/partitions/"+partition.Name, "%s can write the memory of %s",
+				rated(g.lowest), rated(g.highest)).
 				hint("give each level its own partition, or say in this one's coexistence why that is safe")
 		}
 	}
 	if g := groups[nil]; g.mixed() {
-		c.fail("asil-memory", "", "%s can write the memory of %s, since neither is in a partition", rated(g.lowest), rated(g.highest)).
+		c.fail("asil-memory", "", "%s can write the memory of %s, since neither is in a partition",
+			rated(g.lowest), rated(g.highest)).
 			hint("create %s/partitions/NAME with asil: %s, and make it the partition of that instance's tasks",
 				ecu.Address(), string(g.highest.Type.ASIL)).
 			warnIf(true)
@@ -99,7 +102,8 @@ func (c *checker) sharedTime(ecu *swc.ECU, placed []*swc.Placed) {
 		}
 		if g.mixed() {
 			c.fail("asil-time", at, "%s can hold up %s, which is in the same task", rated(g.lowest), rated(g.highest)).
-				hint("create a task for %s alone and map it there, or say in this one's coexistence why that is safe", g.highest.Path)
+				hint("create a task for %s alone and map it there, or say in this one's coexistence why that is safe",
+					g.highest.Path)
 		}
 		delayed := slices.IndexFunc(ecu.Tasks, func(other *swc.Task) bool {
 			ranked := task.Priority != "" && other.Priority != "" && task.Priority.Or(0) >= other.Priority.Or(0)
@@ -107,7 +111,8 @@ func (c *checker) sharedTime(ecu *swc.ECU, placed []*swc.Placed) {
 				g.lowest.Type.ASIL.Below(groups[other].highest.Type.ASIL)
 		})
 		if delayed >= 0 && task.Budget == "" {
-			c.fail("asil-time", at, "by its priority, %s can hold up %s", rated(g.lowest), rated(groups[ecu.Tasks[delayed]].highest)).
+			c.fail("asil-time", at, "by its priority, %s can hold up %s",
+				rated(g.lowest), rated(groups[ecu.Tasks[delayed]].highest)).
 				hint("give this task a budget in seconds, or a lower priority than %s", ecu.Tasks[delayed].Name).
 				warnIf(true)
 		}
@@ -121,10 +126,13 @@ func (c *checker) inputs(wiring *swc.Wiring, placed []swc.Placed) {
 				continue
 			}
 			sources := wiring.Providers(p.Path + "." + port.Name)
-			lower := slices.IndexFunc(sources, func(e swc.Endpoint) bool { return e.Instance.Type.ASIL.Below(p.Type.ASIL) })
+			lower := slices.IndexFunc(sources, func(e swc.Endpoint) bool {
+				return e.Instance.Type.ASIL.Below(p.Type.ASIL)
+			})
 			if lower >= 0 {
 				c.in, c.unguarded[port] = p.Type, true
-				c.fail("asil-input", "/ports/"+port.Name, "%s relies on %s", rated(&placed[i]), rated(sources[lower].Instance)).
+				c.fail("asil-input", "/ports/"+port.Name, "%s relies on %s",
+					rated(&placed[i]), rated(sources[lower].Instance)).
 					hint("say in this port's measures how the input is checked, or raise the provider's asil")
 			}
 		}

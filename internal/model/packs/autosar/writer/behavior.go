@@ -30,7 +30,8 @@ func Implementation(c *swc.Component) *arxml.Node {
 	i := c.Implemented()
 	code := arxml.Named("CODE", "Source", arxml.New("ARTIFACT-DESCRIPTORS",
 		arxml.New("AUTOSAR-ENGINEERING-OBJECT", arxml.Leaf("SHORT-LABEL", "Source"), category("SWSRC"))))
-	n := arxml.Named("SWC-IMPLEMENTATION", i.Name, arxml.New("CODE-DESCRIPTORS", code), arxml.Leaf("PROGRAMMING-LANGUAGE", cmp.Or(i.Language, "C")),
+	n := arxml.Named("SWC-IMPLEMENTATION", i.Name, arxml.New("CODE-DESCRIPTORS", code),
+		arxml.Leaf("PROGRAMMING-LANGUAGE", cmp.Or(i.Language, "C")),
 		arxml.Leaf("SW-VERSION", i.Version), number("VENDOR-ID", i.Vendor),
 		arxml.Ref("BEHAVIOR-REF", "SWC-INTERNAL-BEHAVIOR", c.Path()+"/"+c.BehaviorName())).With("UUID", i.UUID)
 	if c.Implementation != nil {

@@ -52,7 +52,8 @@ func (w *Writer) dataType(t *swc.DataType) []*node {
 		return []*node{category(t.ImplementationCategory()), props, w.subElements(t.Shape), arxml.Leaf("TYPE-EMITTER", t.Emitter)}
 	}
 	part := func(tag string, f *swc.Field) *node {
-		return memberNamed(tag, f.Short(), &f.Member, category(w.model.FormOf(f.Type).ApplicationCategory()), w.ref("TYPE-TREF", swc.KindApplication, f.Type))
+		return memberNamed(tag, f.Short(), &f.Member, category(w.model.FormOf(f.Type).ApplicationCategory()),
+			w.ref("TYPE-TREF", swc.KindApplication, f.Type))
 	}
 	if t.Array != nil {
 		return []*node{category("ARRAY"), props, part("ELEMENT", t.Array).Add(sizeSemantics(t.Array), count("MAX-NUMBER-OF-ELEMENTS", t.Array.Length))}
@@ -73,7 +74,8 @@ func (w *Writer) subElements(s swc.Shape) *node {
 		parts = []*swc.Field{s.Array}
 	}
 	return list("SUB-ELEMENTS", parts, func(f *swc.Field) *node {
-		return memberNamed("IMPLEMENTATION-DATA-TYPE-ELEMENT", f.Short(), &f.Member, category(f.ImplementationCategory()),
+		return memberNamed("IMPLEMENTATION-DATA-TYPE-ELEMENT", f.Short(), &f.Member,
+			category(f.ImplementationCategory()),
 			count("ARRAY-SIZE", f.Length), sizeSemantics(f), w.subElements(f.Shape), w.props(f.Shape, nil))
 	})
 }

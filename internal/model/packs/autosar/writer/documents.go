@@ -144,7 +144,9 @@ func (o *output) files(externalsFile string) (*Files, error) {
 	for _, p := range swc.Each[*swc.Package](o.model) {
 		uuids[p.Path()] = p.UUID
 	}
-	documents := slices.SortedFunc(maps.Values(o.documents), func(a, b *document) int { return cmp.Compare(a.name, b.name) })
+	documents := slices.SortedFunc(maps.Values(o.documents), func(a, b *document) int {
+		return cmp.Compare(a.name, b.name)
+	})
 	roots := each(documents, func(d *document) *node { return d.fill(uuids) })
 	if o.Err != nil {
 		return nil, o.Err
@@ -152,7 +154,8 @@ func (o *output) files(externalsFile string) (*Files, error) {
 	files := &Files{Texts: map[string][]byte{}}
 	for _, d := range documents {
 		if tag := tooNew(d.root); tag != "" && d.imported {
-			files.Notes = append(files.Notes, fmt.Sprintf("The release of %s has no %s: name a later schema.", d.name, tag))
+			note := fmt.Sprintf("The release of %s has no %s: name a later schema.", d.name, tag)
+			files.Notes = append(files.Notes, note)
 		} else if tag != "" {
 			d.root.NameSchema(xsdOf(R422))
 		}
@@ -182,7 +185,8 @@ func (d *document) fill(uuids map[string]string) *node {
 		return parent.Place(arxml.New(tag))
 	}
 	slices.SortStableFunc(d.elements, func(a, b placed) int {
-		if order := cmp.Or(slices.Compare(a.folder, b.folder), cmp.Compare(uint(a.Rank-1), uint(b.Rank-1))); order != 0 {
+		byRank := cmp.Compare(uint(a.Rank-1), uint(b.Rank-1)) // no rank counts as the highest
+		if order := cmp.Or(slices.Compare(a.folder, b.folder), byRank); order != 0 {
 			return order
 		}
 		return cmp.Compare(a.Name(), b.Name())

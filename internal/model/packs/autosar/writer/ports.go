@@ -12,7 +12,9 @@ func modeGroup(g *swc.ModeGroup) []*node {
 	return []*node{
 		category(g.Category()),
 		when(g.Initial != "", arxml.Ref("INITIAL-MODE-REF", "MODE-DECLARATION", g.Path()+"/"+g.Initial)),
-		list("MODE-DECLARATIONS", g.Modes, func(m *swc.Mode) *node { return member("MODE-DECLARATION", &m.Member, number("VALUE", m.Value)) }),
+		list("MODE-DECLARATIONS", g.Modes, func(m *swc.Mode) *node {
+			return member("MODE-DECLARATION", &m.Member, number("VALUE", m.Value))
+		}),
 		number("ON-TRANSITION-VALUE", g.Transition),
 	}
 }
@@ -44,12 +46,14 @@ func (w *Writer) operation(i *swc.Interface, op *swc.Operation) *node {
 }
 
 func (w *Writer) prototype(tag string, p *swc.Prototype) *node {
-	return member(tag, &p.Member, dataProps(calibration(p.Calibration), when(p.Queued, arxml.Leaf("SW-IMPL-POLICY", "QUEUED"))),
+	return member(tag, &p.Member,
+		dataProps(calibration(p.Calibration), when(p.Queued, arxml.Leaf("SW-IMPL-POLICY", "QUEUED"))),
 		w.ref("TYPE-TREF", swc.KindImplementation, p.Type), w.value("INIT-VALUE", p.Init, w.model.FormOf(p.Type)))
 }
 
 func (w *Writer) port(p *swc.Port) *node {
-	n := member(p.Tag(), &p.Member, w.comSpecs("PROVIDED-COM-SPECS", p, true), w.comSpecs("REQUIRED-COM-SPECS", p, false))
+	n := member(p.Tag(), &p.Member,
+		w.comSpecs("PROVIDED-COM-SPECS", p, true), w.comSpecs("REQUIRED-COM-SPECS", p, false))
 	return n.Add(w.ref(swc.InterfaceRefs.Tag(p.Tag()), swc.KindInterface, cmp.Or(p.Provides, p.Requires)))
 }
 

@@ -18,7 +18,9 @@ const (
 
 func xsdOf(release string) string { return "AUTOSAR_" + strings.ReplaceAll(release, ".", "-") + ".xsd" }
 
-var schemaName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)AUTOSAR_(4-\d-\d|\d{5})\w*\.xsd`) })
+var schemaName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)AUTOSAR_(4-\d-\d|\d{5})\w*\.xsd`)
+})
 
 // releaseIn returns the release of the first schema that a text names, or "".
 func releaseIn(text string) string {

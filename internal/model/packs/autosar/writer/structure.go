@@ -40,13 +40,15 @@ func (w *Writer) connectors(c *swc.Component) *node {
 		}
 		switch {
 		case from.Instance != "" && to.Instance != "":
-			return connector("ASSEMBLY-SW-CONNECTOR", inner("PROVIDER-IREF", "P", from), inner("REQUESTER-IREF", "R", to))
+			return connector("ASSEMBLY-SW-CONNECTOR",
+				inner("PROVIDER-IREF", "P", from), inner("REQUESTER-IREF", "R", to))
 		case from.Instance != "":
 			return delegation("P", from, to)
 		case to.Instance != "":
 			return delegation("R", to, from)
 		}
-		return connector("PASS-THROUGH-SW-CONNECTOR", w.portRef("PROVIDED-OUTER-PORT-REF", c, to.Port), w.portRef("REQUIRED-OUTER-PORT-REF", c, from.Port))
+		return connector("PASS-THROUGH-SW-CONNECTOR",
+			w.portRef("PROVIDED-OUTER-PORT-REF", c, to.Port), w.portRef("REQUIRED-OUTER-PORT-REF", c, from.Port))
 	})
 }
 
