@@ -14,7 +14,11 @@ import (
 // keep gives each definition what it takes to write its ARXML again as it was read.
 func (r *importer) keep() error {
 	w := writer.New(r.model)
-	foreign := slices.DeleteFunc(slices.Clone(r.entries), func(e *entry) bool { return isOwn(w, e) })
+	foreign := r.entries
+	// Files that are the model's own build, edited or not, do not make its elements imported ones.
+	if !slices.ContainsFunc(r.entries, func(e *entry) bool { return e.isOwn() && !writes(w, e.def, e) }) {
+		foreign = slices.DeleteFunc(slices.Clone(r.entries), (*entry).isOwn)
+	}
 	for _, e := range foreign {
 		e.def.Head().Source = e.sources()
 		pin(e)
@@ -46,10 +50,9 @@ func (r *importer) keep() error {
 	return w.Err
 }
 
-// isOwn reports whether an element is a new version of one that was not imported, and holds just what the model does.
-func isOwn(w *writer.Writer, e *entry) bool {
-	handWritten := e.old != nil && !e.old.Head().External && e.old.Head().Source == nil
-	return handWritten && !e.def.Head().External && writes(w, e.def, e)
+// isOwn reports whether the model has the element already, and not from a file.
+func (e *entry) isOwn() bool {
+	return e.old != nil && !e.old.Head().External && e.old.Head().Source == nil
 }
 
 // writes reports whether a definition gives exactly the ARXML of an entry.
