@@ -33,13 +33,15 @@ linters:
             - { pkg: wicket.example/wicket/internal/console, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/app, desc: imports run downward only }
         gate:
-          files: ["**/internal/gate/**", "!$test"]
+          files: ["**/internal/gate/**", "**/internal/step/**", "!$test"]
           list-mode: lax
           allow:
             - wicket.example/wicket$
             - wicket.example/wicket/internal/gate
             - wicket.example/wicket/internal/mcp
+            - wicket.example/wicket/internal/clip
             - wicket.example/wicket/internal/envelope
+            - wicket.example/wicket/internal/step
             - wicket.example/wicket/internal/search
             - wicket.example/wicket/internal/storage
           deny:
@@ -49,6 +51,7 @@ linters:
           list-mode: lax
           allow:
             - wicket.example/wicket$
+            - wicket.example/wicket/internal/clip
             - wicket.example/wicket/internal/workspace
             - wicket.example/wicket/internal/model
             - wicket.example/wicket/internal/search

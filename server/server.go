@@ -10,13 +10,13 @@ import (
 	"slices"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // A Mode is how a domain's operations are listed.

@@ -15,7 +15,7 @@ import (
 	"wicket.example/wicket/bench/harness"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/mcptest"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"wicket.example/wicket/internal/upstream/oauth/oauthtest"
+	"wicket.example/wicket/internal/source/upstream/oauth/oauthtest"
 )
 
 // logIn runs "wicket login up", visits the page that it names, and returns what it printed.

@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"wicket.example/wicket/internal/upstream/oauth/oauthtest"
+	"wicket.example/wicket/internal/source/upstream/oauth/oauthtest"
 )
 
 func TestARunningWicketPicksUpALogin(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // A teamSite is one installation of Wicket, in front of one upstream named up.

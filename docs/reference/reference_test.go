@@ -14,6 +14,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/model"
@@ -128,5 +129,5 @@ func (c *command) write(page *strings.Builder, domain string) {
 
 // prose keeps Markdown from reading plain text as markup.
 func prose(text string) string {
-	return strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "[", `\[`, "~", `\~`, "$", `\$`).Replace(signature.OneLine(text))
+	return strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "[", `\[`, "~", `\~`, "$", `\$`).Replace(clip.OneLine(text))
 }

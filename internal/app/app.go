@@ -13,18 +13,18 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/approval"
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/relay"
-	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
 	"wicket.example/wicket/internal/search/vectors"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
-	"wicket.example/wicket/internal/upstream"
 )
 
 // Options are what the command line adds to a config.

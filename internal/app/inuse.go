@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/audit"
+	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/private"
 )

@@ -1,10 +1,8 @@
 package app
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
@@ -14,6 +12,7 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar"
 	"wicket.example/wicket/internal/model/packs/backstage"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // Packs returns the built-in packs.
@@ -39,10 +38,7 @@ func PackFolder(name, base string) string {
 	if name == "" || slices.ContainsFunc(Packs(), func(p pack.Pack) bool { return p.Name == name }) {
 		return ""
 	}
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok {
-		base, _ = os.UserHomeDir()
-		name = rest
-	}
+	name = tilde.Expand(name)
 	if !filepath.IsAbs(name) {
 		name, _ = filepath.Abs(filepath.Join(base, name))
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/lock"
@@ -17,6 +16,7 @@ import (
 	"wicket.example/wicket/internal/search/report"
 	"wicket.example/wicket/internal/search/tools"
 	"wicket.example/wicket/internal/search/vectors"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // newVectors returns the store of embeddings, which does nothing until there is a model.

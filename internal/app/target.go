@@ -9,9 +9,9 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/workspace/files"
 )
 

@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/audit"
-	"wicket.example/wicket/internal/gate/results"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/team"
-	"wicket.example/wicket/internal/upstream"
 )
 
 // newAudit keeps the log out of SQLite, which a gateway alone need never open.

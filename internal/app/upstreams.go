@@ -2,9 +2,9 @@ package app
 
 import (
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/source/upstream/oauth"
 	"wicket.example/wicket/internal/team"
-	"wicket.example/wicket/internal/upstream"
-	"wicket.example/wicket/internal/upstream/oauth"
 )
 
 func (a *App) newUpstreams(cfg *config.Config) *upstream.Pool {

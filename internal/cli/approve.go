@@ -9,8 +9,8 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/gate/approval"
-	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/clip"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 type approveOptions struct {
@@ -95,7 +95,7 @@ func (e *env) listPending(items []approval.Item) error {
 		return e.printJSON(items)
 	}
 	for _, item := range items {
-		what := signature.OneLine(item.Heading())
+		what := clip.OneLine(item.Heading())
 		who := item.Caller + "@" + item.Workspace
 		e.printf("%s  %s  %s", item.ID, item.Created.Local().Format(minuteLayout), approval.Printable(who+"  "+what))
 	}

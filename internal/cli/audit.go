@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/gate/audit"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // How many calls a table shows unless more are asked for, and at most: it is aligned in memory.

@@ -15,7 +15,7 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/mcp"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 // A finding is one line of doctor's report.

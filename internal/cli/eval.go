@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/eval"
 	"wicket.example/wicket/internal/search/tools"
 )
@@ -134,9 +134,9 @@ func (e *env) printRun(run *eval.Run, change *eval.Comparison, limit int) {
 		if miss.Rank() > 0 {
 			place = fmt.Sprint("rank ", miss.Rank())
 		}
-		e.printf("  %s", signature.Clip(signature.OneLine(miss.Query), 110))
-		e.printf("    wanted %s (%s)", signature.OneLine(strings.Join(miss.Gold, ", ")), place)
-		e.printf("    got    %s", cmp.Or(signature.OneLine(strings.Join(miss.Top, ", ")), "nothing"))
+		e.printf("  %s", clip.To(clip.OneLine(miss.Query), 110))
+		e.printf("    wanted %s (%s)", clip.OneLine(strings.Join(miss.Gold, ", ")), place)
+		e.printf("    got    %s", cmp.Or(clip.OneLine(strings.Join(miss.Top, ", ")), "nothing"))
 	}
 	if len(misses) > limit && limit > 0 {
 		e.printf("  and %d more; raise --misses to see them", len(misses)-limit)

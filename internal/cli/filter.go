@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"wicket.example/wicket/internal/gate/results/jq"
+	"wicket.example/wicket/internal/step/results/jq"
 )
 
 const filterWorker = "select-worker"

@@ -15,9 +15,9 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
-	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/search/embed"
 	"wicket.example/wicket/internal/search/report"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 type importJSON struct {

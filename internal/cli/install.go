@@ -15,8 +15,8 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
-	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/gate/surface"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 // A clientEdit is the command line of install and uninstall.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/eval"
 	"wicket.example/wicket/internal/search/lint"
 	"wicket.example/wicket/internal/search/tools"
@@ -103,19 +103,19 @@ func (e *env) printFindings(findings []lint.Finding, checked int) {
 	errors := 0
 	for i, f := range findings {
 		if i == 0 || findings[i-1].Server != f.Server {
-			e.printf("%s", signature.OneLine(f.Server))
+			e.printf("%s", clip.OneLine(f.Server))
 		}
 		severity := "warning"
 		if f.Error {
 			severity = "error"
 			errors++
 		}
-		e.printf("  %s [%s] %s", severity, f.Rule, signature.OneLine(f.Message))
+		e.printf("  %s [%s] %s", severity, f.Rule, clip.OneLine(f.Message))
 		list := strings.Join(f.Tools[:min(len(f.Tools), shown)], ", ")
 		if len(f.Tools) > shown {
 			list += fmt.Sprintf(" and %d more", len(f.Tools)-shown)
 		}
-		e.printf("    %s\n    Fix: %s\n", signature.OneLine(list), f.Remedy)
+		e.printf("    %s\n    Fix: %s\n", clip.OneLine(list), f.Remedy)
 	}
 	e.printf("%s, %s, %s.", counted(checked, "tool"), counted(errors, "error"), counted(len(findings)-errors, "warning"))
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/lock"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/signature"
 )
 
 func lockCommand(e *env) *cobra.Command {
@@ -100,16 +100,16 @@ func (e *env) printChanges(changes []lock.Change, path string, first, check bool
 		return
 	}
 	for _, change := range changes {
-		e.printf("%-8s %s", change.Kind, signature.OneLine(change.Name()))
+		e.printf("%-8s %s", change.Kind, clip.OneLine(change.Name()))
 		if change.Rivals != nil {
-			e.printf("  competes with %s", signature.OneLine(strings.Join(change.Rivals, ", ")))
+			e.printf("  competes with %s", clip.OneLine(strings.Join(change.Rivals, ", ")))
 		}
 		for _, edit := range change.Edits {
-			e.printf("  %s", signature.OneLine(edit.Path))
+			e.printf("  %s", clip.OneLine(edit.Path))
 			// Whole values, since the part that matters may be anywhere in them.
 			for i, value := range []jsontext.Value{edit.Was, edit.Now} {
 				if len(value) > 0 {
-					e.printf("    %c %s", "-+"[i], signature.OneLine(string(value)))
+					e.printf("    %c %s", "-+"[i], clip.OneLine(string(value)))
 				}
 			}
 		}

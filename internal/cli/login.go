@@ -12,8 +12,8 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/upstream"
-	"wicket.example/wicket/internal/upstream/oauth"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/source/upstream/oauth"
 )
 
 func loginCommand(e *env) *cobra.Command {

@@ -17,12 +17,12 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/envelope"
-	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/model"
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/yamltree"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 func modelCommand(e *env) *cobra.Command {

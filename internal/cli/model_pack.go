@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/model"
 	"wicket.example/wicket/internal/model/pack"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 // packCommands makes a command of each of a pack's operations.

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/mcp"
 )
 
@@ -36,7 +36,7 @@ func (p progressLine) Notify(n mcp.Notification) {
 	if report.Total > 0 {
 		line = fmt.Sprintf("%3.0f%%", 100*report.Progress/report.Total)
 	}
-	if line += " " + signature.Clip(signature.OneLine(report.Message), 60); report.Progress == report.Total {
+	if line += " " + clip.To(clip.OneLine(report.Message), 60); report.Progress == report.Total {
 		line = ""
 	}
 	_, _ = fmt.Fprint(p.stderr, "\x1b[K"+line+"\r")

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/report"
 )
 
@@ -75,7 +75,7 @@ func (e *env) printPins(r *report.Report) {
 	e.printf("\nCalled often in the last 30 days. A pin saves the search, and costs its tokens on every request:")
 	var names []string
 	for _, pin := range r.Pins {
-		e.printf("  %s: %s calls, %s tokens", signature.OneLine(pin.Tool), commas(pin.Calls), commas(pin.Tokens))
+		e.printf("  %s: %s calls, %s tokens", clip.OneLine(pin.Tool), commas(pin.Calls), commas(pin.Tokens))
 		names = append(names, strconv.Quote(pin.Tool))
 	}
 	e.printf("Add to the config:\n  \"pin\": [%s]", strings.Join(names, ", "))

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"wicket.example/wicket/internal/gate/approval"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 // The colours of a terminal.

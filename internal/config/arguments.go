@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // homeInArguments gives a leading ~ in a command's arguments the meaning that it has at a shell's prompt, also after
@@ -24,7 +26,7 @@ func homeInArguments(command string, args []string) []string {
 		case assigns && strings.HasPrefix(flag, "-"):
 			words[i+1] = flag + "=" + homeInValue(value)
 		case arg == "~":
-			words[i+1] = expandHome(arg)
+			words[i+1] = tilde.Expand(arg)
 		default:
 			words[i+1] = homeInValue(arg)
 		}
@@ -40,7 +42,7 @@ func homeInValue(text string) string {
 	if len(text) < 2 || text[0] != '~' || !os.IsPathSeparator(text[1]) {
 		return text
 	}
-	return expandHome("~") + text[1:]
+	return tilde.Expand("~") + text[1:]
 }
 
 // programName returns a command without its folder or ".exe", in lower case.

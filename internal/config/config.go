@@ -3,15 +3,15 @@ package config
 
 import (
 	"wicket.example/wicket/internal/config/document"
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/model"
 	"wicket.example/wicket/internal/search/embed"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/team"
-	"wicket.example/wicket/internal/upstream"
 	"wicket.example/wicket/internal/workspace/database"
 	"wicket.example/wicket/internal/workspace/deepsearch"
 	"wicket.example/wicket/internal/workspace/files"

@@ -8,7 +8,7 @@ import (
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/surface"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 // A Launch is those flags of `wicket serve` that shape what one client gets.

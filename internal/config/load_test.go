@@ -13,7 +13,7 @@ import (
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 // home gives the test an empty home folder.

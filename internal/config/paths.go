@@ -6,18 +6,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/adrg/xdg"
 
 	"wicket.example/wicket/internal/config/clients"
+	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // Path returns the config's absolute path: flag, else WICKET_CONFIG, else the
 // file in the user's config folder.
 func Path(flag string) (string, error) {
 	if path := cmp.Or(flag, os.Getenv("WICKET_CONFIG")); path != "" {
-		return filepath.Abs(expandHome(path))
+		return filepath.Abs(tilde.Expand(path))
 	}
 	return defaultPath()
 }
@@ -33,7 +33,7 @@ func defaultPath() (string, error) {
 // DataDir returns the data folder's absolute path: flag, else WICKET_DATA, else
 // one in the user's data folder. It creates the folder, for its owner alone.
 func DataDir(flag string) (string, error) {
-	dir, err := filepath.Abs(expandHome(cmp.Or(flag, os.Getenv("WICKET_DATA"), filepath.Join(xdg.DataHome, "wicket"))))
+	dir, err := filepath.Abs(tilde.Expand(cmp.Or(flag, os.Getenv("WICKET_DATA"), filepath.Join(xdg.DataHome, "wicket"))))
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
@@ -51,19 +51,6 @@ func ClientFiles() []string {
 		paths = append(paths, c.UserFiles()...)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
-}
-
-// expandHome replaces a leading ~, since clients start Wicket without a shell.
-func expandHome(path string) string {
-	rest, ok := strings.CutPrefix(path, "~")
-	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
-		return path
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return path
-	}
-	return filepath.Join(home, rest)
 }
 
 // SameFile reports whether two paths lead to one file, or would if it existed.

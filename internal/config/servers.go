@@ -15,7 +15,8 @@ import (
 
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/storage/tilde"
 )
 
 func (c *Config) addServer(d *decoder, e *clients.Entry) {
@@ -89,7 +90,7 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 
 	server := upstream.Config{
 		Description:   s.Description,
-		Command:       expandHome(s.Command),
+		Command:       tilde.Expand(s.Command),
 		Args:          homeInArguments(s.Command, s.Args),
 		Dir:           x.path(s.Cwd),
 		URL:           strings.TrimSpace(s.URL),

@@ -9,6 +9,7 @@ import (
 
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/storage/textfile"
+	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // An expander replaces variables in the strings of one config, or of one server.
@@ -112,7 +113,7 @@ func isOrdinary(name string) bool {
 
 // path makes a path absolute, from the home folder if it starts with ~.
 func (x *expander) path(path string) string {
-	if path = expandHome(path); path == "" || filepath.IsAbs(path) {
+	if path = tilde.Expand(path); path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(x.dir, path)

@@ -3,7 +3,7 @@ package console
 import (
 	"net/http"
 
-	"wicket.example/wicket/internal/gate/audit"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 const activityRows = 200

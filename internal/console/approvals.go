@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/approval"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 func (c *Console) approvals(r *http.Request, f *frame) (err error) {

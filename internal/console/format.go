@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"wicket.example/wicket/internal/gate/approval"
+	"wicket.example/wicket/internal/step/approval"
 )
 
 func functions() template.FuncMap {

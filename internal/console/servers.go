@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"wicket.example/wicket/internal/search/report"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 type serversPage struct {

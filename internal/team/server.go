@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/mcp/serve"
+	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/team/limit"
 	"wicket.example/wicket/internal/team/metrics"

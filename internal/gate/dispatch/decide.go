@@ -9,9 +9,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/approval"
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // Pending returns what waits for a person. An item that an earlier release

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/approval"
 	"wicket.example/wicket/internal/gate/catalog"
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 )

@@ -14,15 +14,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/approval"
-	"wicket.example/wicket/internal/gate/audit"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/gate/validate"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 )
 
 // The most that one call's arguments may hold.
@@ -131,7 +132,7 @@ func (c *call) record() audit.Record {
 		Arguments: c.Arguments,
 	}
 	if c.Entry == nil {
-		record.Tool, record.Effect = signature.Clip(c.Name, 200), wicket.Read
+		record.Tool, record.Effect = clip.To(c.Name, 200), wicket.Read
 	} else {
 		record.Tool, record.Effect = c.Entry.ID, c.Entry.Effect
 	}
@@ -214,7 +215,7 @@ func (c *call) bind() (err error) {
 	}
 	for _, name := range c.Doubtful {
 		if declared := rawjson.Get(c.Entry.Schema(), "properties"); c.Entry.Definition != nil && declared != nil && rawjson.Get(declared, name) == nil {
-			return wicket.Errorf(wicket.Invalid, "%s: not a parameter of this tool", signature.Clip(name, 200)).
+			return wicket.Errorf(wicket.Invalid, "%s: not a parameter of this tool", clip.To(name, 200)).
 				WithHint("give the tool's parameters in arguments (a facade's params), and select as a string")
 		}
 	}
@@ -248,7 +249,7 @@ func checkNames(arguments jsontext.Value) error {
 	}
 	_, err := jsontext.NewDecoder(bytes.NewBuffer(arguments), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
-		return wicket.Errorf(wicket.Invalid, "%s: given twice", signature.Clip(string(fault.JSONPointer[1:]), 200))
+		return wicket.Errorf(wicket.Invalid, "%s: given twice", clip.To(string(fault.JSONPointer[1:]), 200))
 	}
 	return wicket.Errorf(wicket.Invalid, "the arguments are not JSON")
 }
@@ -301,7 +302,7 @@ func (c *call) asker() approval.Asker {
 // cmd is the name that a failure echoes: the caller's own, unless it may know a better one.
 func (c *call) cmd() string {
 	if c.Entry == nil || c.hidden {
-		return signature.Clip(c.Name, 200)
+		return clip.To(c.Name, 200)
 	}
 	return c.Entry.Name
 }

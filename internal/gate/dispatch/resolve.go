@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/search/words"
@@ -54,7 +55,7 @@ func (d *Dispatcher) Unsearched(ctx context.Context) string {
 		switch err := missing[s.Name]; {
 		case err == nil || !caller.SeesDomain(s):
 		case len(parts) < 5:
-			parts = append(parts, s.Name+" ("+signature.Clip(signature.OneLine(err.Error()), 120)+")")
+			parts = append(parts, s.Name+" ("+clip.To(clip.OneLine(err.Error()), 120)+")")
 		default:
 			parts = append(parts, s.Name)
 		}
@@ -109,7 +110,7 @@ func (c Caller) resolveAmong(name string, among []*catalog.Entry) (*catalog.Entr
 		for i, e := range visible {
 			names[i] = e.Name
 		}
-		err = unknown(name, visible, "use one of: "+signature.Clip(strings.Join(append([]string{"help"}, names...), ", "), 400))
+		err = unknown(name, visible, "use one of: "+clip.To(strings.Join(append([]string{"help"}, names...), ", "), 400))
 	}
 	return e, err
 }
@@ -134,7 +135,7 @@ func (c Caller) choose(name string, named []*catalog.Entry) (*catalog.Entry, err
 
 // unknown words the error for a name that is mistaken or denied; the two must read alike.
 func unknown(name string, visible []*catalog.Entry, otherwise string) error {
-	name = signature.Clip(name, 200)
+	name = clip.To(name, 200)
 	err := wicket.Errorf(wicket.NotFound, "no operation %q", name)
 	domain, bare, qualified := strings.Cut(name, "/")
 	if !qualified {

@@ -15,7 +15,7 @@ import (
 
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/mcptest"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 // The official SDK is at both ends of these tests, so that nothing passes

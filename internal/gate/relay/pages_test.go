@@ -9,7 +9,7 @@ import (
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/mcptest"
 	"wicket.example/wicket/internal/mcp/rawjson"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 const drawing = `{"extensions":{"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}`

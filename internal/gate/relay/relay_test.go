@@ -19,17 +19,17 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/relay"
-	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/mcptest"
 	"wicket.example/wicket/internal/mcp/serve"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 )
 
 var local = dispatch.Local(nil)

@@ -13,14 +13,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/mcptest"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/serve"
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 const (

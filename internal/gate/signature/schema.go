@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -144,9 +145,9 @@ func (s *schema) typeName(depth int, brief bool) string {
 	case len(s.Enum) > 0:
 		for _, value := range s.Enum {
 			if value.Kind() == '"' {
-				add(OneLine(rawjson.Text(value)))
+				add(clip.OneLine(rawjson.Text(value)))
 			} else {
-				add(OneLine(string(value)))
+				add(clip.OneLine(string(value)))
 			}
 		}
 	case s.Items != nil:
@@ -165,7 +166,7 @@ func (s *schema) typeName(depth int, brief bool) string {
 		}
 	default:
 		for _, name := range s.Types {
-			add(OneLine(name))
+			add(clip.OneLine(name))
 		}
 	}
 	if names == nil {

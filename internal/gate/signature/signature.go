@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 )
 
 // Budgets, in bytes. Required parameters are always shown.
@@ -28,7 +29,7 @@ func Of(name string, op *wicket.Operation) string {
 
 // Brief is Of, but a long tail of optional parameters becomes a count.
 func Brief(name string, op *wicket.Operation) string {
-	return OneLine(name) + "(" + parse(op.Schema()).list(0, true) + ")"
+	return clip.OneLine(name) + "(" + parse(op.Schema()).list(0, true) + ")"
 }
 
 // Line returns a search hit: the brief signature, the effect and the
@@ -76,9 +77,9 @@ func (p Param) Type() string { return p.schema.typeName(0, false) }
 
 func (p Param) label() string {
 	if p.Required {
-		return OneLine(p.Name)
+		return clip.OneLine(p.Name)
 	}
-	return OneLine(p.Name) + "?"
+	return clip.OneLine(p.Name) + "?"
 }
 
 func (s *schema) list(depth int, brief bool) string {
@@ -110,7 +111,7 @@ func Summary(description string) string {
 		}
 		text += line
 	}
-	text = OneLine(text)
+	text = clip.OneLine(text)
 	for from := min(shortestSummary, len(text)); ; {
 		i := strings.Index(text[from:], ". ")
 		if i < 0 {
@@ -122,25 +123,7 @@ func Summary(description string) string {
 			break
 		}
 	}
-	return Clip(text, briefSummary)
-}
-
-// Clip shortens text to about limit bytes, between words where it has any.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	text = text[:limit]
-	if i := strings.LastIndexByte(text, ' '); i > limit/2 {
-		text = text[:i]
-	}
-	return strings.ToValidUTF8(text, "") + "…"
-}
-
-// OneLine turns every run of white space and control characters into one space,
-// so that a server's text cannot pose as another line of a reply.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return clip.To(text, briefSummary)
 }
 
 // Enumerate joins up to 40 names, fewer if they are long, and counts the rest.

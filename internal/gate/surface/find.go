@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/search/words"
@@ -58,7 +59,7 @@ func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
 	from, err := strconv.Atoi(cmp.Or(q.Cursor, "0"))
 	switch {
 	case err != nil || from < 0 || from > 1<<30:
-		return nil, wicket.Errorf(wicket.Invalid, "cursor %q is not from an earlier reply", signature.Clip(q.Cursor, 40))
+		return nil, wicket.Errorf(wicket.Invalid, "cursor %q is not from an earlier reply", clip.To(q.Cursor, 40))
 	case len(q.Query) > maxQuery:
 		return nil, wicket.Errorf(wicket.TooLarge, "the query is over %d bytes", maxQuery).WithHint("describe the task in a sentence")
 	case q.Name != "":
@@ -91,7 +92,7 @@ func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
 		if from == 0 {
 			var others []string // so that a model need not page to see what there is
 			for _, e := range entries[len(found.Hits):] {
-				others = append(others, signature.OneLine(e.Name))
+				others = append(others, clip.OneLine(e.Name))
 			}
 			if others != nil {
 				found.Notes[0] += " The others: " + signature.Enumerate(others) + "."
@@ -131,7 +132,7 @@ func (s *Surface) section(ctx context.Context, name string) (*catalog.Section, e
 	if near := words.Near(name, names, 3); len(near) > 0 {
 		names = near
 	}
-	return nil, wicket.Errorf(wicket.NotFound, "no domain %q", signature.Clip(name, 200)).WithHint("use one of: %s", signature.Enumerate(names))
+	return nil, wicket.Errorf(wicket.NotFound, "no domain %q", clip.To(name, 200)).WithHint("use one of: %s", signature.Enumerate(names))
 }
 
 func (v *view) search(ctx context.Context, q Query, section *catalog.Section, from int) *Found {
@@ -161,7 +162,7 @@ func instructions(domain *wicket.Domain, limit int) []string {
 	if domain.Instructions == "" {
 		return nil
 	}
-	text := signature.Clip(domain.Instructions, limit)
+	text := clip.To(domain.Instructions, limit)
 	if len(domain.Instructions) > limit {
 		text += " (domain alone gives the rest)"
 	}

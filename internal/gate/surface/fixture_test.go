@@ -9,14 +9,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/approval"
-	"wicket.example/wicket/internal/gate/audit"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/results"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -98,7 +98,7 @@ func unwrap(ctx context.Context, arguments jsontext.Value, target, inner string)
 		}
 		name := string(key)
 		if seen[name] {
-			faults = append(faults, signature.Clip(name, 200)+": given twice")
+			faults = append(faults, clip.To(name, 200)+": given twice")
 		}
 		seen[name] = true
 		switch {

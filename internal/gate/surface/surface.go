@@ -11,10 +11,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/search/words"
 )
@@ -140,5 +140,5 @@ func (s *Surface) unknownTool(ctx context.Context, v *view, name string, argumen
 	if note := s.dispatcher.Unsearched(ctx); note != "" {
 		hint += " (" + note + ")"
 	}
-	return mcp.Errorf(mcp.InvalidParams, "unknown tool %q%s", signature.Clip(name, 200), hint)
+	return mcp.Errorf(mcp.InvalidParams, "unknown tool %q%s", clip.To(name, 200), hint)
 }

@@ -20,7 +20,7 @@ import (
 	"golang.org/x/text/message"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -167,9 +167,9 @@ func (j judge) faults(e *jsonschema.ValidationError) []string {
 		choice = true
 	}
 	if len(e.Causes) == 0 {
-		fault := signature.Clip(e.ErrorKind.LocalizedString(j.printer), 300)
+		fault := clip.To(e.ErrorKind.LocalizedString(j.printer), 300)
 		if len(e.InstanceLocation) > 0 {
-			fault = signature.Clip(strings.Join(e.InstanceLocation, "/"), 200) + ": " + fault
+			fault = clip.To(strings.Join(e.InstanceLocation, "/"), 200) + ": " + fault
 		}
 		return []string{fault}
 	}
@@ -182,7 +182,7 @@ func (j judge) faults(e *jsonschema.ValidationError) []string {
 		found = append(found, more...)
 	}
 	if choice {
-		return []string{signature.Clip(strings.Join(slices.Compact(found), ", or "), 400)}
+		return []string{clip.To(strings.Join(slices.Compact(found), ", or "), 400)}
 	}
 	return found
 }

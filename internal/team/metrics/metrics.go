@@ -10,7 +10,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/audit"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // A Set is one server's metrics.

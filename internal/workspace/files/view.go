@@ -10,6 +10,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/search/words"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // A view is one call's access to the disk.
@@ -194,10 +195,8 @@ func (v *view) admit(base *root, name, given string, need access) (place, error)
 }
 
 func absolute(base *root, name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
+	if name != "~" { // which may be a file's name
+		name = tilde.Expand(name)
 	}
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"wicket.example/wicket/internal/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
 // tailSize is how much of a server's output an error shows. A model pays for it.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"wicket.example/wicket/internal/upstream"
-	"wicket.example/wicket/internal/upstream/oauth/oauthtest"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/source/upstream/oauth/oauthtest"
 )
 
 // followAdvice logs in, each time adding to the entry the settings that the refusal names, and returns those.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"wicket.example/wicket/internal/upstream/child"
+	"wicket.example/wicket/internal/source/upstream/child"
 )
 
 // lineageVariable lists a digest of the servers of each Wicket above a process.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/results/jq"
+	"wicket.example/wicket/internal/step/results/jq"
 )
 
 // A Store shapes results, and keeps those that it shortens.

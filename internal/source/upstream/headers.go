@@ -16,8 +16,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket/internal/mcp/dial"
-	"wicket.example/wicket/internal/upstream/child"
-	"wicket.example/wicket/internal/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream/child"
+	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
 // The limits of a headers helper, which are those of Codex.

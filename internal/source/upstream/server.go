@@ -15,7 +15,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
-	"wicket.example/wicket/internal/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
 // A server is one entry of the config: its catalog, and the instances of it that are running.

@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
-	"wicket.example/wicket/internal/upstream"
-	"wicket.example/wicket/internal/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
 // Login runs the authorization code flow for a server, and saves the tokens in

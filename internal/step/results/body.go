@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"wicket.example/wicket/internal/gate/results/preview"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/results/preview"
 )
 
 // maxCaption is how much text can stand beside JSON as a remark on it.

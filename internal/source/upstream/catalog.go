@@ -20,7 +20,7 @@ import (
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/rpc"
-	"wicket.example/wicket/internal/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/results/preview"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/results/preview"
 )
 
 // A pager cuts one page from a saved result.

@@ -20,7 +20,7 @@ import (
 	"github.com/natefinch/atomic"
 	"golang.org/x/oauth2"
 
-	"wicket.example/wicket/internal/upstream"
+	"wicket.example/wicket/internal/source/upstream"
 )
 
 const recordVersion = 1

@@ -11,9 +11,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/results/jq"
-	"wicket.example/wicket/internal/gate/results/preview"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/step/results/jq"
+	"wicket.example/wicket/internal/step/results/preview"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"testing"
 
-	"wicket.example/wicket/internal/upstream"
-	"wicket.example/wicket/internal/upstream/oauth/oauthtest"
+	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/source/upstream/oauth/oauthtest"
 )
 
 type fixture struct {

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/results/preview"
 	"wicket.example/wicket/internal/search/tokens"
+	"wicket.example/wicket/internal/step/results/preview"
 )
 
 func (p pager) text(text []byte) *wicket.Result {

@@ -16,8 +16,8 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/dial"
-	"wicket.example/wicket/internal/upstream/child"
-	"wicket.example/wicket/internal/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream/child"
+	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
 const (
