@@ -20,6 +20,12 @@ import (
 	"wicket.example/wicket"
 )
 
+// Writes may wait long for another replica's lock, so they leave some connections to reads.
+const (
+	postgresConnections = 16
+	postgresWriters     = 12
+)
+
 type postgres struct{ url string }
 
 func (postgres) name() string { return "postgres" }
@@ -34,19 +40,48 @@ func (d postgres) connect(context.Context) (*sql.DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
-	// The best plan depends on how common a word is, so none may be reused for another.
-	// At the default cost of a page the planner walks most of a table to spare the index
-	// a few thousand reads, and starting workers takes longer than any of these queries.
+	// A named statement would belong to a session, which behind a pooler is another at
+	// every transaction. An unnamed one is also planned anew for its arguments, as it
+	// must be: the best plan depends on how common a word is.
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	config.DescriptionCacheCapacity = max(config.DescriptionCacheCapacity, 1)
 	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off;
-			SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0`)
+		err := setUpSession(ctx, conn, config.RuntimeParams["search_path"])
+		if err != nil {
+			_ = conn.Close(ctx)
+		}
 		return err
 	}))
-	pool.SetMaxOpenConns(16)
-	pool.SetMaxIdleConns(16)
+	pool.SetMaxOpenConns(postgresConnections)
+	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxLifetime(time.Hour)
 	return pool, nil
 }
+
+// setUpSession tunes the planner, unless other clients will get the session too.
+func setUpSession(ctx context.Context, conn *pgx.Conn, wantedPath string) error {
+	var process uint32
+	var path string
+	err := conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('search_path')`).Scan(&process, &path)
+	if err != nil {
+		return err
+	}
+	// A pooler greets its clients with a process number of its own making.
+	pooled := process != conn.PgConn().PID()
+	if pooled && wantedPath != "" && path != wantedPath {
+		return wicket.Errorf(wicket.Unavailable, "the store's connection pooler ignores search_path").
+			WithHint(searchPathHint)
+	}
+	if pooled {
+		return nil
+	}
+	// At the default cost of a page the planner walks most of a table to spare the index
+	// a few thousand reads, and starting workers takes longer than any of these queries.
+	_, err = conn.Exec(ctx, `SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0`)
+	return err
+}
+
+const searchPathHint = `take search_path out of "store", and run ALTER ROLE name SET search_path = schema on the server`
 
 func (postgres) prepare(context.Context, *sql.DB) error { return nil }
 
@@ -122,6 +157,8 @@ func (postgres) repair(err error) string {
 		return "free some space on the PostgreSQL server's disk, and try again"
 	case ok && server.Code == "25006":
 		return `"store" in the config must name a PostgreSQL server that takes writes`
+	case ok && server.Code == "08P01" && strings.Contains(server.Message, "search_path"):
+		return searchPathHint
 	}
 	return ""
 }

@@ -2,9 +2,6 @@ package database_test
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,10 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
+	"wicket.example/wicket/internal/storage/db/dbtest"
 	"wicket.example/wicket/internal/workspace/database"
 )
 
@@ -37,30 +33,6 @@ func scratch(t *testing.T) *domaintest.Client {
 	return domaintest.New(t, database.New(t.TempDir(), nil, 1000, sources))
 }
 
-// plainRole returns the URL of a new role that owns a new schema.
-func plainRole(t *testing.T) string {
-	admin := os.Getenv("WICKET_TEST_POSTGRES")
-	if admin == "" {
-		t.Skip("WICKET_TEST_POSTGRES is not set")
-	}
-	run := func(sql string) {
-		conn, err := pgconn.Connect(context.Background(), admin)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close(context.Background())
-		if err := conn.Exec(context.Background(), sql).Close(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	name := "agent_" + strings.ToLower(rand.Text())
-	run(fmt.Sprintf("CREATE ROLE %[1]s LOGIN PASSWORD 'secret'; CREATE SCHEMA AUTHORIZATION %[1]s", name))
-	t.Cleanup(func() { run(fmt.Sprintf("DROP OWNED BY %[1]s; DROP ROLE %[1]s", name)) })
-	address, _ := url.Parse(admin)
-	address.User = url.UserPassword(name, "secret")
-	return address.String()
-}
-
 func eachEngine(t *testing.T, test func(*testing.T, *domaintest.Client)) {
 	run := func(t *testing.T, config database.Config) {
 		c := client(t, config)
@@ -68,7 +40,8 @@ func eachEngine(t *testing.T, test func(*testing.T, *domaintest.Client)) {
 		test(t, c)
 	}
 	t.Run("sqlite", func(t *testing.T) { run(t, database.Config{Path: filepath.Join(t.TempDir(), "my data #1?.db")}) })
-	t.Run("postgres", func(t *testing.T) { run(t, database.Config{URL: plainRole(t)}) })
+	t.Run("postgres", func(t *testing.T) { run(t, database.Config{URL: dbtest.PlainRole(t)}) })
+	t.Run("pgbouncer", func(t *testing.T) { run(t, database.Config{URL: dbtest.PgBouncer(t, dbtest.PlainRole(t), 2)}) })
 }
 
 func contains(t *testing.T, got string, want ...string) {
@@ -156,7 +129,7 @@ func TestSQLiteValuesStayExact(t *testing.T) {
 }
 
 func TestPostgresValuesStayExact(t *testing.T) {
-	c := client(t, database.Config{URL: plainRole(t)})
+	c := client(t, database.Config{URL: dbtest.PlainRole(t)})
 	contains(t, c.Text("query", `{"sql":"SELECT $1::numeric, $2::bytea, $3::text, $4::text, true, 'NaN'::float8, '{\"a\": 1.10}'::jsonb, date '2020-02-01'",
 		"args":[12345678901234567890.1234567890,{"base64":"AP8="},"",null]}`),
 		`["12345678901234567890.1234567890",{"base64":"AP8="},"",null,true,"NaN",{"a":1.10},"2020-02-01"]`)
@@ -169,7 +142,7 @@ func TestPostgresValuesStayExact(t *testing.T) {
 }
 
 func TestASuperuserMustBeAskedFor(t *testing.T) {
-	plainRole(t)
+	dbtest.PlainRole(t)
 	admin := os.Getenv("WICKET_TEST_POSTGRES")
 	contains(t, client(t, database.Config{URL: admin}).Fail("query", sql("SELECT 1"), wicket.Refused).Hint, "allowSuperuser")
 	contains(t, client(t, database.Config{URL: admin, AllowSuperuser: true}).Text("query", sql("SELECT 1")), "[[1]]")

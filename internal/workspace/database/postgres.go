@@ -1,7 +1,6 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -78,67 +77,6 @@ func (s postgresSession) query(ctx context.Context, sql string, args arguments, 
 	// Past the cap the rest is not read: closing the connection ends the query.
 	if reader := s.conn.ExecPrepared(ctx, "", values, nil, nil); collect(reader, into) {
 		_, err = reader.Close()
-	}
-	return err
-}
-
-// A script must not end the transaction, or half of it could stay. COMMIT has
-// to read this cursor to its end, which fails; after ROLLBACK the cursor is
-// gone and the session read-only.
-const (
-	guardSetting = "wicket.commit_in_script"
-	guardCursor  = "wicket_transaction"
-	beginGuarded = "BEGIN READ WRITE; DECLARE " + guardCursor + " CURSOR WITH HOLD FOR SELECT pg_catalog.current_setting('" + guardSetting + "')"
-)
-
-const errUnknownOutcome = fault("the connection was lost during COMMIT; look at the data before running the script again")
-
-func (s postgresSession) exec(ctx context.Context, script string, args arguments, into *table) (changed int64, err error) {
-	values, err := postgresValues(args)
-	if err != nil {
-		return 0, err
-	}
-	if err := cmp.Or(s.conn.Exec(ctx, "SET default_transaction_read_only = on").Close(), s.begin(ctx, beginGuarded)); err != nil {
-		return 0, err
-	}
-	read := func(reader *pgconn.ResultReader) error {
-		collect(reader, into)
-		tag, err := reader.Close()
-		if !tag.Select() {
-			changed += tag.RowsAffected()
-		}
-		return err
-	}
-	if len(values) > 0 {
-		err = read(s.conn.ExecParams(ctx, script, values, nil, nil, nil))
-	} else {
-		results := s.conn.Exec(ctx, script)
-		// COPY FROM STDIN would wait for data until the deadline. Any other script ignores this.
-		s.conn.Frontend().Send(&pgproto3.CopyFail{Message: "use INSERT here"})
-		err = s.conn.Frontend().Flush()
-		for err == nil && results.NextResult() {
-			err = read(results.ResultReader())
-		}
-		err = cmp.Or(err, results.Close())
-	}
-	if err == nil {
-		err = s.conn.Exec(ctx, "CLOSE "+guardCursor).Close()
-	}
-	server, fromServer := errors.AsType[*pgconn.PgError](err)
-	if fromServer && (strings.Contains(server.Message, guardSetting) || strings.Contains(server.Message, guardCursor) ||
-		(server.Code == readOnlyTransaction && s.conn.TxStatus() == 'I')) {
-		return 0, errOwnTransaction()
-	}
-	if err != nil {
-		return 0, err
-	}
-	return changed, s.commit(ctx)
-}
-
-func (s postgresSession) commit(ctx context.Context) error {
-	err := s.conn.Exec(ctx, "COMMIT").Close()
-	if _, fromServer := errors.AsType[*pgconn.PgError](err); err != nil && !fromServer && !pgconn.SafeToRetry(err) {
-		return errUnknownOutcome
 	}
 	return err
 }

@@ -4,6 +4,7 @@ package dbtest
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -45,32 +46,57 @@ func Postgres(t testing.TB) *db.Store { return closing(t, db.New("", PostgresURL
 // test, or skips the test.
 func PostgresURL(t testing.TB) string {
 	t.Helper()
+	address := serverURL(t)
+	schema := "test_" + strings.ToLower(rand.Text())
+	administer(t, "CREATE SCHEMA "+schema)
+	t.Cleanup(func() { administer(t, "DROP SCHEMA "+schema+" CASCADE") })
+	query := address.Query()
+	query.Set("search_path", schema)
+	address.RawQuery = query.Encode()
+	return address.String()
+}
+
+// PlainRole returns the URL of a new role that owns an empty schema, or skips the test.
+func PlainRole(t testing.TB) string {
+	t.Helper()
+	address := serverURL(t)
+	name := "agent_" + strings.ToLower(rand.Text())
+	administer(t, fmt.Sprintf("CREATE ROLE %[1]s LOGIN PASSWORD 'secret'; CREATE SCHEMA AUTHORIZATION %[1]s", name))
+	t.Cleanup(func() {
+		// A session that is still ending may be dropping its temporary tables.
+		administer(t, "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE usename = '"+name+"'")
+		administer(t, fmt.Sprintf("DROP OWNED BY %[1]s; DROP ROLE %[1]s", name))
+	})
+	address.User = url.UserPassword(name, "secret")
+	return address.String()
+}
+
+func serverURL(t testing.TB) *url.URL {
+	t.Helper()
 	server := os.Getenv("WICKET_TEST_POSTGRES")
 	if server == "" {
 		t.Skip("WICKET_TEST_POSTGRES is not set")
 	}
 	address, err := url.Parse(server)
+	check(t, err)
+	return address
+}
+
+func administer(t testing.TB, statement string) {
+	t.Helper()
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, serverURL(t).String())
+	check(t, err)
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statement)
+	check(t, err)
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	run := func(statement string) {
-		ctx := context.Background()
-		conn, err := pgx.Connect(ctx, server)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close(ctx)
-		if _, err := conn.Exec(ctx, statement); err != nil {
-			t.Fatal(err)
-		}
-	}
-	schema := "test_" + strings.ToLower(rand.Text())
-	run("CREATE SCHEMA " + schema)
-	t.Cleanup(func() { run("DROP SCHEMA " + schema + " CASCADE") })
-	query := address.Query()
-	query.Set("search_path", schema)
-	address.RawQuery = query.Encode()
-	return address.String()
 }
 
 func closing(t testing.TB, store *db.Store) *db.Store {
