@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/share"
 )
 
 // A dialect is what one database does in its own way.
@@ -51,17 +52,24 @@ type Store struct {
 	pool    atomic.Pointer[sql.DB]
 	opening turn
 	closed  bool // guarded by opening
-	// writing queues this process's writers on SQLite, whose own lock would have them poll.
-	writing  turn
+	// writers queues this process's writes before they take a connection, one at a time for each
+	// scope. Waiting in the database would hold a connection, and on SQLite would mean polling.
+	writers  *share.Limit
 	scrubber scrubber
 }
 
 // New returns the PostgreSQL store at storeURL or, if that is empty, the SQLite
 // store in dataDir. It does no I/O.
 func New(dataDir, storeURL string) *Store {
-	s := &Store{dialect: postgres{storeURL}, opening: make(turn, 1), scrubber: scrubber{make(turn, 1), make(turn, 1), make(chan struct{})}}
+	s := &Store{
+		dialect:  postgres{storeURL},
+		opening:  make(turn, 1),
+		writers:  share.NewLimit(postgresWriters, 1),
+		scrubber: scrubber{make(turn, 1), make(turn, 1), make(chan struct{})},
+	}
 	if storeURL == "" {
-		s.dialect, s.writing = sqlite{dataDir}, make(turn, 1)
+		s.dialect = sqlite{dataDir}
+		s.writers = share.NewLimit(1, 1)
 	}
 	return s
 }
@@ -131,10 +139,11 @@ func (s *Store) Exec(ctx context.Context, query string, args ...any) (int64, err
 	if err != nil {
 		return 0, err
 	}
-	if err := s.writing.take(ctx); err != nil {
+	release, err := s.writers.TakeAny(ctx)
+	if err != nil {
 		return 0, err
 	}
-	defer s.writing.release()
+	defer release()
 	return s.on(pool).Exec(ctx, query, args...)
 }
 
@@ -168,10 +177,11 @@ func (s *Store) Write(ctx context.Context, scope string, fn func(tx *Tx) error) 
 }
 
 func (s *Store) write(ctx context.Context, pool *sql.DB, scope string, fn func(*Tx) error) error {
-	if err := s.writing.take(ctx); err != nil {
+	release, err := s.writers.Take(ctx, scope)
+	if err != nil {
 		return err
 	}
-	defer s.writing.release()
+	defer release()
 	return s.transact(ctx, pool, fn, func() (*sql.Tx, error) { return s.dialect.begin(ctx, pool, scope) })
 }
 
@@ -204,13 +214,10 @@ func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, 
 	return s.explain(err)
 }
 
-// A turn is a lock that a context can stop waiting for. A nil turn is always free.
+// A turn is a lock that a context can stop waiting for.
 type turn chan struct{}
 
 func (t turn) take(ctx context.Context) error {
-	if t == nil {
-		return nil
-	}
 	select {
 	case t <- struct{}{}:
 		return nil
@@ -219,8 +226,4 @@ func (t turn) take(ctx context.Context) error {
 	}
 }
 
-func (t turn) release() {
-	if t != nil {
-		<-t
-	}
-}
+func (t turn) release() { <-t }

@@ -14,6 +14,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/private"
+	"wicket.example/wicket/internal/storage/share"
 )
 
 const (
@@ -25,7 +26,8 @@ const (
 	maxSQLBytes    = 16 << 20
 	maxMemory      = 256 << 20 // the SQLite driver's own cap on a connection
 	maxScratchSize = 1 << 30
-	maxRunning     = 8
+	maxRunning     = 16
+	maxPerCaller   = 4
 	defaultTimeout = 15 * time.Second
 )
 
@@ -49,13 +51,19 @@ type domain struct {
 	named      map[string]Config
 	replyBytes int
 	sources    Sources
-	running    chan struct{}
+	running    *share.Limit
 }
 
 // New returns the domain. Scratch databases are kept in the data folder. A
 // reply stays within replyBytes unless the caller says how much it wants.
 func New(dataDir string, named map[string]Config, replyBytes int, sources Sources) *wicket.Domain {
-	d := &domain{dataDir: dataDir, named: named, replyBytes: replyBytes, sources: sources, running: make(chan struct{}, maxRunning)}
+	d := &domain{
+		dataDir:    dataDir,
+		named:      named,
+		replyBytes: replyBytes,
+		sources:    sources,
+		running:    share.NewLimit(maxRunning, maxPerCaller),
+	}
 	description := "SQL and CSV; scratch SQLite by default"
 	query := wicket.Op("query", wicket.Read, "Run one read-only SQL statement, such as a SELECT, and get its rows.", d.query).Common()
 	if len(named) > 0 {
@@ -106,13 +114,12 @@ func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write boo
 	timeout := cmp.Or(config.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	select {
-	case d.running <- struct{}{}:
-		defer func() { <-d.running }()
-	case <-ctx.Done():
-		return wicket.Errorf(wicket.Unavailable, "%d other SQL calls are still running", maxRunning).WithHint("try again")
+	release, err := d.running.Take(ctx, call.Workspace+"\x00"+call.Caller)
+	if err != nil {
+		return wicket.Errorf(wicket.Unavailable, "other SQL calls are still running, so this one did not start").
+			WithHint("try again; %d run at once for each caller, and %d in all", maxPerCaller, maxRunning)
 	}
-	var err error
+	defer release()
 	if config.URL != "" {
 		err = usePostgres(ctx, config, work)
 	} else {
