@@ -16,7 +16,7 @@ import (
 )
 
 func backupCommand(e *env) *cobra.Command {
-	var workspace string
+	var selection backup.Selection
 	var force bool
 	command := &cobra.Command{
 		Use:     "backup FILE",
@@ -25,12 +25,12 @@ func backupCommand(e *env) *cobra.Command {
 		Example: "  wicket backup wicket.backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			summary, err := runTransfer(ctx, e, a, transfer{"store", "backup", wicket.Read, workspace}, func(ctx context.Context, _ *wicket.Call) (summary backup.Summary, err error) {
+			summary, err := runTransfer(ctx, e, a, transfer{"store", "backup", wicket.Read, selection.Workspace}, func(ctx context.Context, _ *wicket.Call) (summary backup.Summary, err error) {
 				if err := readsEveryDomain(ctx); err != nil {
 					return summary, err
 				}
 				err = e.writeOutput(args[0], force, func(w io.Writer) error {
-					summary, err = backup.Write(ctx, backup.Data{Store: a.Store, Dir: a.DataDir}, workspace, w)
+					summary, err = backup.Write(ctx, backup.Data{Store: a.Store, Dir: a.DataDir}, selection, w)
 					return err
 				})
 				return summary, err
@@ -38,10 +38,14 @@ func backupCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, home := range summary.Omitted {
+				e.warnf("Left out the scratch database %s, which is in %s.", home.Path, home.Location)
+			}
 			return e.reportTransfer(args[0] == "-", summary, "Saved %s.", contentsOf(summary))
 		}),
 	}
-	command.Flags().StringVar(&workspace, "workspace", "", "save only the workspace `NAME`")
+	command.Flags().StringVar(&selection.Workspace, "workspace", "", "save only the workspace `NAME`")
+	command.Flags().BoolVar(&selection.Partial, "partial", false, "go without the scratch databases that other replicas have")
 	command.Flags().BoolVar(&force, "force", false, "overwrite FILE if it exists")
 	return command
 }

@@ -26,10 +26,14 @@ func restoreCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, place := range summary.Kept {
+				e.warnf("Kept %s as it is, since it has data; --replace alone puts the backup's in its place.", place)
+			}
 			return e.reportTransfer(false, summary, "Restored %s.", contentsOf(summary))
 		}),
 	}
 	command.Flags().BoolVar(&options.Replace, "replace", false, "erase what those workspaces hold now")
+	command.Flags().BoolVar(&options.KeepFiles, "keep-files", false, "with --replace, keep scratch databases and private files")
 	command.Flags().StringVar(&options.As, "as", "", "restore the backup's only workspace under `NAME`")
 	return command
 }

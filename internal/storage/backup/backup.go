@@ -22,6 +22,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/private"
 )
 
 const formatName, formatVersion = "wicket-backup", 1
@@ -43,6 +44,8 @@ type header struct {
 	Migrations []int64   `json:"migrations"`
 	Workspaces []string  `json:"workspaces"`
 	Places     []place   `json:"places"`
+	// Omitted are the scratch databases that a partial backup could not reach. A restore leaves them alone.
+	Omitted []place `json:"omitted,omitempty"`
 }
 
 // A marker starts a file or a table or, with Rows, ends the backup.
@@ -59,6 +62,18 @@ type Summary struct {
 	Rows       int      `json:"rows"`
 	Files      int      `json:"files"`
 	Databases  int      `json:"databases"`
+	// Omitted are the scratch databases that a partial backup left out.
+	Omitted []private.Home `json:"omitted,omitempty"`
+	// Kept are the scratch databases and private folders that a restore left as they were, from the data folder.
+	Kept []string `json:"kept,omitempty"`
+}
+
+// A Selection says what to save.
+type Selection struct {
+	// Workspace is the only one to save, or "" for all.
+	Workspace string
+	// Partial lets the backup go without the scratch databases that other data folders have.
+	Partial bool
 }
 
 func (s *Summary) count(f file) {
@@ -91,16 +106,25 @@ func names(fields []db.Field) (all []string) {
 	return all
 }
 
-// Write saves a workspace, or with "" all, while they are in use. The store and
+// Write saves the selected workspaces while they are in use. The store and
 // the private files are of one moment, and each scratch database of one soon after.
-func Write(ctx context.Context, data Data, workspace string, w io.Writer) (summary Summary, err error) {
+func Write(ctx context.Context, data Data, selection Selection, w io.Writer) (summary Summary, err error) {
 	if err := data.Settle(ctx); err != nil {
 		return summary, err
 	}
-	places, err := placesIn(data.Dir, workspace)
+	if summary.Omitted, err = data.outOfReach(ctx, selection); err != nil {
+		return summary, err
+	}
+	places, err := placesIn(data.Dir, selection.Workspace)
 	if err != nil {
 		return summary, err
 	}
+	var omitted []place
+	for _, home := range summary.Omitted {
+		omitted = append(omitted, place(home.Path))
+	}
+	// A file of the same name in this folder is not the workspace's database.
+	places = slices.DeleteFunc(places, func(p place) bool { return slices.Contains(omitted, p) })
 	unlock, err := lockFiles(ctx, data.Dir, slices.ContainsFunc(places, place.isFolder))
 	if err != nil {
 		return summary, err
@@ -113,14 +137,16 @@ func Write(ctx context.Context, data Data, workspace string, w io.Writer) (summa
 		if err != nil {
 			return err
 		}
-		if summary.Workspaces, err = chosen(ctx, tx, tables, places, workspace); err != nil {
+		if summary.Workspaces, err = chosen(ctx, tx, tables, places, selection.Workspace); err != nil {
 			return err
 		}
 		versions, err := tx.Versions(ctx)
 		if err != nil {
 			return err
 		}
-		if err := json.MarshalEncode(encoder, header{formatName, formatVersion, time.Now().UTC().Truncate(time.Second), versions, summary.Workspaces, places}); err != nil {
+		created := time.Now().UTC().Truncate(time.Second)
+		head := header{formatName, formatVersion, created, versions, summary.Workspaces, places, omitted}
+		if err := json.MarshalEncode(encoder, head); err != nil {
 			return err
 		}
 		files := fileWriter{encoder, &summary, make([]byte, chunkBytes)}

@@ -37,7 +37,7 @@ func view(t *testing.T, store *db.Store, workspace string) string {
 func save(t *testing.T, store *db.Store, workspace string) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	if _, err := backup.Write(t.Context(), backup.Data{Store: store, Dir: t.TempDir()}, workspace, &file); err != nil {
+	if _, err := backup.Write(t.Context(), backup.Data{Store: store, Dir: t.TempDir()}, backup.Selection{Workspace: workspace}, &file); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()

@@ -133,6 +133,9 @@ func (r *restoration) stageFile(f file) error {
 	if !known || to.isFolder() && !filepath.IsLocal(name) || to.isDatabase() && (name != "" || !f.Mode.IsRegular()) {
 		return damaged(fmt.Errorf("the file %.80q is in none of its workspaces", path.Join(string(f.Place), name)))
 	}
+	if r.spared[to] {
+		return r.skipContent()
+	}
 	top := to.in(r.staging())
 	if to.isDatabase() {
 		top, name = filepath.Split(top)

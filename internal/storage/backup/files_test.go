@@ -39,7 +39,8 @@ func (s site) check(err error) {
 }
 
 func (s site) sql(workspace, cmd, sql string) string {
-	c := domaintest.New(s.t, database.New(s.Dir, nil, 1<<20, database.Sources{}))
+	sources := database.Sources{EnterScratch: private.Homes{Store: s.Store, Dir: s.Dir}.Enter}
+	c := domaintest.New(s.t, database.New(s.Dir, nil, 1<<20, sources))
 	c.Call.Workspace = workspace
 	text, err := c.Try(cmd, map[string]string{"sql": sql})
 	if err != nil {
@@ -90,7 +91,7 @@ func (s site) expect(workspace, want string) {
 
 func (s site) save(workspace string) []byte {
 	var file bytes.Buffer
-	_, err := backup.Write(s.t.Context(), s.Data, workspace, &file)
+	_, err := backup.Write(s.t.Context(), s.Data, backup.Selection{Workspace: workspace}, &file)
 	s.check(err)
 	return file.Bytes()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ncruces/go-sqlite3"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
@@ -23,12 +25,15 @@ import (
 type Options struct {
 	// Replace lets a workspace that has data lose it.
 	Replace bool
+	// KeepFiles has Replace spare the scratch databases and private folders that have data.
+	KeepFiles bool
 	// As renames the backup's only workspace.
 	As string
 }
 
 // Restore makes each workspace in a backup what it was then, and leaves others
-// alone. Nothing changes until all of the backup is read, checked and on the disk.
+// alone. It erases a scratch database or private folder only if the options say so.
+// Nothing changes until all of the backup is read, checked and on the disk.
 // If the process then dies, [Data.Settle] does what is left.
 func Restore(ctx context.Context, data Data, r io.Reader, options Options) (Summary, error) {
 	in := &restoration{ctx: ctx, Data: data, Options: options}
@@ -57,6 +62,9 @@ func Restore(ctx context.Context, data Data, r io.Reader, options Options) (Summ
 
 // commit goes as far as the store's commit, and keeps its locks until release.
 func (r *restoration) commit() (id string, err error) {
+	if err := r.choosePlacesToSpare(); err != nil {
+		return "", err
+	}
 	next, err := r.stage()
 	if err != nil {
 		return "", err
@@ -70,6 +78,9 @@ func (r *restoration) commit() (id string, err error) {
 	}
 	err = r.Store.Write(r.ctx, "/restore", func(tx *db.Tx) (err error) {
 		if err := r.restoreRows(tx, next); err != nil {
+			return err
+		}
+		if err := r.claimDatabases(tx); err != nil {
 			return err
 		}
 		id, err = r.decide(r.ctx, tx)
@@ -110,6 +121,9 @@ type restoration struct {
 	migrations  []int64  // those that its rows had been through
 	rename      string
 	places      map[place]place // from the backup's to this data folder's
+	omitted     []place         // of the backup's, those that it could not reach
+	elsewhere   map[place]bool  // scratch databases that other data folders have
+	spared      map[place]bool  // what the restore leaves as it is
 	transfers   []*transfer
 	unlockFiles func()
 	summary     Summary
@@ -134,6 +148,7 @@ func (r *restoration) open(backup io.Reader) error {
 		return wicket.Errorf(wicket.Refused, "the backup is from a newer release of Wicket").WithHint("upgrade Wicket")
 	}
 	r.migrations = head.Migrations
+	r.omitted = head.Omitted
 	r.from, r.summary.Workspaces, r.places = head.Workspaces, slices.Sorted(slices.Values(head.Workspaces)), map[place]place{}
 	for _, p := range slices.Concat(head.Places, placesOf(r.from...)) {
 		if r.places[p] = p; !p.isDatabase() && !p.isFolder() {
@@ -161,6 +176,9 @@ func (r *restoration) stage() (next marker, err error) {
 		return next, err
 	}
 	for _, p := range r.places {
+		if r.spared[p] {
+			continue
+		}
 		folder := p.in(r.staging())
 		if p.isDatabase() {
 			folder = filepath.Dir(folder)
@@ -190,23 +208,27 @@ func (r *restoration) marker() (next marker, err error) {
 func (r *restoration) preparePlaces() error {
 	for _, p := range slices.Sorted(maps.Values(r.places)) {
 		target, staged := p.in(r.Dir), p.in(r.staging())
-		if p.isFolder() {
-			if entries, _ := os.ReadDir(target); len(entries) > 0 && !r.Replace {
-				return errHasData("the private folder " + target)
-			}
+		switch {
+		case r.spared[p]:
 			continue
-		}
-		if !exists(staged) && !exists(target) {
+		case p.isFolder() && !r.Replace && r.hasData(p):
+			return errHasData("the private folder " + target)
+		case p.isFolder(), !exists(staged) && !exists(target) && !r.elsewhere[p]:
 			continue
 		}
 		if err := cmp.Or(stageEmpty(staged), os.MkdirAll(filepath.Dir(target), 0o700)); err != nil {
 			return err
 		}
 		t, err := beginTransfer(staged, target)
+		if errors.Is(err, sqlite3.NOTADB) || errors.Is(err, sqlite3.CORRUPT) {
+			return wicket.Errorf(wicket.Unavailable, "nothing was restored: %s: %v", target, err).
+				WithHint("if that file is damaged, move it aside and restore again")
+		}
 		if err != nil {
 			return fmt.Errorf("nothing was restored: %s: %w", target, err)
 		}
-		if r.transfers = append(r.transfers, t); hasHadTables(target) && !r.Replace {
+		r.transfers = append(r.transfers, t)
+		if !r.Replace && r.hasData(p) {
 			return errHasData("the scratch database " + target)
 		}
 		if err := t.prepare(); err != nil {
@@ -231,7 +253,9 @@ func (r *restoration) release() {
 }
 
 func errHasData(what string) error {
-	return wicket.Errorf(wicket.Conflict, "%s has data, which a restore would erase", what).WithHint("pass --replace to erase it, or --as NAME to restore beside it")
+	return wicket.Errorf(wicket.Conflict, "%s has data, which a restore would erase", what).
+		WithHint("pass --replace to erase it, with --keep-files to spare its scratch database and private files, " +
+			"or --as NAME to restore beside it")
 }
 
 func damaged(err error) error {

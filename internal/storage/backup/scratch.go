@@ -99,9 +99,3 @@ func stageEmpty(name string) error {
 	}
 	return cmp.Or(conn.Exec(`PRAGMA user_version = 0`), conn.Close())
 }
-
-// hasHadTables reports whether a database is longer than its first page.
-func hasHadTables(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Size() > 4096
-}

@@ -111,6 +111,11 @@ func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write boo
 	case write && !config.Writable:
 		return wicket.Errorf(wicket.Refused, "the database %q is read-only", t.name()).WithHint(`use query, or ask the user to set "writable" for it in the config`)
 	}
+	if !named && d.sources.EnterScratch != nil {
+		if err := d.sources.EnterScratch(ctx, call.Workspace, write); err != nil {
+			return err
+		}
+	}
 	timeout := cmp.Or(config.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

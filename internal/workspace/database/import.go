@@ -17,8 +17,11 @@ import (
 	"wicket.example/wicket/internal/workspace/database/sheet"
 )
 
-// Sources are the files and artifacts that import reads and export writes.
+// Sources are what the domain reaches outside itself, chiefly the files and
+// artifacts that import reads and export writes.
 type Sources struct {
+	// EnterScratch, if set, refuses the use of a scratch database that another replica has.
+	EnterScratch func(ctx context.Context, workspace string, write bool) error
 	// File and Artifact refuse a caller who may not read there.
 	File     func(ctx context.Context, call *wicket.Call, path string) ([]byte, error)
 	Artifact func(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error)
