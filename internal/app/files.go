@@ -75,6 +75,7 @@ func (a *App) tableSources(options files.Options) database.Sources {
 			ref, err := options.Artifacts.Put(ctx, call.Workspace, info, bytes.NewReader(data))
 			return ref.ID, err
 		},
+		EnterScratch: a.scratchHomes().Enter,
 	}
 }
 

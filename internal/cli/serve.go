@@ -43,6 +43,7 @@ func serveCommand(e *env) *cobra.Command {
 			defer a.WarnOfStrays(ctx)()
 			defer a.Results.Expire()()
 			if web.addr != "" {
+				a.AnnounceScratch(ctx)
 				return e.serveHTTP(ctx, a, web)
 			}
 			fitThreads(a)
