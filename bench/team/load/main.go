@@ -3,11 +3,9 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -45,7 +43,7 @@ func measure(tools string, total int) {
 
 	stores := [][2]string{{"files", ""}}
 	if server := os.Getenv("WICKET_TEST_POSTGRES"); server != "" {
-		address, drop := newSchema(server)
+		address, drop := replica.NewSchema(server)
 		defer drop()
 		stores = append(stores, [2]string{"PostgreSQL", address})
 	}
@@ -124,15 +122,4 @@ func directRate(tools string) float64 {
 	drive := exec.Command(tools+"/drive", "-tool", "stub_echo", "-args", `{"text":"hello"}`, "-expect", "hello", "-n", "50000", "--", tools+"/stub", "-extras")
 	harness.Check(json.Unmarshal(harness.Must(drive.Output()), &report))
 	return report.Runs[len(report.Runs)-1].Rate
-}
-
-func newSchema(server string) (address string, drop func()) {
-	name := "bench_" + strings.ToLower(rand.Text())
-	psql := func(statement string) { harness.Check(exec.Command("psql", server, "-c", statement).Run()) }
-	psql("CREATE SCHEMA " + name)
-	parsed := harness.Must(url.Parse(server))
-	query := parsed.Query()
-	query.Set("search_path", name)
-	parsed.RawQuery = query.Encode()
-	return parsed.String(), func() { psql("DROP SCHEMA " + name + " CASCADE") }
 }
