@@ -33,6 +33,7 @@ type call struct{ name, arguments string }
 type load struct {
 	label   string
 	clients int
+	setUp   []call
 	call    call
 	probes  []call
 }
@@ -61,11 +62,19 @@ func main() {
 func loads() []load {
 	const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 	doc := harness.Must(json.Marshal(map[string]string{"title": "Large", "body": document()}))
+	upsert := call{"docs/upsert", string(doc)}
+	small := []call{{"memory/list", `{}`}, {"tasks/upsert", `{"title":"Small"}`}}
 	return []load{{
 		label:   "48 × `docs/upsert` of 270 KB",
 		clients: 48,
-		call:    call{"docs/upsert", string(doc)},
-		probes:  []call{{"memory/list", `{}`}, {"tasks/upsert", `{"title":"Small"}`}},
+		call:    upsert,
+		probes:  small,
+	}, {
+		label:   "48 × `docs/search` in 5 MB",
+		clients: 48,
+		setUp:   slices.Repeat([]call{upsert}, 20),
+		call:    call{"docs/search", `{"query":"word1 word22 word333 word4444 section"}`},
+		probes:  small,
 	}, {
 		label:   "8 × endless `database/query`",
 		clients: 8,
@@ -93,6 +102,9 @@ func measure(table *harness.Table, storeName, store string, l load) {
 	otherToken := replica.Run(config, data, "token", "create", "other")
 	server := replica.Start(config, data, address)
 	busy, other := replica.Connect(address, busyToken), replica.Connect(address, otherToken)
+	for _, c := range l.setUp {
+		harness.Must(busy.Call(c.name, c.arguments))
+	}
 	idle := probe(other, l.probes, idleTime)
 
 	ctx, stop := context.WithCancel(context.Background())
