@@ -15,7 +15,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 
 	"wicket.example/wicket"
 )
@@ -40,48 +39,12 @@ func (d postgres) connect(context.Context) (*sql.DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
-	// A named statement would belong to a session, which behind a pooler is another at
-	// every transaction. An unnamed one is also planned anew for its arguments, as it
-	// must be: the best plan depends on how common a word is.
-	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	config.DescriptionCacheCapacity = max(config.DescriptionCacheCapacity, 1)
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		err := setUpSession(ctx, conn, config.RuntimeParams["search_path"])
-		if err != nil {
-			_ = conn.Close(ctx)
-		}
-		return err
-	}))
+	pool := sql.OpenDB(newPostgresConnector(*config))
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxLifetime(time.Hour)
 	return pool, nil
 }
-
-// setUpSession tunes the planner, unless other clients will get the session too.
-func setUpSession(ctx context.Context, conn *pgx.Conn, wantedPath string) error {
-	var process uint32
-	var path string
-	err := conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('search_path')`).Scan(&process, &path)
-	if err != nil {
-		return err
-	}
-	// A pooler greets its clients with a process number of its own making.
-	pooled := process != conn.PgConn().PID()
-	if pooled && wantedPath != "" && path != wantedPath {
-		return wicket.Errorf(wicket.Unavailable, "the store's connection pooler ignores search_path").
-			WithHint(searchPathHint)
-	}
-	if pooled {
-		return nil
-	}
-	// At the default cost of a page the planner walks most of a table to spare the index
-	// a few thousand reads, and starting workers takes longer than any of these queries.
-	_, err = conn.Exec(ctx, `SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0`)
-	return err
-}
-
-const searchPathHint = `take search_path out of "store", and run ALTER ROLE name SET search_path = schema on the server`
 
 func (postgres) prepare(context.Context, *sql.DB) error { return nil }
 

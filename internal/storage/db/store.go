@@ -2,8 +2,8 @@
 // for one machine, or PostgreSQL for replicas.
 //
 // One SQL text runs on both. Write ? for an argument, and IN (?) for a []int64
-// or a []string. All that differs between the two is in sqlite.go, postgres.go
-// and scrub.go.
+// or a []string. All that differs between the two is in scrub.go and the files
+// named for them.
 package db
 
 import (
