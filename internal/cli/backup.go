@@ -45,7 +45,8 @@ func backupCommand(e *env) *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&selection.Workspace, "workspace", "", "save only the workspace `NAME`")
-	command.Flags().BoolVar(&selection.Partial, "partial", false, "go without the scratch databases that other replicas have")
+	command.Flags().BoolVar(&selection.Partial, "partial", false,
+		"go without the scratch databases that other replicas have")
 	command.Flags().BoolVar(&force, "force", false, "overwrite FILE if it exists")
 	return command
 }

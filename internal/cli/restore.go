@@ -33,7 +33,8 @@ func restoreCommand(e *env) *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&options.Replace, "replace", false, "erase what those workspaces hold now")
-	command.Flags().BoolVar(&options.KeepFiles, "keep-files", false, "with --replace, keep scratch databases and private files")
+	command.Flags().BoolVar(&options.KeepFiles, "keep-files", false,
+		"with --replace, keep scratch databases and private files")
 	command.Flags().StringVar(&options.As, "as", "", "restore the backup's only workspace under `NAME`")
 	return command
 }

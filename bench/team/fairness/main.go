@@ -45,7 +45,8 @@ func main() {
 			"The target for its 95th percentile is three times the idle figure plus 50 ms. "+
 			"The clients, Wicket and PostgreSQL share the cores.")
 		table := harness.Table{{
-			"Store", "Load", "Other workspace's call", "Idle p95", "Loaded p95", "Target", "Slowest", "`/readyz` not 200",
+			"Store", "Load", "Other workspace's call",
+			"Idle p95", "Loaded p95", "Target", "Slowest", "`/readyz` not 200",
 		}}
 		for _, l := range loads() {
 			measure(&table, "SQLite", "", l)
@@ -135,7 +136,8 @@ func measure(table *harness.Table, storeName, store string, l load) {
 
 	for i, c := range l.probes {
 		target := 3*p95(idle[i]) + 50*time.Millisecond
-		table.Add(storeName, l.label, "`"+c.name+"`", p95(idle[i]), p95(loaded[i]), target, slices.Max(loaded[i]), unready.Load())
+		table.Add(storeName, l.label, "`"+c.name+"`",
+			p95(idle[i]), p95(loaded[i]), target, slices.Max(loaded[i]), unready.Load())
 	}
 }
 

@@ -37,7 +37,8 @@ func view(t *testing.T, store *db.Store, workspace string) string {
 func save(t *testing.T, store *db.Store, workspace string) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	if _, err := backup.Write(t.Context(), backup.Data{Store: store, Dir: t.TempDir()}, backup.Selection{Workspace: workspace}, &file); err != nil {
+	data := backup.Data{Store: store, Dir: t.TempDir()}
+	if _, err := backup.Write(t.Context(), data, backup.Selection{Workspace: workspace}, &file); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()

@@ -78,5 +78,6 @@ func checkSearchPath(ctx context.Context, conn *pgx.Conn) error {
 	if err := conn.QueryRow(ctx, `SELECT current_setting('search_path')`).Scan(&path); err != nil || path == wanted {
 		return err
 	}
-	return wicket.Errorf(wicket.Unavailable, "the store's connection pooler ignores search_path").WithHint(searchPathHint)
+	return wicket.Errorf(wicket.Unavailable, "the store's connection pooler ignores search_path").
+		WithHint(searchPathHint)
 }

@@ -100,7 +100,7 @@ func (h Homes) check(ctx context.Context, q db.Querier, path string) (recorded b
 	}
 	return true, wicket.Errorf(wicket.Unavailable,
 		"this workspace's scratch database is in another data folder (%s), which this replica does not share", location).
-		WithHint("the operator must put scratch/ on a disk that all replicas share, or send the workspace to that replica")
+		WithHint("the operator must share scratch/ between the replicas, or send the workspace to that replica")
 }
 
 // Elsewhere lists the scratch databases that other folders have.

@@ -90,8 +90,8 @@ func (s postgresSession) commit(ctx context.Context) error {
 
 // sendThenBegin sends a query that may end the transaction and, in the same write,
 // a BEGIN. It returns the query's results. Call awaitBegin after reading them.
-func (s postgresSession) sendThenBegin(ctx context.Context, query ...pgproto3.FrontendMessage) *pgconn.MultiResultReader {
-	for _, message := range query {
+func (s postgresSession) sendThenBegin(ctx context.Context, sql ...pgproto3.FrontendMessage) *pgconn.MultiResultReader {
+	for _, message := range sql {
 		s.conn.Frontend().Send(message)
 	}
 	results := s.conn.Exec(ctx, "BEGIN")
