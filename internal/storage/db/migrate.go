@@ -96,6 +96,9 @@ func isBackfill(name string) bool { return strings.HasSuffix(name, "_backfill.sq
 func (tx *Tx) backfill(ctx context.Context, name string, workspaces []string) error {
 	statement, _ := migrations.ReadFile(name)
 	_, err := tx.Exec(ctx, string(statement), workspaces)
+	if err == nil && name == historyBackfill {
+		return tx.packHistory(ctx, workspaces)
+	}
 	return err
 }
 

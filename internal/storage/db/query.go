@@ -27,6 +27,7 @@ type Tx struct {
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	}
 	scrubs bool
+	freed  int // bytes; see shrink
 }
 
 // Exec runs a statement and returns the number of rows that it changed.

@@ -205,6 +205,9 @@ func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, 
 		return err
 	}
 	err := tx.Commit()
+	if err == nil && inside.freed > 0 {
+		s.shrink(ctx, pool, inside.freed)
+	}
 	if inside.scrubs {
 		s.startScrub(pool)
 	}
