@@ -10,7 +10,7 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-// A Doc is a document. Its body is stored apart, as revisions.
+// A Doc is a document. Its body is stored apart, as the newest text of its history.
 type Doc struct {
 	record.Head
 	Key    string `json:"key,omitempty"`
@@ -92,21 +92,17 @@ func (d *Store) Domain() *wicket.Domain {
 	}
 }
 
-// saved keeps a doc's revisions and passages in step with it. A new revision's text is in after.Body.
+// saved keeps a doc's history and passages in step with it. A new revision's text is in after.Body.
 func (d *Store) saved(s *record.Space, before, after *Doc) (err error) {
 	var text string
 	switch {
 	case after == nil:
-		if _, err := s.Exec(`DELETE FROM doc_revisions WHERE workspace = ? AND doc = ?`, before.ID); err != nil {
-			return err
-		}
 		return d.index(s, before, nil)
 	case after.Deleted != 0:
 		return d.index(s, after, nil)
 	case before == nil || before.revision != after.revision:
 		text = after.Body
-		_, err = s.Exec(`INSERT INTO doc_revisions (workspace, doc, version, created, title, size, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			after.ID, after.revision, int64(s.Now), after.Title, len(text), text)
+		err = record.Keep(s, after.ID, record.Past{Version: after.revision, Title: after.Title, Body: text})
 	default:
 		text, err = d.Body(s, after)
 	}
@@ -117,7 +113,7 @@ func (d *Store) saved(s *record.Space, before, after *Doc) (err error) {
 }
 
 // Body returns a doc's current text.
-func (d *Store) Body(s *record.Space, doc *Doc) (text string, err error) {
-	err = s.Query(`SELECT body FROM doc_revisions WHERE workspace = ? AND doc = ? AND version = ?`, doc.ID, doc.revision).Scan(&text)
-	return text, err
+func (d *Store) Body(s *record.Space, doc *Doc) (string, error) {
+	current, err := record.PastAt(s, doc.ID, doc.revision)
+	return current.Body, err
 }

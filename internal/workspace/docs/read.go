@@ -2,12 +2,10 @@ package docs
 
 import (
 	"cmp"
-	"math"
 	"strconv"
 	"strings"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -37,16 +35,15 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	if version < 1 || version > doc.Version {
 		return nil, wicket.Errorf(wicket.NotFound, "doc %d has the versions 1 to %d", doc.ID, doc.Version)
 	}
-	var text string
-	var written record.Time
-	err = s.Query(`SELECT title, created, body FROM doc_revisions WHERE workspace = ? AND doc = ? AND version <= ? ORDER BY version DESC LIMIT 1`,
-		doc.ID, version).Scan(&doc.Title, &written, &text)
+	past, err := record.PastAt(s, doc.ID, version)
 	if err != nil {
 		return nil, err
 	}
-	if doc.Size = len(text); version != doc.Version {
+	text := past.Body
+	doc.Title, doc.Size = past.Title, past.Size
+	if version != doc.Version {
 		s.Note("the current version is %d", doc.Version)
-		doc.Version, doc.Updated = version, written
+		doc.Version, doc.Updated = version, past.Replaced
 	}
 	if p.Section != "" {
 		found, err := findSection(text, p.Section)
@@ -101,8 +98,10 @@ func (d *Store) history(s *record.Space, p record.History) (*wicket.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	revisions, err := db.All(s.Query(`SELECT version, title, size, created FROM doc_revisions WHERE workspace = ? AND doc = ? AND version < ?
-		ORDER BY version DESC LIMIT ?`, doc.ID, cmp.Or(before, math.MaxInt64), limit+1),
-		func(r *revision) []any { return []any{&r.Version, &r.Title, &r.Size, &r.Created} })
-	return record.Rows(s, len(revisions), limit, func(i int) revision { return revisions[i] }, func(last int) int64 { return revisions[last].Version }), err
+	versions, err := record.Versions(s, doc.ID, before, limit+1)
+	row := func(i int) revision {
+		past := versions[i]
+		return revision{Version: past.Version, Title: past.Title, Size: past.Size, Created: past.Replaced}
+	}
+	return record.Rows(s, len(versions), limit, row, func(last int) int64 { return versions[last].Version }), err
 }

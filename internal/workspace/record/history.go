@@ -1,16 +1,14 @@
 package record
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/storage/db"
 )
 
 // A Past is what one change replaced in a record that was at Version.
+// For a doc, whose only copy of its text is its history, it is what the change to Version gave.
 type Past struct {
 	// ID and Date are set if this is a record of its own, which a later one replaced.
 	ID      int64  `json:"id,omitzero"`
@@ -22,6 +20,11 @@ type Past struct {
 	Changes  List[FieldChange] `json:"changes,omitempty"`
 	Author   string            `json:"by,omitempty"`
 	Replaced Time              `json:"replacedAt,omitzero"`
+	// Size is the length of the text, whether or not it has been read into Body.
+	Size int `json:"-"`
+
+	// base is the version from whose whole text deltas lead to this one, or 0 if this is stored whole.
+	base int64
 }
 
 // A FieldChange is the change of one of a table's tracked columns.
@@ -39,7 +42,7 @@ func (t *Table[T, R]) keepPast(s *Space, before, after R) error {
 		return nil
 	}
 	h, old, now := before.head(), valuesOf(before), valuesOf(after)
-	var past Past
+	past := Past{Version: h.Version}
 	rewritten := old[body] != now[body] || h.Title != after.head().Title
 	if rewritten {
 		past.Title, past.Body = h.Title, old[body].(string)
@@ -53,29 +56,13 @@ func (t *Table[T, R]) keepPast(s *Space, before, after R) error {
 	if !rewritten && past.Changes == nil {
 		return nil
 	}
-	changes, err := past.Changes.Value()
-	if err != nil {
-		return err
-	}
-	_, err = s.Exec(`INSERT INTO past_texts (workspace, id, version, replaced, title, body, changes, author)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, h.ID, h.Version, int64(s.Now), past.Title, past.Body, changes, past.Author)
-	return err
+	return Keep(s, h.ID, past)
 }
 
 // History is the parameters of the command history.
 type History struct {
 	ID string `json:"id" alias:"key" jsonschema:"its id, or its key if it has one"`
 	Page
-}
-
-// PastOf returns up to limit of a record's changes, newest first, from before a version unless that is 0.
-func PastOf(s *Space, id, before int64, limit int) ([]Past, error) {
-	rows := s.Query(`SELECT version, title, body, changes, author, replaced FROM past_texts
-		WHERE workspace = ? AND id = ? AND version < ? ORDER BY version DESC LIMIT ?`,
-		id, cmp.Or(before, math.MaxInt64), limit)
-	return db.All(rows, func(p *Past) []any {
-		return []any{&p.Version, &p.Title, &p.Body, &p.Changes, &p.Author, &p.Replaced}
-	})
 }
 
 // ReplyPast replies with a page of a history. Cursor gives the number that follows a row.
