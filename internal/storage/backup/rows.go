@@ -64,6 +64,7 @@ func (r *restoration) copy(next marker) (rows int, err error) {
 }
 
 func (r *restoration) copyTable(table marker) (rows int, err error) {
+	table = renamed(table)
 	// Names reach SQL only if the store itself has them.
 	var targets []any
 	for _, column := range table.Columns {
