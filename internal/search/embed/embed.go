@@ -1,7 +1,11 @@
 // Package embed turns text into vectors, with a local model or a service.
 package embed
 
-import "context"
+import (
+	"context"
+	"maps"
+	"slices"
+)
 
 // MaxDimensions is the length of the longest vector that is accepted.
 const MaxDimensions = 8192
@@ -22,7 +26,15 @@ type Model interface {
 	// Floor is the cosine below which two texts have nothing in common.
 	Floor() float32
 	// Embed returns one vector for each text, none of which may be empty.
+	// If the error is [Rejected], only the texts that it lists have none.
 	Embed(ctx context.Context, role Role, texts []string) ([][]float32, error)
+}
+
+// Rejected holds the texts that a working model would not take, each with the reason.
+type Rejected map[string]string
+
+func (r Rejected) Error() string {
+	return "the embedding service rejected the text: " + slices.Min(slices.Collect(maps.Values(r)))
 }
 
 // A Provider returns the model that is in force, or nil if there is none. It is

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"wicket.example/wicket/internal/search/embed"
 	"wicket.example/wicket/internal/storage/db"
@@ -58,7 +59,7 @@ func (c *Collection) Add(workspace, text string) {
 	}
 }
 
-// Embed returns once the given texts of the table have vectors.
+// Embed returns once the given texts of the table have vectors, or are among the [Collection.Rejected].
 func (c *Collection) Embed(ctx context.Context, workspace string, texts ...string) error {
 	s := c.shard(workspace)
 	if s == nil {
@@ -67,8 +68,8 @@ func (c *Collection) Embed(ctx context.Context, workspace string, texts ...strin
 	return s.ensureAll(ctx, texts)
 }
 
-// Complete embeds every text that lacks a vector, and returns how many did.
-// progress may be nil.
+// Complete embeds every text that lacks a vector, and returns how many got one.
+// It tries again those that were rejected. progress may be nil.
 func (c *Collection) Complete(ctx context.Context, workspace string, progress Progress) (int, error) {
 	s := c.shard(workspace)
 	if s == nil {
@@ -77,7 +78,7 @@ func (c *Collection) Complete(ctx context.Context, workspace string, progress Pr
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	return s.catchUp(ctx, progress)
+	return s.catchUp(ctx, 0, progress)
 }
 
 // Missing counts the texts that lack a vector, which is none if there is no model.
@@ -88,6 +89,15 @@ func (c *Collection) Missing(ctx context.Context, workspace string) (int, error)
 	}
 	keys, err := s.missing(ctx)
 	return len(keys), err
+}
+
+// Rejected returns the texts that the model would not take when this process last tried, each with the reason.
+func (c *Collection) Rejected(workspace string) map[Key]string {
+	s := c.shard(workspace)
+	if s == nil {
+		return nil
+	}
+	return s.rejections.within(s.id, forever)
 }
 
 // A Query asks for the texts nearest to one.
@@ -123,6 +133,8 @@ func (c *Collection) Search(ctx context.Context, workspace string, q Query) (nea
 		note = fmt.Sprintf("Some texts were searched by words alone: %v.", err)
 	} else if n := s.backlog.Load(); n > 0 {
 		note = fmt.Sprintf("%d texts are still being embedded, and were searched by words alone.", n)
+	} else if n := len(s.rejections.within(s.id, forever)); n > 0 {
+		note = rejectedNote(n, "texts") + "; the command embed names them."
 	}
 	if near, err = s.nearest(ctx, v, q); err != nil {
 		return nil, fallback(err)
@@ -145,11 +157,16 @@ func (s space) missing(ctx context.Context) ([]int64, error) {
 }
 
 // catchUp embeds the texts that have no vector, and erases the vectors that have no text.
-func (s space) catchUp(ctx context.Context, progress Progress) (done int, err error) {
+// It leaves out those that were rejected less than retry ago.
+func (s space) catchUp(ctx context.Context, retry time.Duration, progress Progress) (embedded int, err error) {
 	missing, err := s.missing(ctx)
 	if err != nil {
 		return 0, err
 	}
+	s.rejections.keepOnly(s.id, missing)
+	recent := s.rejections.within(s.id, retry)
+	missing = slices.DeleteFunc(missing, func(key int64) bool { return recent[Key(key)] != "" })
+	done := 0
 	for batch := range slices.Chunk(missing, embedBatch) {
 		progress(done, len(missing))
 		texts, err := db.Column[string](s.db.Query(ctx,
@@ -158,12 +175,14 @@ func (s space) catchUp(ctx context.Context, progress Progress) (done int, err er
 			err = s.ensureAll(ctx, texts)
 		}
 		if err != nil {
-			return done, err
+			return 0, err
 		}
 		done += len(batch)
 	}
 	progress(done, len(missing))
-	return done, s.sweep(ctx)
+	rejected := s.rejections.within(s.id, forever)
+	missing = slices.DeleteFunc(missing, func(key int64) bool { return rejected[Key(key)] != "" })
+	return len(missing), s.sweep(ctx)
 }
 
 // maxStale is how many vectors of edited texts are put up with, since erasing

@@ -20,7 +20,7 @@ type Set struct {
 
 	mu      sync.Mutex
 	model   string     // the ID of the model that the rest is of
-	vectors [][]vector // by text; nil where there is none yet
+	vectors [][]vector // by text; nil where there is none yet, and empty where the model rejected the text
 	job     *job
 	failure error // of the job before, until this one gets further
 }
@@ -34,7 +34,7 @@ func (s *Store) Set(name string, size int, text func(i int) string) *Set {
 type Match struct {
 	Cosines []float32 // nil if search has to go by words alone
 	Floor   float32   // see [embed.Model]
-	Note    string    // why there are no cosines, though there is a model
+	Note    string    // why there are no cosines for some or all, though there is a model
 }
 
 // Match compares a query with the wanted texts; the others get [fusion.Unknown]
@@ -49,7 +49,17 @@ func (t *Set) Match(ctx context.Context, query string, wanted []bool) Match {
 	if err != nil {
 		return Match{Note: fallback(err)}
 	}
-	return Match{Cosines: cosines, Floor: model.Floor()}
+	match := Match{Cosines: cosines, Floor: model.Floor()}
+	rejected := 0
+	for i, cosine := range cosines {
+		if wanted[i] && cosine == fusion.Unknown {
+			rejected++
+		}
+	}
+	if rejected > 0 {
+		match.Note = rejectedNote(rejected, t.name) + "."
+	}
+	return match
 }
 
 func (t *Set) cosines(ctx context.Context, s space, query string, wanted []bool) ([]float32, error) {
@@ -134,7 +144,7 @@ func (t *Set) open(ctx context.Context, s space) error {
 	return nil
 }
 
-// Complete returns once every text has a vector, or at once if there is no model.
+// Complete returns once every text has a vector or is rejected, or at once if there is no model.
 func (t *Set) Complete(ctx context.Context, progress Progress) error {
 	model := t.store.Model()
 	if model == nil {
@@ -171,7 +181,7 @@ func (t *Set) fill(ctx context.Context, s space, progress Progress) error {
 		t.failure = nil
 		for n, i := range batch {
 			if vectors[i] == nil {
-				vectors[i] = found[KeyOf(texts[n])]
+				vectors[i] = append([]vector{}, found[KeyOf(texts[n])]...)
 			}
 		}
 		t.mu.Unlock()

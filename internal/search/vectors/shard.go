@@ -95,14 +95,14 @@ func (s *shard) drain(ctx context.Context) (err error) {
 		s.work.Unlock()
 
 		if err = s.ensureAll(ctx, texts); err == nil && scan {
-			_, err = s.catchUp(ctx, func(done, total int) { s.backlog.Store(int64(total - done)) })
+			_, err = s.catchUp(ctx, retryRejected, func(done, total int) { s.backlog.Store(int64(total - done)) })
 		}
 	}
 }
 
 // catchUp also hands the search to PostgreSQL once there are enough vectors.
-func (s *shard) catchUp(ctx context.Context, progress Progress) (int, error) {
-	done, err := s.space.catchUp(ctx, progress)
+func (s *shard) catchUp(ctx context.Context, retry time.Duration, progress Progress) (int, error) {
+	done, err := s.space.catchUp(ctx, retry, progress)
 	if err == nil && s.db.Shared() {
 		s.pgvector.prepare(ctx, s.space)
 	}

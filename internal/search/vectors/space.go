@@ -63,6 +63,7 @@ func (s space) load(ctx context.Context, keys []Key) (map[Key][]vector, error) {
 }
 
 // ensure returns the vectors of a batch of texts, after embedding and saving those that had none.
+// A text that the model rejects is left out, and noted in the store's rejections.
 func (s space) ensure(ctx context.Context, texts []string) (map[Key][]vector, error) {
 	select {
 	case s.turn <- struct{}{}:
@@ -91,11 +92,19 @@ func (s space) ensure(ctx context.Context, texts []string) (map[Key][]vector, er
 		return found, nil
 	}
 	floats, err := s.model.Embed(ctx, embed.Document, pieces)
-	if err != nil {
+	rejected, partly := errors.AsType[embed.Rejected](err)
+	if err != nil && !partly {
 		return nil, wicket.Errorf(wicket.Unavailable, "%v", err)
 	}
 	for i, key := range owners {
 		found[key] = append(found[key], quantize(floats[i]))
+	}
+	s.rejections.forget(s.id, owners)
+	for i, key := range owners {
+		if reason, ok := rejected[pieces[i]]; ok {
+			s.rejections.add(s.id, key, reason)
+			delete(found, key)
+		}
 	}
 	return found, s.save(ctx, numbers(slices.Compact(owners)), found)
 }

@@ -52,7 +52,8 @@ type Store struct {
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 	// turn lets one batch be embedded at a time, so that two jobs do not do the same one.
-	turn chan struct{}
+	turn       chan struct{}
+	rejections rejections
 
 	mu      sync.Mutex
 	shards  map[int64]*shard

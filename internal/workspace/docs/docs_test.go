@@ -108,6 +108,24 @@ func TestPassagesAreFoundByMeaning(t *testing.T) {
 	})
 }
 
+func TestEmbedNamesTheDocsWithARejectedPassage(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, store *db.Store) {
+		dense := vectors.New(store, embedtest.Start(t, "car vehicle").Provider())
+		defer dense.Close()
+		c := domaintest.New(t, New(store, dense).Domain())
+		c.Text("upsert", object{"body": "# Fruit\nbanana"})
+		c.Text("upsert", object{"body": "# Odd\nmango " + embedtest.Poison + "\n# Mine\ncar"})
+		for _, params := range []string{`{}`, `{"id":2}`} {
+			got := c.Text("embed", params)
+			if !strings.Contains(got, `"rejected":1,"rejectedIds":[2]`) || !strings.Contains(got, "not allowed") {
+				t.Errorf("%s: got %s", params, got)
+			}
+		}
+		same(t, hits(c, "vehicle"), "Mine: car;")
+		same(t, hits(c, "mango"), "Odd: mango "+embedtest.Poison+";")
+	})
+}
+
 func FuzzMarkdown(f *testing.F) {
 	f.Add(guide)
 	f.Add("a\r\n===\r\n~~~\n#\n")

@@ -3,7 +3,6 @@ package record
 import (
 	"slices"
 
-	"wicket.example/wicket"
 	"wicket.example/wicket/internal/search/fusion"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/storage/db"
@@ -55,21 +54,4 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 		hits[i].Score = score
 	}
 	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Score <= 0 }), nil
-}
-
-// Embed is the parameters of the command embed.
-type Embed struct {
-	ID int64 `json:"id,omitzero" jsonschema:"only this one"`
-}
-
-// Embed computes the vectors of some texts or, with nil, all that are missing.
-func (c *Corpus) Embed(s *Space, texts []string) (_ *wicket.Result, err error) {
-	embedded := len(texts)
-	if texts != nil {
-		err = c.Dense.Embed(s.Ctx, s.Workspace, texts...)
-	} else {
-		progress := func(done, total int) { s.Progress(float64(done), float64(total), "embedding") }
-		embedded, err = c.Dense.Complete(s.Ctx, s.Workspace, progress)
-	}
-	return s.Reply(map[string]int{"embedded": embedded}), err
 }

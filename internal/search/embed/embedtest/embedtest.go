@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -16,6 +17,9 @@ import (
 	"wicket.example/wicket/internal/search/embed"
 	"wicket.example/wicket/internal/search/words"
 )
+
+// Poison is a word for which the service refuses the whole request.
+const Poison = "<|endoftext|>"
 
 // A Service answers as OpenAI's does, on loopback.
 type Service struct {
@@ -42,6 +46,10 @@ func Start(t testing.TB, groups ...string) *Service {
 		}
 		if json.UnmarshalRead(r.Body, &request) != nil || r.URL.Path != "/v1/embeddings" || slices.Contains(request.Input, "") || s.Down.Load() {
 			http.Error(w, `{"error":{"message":"out of order"}}`, http.StatusInternalServerError)
+			return
+		}
+		if strings.Contains(strings.Join(request.Input, " "), Poison) {
+			http.Error(w, `{"error":{"message":"not allowed"}}`, http.StatusBadRequest)
 			return
 		}
 		type item struct {
