@@ -1,8 +1,8 @@
 // Command workspace measures the workspace through the real binary: safety under
-// many writers, speed at 100,000 memories, facts that change, recall on LoCoMo
-// and the cost of a list.
+// many writers, speed at 100,000 memories, facts that change, recall on LoCoMo,
+// the cost of a list and the room that versions take.
 //
-// It takes the names of the parts to run: safety, claims, tokens, scale, facts and recall.
+// It takes the names of the parts to run: safety, claims, tokens, scale, facts, recall and versions.
 package main
 
 import (
@@ -17,11 +17,11 @@ import (
 func main() {
 	parts := map[string]func(){
 		"safety": safety, "tokens": listTokens, "scale": scale, "recall": recall,
-		"claims": claims, "facts": facts,
+		"claims": claims, "facts": facts, "versions": versions,
 	}
 	names := os.Args[1:]
 	if len(names) == 0 {
-		names = []string{"safety", "claims", "tokens", "scale", "facts", "recall"}
+		names = []string{"safety", "claims", "tokens", "scale", "facts", "recall", "versions"}
 	}
 	harness.Main(func() {
 		for _, name := range names {
