@@ -51,3 +51,29 @@ func TestManySmallEditsTakeLittleRoomAndEveryVersionIsExact(t *testing.T) {
 		}
 	})
 }
+
+func TestASectionAddedOrRemovedLeavesTheOthersRowsAlone(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, store *db.Store) {
+		c := domaintest.New(t, New(store, nil).Domain())
+		for _, step := range []struct{ sections, rows string }{
+			{"ant bee cat dog", "ant bee cat dog"},
+			{"ant elk bee cat dog", "ant bee cat dog elk"},
+			{"ant elk cat dog", "ant elk cat dog"},
+			{"dog dog ant fox", "ant dog fox dog"},
+		} {
+			var body strings.Builder
+			for word := range strings.FieldsSeq(step.sections) {
+				fmt.Fprintf(&body, "# Part\n%s\n", word)
+			}
+			c.Text("upsert", object{"key": "zoo", "body": body.String()})
+			rows, err := db.Column[string](store.Query(t.Context(), `SELECT body FROM doc_passages ORDER BY place`))
+			if err != nil {
+				t.Fatal(err)
+			}
+			same(t, strings.Join(rows, " "), step.rows)
+			for _, word := range []string{"ant", "bee", "cat", "dog", "elk", "fox"} {
+				same(t, hits(c, word), strings.Repeat("Part: "+word+";", strings.Count(step.sections, word)))
+			}
+		}
+	})
+}

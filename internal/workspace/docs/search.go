@@ -29,17 +29,22 @@ func (d *Store) index(s *record.Space, doc *Doc, passages []passage) error {
 	if err != nil {
 		return err
 	}
+	keys := make([]vectors.Key, len(passages))
+	for i, p := range passages {
+		keys[i] = vectors.KeyOf(p.text())
+	}
+	parts := assignParts(old, keys)
 	entries := make([]fulltext.Entry, len(passages))
-	for part, p := range passages {
+	for i, p := range passages {
 		// A title or a heading finds the first passage under it, and only helps the others.
 		entry := fulltext.Entry{Body: p.body, Context: doc.Title + " " + p.section(), Facets: doc.Facets(), Favoured: doc.Pinned}
-		if len(p.path) > 0 && (part == 0 || !slices.Equal(p.path, passages[part-1].path)) {
+		if len(p.path) > 0 && (i == 0 || !slices.Equal(p.path, passages[i-1].path)) {
 			entry.Title = p.path[len(p.path)-1]
 		}
-		if part == 0 && !strings.EqualFold(entry.Title, doc.Title) {
+		if i == 0 && !strings.EqualFold(entry.Title, doc.Title) {
 			entry.Title += " " + doc.Title
 		}
-		key := vectors.KeyOf(p.text())
+		part, key := parts[i], keys[i]
 		entries[part] = entry
 		if part < len(old) && old[part] == key {
 			continue
@@ -61,6 +66,33 @@ func (d *Store) index(s *record.Space, doc *Doc, passages []passage) error {
 		}
 	}
 	return d.corpus.Replace(s.Ctx, s.Tx, s.Workspace, doc.ID, entries...)
+}
+
+// assignParts gives each passage a different part, from 0 to len(keys)-1. A passage keeps the part that it had
+// where it can, so that adding one in the middle does not rewrite the rows of all that follow.
+func assignParts(old, keys []vectors.Key) []int {
+	had := map[vectors.Key][]int{}
+	for part, key := range old[:min(len(old), len(keys))] {
+		had[key] = append(had[key], part)
+	}
+	parts, taken := make([]int, len(keys)), make([]bool, len(keys))
+	var unplaced []int
+	for i, key := range keys {
+		if len(had[key]) == 0 {
+			unplaced = append(unplaced, i)
+			continue
+		}
+		parts[i] = had[key][0]
+		had[key] = had[key][1:]
+		taken[parts[i]] = true
+	}
+	for part := range taken {
+		if !taken[part] {
+			parts[unplaced[0]] = part
+			unplaced = unplaced[1:]
+		}
+	}
+	return parts
 }
 
 type searchParams struct {
