@@ -60,12 +60,13 @@ func (s *Service) send(ctx context.Context, r request, attempts int) ([][]float3
 	}
 	for attempt := 1; ; attempt++ {
 		reply, err := s.post(ctx, body)
+		busy := reply.status == http.StatusTooManyRequests || reply.status == http.StatusServiceUnavailable
 		switch {
 		case err != nil:
 			return nil, err
 		case reply.status == http.StatusOK:
 			return readVectors(reply.body, len(r.Input))
-		case attempt == attempts || reply.status != http.StatusTooManyRequests && reply.status != http.StatusServiceUnavailable:
+		case attempt == attempts || !busy:
 			return nil, &statusError{reply.status, s.complaint(reply.body)}
 		}
 		pause := 250 * time.Millisecond << attempt
@@ -154,8 +155,10 @@ func readVectors(reply []byte, n int) ([][]float32, error) {
 			i = *item.Index
 		}
 		size := len(item.Embedding)
-		if i < 0 || i >= n || placed[i] != nil || size == 0 || size > MaxDimensions || size != len(list.Data[0].Embedding) {
-			return nil, fmt.Errorf("its reply has an embedding out of place, or of the wrong length: %d numbers, of at most %d", size, MaxDimensions)
+		misplaced := i < 0 || i >= n || placed[i] != nil
+		if misplaced || size == 0 || size > MaxDimensions || size != len(list.Data[0].Embedding) {
+			return nil, fmt.Errorf("its reply has an embedding out of place, or of the wrong length: "+
+				"%d numbers, of at most %d", size, MaxDimensions)
 		}
 		placed[i] = item.Embedding
 	}

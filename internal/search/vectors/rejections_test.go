@@ -49,7 +49,8 @@ func TestARejectedToolLeavesTheOthersSearchedByMeaning(t *testing.T) {
 		t.Fatal(err)
 	}
 	match := set.Match(t.Context(), "vehicle", []bool{true, true})
-	if match.Cosines[0] != fusion.Unknown || match.Cosines[1] < match.Floor || !strings.Contains(match.Note, "1 of the tools") {
+	reported := strings.Contains(match.Note, "1 of the tools")
+	if match.Cosines[0] != fusion.Unknown || match.Cosines[1] < match.Floor || !reported {
 		t.Errorf("got %+v", match)
 	}
 	if note := set.Match(t.Context(), "vehicle", []bool{false, true}).Note; note != "" {

@@ -52,7 +52,8 @@ func TestWholeVersionsInAnOldBackupArePackedAndStayExact(t *testing.T) {
 			}
 		}
 		var whole int
-		err := store.Query(t.Context(), `SELECT count(*) FROM past_texts WHERE workspace = 'copy' AND base = 0`).Scan(&whole)
+		const query = `SELECT count(*) FROM past_texts WHERE workspace = 'copy' AND base = 0`
+		err := store.Query(t.Context(), query).Scan(&whole)
 		if err != nil || whole != 1 {
 			t.Errorf("%d versions are stored whole: %v", whole, err)
 		}
