@@ -9,7 +9,7 @@ import (
 )
 
 // historyBackfill is the migration that packHistory completes, since SQL cannot compute a delta.
-const historyBackfill = "migrations/0018_history_backfill.sql"
+const historyBackfill = "migrations/0017_history_backfill.sql"
 
 // packHistory turns into deltas the whole texts that releases up to 0.2 kept of every version.
 func (tx *Tx) packHistory(ctx context.Context, workspaces []string) error {
