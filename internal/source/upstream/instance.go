@@ -291,24 +291,3 @@ func (in *instance) fail(err error) {
 		s.pool.options.Log.Warn("a server failed", "server", s.Name, "error", err)
 	}
 }
-
-// explain adds to an error how the process ended and what it last wrote.
-func (in *instance) explain(err error) error {
-	text := err.Error()
-	if errors.Is(err, dial.ErrClosed) && in.process != nil {
-		if exit := in.process.Exit(); exit != "" {
-			text = "it ended (" + exit + ")"
-		}
-	}
-	switch output := in.output.String(); {
-	case output == "":
-	case in.server.pool.options.ManyCallers: // it may tell of another caller's calls
-		text += "; its output is in Wicket's log"
-		if last := in.logged.Swap(&output); last == nil || *last != output {
-			in.server.pool.options.Log.Warn("a server's last output", "server", in.server.Name, "output", output)
-		}
-	default:
-		text += "; its last output: " + output
-	}
-	return errors.New(in.secrets.Text(text))
-}

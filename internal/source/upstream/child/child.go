@@ -20,6 +20,12 @@ import (
 // grace is how long a program gets at each step of being stopped.
 const grace = time.Second
 
+// The errors of [Start] wrap these, as parts of their sentences.
+var (
+	ErrNoDirectory = errors.New("does not exist")
+	ErrNotOnPath   = errors.New("was not found")
+)
+
 // A Command is a program to start.
 type Command struct {
 	Name string
@@ -52,7 +58,7 @@ func Start(c Command) (*Process, error) { return start(c, nil) }
 func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 	if c.Dir != "" {
 		if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("its working directory %s does not exist", c.Dir)
+			return nil, fmt.Errorf("its working directory %s %w", c.Dir, ErrNoDirectory)
 		}
 	}
 	path, err := c.find()
@@ -129,9 +135,9 @@ func (c Command) find() (string, error) {
 		}
 	}
 	if strings.Contains(c.Name, " ") {
-		return "", fmt.Errorf(`the command %q was not found; its arguments belong in "args"`, c.Name)
+		return "", fmt.Errorf(`the command %q %w; its arguments belong in "args"`, c.Name, ErrNotOnPath)
 	}
-	return "", fmt.Errorf("the command %q was not found on PATH; install it or give its full path", c.Name)
+	return "", fmt.Errorf("the command %q %w on PATH; install it or give its full path", c.Name, ErrNotOnPath)
 }
 
 // Exit waits a moment for the program to end, and says how it did, or returns "".

@@ -35,6 +35,9 @@ func (e *LoginError) Error() string {
 	return fmt.Sprintf("%s; the user must run `wicket login %s` in a terminal", e.reason, name)
 }
 
+// Unwrap marks the error as one that a login would cure.
+func (e *LoginError) Unwrap() error { return upstream.ErrLogin }
+
 // Transport returns what gives a server's requests the token that [Login] saved
 // in dataDir. A server with an Authorization header of its own is left alone.
 func Transport(dataDir string) func(upstream.Config, http.RoundTripper) http.RoundTripper {
