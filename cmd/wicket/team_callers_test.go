@@ -127,6 +127,7 @@ func TestUnreadRepliesAreLimitedAndEndWithTheirToken(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	one.want(one.send("/metrics", "", ""), 200, `wicket_http_refusals_total{status="429"} 1`)
 	one.want(one.send("/mcp", desk, teamCall("rows", `{"bytes":1000000}`)), 200, "last_row")
 	site.run("token", "revoke", "bot")
 	one.awaitOpenRequests(0)

@@ -71,7 +71,13 @@ func New(cfg Config, profiles map[string]*policy.Profile, options Options) (*Ser
 	}
 	s.settings.Store(first)
 	s.holders.byKey = map[string]holder{}
-	s.endpoint = options.MCP.HTTP(serve.HTTPOptions{Caller: CallerKey, Hosts: cfg.hosts(), Origins: cfg.Origins, MaxBody: cfg.Limits.MaxBody()})
+	s.endpoint = options.MCP.HTTP(serve.HTTPOptions{
+		Caller:  CallerKey,
+		Hosts:   cfg.hosts(),
+		Origins: cfg.Origins,
+		MaxBody: cfg.Limits.MaxBody(),
+		OnLimit: s.Metrics.Refusal,
+	})
 	options.Audit.Observe(s.Metrics.Call)
 	s.Metrics.Gauge("wicket_http_requests_open", func() int { return s.limiter.Open(limit.Call) })
 	s.Metrics.Gauge("wicket_http_streams_open", func() int { return s.limiter.Open(limit.Stream) })

@@ -30,6 +30,8 @@ type HTTPOptions struct {
 	Origins []string
 	// MaxBody is the largest request in bytes; zero means 32 MiB.
 	MaxBody int64
+	// OnLimit, if set, is told the status of each request that is refused because its sender has too much to read.
+	OnLimit func(status int)
 }
 
 // HTTP returns the MCP endpoint, for both eras.
@@ -162,6 +164,9 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 func (e *endpoint) hasRoom(w http.ResponseWriter, r *http.Request) bool {
 	if !e.unread.full(e.options.Caller(r.Context())) {
 		return true
+	}
+	if e.options.OnLimit != nil {
+		e.options.OnLimit(http.StatusTooManyRequests)
 	}
 	w.Header().Set("Retry-After", "1")
 	refuse(w, http.StatusTooManyRequests, "over the limit of %d MiB of replies that you have not read", mostUnread>>20)
