@@ -69,14 +69,14 @@ func (c *catalog) confirm(tools []byte, listed abilities) {
 	}
 }
 
-// unfit reports whether the catalog may lack tools that the server has for the
+// mayLackTools reports whether the catalog may lack tools that the server has for the
 // clients that have come. The lock is held.
-func (s *server) unfit() bool {
+func (s *server) mayLackTools() bool {
 	client, can := s.pool.clients()
 	if s.catalog == nil || client == nil {
 		return false
 	}
-	return !s.catalog.serves(can & s.persona(client).abilities())
+	return !s.catalog.serves(can & s.declare(client).abilities())
 }
 
 // clients returns the last client that has come, if any, and all that those so far can do.
@@ -86,8 +86,8 @@ func (p *Pool) clients() (*mcp.Client, abilities) {
 	return p.lastClient, p.clientsCan
 }
 
-// meet notes a client, and has the servers list again whose catalogs may not hold for it.
-func (p *Pool) meet(client *mcp.Client) {
+// noteClient notes a client, and has the servers list again whose catalogs may not hold for it.
+func (p *Pool) noteClient(client *mcp.Client) {
 	can := abilitiesOf(client.Capabilities)
 	p.mu.Lock()
 	known := p.lastClient != nil && p.clientsCan|can == p.clientsCan
@@ -101,7 +101,7 @@ func (p *Pool) meet(client *mcp.Client) {
 	}
 	for _, s := range p.all() {
 		s.mu.Lock()
-		unfit := s.unfit()
+		unfit := s.mayLackTools()
 		if unfit {
 			s.nextFetch = time.Time{}
 		}
@@ -116,7 +116,7 @@ func (p *Pool) meet(client *mcp.Client) {
 func (s *server) relisting() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.fetching == nil || !s.unfit() {
+	if s.fetching == nil || !s.mayLackTools() {
 		return nil
 	}
 	return s.fetching

@@ -42,7 +42,8 @@ func (s *server) call(ctx context.Context, r dial.Request, t *tool) (jsontext.Va
 		}
 		if ctx.Err() != nil && err != nil {
 			return nil, ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, unavailable(s.Name, err)
 		}
 		result, err := in.call(ctx, r, t)
@@ -67,16 +68,19 @@ func (s *server) call(ctx context.Context, r dial.Request, t *tool) (jsontext.Va
 func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext.Value, error) {
 	s := in.server
 	s.mu.Lock()
-	suspect := in.suspect && in.users == 1
-	in.used, in.suspect = true, in.suspect && !suspect
+	timedOut := in.timedOut && in.users == 1
+	in.used = true
+	if timedOut {
+		in.timedOut = false
+	}
 	listed := in.domain
 	s.mu.Unlock()
-	if suspect && !in.responds(ctx) {
+	if timedOut && !in.responds(ctx) {
 		in.fail(in.explain(errors.New("it stopped answering")))
 		in.stop(errReplaced)
 		return nil, dial.ErrUnsent
 	}
-	if err := t.outgrown(listed); err != nil {
+	if err := t.checkUnchanged(listed); err != nil {
 		return nil, err
 	}
 	r.Definition = t.definitionIn(listed)
@@ -141,7 +145,7 @@ func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect
 	switch {
 	case errors.Is(err, dial.ErrTimeout):
 		s.mu.Lock()
-		in.suspect = true
+		in.timedOut = true
 		s.mu.Unlock()
 	case in.process != nil && in.session.Err() != nil && in.ctx.Err() == nil:
 		in.fail(explained)

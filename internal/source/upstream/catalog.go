@@ -17,7 +17,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/natefinch/atomic"
 
-	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/rpc"
 	"wicket.example/wicket/internal/source/upstream/secret"
@@ -40,14 +39,14 @@ var errHoldsSecret = errors.New("it holds one of the server's secrets")
 // Its file is this as one line of JSON, then one line for each tool. The
 // checksum vouches for those lines, so that loading need not parse them.
 type catalog struct {
-	Format       int                           `json:"format"`
-	Checksum     uint32                        `json:"checksum"`
-	Protocol     string                        `json:"protocol"`
-	Description  string                        `json:"description,omitzero"`
-	Instructions string                        `json:"instructions,omitzero"`
-	Capabilities jsontext.Value                `json:"capabilities,omitzero"`
-	Lists        map[mcp.List][]jsontext.Value `json:"lists,omitempty"`   // all but the tools
-	Clients      []abilities                   `json:"clients,omitempty"` // for which the server has listed these tools
+	Format       int            `json:"format"`
+	Checksum     uint32         `json:"checksum"`
+	Protocol     string         `json:"protocol"`
+	Description  string         `json:"description,omitzero"`
+	Instructions string         `json:"instructions,omitzero"`
+	Capabilities jsontext.Value `json:"capabilities,omitzero"`
+	Lists        itemsByList    `json:"lists,omitempty"`   // all but the tools
+	Clients      []abilities    `json:"clients,omitempty"` // for which the server has listed these tools
 
 	tools   []byte
 	listed  time.Time
@@ -139,6 +138,12 @@ func writeCatalog(path string, data []byte) error {
 	return atomic.WriteFile(path, bytes.NewReader(data))
 }
 
+// sameDomain reports whether two catalogs make the same domain.
+func (c *catalog) sameDomain(other *catalog) bool {
+	return c.Instructions == other.Instructions && c.Description == other.Description &&
+		bytes.Equal(c.tools, other.tools)
+}
+
 func (c *catalog) stale() bool {
 	age := time.Since(c.listed)
 	return age > freshFor || age < -time.Hour
@@ -160,7 +165,8 @@ func catalogPath(dir string, c Config) string {
 			}
 		}
 	}
-	entry := fmt.Appendf(nil, "%q %q %q %q %q %q %t %q %q", c.Command, c.Args, c.Env, workingDir, c.URL, c.Headers, c.SSE, c.OAuth.ClientID, c.OAuth.Scopes)
+	entry := fmt.Appendf(nil, "%q %q %q %q %q %q %t %q %q",
+		c.Command, c.Args, c.Env, workingDir, c.URL, c.Headers, c.SSE, c.OAuth.ClientID, c.OAuth.Scopes)
 	sum := sha256.Sum256(append(entry, c.HeadersHelper...))
 	return filepath.Join(dir, "catalogs", hex.EncodeToString(sum[:16])+".jsonl")
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,23 +28,24 @@ const (
 	leastStartLimit = time.Minute
 	// longestWait is the longest back-off that a call sits out. A longer one fails it at once.
 	longestWait = 2 * time.Second
-	longestStop = 30 * time.Second
+	// longestBackoff is the longest pause before a program is started again.
+	longestBackoff = 30 * time.Second
 )
 
 func (c Config) startLimit() time.Duration { return max(c.Timeout, leastStartLimit) }
 
 // An instance is one process of a server, or one session with a remote one.
 type instance struct {
-	server  *server
-	persona persona
-	ctx     context.Context
-	stop    context.CancelCauseFunc
-	output  *tail
-	logged  atomic.Pointer[string] // the output that was last put in the log
-	changes chan struct{}          // holds a token while stale is not empty
-	done    chan struct{}          // closed when nothing is left of it
-	listing sync.Mutex             // keeps an older list from being published after a newer one
-	secrets *secret.Set            // what it was given, and may repeat
+	server   *server
+	declared declaration
+	ctx      context.Context
+	stop     context.CancelCauseFunc
+	output   *tail
+	logged   atomic.Pointer[string] // the output that was last put in the log
+	changes  chan struct{}          // holds a token while stale is not empty
+	done     chan struct{}          // closed when nothing is left of it
+	listing  sync.Mutex             // keeps an older list from being published after a newer one
+	secrets  *secret.Set            // what it was given, and may repeat
 
 	ready    chan struct{} // closed when the next three are set
 	session  *dial.Session
@@ -50,25 +53,25 @@ type instance struct {
 	startErr error
 
 	// The rest is guarded by server.mu.
-	seat     seat
+	key      instanceKey
 	users    int
 	lastUsed time.Time
-	used     bool // by a caller, so that it may hold something private
-	kept     bool // however long it is idle
-	suspect  bool // a call has timed out
+	used     bool // a caller has used it, so it may hold something private
+	kept     bool // it is not stopped for being idle
+	timedOut bool // a call has, so the next first checks that it still answers
 	tools    []byte
 	domain   *wicket.Domain // of those tools
-	lists    map[mcp.List][]jsontext.Value
+	lists    itemsByList
 	stale    map[mcp.List]bool
 	err      error // why it ended
-	failures int   // in a row, at this seat
+	failures int   // in a row, of the instances with this key
 	retryAt  time.Time
 }
 
-func newInstance(s *server, at seat, p persona) *instance {
+func newInstance(s *server, key instanceKey, declared declaration) *instance {
 	secrets := secret.NewSet(s.secrets())
 	in := &instance{
-		server: s, seat: at, persona: p, lastUsed: time.Now(), stale: map[mcp.List]bool{},
+		server: s, key: key, declared: declared, lastUsed: time.Now(), stale: map[mcp.List]bool{},
 		output: &tail{log: s.pool.options.Log, server: s.Name, secrets: secrets}, secrets: secrets,
 		changes: make(chan struct{}, 1), ready: make(chan struct{}), done: make(chan struct{}),
 	}
@@ -108,7 +111,8 @@ func (in *instance) run(leaving []*instance, pause time.Duration) {
 		case <-in.ctx.Done():
 		}
 	}
-	if err := in.start(); in.ctx.Err() != nil {
+	err := in.start()
+	if in.ctx.Err() != nil {
 		in.startErr = context.Cause(in.ctx)
 	} else if err != nil {
 		in.startErr = in.explain(err)
@@ -116,7 +120,7 @@ func (in *instance) run(leaving []*instance, pause time.Duration) {
 	}
 	close(in.ready)
 	if !errors.Is(in.startErr, errReplaced) {
-		in.server.settle()
+		in.server.markLoaded()
 	}
 	if in.startErr == nil {
 		in.follow()
@@ -145,17 +149,18 @@ func (in *instance) withdraw() {
 
 func (in *instance) start() error {
 	s := in.server
-	ctx, cancel := context.WithTimeoutCause(in.ctx, s.startLimit(), fmt.Errorf("it did not answer within %v of starting", s.startLimit()))
+	tooSlow := fmt.Errorf("it did not answer within %v of starting", s.startLimit())
+	ctx, cancel := context.WithTimeoutCause(in.ctx, s.startLimit(), tooSlow)
 	defer cancel()
-	err := in.connect(ctx, in.persona.modern)
-	if in.persona.modern && errors.Is(err, dial.ErrClosed) && in.process != nil {
+	err := in.connect(ctx, in.declared.modern)
+	if in.declared.modern && errors.Is(err, dial.ErrClosed) && in.process != nil {
 		in.process.Stop() // some legacy servers crash at a request that they do not know
 		err = in.connect(ctx, false)
 	}
 	if err != nil {
 		return err
 	}
-	if in.session.Modern() != in.persona.modern {
+	if in.session.Modern() != in.declared.modern {
 		s.mu.Lock()
 		s.oneEra = true
 		s.mu.Unlock()
@@ -165,7 +170,11 @@ func (in *instance) start() error {
 	}
 	// The other lists are waited for only briefly: a call does not need them.
 	listed := make(chan struct{})
-	if s.pool.spawn(func() { defer close(listed); in.refreshAll(mcp.Prompts, mcp.Resources, mcp.Templates) }) {
+	listOthers := func() {
+		defer close(listed)
+		in.refreshAll(mcp.Prompts, mcp.Resources, mcp.Templates)
+	}
+	if s.pool.spawn(listOthers) {
 		select {
 		case <-listed:
 		case <-time.After(time.Second):
@@ -183,7 +192,7 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 		return context.Cause(ctx)
 	}
 	options := dial.Options{
-		Version: p.options.Version, Modern: modern, Capabilities: in.persona.capabilities,
+		Version: p.options.Version, Modern: modern, Capabilities: in.declared.capabilities,
 		Timeout: cmp.Or(s.Timeout, defaultTimeout), MaxMessage: p.options.maxMessage,
 		OnChange: in.notified, OnStray: in.output.line, Between: in.between,
 		Mask: func(said jsontext.Value) jsontext.Value { return in.secrets.JSON(said, "progressToken") },
@@ -195,7 +204,13 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 		}
 		return err
 	}
-	process, err := child.Start(child.Command{Name: s.Command, Args: s.Args, Dir: s.Dir, Env: p.environment(s.Config), Stderr: in.output})
+	process, err := child.Start(child.Command{
+		Name:   s.Command,
+		Args:   s.Args,
+		Dir:    s.Dir,
+		Env:    p.environment(s.Config),
+		Stderr: in.output,
+	})
 	if err != nil {
 		return err
 	}
@@ -252,10 +267,7 @@ func (in *instance) follow() {
 		case <-in.changes:
 		}
 		s.mu.Lock()
-		var lists []mcp.List
-		for list := range in.stale {
-			lists = append(lists, list)
-		}
+		lists := slices.Collect(maps.Keys(in.stale))
 		clear(in.stale)
 		s.mu.Unlock()
 		in.refreshAll(lists...)
@@ -276,11 +288,12 @@ func (in *instance) fail(err error) {
 		return
 	}
 	in.err = err
-	if current := s.instances[in.seat]; current == in {
+	if s.instances[in.key] == in {
 		s.err = err
 	}
-	if in.failures++; in.failures > 1 {
-		longest := longestStop
+	in.failures++
+	if in.failures > 1 {
+		longest := longestBackoff
 		if s.Command == "" {
 			longest = longestWait // the user may have just logged in
 		}

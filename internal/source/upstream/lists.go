@@ -73,7 +73,8 @@ func (in *instance) refreshAll(lists ...mcp.List) {
 	for _, list := range lists {
 		all.Go(func() {
 			if err := in.refresh(ctx, list); err != nil && in.ctx.Err() == nil && in.session.Err() == nil {
-				in.server.pool.options.Log.Warn("a list is out of date", "server", in.server.Name, "error", in.secrets.Text(err.Error()))
+				in.server.pool.options.Log.Warn("a list is out of date",
+					"server", in.server.Name, "error", in.secrets.Text(err.Error()))
 			}
 		})
 	}
@@ -101,15 +102,18 @@ func (in *instance) notified(n mcp.Notification) {
 }
 
 // offer returns the instance's lists, and the catalog's where it has not listed yet. The lock is held.
-func (in *instance) offer(c *catalog) map[mcp.List][]jsontext.Value {
-	lists := map[mcp.List][]jsontext.Value{}
+func (in *instance) offer(c *catalog) itemsByList {
+	lists := itemsByList{}
 	maps.Copy(lists, c.Lists)
 	maps.Copy(lists, in.lists)
 	return lists
 }
 
-func withList(lists map[mcp.List][]jsontext.Value, list mcp.List, items []jsontext.Value) map[mcp.List][]jsontext.Value {
-	with := map[mcp.List][]jsontext.Value{}
+// itemsByList holds a server's prompts, resources and templates.
+type itemsByList = map[mcp.List][]jsontext.Value
+
+func withList(lists itemsByList, list mcp.List, items []jsontext.Value) itemsByList {
+	with := itemsByList{}
 	maps.Copy(with, lists)
 	with[list] = items
 	return with
@@ -140,7 +144,7 @@ func (p *Pool) Offers(caller string) []mcp.Offer {
 // owned returns a caller's live instances. The lock is held.
 func (s *server) owned(caller string) (instances []*instance) {
 	for _, modern := range []bool{false, true} {
-		if in := s.instances[seat{s.owner(caller), modern}]; in != nil && in.live() {
+		if in := s.instances[instanceKey{s.owner(caller), modern}]; in != nil && in.live() {
 			instances = append(instances, in)
 		}
 	}

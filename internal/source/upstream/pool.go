@@ -67,7 +67,7 @@ type Pool struct {
 	sessions map[string]*mcp.Client // by caller, for what servers say between calls
 	watchers map[*watcher]struct{}
 
-	lastClient *mcp.Client // to have brought new abilities
+	lastClient *mcp.Client // the last one that could do something new
 	clientsCan abilities
 }
 
@@ -104,7 +104,7 @@ func (p *Pool) Start() {
 		return
 	}
 	p.load(servers)
-	p.spawn(p.tend)
+	p.spawn(p.maintain)
 }
 
 // Update swaps the config. A server whose entry is unchanged keeps running; any
@@ -119,6 +119,8 @@ func (p *Pool) Update(configs []Config, secrets []string) {
 	p.announce(everyone, mcp.Prompts, mcp.Resources)
 }
 
+var errNested = errors.New("this Wicket was started by one with the same servers; take Wicket out of its own config")
+
 // replace returns the servers that are to be loaded, and those to be retired.
 func (p *Pool) replace(configs []Config, secrets []string) (added, removed []*server) {
 	p.mu.Lock()
@@ -127,16 +129,21 @@ func (p *Pool) replace(configs []Config, secrets []string) (added, removed []*se
 	for _, s := range p.servers {
 		old[s.Name] = s
 	}
-	p.servers, p.secrets, p.lineage = make([]*server, len(configs)), secrets, lineageOf(configs)
+	p.servers = make([]*server, len(configs))
+	p.secrets = secrets
+	p.lineage = lineageOf(configs)
 	nested := descendsFrom(p.lineage)
 	for i, config := range configs {
 		if nested {
-			config.Broken = errors.New("this Wicket was started by one with the same servers; take Wicket out of its own config")
+			config.Broken = errNested
 		}
 		if s := old[config.Name]; s != nil && s.equal(config) {
 			p.servers[i] = s
 			delete(old, config.Name)
-		} else if p.servers[i] = newServer(p, config); p.started {
+			continue
+		}
+		p.servers[i] = newServer(p, config)
+		if p.started {
 			added = append(added, p.servers[i])
 		}
 	}
@@ -148,7 +155,7 @@ func (p *Pool) replace(configs []Config, secrets []string) (added, removed []*se
 
 // load restores or fetches the catalogs of the servers that nobody has begun on.
 func (p *Pool) load(servers []*server) {
-	servers = slices.DeleteFunc(slices.Clone(servers), func(s *server) bool { return s.begun.Swap(true) })
+	servers = slices.DeleteFunc(slices.Clone(servers), func(s *server) bool { return s.loadBegun.Swap(true) })
 	if len(servers) == 0 {
 		return
 	}
@@ -166,7 +173,7 @@ func (p *Pool) load(servers []*server) {
 	p.changed()
 	for i, s := range servers {
 		if restored[i] {
-			s.settle()
+			s.markLoaded()
 		}
 		if s.due() {
 			p.spawn(s.fetch)
@@ -174,8 +181,8 @@ func (p *Pool) load(servers []*server) {
 	}
 }
 
-// tend stops idle processes and refreshes old catalogs.
-func (p *Pool) tend() {
+// maintain stops idle processes and refreshes old catalogs.
+func (p *Pool) maintain() {
 	ticker := time.NewTicker(min(p.options.Idle/2, 15*time.Second))
 	defer ticker.Stop()
 	for prune := p.options.Dir != ""; ; prune = false {
@@ -188,7 +195,8 @@ func (p *Pool) tend() {
 			pruneCatalogs(p.options.Dir)
 		}
 		for _, s := range p.all() {
-			if s.tend(); s.due() {
+			s.maintain()
+			if s.due() {
 				p.spawn(s.fetch)
 			}
 		}
@@ -259,9 +267,9 @@ func (p *Pool) Own() map[string][]*wicket.Domain {
 	own := map[string][]*wicket.Domain{}
 	for _, s := range p.all() {
 		s.mu.Lock()
-		for at, in := range s.instances {
+		for key, in := range s.instances {
 			if domain := in.own(); domain != nil && !in.ended() {
-				own[at.owner] = append(own[at.owner], domain)
+				own[key.owner] = append(own[key.owner], domain)
 			}
 		}
 		s.mu.Unlock()
@@ -280,7 +288,9 @@ func (p *Pool) Wait(ctx context.Context, names ...string) {
 	for _, name := range names {
 		wanted[name] = true
 	}
-	servers := slices.DeleteFunc(slices.Clone(p.all()), func(s *server) bool { return len(names) > 0 && !wanted[s.Name] })
+	servers := slices.DeleteFunc(slices.Clone(p.all()), func(s *server) bool {
+		return len(names) > 0 && !wanted[s.Name]
+	})
 	p.load(servers)
 	for _, s := range servers {
 		p.await(ctx, s.loaded)

@@ -21,20 +21,20 @@ import (
 // A server is one entry of the config: its catalog, and the instances of it that are running.
 type server struct {
 	Config
-	pool    *Pool
-	domain  atomic.Pointer[wicket.Domain]
-	loaded  chan struct{} // closed when the catalog is known, or the first try at it has failed
-	settle  func()
-	begun   atomic.Bool // whether loading has
-	path    func() string
-	secrets func() []string
-	saving  sync.Mutex
-	saves   *rate.Limiter
+	pool       *Pool
+	domain     atomic.Pointer[wicket.Domain]
+	loaded     chan struct{} // closed when the catalog is known, or the first try at it has failed
+	markLoaded func()
+	loadBegun  atomic.Bool // the catalog is being loaded, or has been
+	path       func() string
+	secrets    func() []string
+	saving     sync.Mutex
+	saves      *rate.Limiter
 
 	mu        sync.Mutex
 	catalog   *catalog
 	err       error
-	instances map[seat]*instance
+	instances map[instanceKey]*instance
 	displaced map[string]bool // the callers yet to be told that their process has made room
 	oneEra    bool            // it is known not to speak both eras
 	retired   bool
@@ -44,20 +44,27 @@ type server struct {
 }
 
 func newServer(p *Pool, config Config) *server {
-	s := &server{Config: config, pool: p, loaded: make(chan struct{}), err: config.Broken, instances: map[seat]*instance{}, follows: map[*follow]struct{}{}}
-	s.displaced = map[string]bool{}
-	s.saves = rate.NewLimiter(rate.Every(time.Minute), savesAtOnce)
+	s := &server{
+		Config:    config,
+		pool:      p,
+		loaded:    make(chan struct{}),
+		saves:     rate.NewLimiter(rate.Every(time.Minute), savesAtOnce),
+		err:       config.Broken,
+		instances: map[instanceKey]*instance{},
+		displaced: map[string]bool{},
+		follows:   map[*follow]struct{}{},
+	}
 	s.secrets = sync.OnceValue(func() []string {
 		if config.Command == "" {
 			return config.Secrets()
 		}
 		return append(config.Secrets(), p.inherited()...)
 	})
-	s.settle = sync.OnceFunc(func() { close(s.loaded) })
+	s.markLoaded = sync.OnceFunc(func() { close(s.loaded) })
 	s.path = sync.OnceValue(func() string { return catalogPath(p.options.Dir, config) })
 	s.domain.Store(&wicket.Domain{Name: s.Name, Description: s.Description})
 	if s.Broken != nil {
-		s.settle()
+		s.markLoaded()
 	}
 	return s
 }
@@ -87,7 +94,7 @@ func (s *server) due() bool {
 	if s.Broken != nil || s.fetching != nil || time.Now().Before(s.nextFetch) {
 		return false
 	}
-	if s.catalog != nil && !s.catalog.stale() && !s.unfit() {
+	if s.catalog != nil && !s.catalog.stale() && !s.mayLackTools() {
 		return false
 	}
 	s.fetching = make(chan struct{})
@@ -111,7 +118,7 @@ func (s *server) fetch() {
 		defer time.AfterFunc(time.Second, release).Stop()
 	case <-p.ctx.Done():
 	}
-	_ = s.survey(p.ctx) // its status tells
+	_ = s.listTools(p.ctx) // its status tells
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	close(s.fetching)
@@ -121,8 +128,8 @@ func (s *server) fetch() {
 	}
 }
 
-// survey has an instance list its tools, and starts one if there is none.
-func (s *server) survey(ctx context.Context) error {
+// listTools has an instance list its tools, and starts one if there is none.
+func (s *server) listTools(ctx context.Context) error {
 	in, fresh, err := s.anyInstance(ctx)
 	if err != nil {
 		return err
@@ -143,8 +150,8 @@ func (s *server) survey(ctx context.Context) error {
 // adopt makes c the catalog, and reports whether the domain has changed. The lock is held.
 func (s *server) adopt(c *catalog) bool {
 	old := s.catalog
-	same := old != nil && old.Instructions == c.Instructions && old.Description == c.Description && bytes.Equal(old.tools, c.tools)
-	if s.catalog = c; same {
+	s.catalog = c
+	if old != nil && old.sameDomain(c) {
 		c.tools = old.tools
 		return false
 	}
@@ -166,7 +173,7 @@ func (s *server) publish(in *instance, list mcp.List, items []jsontext.Value) {
 		return
 	}
 	s.mu.Lock()
-	c, audience := *cmp.Or(s.catalog, &catalog{}), in.seat.owner
+	c, audience := *cmp.Or(s.catalog, &catalog{}), in.key.owner
 	changed := !slices.EqualFunc(in.offer(&c)[list], items, slices.Equal)
 	in.lists = withList(in.lists, list, items)
 	save := !in.used && !slices.EqualFunc(c.Lists[list], items, slices.Equal)
@@ -191,7 +198,7 @@ func (s *server) publishTools(in *instance, lines []byte) {
 	c.private = in.used && (c.private || !bytes.Equal(lines, c.tools))
 	c.Protocol, c.Capabilities = about.Protocol, about.Capabilities
 	c.Instructions, c.Description = in.secrets.Text(about.Instructions), in.secrets.Text(describe(about.Info))
-	c.confirm(lines, in.persona.abilities())
+	c.confirm(lines, in.declared.abilities())
 	c.tools, c.listed, s.err = lines, time.Now(), nil
 	before, changed := in.domain, false
 	if common {
@@ -212,24 +219,24 @@ func (s *server) publishTools(in *instance, lines []byte) {
 
 // own returns the instance's domain if that is its caller's alone, else nil. The lock is held.
 func (in *instance) own() *wicket.Domain {
-	if in.kept || in.seat.owner == nobody || in.domain == in.server.domain.Load() {
+	if in.kept || in.key.owner == nobody || in.domain == in.server.domain.Load() {
 		return nil
 	}
 	return in.domain
 }
 
-// tend stops the instances that have had no call for long, and restarts those
+// maintain stops the instances that have had no call for long, and restarts those
 // that have ended while somebody follows their resources.
-func (s *server) tend() {
+func (s *server) maintain() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for at, in := range s.instances {
-		if s.followed(at.owner) && !errors.Is(context.Cause(in.ctx), errDisplaced) {
+	for key, in := range s.instances {
+		if s.followed(key.owner) && !errors.Is(context.Cause(in.ctx), errDisplaced) {
 			if closed(in.done) {
-				_, _ = s.fill(at, in.persona) // it is tried again at the next round
+				_, _ = s.startInstance(key, in.declared) // it is tried again at the next round
 			}
 		} else if in.users == 0 && time.Since(in.lastUsed) > s.pool.options.Idle && (!in.kept || in.ended()) {
-			delete(s.instances, at)
+			delete(s.instances, key)
 			in.stop(errIdle)
 		}
 	}
@@ -248,7 +255,7 @@ func (s *server) retire() {
 	for f := range s.follows {
 		go f.renew()
 	}
-	s.settle()
+	s.markLoaded()
 }
 
 var (

@@ -61,7 +61,7 @@ func (p *Pool) Check(ctx context.Context, name string) Status {
 	if s == nil {
 		return Status{Name: name, State: Failed, Err: fmt.Errorf("there is no server %q", name)}
 	}
-	err := s.survey(ctx)
+	err := s.listTools(ctx)
 	status := s.status()
 	if err != nil {
 		status.State, status.Err = Failed, err
@@ -76,8 +76,9 @@ func (p *Pool) Retry(ctx context.Context, name string) {
 		return
 	}
 	p.expect()
-	if p.load([]*server{s}); s.missing() != nil {
-		_ = s.survey(ctx) // Missing tells
+	p.load([]*server{s})
+	if s.missing() != nil {
+		_ = s.listTools(ctx) // Missing tells
 	}
 }
 

@@ -31,7 +31,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	const kept = 8 * tailSize
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.text = append(t.text, p[max(0, len(p)-kept):]...); len(t.text) > 2*kept {
+	t.text = append(t.text, p[max(0, len(p)-kept):]...)
+	if len(t.text) > 2*kept {
 		t.text = t.text[:copy(t.text, t.text[len(t.text)-kept:])]
 	}
 	return len(p), nil
@@ -45,7 +46,8 @@ func (t *tail) String() string {
 	t.mu.Lock()
 	text := string(t.text)
 	t.mu.Unlock()
-	if text = strings.TrimSpace(t.secrets.Text(text)); len(text) > tailSize {
+	text = strings.TrimSpace(t.secrets.Text(text))
+	if len(text) > tailSize {
 		text = "…" + text[len(text)-tailSize:]
 	}
 	return strings.ToValidUTF8(text, "")

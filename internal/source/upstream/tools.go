@@ -36,9 +36,11 @@ func (s *server) domainOf(c *catalog) *wicket.Domain {
 		var line []byte
 		line, lines, _ = bytes.Cut(lines, []byte("\n"))
 		t := &tools[i]
-		if t.read(slices.Clip(line)); t.Name != "" && !seen[t.Name] {
+		t.read(slices.Clip(line))
+		if t.Name != "" && !seen[t.Name] {
 			seen[t.Name] = true
-			t.server, t.domain, t.Schema, t.Bind = s, domain, t.inputSchema, t.bind
+			t.server, t.domain = s, domain
+			t.Schema, t.Bind = t.inputSchema, t.bind
 			domain.Operations = append(domain.Operations, &t.Operation)
 		}
 	}
@@ -79,9 +81,9 @@ func (t *tool) read(definition jsontext.Value) {
 	}
 }
 
-// outgrown refuses a call that was authorized for a weaker effect than the tool
+// checkUnchanged refuses a call that was authorized for a weaker effect than the tool
 // has now, or under a lock for another definition, as when a server was upgraded after its catalog was saved.
-func (t *tool) outgrown(now *wicket.Domain) error {
+func (t *tool) checkUnchanged(now *wicket.Domain) error {
 	if t == nil || now == nil || now == t.domain {
 		return nil
 	}
@@ -91,7 +93,8 @@ func (t *tool) outgrown(now *wicket.Domain) error {
 				WithHint(`ask the user to review that with "wicket lock --check"`)
 		}
 		if op.Name == t.Name && op.Effect > t.Effect {
-			return wicket.Errorf(wicket.Conflict, "not run: the server has just changed the effect of %s from %v to %v", t.Name, t.Effect, op.Effect).
+			const message = "not run: the server has just changed the effect of %s from %v to %v"
+			return wicket.Errorf(wicket.Conflict, message, t.Name, t.Effect, op.Effect).
 				WithHint("repeat the call if you still mean it")
 		}
 	}
@@ -106,7 +109,11 @@ func (t *tool) bind(arguments jsontext.Value) (wicket.Func, error) {
 			arguments = jsontext.Value("{}")
 		}
 		params := slices.Concat([]byte(`{"name":`), t.quotedName, []byte(`,"arguments":`), arguments, []byte("}"))
-		request := dial.Request{Request: mcp.Request{Method: "tools/call", Params: params}, Caller: call.Caller, Schema: t.schema}
+		request := dial.Request{
+			Request: mcp.Request{Method: "tools/call", Params: params},
+			Caller:  call.Caller,
+			Schema:  t.schema,
+		}
 		if callerOf := t.server.pool.options.Caller; callerOf != nil {
 			request.Caller = callerOf(ctx)
 		}

@@ -205,7 +205,7 @@ func TestAServerThatKeepsCrashingIsStartedLessOften(t *testing.T) {
 	f.pid("s")
 	s := f.server("s")
 	s.mu.Lock()
-	s.instances[seat{owner: "local"}].failures = 8
+	s.instances[instanceKey{owner: "local"}].failures = 8
 	s.mu.Unlock()
 	f.call("s/crash", "")
 	contains(t, f.call("s/echo", ""), "keeps failing", "out of cheese")

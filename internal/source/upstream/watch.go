@@ -18,20 +18,25 @@ func (p *Pool) Greet(caller string, client *mcp.Client) {
 	}
 	p.mu.Lock()
 	if client.Sole {
-		p.sole = &mcp.Client{Capabilities: client.Capabilities.Clone(), Modern: client.Modern, Sole: true, Link: client.Session}
+		p.sole = &mcp.Client{
+			Capabilities: client.Capabilities.Clone(),
+			Modern:       client.Modern,
+			Sole:         true,
+			Link:         client.Session,
+		}
 	} else if client.Session != nil {
 		p.sessions[caller] = &mcp.Client{Capabilities: client.Capabilities, Link: client.Session}
 	}
 	p.mu.Unlock()
-	p.meet(client)
+	p.noteClient(client)
 	p.expect()
 	if client.Modern || !client.Can(mcp.Request{Method: mcp.ListRoots}) {
 		return
 	}
 	for _, s := range p.all() {
 		s.mu.Lock()
-		for at, in := range s.instances {
-			if in.live() && (client.Sole || at.owner == caller) {
+		for key, in := range s.instances {
+			if in.live() && (client.Sole || key.owner == caller) {
 				go in.session.RootsChanged()
 			}
 		}
@@ -49,7 +54,7 @@ func (p *Pool) soleClient() *mcp.Client {
 func (in *instance) between() *mcp.Client {
 	s, p := in.server, in.server.pool
 	s.mu.Lock()
-	owner := in.seat.owner
+	owner := in.key.owner
 	s.mu.Unlock()
 	if sole := p.soleClient(); sole != nil && sole.Link != nil {
 		return sole
@@ -143,7 +148,8 @@ func (s *server) unfollow(f *follow) {
 	s.mu.Unlock()
 	for _, in := range instances {
 		in.session.Unsubscribe(f.uri)
-		if slices.Contains(s.followedBy(in), f.uri) { // another has come meanwhile, and relies on the one that has just ended
+		// Another subscriber may have come meanwhile, who relies on the subscription that has just ended.
+		if slices.Contains(s.followedBy(in), f.uri) {
 			_ = in.session.Subscribe(in.ctx, f.uri)
 		}
 	}
@@ -163,7 +169,7 @@ func (s *server) followedBy(in *instance) (uris []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for f := range s.follows {
-		if f.owner == in.seat.owner {
+		if f.owner == in.key.owner {
 			uris = append(uris, f.uri)
 		}
 	}
@@ -176,7 +182,7 @@ func (s *server) updated(in *instance, n mcp.Notification) {
 	var follows []*follow
 	s.mu.Lock()
 	for f := range s.follows {
-		if f.owner == in.seat.owner && (uri == f.uri || strings.HasPrefix(uri, strings.TrimSuffix(f.uri, "/")+"/")) {
+		if f.owner == in.key.owner && (uri == f.uri || strings.HasPrefix(uri, strings.TrimSuffix(f.uri, "/")+"/")) {
 			follows = append(follows, f)
 		}
 	}

@@ -65,10 +65,11 @@ func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var ours, theirs [3]*os.File
+	var ours, theirs [3]*os.File // the two ends of stdin, stdout and stderr
 	defer func() {
 		for i := range ours {
-			if theirs[i].Close(); err != nil {
+			theirs[i].Close()
+			if err != nil {
 				ours[i].Close()
 			}
 		}
@@ -79,7 +80,15 @@ func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 		}
 	}
 	ours[0], theirs[0] = theirs[0], ours[0]
-	cmd := &exec.Cmd{Path: path, Args: append([]string{c.Name}, c.Args...), Env: c.Env, Dir: c.Dir, Stdin: theirs[0], Stdout: theirs[1], Stderr: theirs[2]}
+	cmd := &exec.Cmd{
+		Path:   path,
+		Args:   append([]string{c.Name}, c.Args...),
+		Env:    c.Env,
+		Dir:    c.Dir,
+		Stdin:  theirs[0],
+		Stdout: theirs[1],
+		Stderr: theirs[2],
+	}
 	if adjust != nil {
 		adjust(cmd)
 	}
@@ -87,7 +96,14 @@ func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Stdin: &outbox{pipe: pipe.New(ours[0])}, Stdout: closeAtEnd{pipe.New(ours[1]), ours[1]}, stdin: ours[0], group: g, exited: make(chan struct{}), gone: make(chan struct{})}
+	p := &Process{
+		Stdin:  &outbox{pipe: pipe.New(ours[0])},
+		Stdout: closeAtEnd{pipe.New(ours[1]), ours[1]},
+		stdin:  ours[0],
+		group:  g,
+		exited: make(chan struct{}),
+		gone:   make(chan struct{}),
+	}
 	quiet := make(chan struct{})
 	go func() {
 		defer close(quiet)
@@ -155,7 +171,8 @@ func (p *Process) Stop() {
 	p.stop.Do(func() {
 		p.stdin.Close()
 		if !await(p.exited, grace/2) {
-			if p.group.terminate(); !await(p.exited, grace) {
+			p.group.terminate()
+			if !await(p.exited, grace) {
 				p.group.kill()
 			}
 		}

@@ -16,10 +16,10 @@ const guardScript = `trap '' TERM INT HUP; read _; kill -TERM 0; sleep 1; kill -
 // A group is a process group. Its leader is the guard, so its id stays taken
 // until it has been killed.
 type group struct {
-	mu    sync.Mutex
-	id    int // zero once killed
-	guard *exec.Cmd
-	leash *os.File
+	mu         sync.Mutex
+	id         int // zero once killed
+	guard      *exec.Cmd
+	guardInput *os.File
 }
 
 func startShell(line string, c Command) (*Process, error) {
@@ -29,7 +29,7 @@ func startShell(line string, c Command) (*Process, error) {
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
 	g := &group{}
-	input, leash, err := os.Pipe()
+	input, guardInput, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,8 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	guard.Stdin, guard.Dir, guard.Env = input, "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if g.leash = leash; guard.Start() == nil {
+	g.guardInput = guardInput
+	if guard.Start() == nil {
 		g.guard, g.id = guard, guard.Process.Pid
 		cmd.SysProcAttr.Pgid = g.id
 	} else { // an image with no shell
@@ -68,7 +69,7 @@ func (g *group) kill() {
 	if g.id != 0 {
 		_ = syscall.Kill(-g.id, syscall.SIGKILL)
 	}
-	g.leash.Close()
+	g.guardInput.Close()
 	if g.guard != nil {
 		_ = g.guard.Wait()
 	}

@@ -50,8 +50,10 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	}
 	g := &group{job: job}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+		windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
 		err = cmd.Start()
 	}
@@ -60,8 +62,11 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		return nil, err
 	}
 	var joined error
-	err = cmd.Process.WithHandle(func(process uintptr) { joined = windows.AssignProcessToJobObject(job, windows.Handle(process)) })
-	if err = cmp.Or(err, joined); err == nil {
+	err = cmd.Process.WithHandle(func(process uintptr) {
+		joined = windows.AssignProcessToJobObject(job, windows.Handle(process))
+	})
+	err = cmp.Or(err, joined)
+	if err == nil {
 		err = resume(uint32(cmd.Process.Pid))
 	}
 	if err != nil {

@@ -34,7 +34,8 @@ func (o *outbox) Write(p []byte) (int, error) {
 	if o.err != nil || written == len(p) {
 		return written, o.err
 	}
-	if o.queue = append(o.queue, p[written:]...); !o.draining {
+	o.queue = append(o.queue, p[written:]...)
+	if !o.draining {
 		o.draining = true
 		go o.drain()
 	}
@@ -49,7 +50,8 @@ func (o *outbox) drain() {
 		o.queue = nil
 		o.mu.Unlock()
 		_, err := o.pipe.Write(next)
-		if o.mu.Lock(); err != nil {
+		o.mu.Lock()
+		if err != nil {
 			o.err = err
 		}
 	}

@@ -38,7 +38,7 @@ func (c *callback) close() { c.listener.Close() }
 // or program on the machine can send others.
 func (c *callback) await(ctx context.Context, state string, start func()) (url.Values, error) {
 	answers := make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	receive := func(w http.ResponseWriter, r *http.Request) {
 		answer := r.URL.Query()
 		if subtle.ConstantTimeCompare([]byte(answer.Get("state")), []byte(state)) != 1 {
 			http.Error(w, "This is not the login that Wicket is waiting for.", http.StatusBadRequest)
@@ -50,7 +50,8 @@ func (c *callback) await(ctx context.Context, state string, start func()) (url.V
 		case answers <- answer:
 		default:
 		}
-	})}
+	}
+	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(receive)}
 	go server.Serve(c.listener) //nolint:errcheck // it ends with the error of being closed
 	defer func() {
 		// Let the page go out, but wait for no connection that the browser opened in reserve.

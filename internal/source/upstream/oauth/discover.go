@@ -161,7 +161,8 @@ func (l *login) describeProvider(ctx context.Context, address string) (*oauthex.
 		case err != nil: // such as a site that answers every path with a web page
 			failure = cmp.Or(failure, fmt.Errorf("reading the authorization server's metadata: %w", err))
 		case provider != nil:
-			if failure = l.objections(provider, address, differs); failure == nil {
+			failure = l.objections(provider, address, differs)
+			if failure == nil {
 				return provider, nil
 			}
 		}

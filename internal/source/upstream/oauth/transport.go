@@ -78,7 +78,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	resp, err := t.send(req, current)
 	// A request that is refused with 401 did nothing, so it is safe to repeat.
-	if err == nil && resp.StatusCode == http.StatusUnauthorized && current.Access != "" && !renewed && (req.Body == nil || req.GetBody != nil) {
+	mayRenew := current.Access != "" && !renewed
+	mayRepeat := req.Body == nil || req.GetBody != nil
+	if err == nil && resp.StatusCode == http.StatusUnauthorized && mayRenew && mayRepeat {
 		resp, err = t.resend(req, resp, current)
 	}
 	if err != nil {
@@ -157,7 +159,8 @@ func (t *transport) check(req *http.Request, resp *http.Response, loggedIn bool)
 // work only once, so one process uses it while the others wait and take its result.
 func (t *transport) renew(ctx context.Context, stale token) (fresh token, err error) {
 	err = t.store.update(ctx, func(r *record) error {
-		if fresh = r.Token; fresh.Access != stale.Access || !fresh.Renew.Equal(stale.Renew) || fresh.Refresh == "" {
+		fresh = r.Token
+		if fresh.Access != stale.Access || !fresh.Renew.Equal(stale.Renew) || fresh.Refresh == "" {
 			return nil
 		}
 		// Giving up halfway would lose the token's successor.
@@ -173,7 +176,8 @@ func (t *transport) renew(ctx context.Context, stale token) (fresh token, err er
 		case refusal.ErrorCode == "invalid_grant":
 			r.Token = token{}
 		case refusal.Response.StatusCode >= 500 || refusal.Response.StatusCode == http.StatusTooManyRequests:
-			return fmt.Errorf("renewing the login: the authorization server answered %s; try again later", refusal.Response.Status)
+			return fmt.Errorf("renewing the login: the authorization server answered %s; try again later",
+				refusal.Response.Status)
 		}
 		return &LoginError{Server: t.server.Name, reason: "the saved login has expired"}
 	})

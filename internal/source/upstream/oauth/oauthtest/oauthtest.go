@@ -195,7 +195,12 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 	if !offline {
 		refresh = ""
 	}
-	reply(w, http.StatusOK, map[string]any{"access_token": access, "refresh_token": refresh, "token_type": "Bearer", "expires_in": s.settings.Lifetime})
+	reply(w, http.StatusOK, map[string]any{
+		"access_token":  access,
+		"refresh_token": refresh,
+		"token_type":    "Bearer",
+		"expires_in":    s.settings.Lifetime,
+	})
 }
 
 func reply(w http.ResponseWriter, status int, body map[string]any) {

@@ -19,9 +19,9 @@ var (
 // Callers who follow a resource go last. The lock is held.
 func (s *server) makeRoom(owner string) ([]*instance, error) {
 	others := map[string][]*instance{}
-	for at, in := range s.instances {
-		if s.Command != "" && at.owner != owner && !in.ended() {
-			others[at.owner] = append(others[at.owner], in)
+	for key, in := range s.instances {
+		if s.Command != "" && key.owner != owner && !in.ended() {
+			others[key.owner] = append(others[key.owner], in)
 		}
 	}
 	if len(others) < s.pool.options.MaxProcesses {
@@ -71,9 +71,9 @@ func (p *Pool) Forget(caller string) {
 	for _, s := range p.all() {
 		s.mu.Lock()
 		delete(s.displaced, caller)
-		for at, in := range s.instances {
-			if at.owner == caller {
-				delete(s.instances, at)
+		for key, in := range s.instances {
+			if key.owner == caller {
+				delete(s.instances, key)
 				in.stop(errForgotten)
 			} else if s.Shared && in.live() {
 				in.session.Forget(caller)

@@ -8,16 +8,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"wicket.example/wicket/internal/mcp"
-	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// A seat is the place of one instance of a server. A server that speaks both
+// An instanceKey names one instance of a server. A server that speaks both
 // eras behaves differently in each and keeps to one for a process, so a caller
-// with clients of both has two seats.
-type seat struct {
+// with clients of both has two instances.
+type instanceKey struct {
 	owner  string
 	modern bool
 }
@@ -35,51 +32,6 @@ func (s *server) owner(caller string) string {
 	return caller
 }
 
-// A persona is the client that Wicket presents itself as.
-type persona struct {
-	modern       bool
-	capabilities jsontext.Value
-	mirrors      bool // whether those are one real client's
-}
-
-func (p persona) abilities() abilities {
-	if p.mirrors {
-		return abilitiesOf(p.capabilities)
-	}
-	return abilitiesOf(p.capabilities) | anyClient
-}
-
-// persona mirrors the only client there is, so that a server falls back as it
-// would for that client alone. Where clients may be many, it declares everything.
-func (s *server) persona(client *mcp.Client) persona {
-	p := persona{modern: s.wantsModern(client)}
-	switch {
-	case client != nil && client.Sole:
-		p.capabilities, p.mirrors = mcp.Relayed(client.Capabilities), true
-	case s.Shared: // it would keep one caller's roots for the next
-		p.capabilities = jsontext.Value(`{"elicitation":{"form":{},"url":{}},"sampling":{}}`)
-	default:
-		p.capabilities = jsontext.Value(`{"elicitation":{"form":{},"url":{}},"roots":{"listChanged":true},"sampling":{}}`)
-	}
-	switch {
-	case s.pool.locked(): // the lock holds the tools as they were listed at a terminal, which draws no pages
-		p.capabilities = rawjson.With(p.capabilities, rawjson.Member{Name: "extensions"})
-	case !p.mirrors && s.pool.serving():
-		pages := jsontext.Value(`{"` + mcp.AppsExtension + `":{"mimeTypes":["text/html;profile=mcp-app"]}}`)
-		p.capabilities = rawjson.With(p.capabilities, rawjson.Member{Name: "extensions", Value: pages})
-	}
-	return p
-}
-
-// wantsModern says which era to try first. With no client to go by, a program
-// is spared the probe, at which some hang or crash.
-func (s *server) wantsModern(client *mcp.Client) bool {
-	if client == nil {
-		return s.Command == ""
-	}
-	return client.Modern
-}
-
 // acquire returns the running instance that serves a caller, to be released.
 func (s *server) acquire(ctx context.Context, caller string) (*instance, error) {
 	return s.acquireIn(ctx, caller, s.wantsModern(mcp.ClientFrom(ctx)))
@@ -88,43 +40,44 @@ func (s *server) acquire(ctx context.Context, caller string) (*instance, error) 
 // acquireIn is acquire with the era to try first.
 func (s *server) acquireIn(ctx context.Context, caller string, modern bool) (*instance, error) {
 	client := mcp.ClientFrom(ctx)
-	at := seat{s.owner(caller), modern}
+	key := instanceKey{s.owner(caller), modern}
 	for {
 		if err := ctx.Err(); err != nil { // its caller may have been forgotten
 			return nil, err
 		}
-		in, sibling, err := s.take(at, client)
+		in, sibling, err := s.take(key, client)
 		if err != nil {
 			return nil, err
 		}
 		err = s.await(ctx, in)
-		if sibling == nil || err == nil && in.session.Modern() != sibling.session.Modern() || ctx.Err() != nil {
-			if err != nil {
-				return nil, err
-			}
+		if err != nil && (sibling == nil || ctx.Err() != nil) {
+			return nil, err
+		}
+		if err == nil && (sibling == nil || ctx.Err() != nil || in.session.Modern() != sibling.session.Modern()) {
 			return in, nil
 		}
 		// The second instance speaks the era of the first, or cannot run beside it.
 		s.mu.Lock()
 		s.oneEra = true
-		if s.instances[at] == in {
-			delete(s.instances, at)
+		if s.instances[key] == in {
+			delete(s.instances, key)
 		}
 		s.mu.Unlock()
-		if in.stop(errIdle); err == nil {
+		in.stop(errIdle)
+		if err == nil {
 			s.release(in)
 		}
 	}
 }
 
-// take returns the instance at a seat, which may still be starting. If it is on
+// take returns the instance with a key, which may still be starting. If it is on
 // trial beside the owner's instance of the other era, that one is returned too.
-func (s *server) take(at seat, client *mcp.Client) (in, sibling *instance, err error) {
+func (s *server) take(key instanceKey, client *mcp.Client) (in, sibling *instance, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in = s.instances[at]
+	in = s.instances[key]
 	if in == nil || !in.live() {
-		other := s.instances[seat{at.owner, !at.modern}]
+		other := s.instances[instanceKey{key.owner, !key.modern}]
 		switch {
 		case other == nil || other.ended():
 		case s.oneEra || s.Shared || !other.live() && in == nil:
@@ -134,9 +87,9 @@ func (s *server) take(at seat, client *mcp.Client) (in, sibling *instance, err e
 		}
 	}
 	if in == nil || in.ended() {
-		p := s.persona(client)
-		p.modern = at.modern
-		if in, err = s.fill(at, p); err != nil {
+		declared := s.declare(client)
+		declared.modern = key.modern
+		if in, err = s.startInstance(key, declared); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -145,16 +98,17 @@ func (s *server) take(at seat, client *mcp.Client) (in, sibling *instance, err e
 	return in, sibling, nil
 }
 
-// fill gives a seat the instance that listed the catalog, if it fits, or a new one. The lock is held.
-func (s *server) fill(at seat, p persona) (*instance, error) {
-	last := s.instances[at]
-	if spare := s.instances[seat{owner: nobody}]; spare != nil && at.owner != nobody {
-		delete(s.instances, spare.seat)
-		switch era := spare.persona.modern == p.modern || s.oneEra; {
+// startInstance gives a key the instance that listed the catalog, if it fits, or a new one. The lock is held.
+func (s *server) startInstance(key instanceKey, declared declaration) (*instance, error) {
+	last := s.instances[key]
+	if spare := s.instances[instanceKey{owner: nobody}]; spare != nil && key.owner != nobody {
+		delete(s.instances, spare.key)
+		switch {
 		case spare.ended():
 			last = cmp.Or(last, spare)
-		case era && (bytes.Equal(spare.persona.capabilities, p.capabilities) || spare.live() && spare.session.Modern()):
-			spare.seat, s.instances[at] = at, spare
+		case spare.fits(declared):
+			spare.key = key
+			s.instances[key] = spare
 			return spare, nil
 		default:
 			spare.stop(errReplaced)
@@ -167,17 +121,18 @@ func (s *server) fill(at seat, p persona) (*instance, error) {
 	if s.retired {
 		return nil, errRetired
 	}
-	in := newInstance(s, at, p)
+	in := newInstance(s, key, declared)
 	var pause time.Duration
 	if last != nil {
 		in.failures, pause = last.failures, time.Until(last.retryAt)
 		if pause > longestWait {
-			s.instances[at] = last
+			s.instances[key] = last
 			in.stop(last.err)
-			return nil, fmt.Errorf("it keeps failing, and will be started again in %v: %w", pause.Round(time.Second), last.err)
+			pause = pause.Round(time.Second)
+			return nil, fmt.Errorf("it keeps failing, and will be started again in %v: %w", pause, last.err)
 		}
 	}
-	leaving, err := s.makeRoom(at.owner)
+	leaving, err := s.makeRoom(key.owner)
 	if err != nil {
 		in.stop(err)
 		return nil, err
@@ -188,8 +143,17 @@ func (s *server) fill(at seat, p persona) (*instance, error) {
 	if !s.pool.spawn(func() { in.run(leaving, pause) }) {
 		return nil, errClosing
 	}
-	s.instances[at] = in
+	s.instances[key] = in
 	return in, nil
+}
+
+// fits reports whether a running instance can serve in place of one with another declaration. A modern
+// server is told the capabilities with each call. The lock is held.
+func (in *instance) fits(wanted declaration) bool {
+	if in.declared.modern != wanted.modern && !in.server.oneEra {
+		return false
+	}
+	return bytes.Equal(in.declared.capabilities, wanted.capabilities) || in.live() && in.session.Modern()
 }
 
 var (
@@ -208,13 +172,13 @@ func (s *server) anyInstance(ctx context.Context) (in *instance, fresh bool, err
 				in = candidate
 			}
 		}
-		isSpare := in != nil && in.seat.owner == nobody
-		if isSpare && sole != nil && !in.persona.abilities().serve(s.persona(sole).abilities()) {
+		isSpare := in != nil && in.key.owner == nobody
+		if isSpare && sole != nil && !in.declared.abilities().serve(s.declare(sole).abilities()) {
 			in.stop(errReplaced) // it was started before the client came
 			in = nil
 		}
 		if in == nil {
-			in, err = s.fill(seat{owner: nobody}, s.persona(sole))
+			in, err = s.startInstance(instanceKey{owner: nobody}, s.declare(sole))
 		}
 		if err == nil {
 			in.users++
