@@ -174,7 +174,8 @@ func (c *Client) Ask(ctx context.Context, requests map[string]Request) (map[stri
 
 // Severity ranks a log level, from 0 for debug. It is -1 for an unknown one.
 func Severity(level string) int {
-	return slices.Index([]string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}, level)
+	levels := []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
+	return slices.Index(levels, level)
 }
 
 // Relayed returns those of a client's capabilities that Wicket can relay.

@@ -64,7 +64,7 @@ func (s *Session) Call(ctx context.Context, r Request) (result jsontext.Value, e
 	defer func() { s.calls.end(c, err != nil && ctx.Err() != nil) }()
 
 	if s.Modern() {
-		return c.converse(ctx)
+		return c.callModern(ctx)
 	}
 	if c.client != nil {
 		s.tellLevel(ctx, c.client.LogLevel)
@@ -88,12 +88,12 @@ func (c *call) meta() jsontext.Value {
 	if c.client.ProgressToken() != nil {
 		progress.Value = strconv.AppendInt(nil, c.token, 10)
 	}
-	return rawjson.With(c.client.Meta, progress, member{Name: mcp.MetaTask},
-		member{Name: mcp.MetaVersion}, member{Name: mcp.MetaCapabilities}, member{Name: mcp.MetaClientInfo}, member{Name: mcp.MetaLogLevel})
+	return rawjson.With(c.client.Meta, progress, member{Name: mcp.MetaTask}, member{Name: mcp.MetaVersion},
+		member{Name: mcp.MetaCapabilities}, member{Name: mcp.MetaClientInfo}, member{Name: mcp.MetaLogLevel})
 }
 
-// converse repeats a request for as long as a modern server asks for input.
-func (c *call) converse(ctx context.Context) (jsontext.Value, error) {
+// callModern repeats a request for as long as a modern server asks for input.
+func (c *call) callModern(ctx context.Context) (jsontext.Value, error) {
 	var client mcp.Client
 	if c.client != nil {
 		client = *c.client
@@ -184,13 +184,14 @@ func (s *Session) tellLevel(ctx context.Context, level string) {
 	if enough {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, courtesy)
+	ctx, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
-	_, _ = s.request(ctx, "logging/setLevel", rawjson.Object(member{Name: "level", Value: rawjson.Quote(level)})) // the call matters more than its log
+	params := rawjson.Object(member{Name: "level", Value: rawjson.Quote(level)})
+	_, _ = s.request(ctx, "logging/setLevel", params) // the call matters more than its log
 	s.mu.Lock()
 	s.logLevel = level
 	s.mu.Unlock()
 }
 
-// courtesy is how long a side matter may hold things up.
-const courtesy = 2 * time.Second
+// briefWait is how long a side matter may hold things up.
+const briefWait = 2 * time.Second

@@ -10,8 +10,8 @@ import (
 	"wicket.example/wicket/internal/mcp"
 )
 
-// afterlife is how long a server may be taken to work on a call that was given up.
-const afterlife = 30 * time.Second
+// abandonedFor is how long a server may be taken to work on a call that was given up.
+const abandonedFor = 30 * time.Second
 
 // calls are the running calls of a session. They share one timer, which a busy
 // session sets far less often than it calls.
@@ -26,11 +26,11 @@ type calls struct {
 	mu         sync.Mutex
 	running    []*call
 	lastToken  int64
-	timing     bool
+	timing     bool                 // the timer is set
 	abandoned  map[string]time.Time // by caller
 	lastCaller string
-	mixed      bool // it has had more than one caller
-	turns      bool
+	mixed      bool          // it has had more than one caller
+	turns      bool          // callers take turns
 	queue      []*call       // the calls that wait for their turn
 	moved      chan struct{} // closed when they should look again
 }
@@ -61,7 +61,7 @@ func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 	cs.queue = append(cs.queue, c)
 	defer func() {
 		cs.queue = slices.DeleteFunc(cs.queue, func(o *call) bool { return o == c })
-		cs.move()
+		cs.wakeQueue()
 	}()
 	other := func(o *call) bool { return o.Caller != c.Caller && o.task == nil }
 	for slices.ContainsFunc(cs.running, other) || slices.ContainsFunc(cs.queue[:slices.Index(cs.queue, c)], other) {
@@ -74,14 +74,15 @@ func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 		case <-moved:
 		case <-ctx.Done():
 		}
-		if cs.mu.Lock(); ctx.Err() != nil {
+		cs.mu.Lock()
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
 	return nil
 }
 
-func (cs *calls) move() {
+func (cs *calls) wakeQueue() {
 	if cs.moved != nil {
 		close(cs.moved)
 		cs.moved = nil
@@ -93,7 +94,7 @@ func (cs *calls) end(c *call, abandoned bool) {
 	defer cs.mu.Unlock()
 	i := slices.Index(cs.running, c)
 	cs.running = slices.Delete(cs.running, i, i+1)
-	cs.move()
+	cs.wakeQueue()
 	if !abandoned {
 		return
 	}
@@ -119,7 +120,8 @@ func (cs *calls) expire() {
 			next = min(next, left)
 		}
 	}
-	if cs.timing = len(cs.running) > 0; cs.timing {
+	cs.timing = len(cs.running) > 0
+	if cs.timing {
 		time.AfterFunc(next, cs.expire)
 	}
 }
@@ -164,9 +166,9 @@ func (cs *calls) progressed(token int64) *mcp.Client {
 	return nil
 }
 
-// suspects returns the calls that a message may be for, likeliest first, and
+// candidates returns the calls that a message may be for, likeliest first, and
 // whether they are certain to be one caller's.
-func (cs *calls) suspects(question bool) (_ []*call, certain bool) {
+func (cs *calls) candidates(question bool) (_ []*call, certain bool) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	cs.turns = cs.turns || question
@@ -175,7 +177,7 @@ func (cs *calls) suspects(question bool) (_ []*call, certain bool) {
 	}
 	caller := cs.running[0].Caller
 	for other, when := range cs.abandoned {
-		if time.Since(when) > afterlife {
+		if time.Since(when) > abandonedFor {
 			delete(cs.abandoned, other)
 		} else if other != caller {
 			return nil, false
@@ -184,10 +186,10 @@ func (cs *calls) suspects(question bool) (_ []*call, certain bool) {
 	if slices.ContainsFunc(cs.running, func(c *call) bool { return c.Caller != caller }) {
 		return nil, false
 	}
-	suspects := slices.Clone(cs.running)
-	slices.Reverse(suspects)
-	slices.SortStableFunc(suspects, func(a, b *call) int { return a.asking - b.asking })
-	return suspects, true
+	candidates := slices.Clone(cs.running)
+	slices.Reverse(candidates)
+	slices.SortStableFunc(candidates, func(a, b *call) int { return a.asking - b.asking })
+	return candidates, true
 }
 
 func (cs *calls) expectTask(c *call) {
@@ -200,7 +202,7 @@ func (cs *calls) becomeTask(c *call, t *task) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	c.task = t
-	cs.move()
+	cs.wakeQueue()
 }
 
 // task returns the running task with an id, or nil.
@@ -215,17 +217,17 @@ func (cs *calls) task(id string) *task {
 	return nil
 }
 
-// suspectsOfTask is suspects for a message that names its task. A task may speak
+// candidatesOfTask is candidates for a message that names its task. A task may speak
 // before its call has learnt its id.
-func (cs *calls) suspectsOfTask(id string) (_ []*call, certain bool) {
-	suspects, certain := cs.suspects(false)
+func (cs *calls) candidatesOfTask(id string) (_ []*call, certain bool) {
+	candidates, certain := cs.candidates(false)
 	if t := cs.task(id); t != nil {
 		return []*call{t.call}, true
 	}
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	suspects = slices.DeleteFunc(suspects, func(c *call) bool {
+	candidates = slices.DeleteFunc(candidates, func(c *call) bool {
 		return !c.expectsTask || c.task != nil && c.task.id != id
 	})
-	return suspects, certain && len(suspects) > 0
+	return candidates, certain && len(candidates) > 0
 }

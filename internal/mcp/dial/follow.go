@@ -54,7 +54,7 @@ func (s *Session) Subscribe(ctx context.Context, uri string) (err error) {
 // Unsubscribe undoes [Session.Subscribe].
 func (s *Session) Unsubscribe(uri string) {
 	if s.forget(uri) && !s.Modern() {
-		ctx, cancel := context.WithTimeout(s.ctx, courtesy)
+		ctx, cancel := context.WithTimeout(s.ctx, briefWait)
 		defer cancel()
 		_, _ = s.request(ctx, "resources/unsubscribe", uriParams(uri)) // else its updates find no listener
 	}
@@ -64,7 +64,8 @@ func (s *Session) forget(uri string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cancel := s.follows[uri]
-	if delete(s.follows, uri); cancel != nil {
+	delete(s.follows, uri)
+	if cancel != nil {
 		cancel()
 	}
 	return cancel != nil
@@ -95,7 +96,8 @@ func (s *Session) listen(ctx, life context.Context, filter jsontext.Value, misse
 			l := &listener{session: s, acknowledged: acknowledged}
 			_, err := s.conn.Call(life, l, request)
 			s.takeAck(l.id)
-			if report(err); isRPCError(err) || !pause.wait(life) {
+			report(err)
+			if isRPCError(err) || !pause.wait(life) {
 				return
 			}
 			acknowledged = func() {
@@ -110,7 +112,7 @@ func (s *Session) listen(ctx, life context.Context, filter jsontext.Value, misse
 		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-time.After(courtesy):
+	case <-time.After(briefWait):
 		return nil
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +19,7 @@ const probePatience = 3 * time.Second
 
 var errSilent = errors.New("no answer to server/discover")
 
-// open settles on a revision, trying the preferred era first, and closes the
+// open agrees on a revision, trying the preferred era first, and closes the
 // session if there is none.
 func (s *Session) open(ctx context.Context) (*Session, error) {
 	handshake := s.legacyFirst
@@ -75,7 +74,8 @@ func refused(err error) bool {
 func (s *Session) discover(ctx context.Context) error {
 	params := rawjson.Object(member{Name: "_meta", Value: s.modernMeta(nil, s.options.Capabilities, "")})
 	result, err := s.request(ctx, "server/discover", params)
-	if failure, ok := errors.AsType[*mcp.Error](err); ok && failure.Code == mcp.UnsupportedVersion && listsModern(rawjson.Get(failure.Data, "supported")) {
+	failure, ok := errors.AsType[*mcp.Error](err)
+	if ok && failure.Code == mcp.UnsupportedVersion && listsModern(rawjson.Get(failure.Data, "supported")) {
 		result, err = s.request(ctx, "server/discover", params) // replicas in the middle of an upgrade disagree
 	}
 	if err != nil {
@@ -89,7 +89,12 @@ func (s *Session) discover(ctx context.Context) error {
 }
 
 func listsModern(versions jsontext.Value) bool {
-	return slices.ContainsFunc(slices.Collect(rawjson.Elements(versions)), func(v jsontext.Value) bool { return rawjson.Text(v) == mcp.Modern })
+	for version := range rawjson.Elements(versions) {
+		if rawjson.Text(version) == mcp.Modern {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Session) initialize(ctx context.Context) error {
@@ -144,7 +149,9 @@ func (s *Session) agree(version string, result, info jsontext.Value) {
 }
 
 func (s *Session) identity() jsontext.Value {
-	return rawjson.Object(member{Name: "name", Value: jsontext.Value(`"wicket"`)}, member{Name: "version", Value: rawjson.Quote(s.options.Version)})
+	return rawjson.Object(
+		member{Name: "name", Value: jsontext.Value(`"wicket"`)},
+		member{Name: "version", Value: rawjson.Quote(s.options.Version)})
 }
 
 // modernMeta adds to a request's _meta what stands in for the handshake.

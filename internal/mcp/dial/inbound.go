@@ -33,7 +33,8 @@ func (s *Session) notified(n mcp.Notification, from *call) {
 		}
 	case mcp.ToolsChanged, mcp.PromptsChanged, mcp.ResourcesChanged, mcp.ResourceUpdated:
 		if meta := rawjson.Get(n.Params, "_meta"); meta != nil {
-			n.Params = rawjson.With(n.Params, member{Name: "_meta", Value: rawjson.With(meta, member{Name: mcp.MetaSubscription})})
+			meta = rawjson.With(meta, member{Name: mcp.MetaSubscription})
+			n.Params = rawjson.With(n.Params, member{Name: "_meta", Value: meta})
 		}
 		if s.options.OnChange != nil {
 			s.options.OnChange(n)
@@ -47,10 +48,10 @@ func (s *Session) notified(n mcp.Notification, from *call) {
 			s.stray(n.Params)
 			return
 		}
-		suspects, certain := s.suspects(from, taskID, false)
+		candidates, certain := s.candidates(from, taskID, false)
 		var client *mcp.Client
-		if len(suspects) > 0 {
-			client = suspects[0].client
+		if len(candidates) > 0 {
+			client = candidates[0].client
 		} else if certain {
 			client = s.between()
 		}
@@ -60,14 +61,14 @@ func (s *Session) notified(n mcp.Notification, from *call) {
 	}
 }
 
-func (s *Session) suspects(from *call, taskID string, question bool) (_ []*call, certain bool) {
+func (s *Session) candidates(from *call, taskID string, question bool) (_ []*call, certain bool) {
 	if from != nil {
 		return []*call{from}, true
 	}
 	if taskID != "" {
-		return s.calls.suspectsOfTask(taskID)
+		return s.calls.candidatesOfTask(taskID)
 	}
-	return s.calls.suspects(question)
+	return s.calls.candidates(question)
 }
 
 func (s *Session) between() *mcp.Client {
@@ -92,18 +93,19 @@ func (s *Session) serve(m rpc.Message, from *call) {
 		s.dismiss(m.ID, err)
 		return
 	}
-	// Who is calling is settled now, before the next message can end a call.
+	// Who is calling is decided now, before the next message can end a call.
 	taskID := mcp.RelatedTask(m.Params)
-	suspects, certain := s.suspects(from, taskID, m.Method != mcp.ListRoots)
+	candidates, certain := s.candidates(from, taskID, m.Method != mcp.ListRoots)
 	answered := func(bool) {}
 	if m.Method == mcp.ListRoots {
 		answered = s.askedForRoots()
 	}
 	go func() {
 		var result jsontext.Value
-		err := error(mcp.Errorf(mcp.InternalError, "several people's calls are running and this request does not say whose it is; call again"))
+		const unclear = "several people's calls are running and this request does not say whose it is; call again"
+		err := error(mcp.Errorf(mcp.InternalError, unclear))
 		if certain {
-			result, err = s.put(ctx, mcp.Request{Method: m.Method, Params: mcp.Relate(m.Params, "")}, suspects)
+			result, err = s.askClient(ctx, mcp.Request{Method: m.Method, Params: mcp.Relate(m.Params, "")}, candidates)
 		}
 		withdrawn := ctx.Err() != nil
 		s.conn.End(m)
@@ -114,10 +116,10 @@ func (s *Session) serve(m rpc.Message, from *call) {
 	}()
 }
 
-// put asks the first client that can be reached and is able to answer.
-func (s *Session) put(ctx context.Context, r mcp.Request, suspects []*call) (jsontext.Value, error) {
+// askClient asks the first client that can be reached and is able to answer.
+func (s *Session) askClient(ctx context.Context, r mcp.Request, candidates []*call) (jsontext.Value, error) {
 	const key = "input"
-	for _, c := range suspects {
+	for _, c := range candidates {
 		if c.client.Can(r) {
 			if results, err := c.ask(ctx, map[string]mcp.Request{key: r}); !errors.Is(err, mcp.ErrGone) {
 				return results[key], err
@@ -125,7 +127,7 @@ func (s *Session) put(ctx context.Context, r mcp.Request, suspects []*call) (jso
 		}
 	}
 	// A call from a client that cannot answer is no reason to ask another one.
-	if client := s.between(); len(suspects) == 0 && client.Can(r) {
+	if client := s.between(); len(candidates) == 0 && client.Can(r) {
 		return client.Request(ctx, r.Method, r.Params)
 	}
 	return nil, mcp.Errorf(mcp.MethodNotFound, "the client does not support %s", r.Method)

@@ -37,7 +37,8 @@ func (s *Session) List(ctx context.Context, list mcp.List) (items []jsontext.Val
 		if err != nil {
 			return items, err
 		}
-		if size += len(result); size > mostListedBytes {
+		size += len(result)
+		if size > mostListedBytes {
 			return items, fmt.Errorf("its %s take more than %d MiB", list, mostListedBytes>>20)
 		}
 		var page jsontext.Value

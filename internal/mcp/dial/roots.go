@@ -8,9 +8,9 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// uptake is how long a server gets to act on new roots. Nothing tells when it
+// rootsDelay is how long a server gets to act on new roots. Nothing tells when it
 // has, and a server that a call has just started gets that call at once.
-const uptake = 250 * time.Millisecond
+const rootsDelay = 250 * time.Millisecond
 
 // roots tracks a legacy server that asks for roots once and keeps them. It may
 // have asked before any client was there to answer.
@@ -32,7 +32,8 @@ func (s *Session) askedForRoots() (answered func(ok bool)) {
 		if s.roots.pending != nil {
 			close(s.roots.pending)
 		}
-		if s.roots = (roots{owed: !ok}); ok {
+		s.roots = roots{owed: !ok}
+		if ok {
 			s.roots.given = time.Now()
 		}
 	}
@@ -42,19 +43,23 @@ func (s *Session) askedForRoots() (answered func(ok bool)) {
 func (s *Session) tellRoots(ctx context.Context, c *call) {
 	for prompted := false; ; { // a request under way may yet go unanswered
 		s.mu.Lock()
-		prompt := s.roots.owed && s.roots.pending == nil && !prompted && c.client.Can(mcp.Request{Method: mcp.ListRoots})
+		owed := s.roots.owed && s.roots.pending == nil
+		prompt := owed && !prompted && c.client.Can(mcp.Request{Method: mcp.ListRoots})
 		if prompt {
 			s.roots, prompted = roots{pending: make(chan struct{})}, true
 		}
 		now := s.roots
 		s.mu.Unlock()
 		if now.pending == nil {
-			if left := time.Until(now.given.Add(uptake)); left > 0 {
+			if left := time.Until(now.given.Add(rootsDelay)); left > 0 {
 				sleep(ctx, left)
 			}
 			return
 		}
-		if prompt && s.notify(ctx, mcp.RootsChanged) != nil || !s.awaitRoots(ctx, c, now.pending) {
+		if prompt && s.notify(ctx, mcp.RootsChanged) != nil {
+			return
+		}
+		if !s.awaitRoots(ctx, c, now.pending) {
 			return
 		}
 	}
@@ -67,7 +72,7 @@ func (s *Session) awaitRoots(ctx context.Context, c *call, pending chan struct{}
 			return true
 		case <-ctx.Done():
 			return false
-		case <-time.After(courtesy):
+		case <-time.After(briefWait):
 		}
 		if !s.calls.isAsking(c) {
 			s.mu.Lock()

@@ -89,7 +89,7 @@ type Session struct {
 type transport interface {
 	// send sends a message on behalf of a call, which may be nil.
 	send(ctx context.Context, m rpc.Message, from *call) error
-	// agreed says that a protocol version has been settled on.
+	// agreed says that a protocol version has been agreed on.
 	agreed(version string)
 	close()
 }
@@ -169,7 +169,7 @@ type source struct {
 // It reports whether that was a response.
 func (s *Session) receive(data []byte, unreadable error, from source) (response bool) {
 	if unreadable != nil {
-		return s.lose(rpc.Salvage(data), unreadable)
+		return s.dropUnreadable(rpc.Salvage(data), unreadable)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	m, err := rpc.Parse(data)
@@ -181,7 +181,7 @@ func (s *Session) receive(data []byte, unreadable error, from source) (response 
 			return response
 		}
 		if m.ID != nil && m.Method == "" {
-			return s.lose(m, err)
+			return s.dropUnreadable(m, err)
 		}
 		// Something may have been printed without a line end just before a message.
 		start := bytes.Index(data, []byte(`{"`))
@@ -227,8 +227,8 @@ func (s *Session) stray(output []byte) {
 	}
 }
 
-// lose tells whoever waits for a message that it could not be read.
-func (s *Session) lose(m rpc.Message, why error) (response bool) {
+// dropUnreadable tells whoever waits for a message that it could not be read.
+func (s *Session) dropUnreadable(m rpc.Message, why error) (response bool) {
 	switch {
 	case m.IsRequest():
 		s.dismiss(m.ID, mcp.Errorf(mcp.InvalidRequest, "%v", why))

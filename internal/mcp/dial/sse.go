@@ -78,7 +78,7 @@ func (t *sse) send(ctx context.Context, m rpc.Message, from *call) error {
 	}
 	if ctx.Done() == nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, courtesy)
+		ctx, cancel = context.WithTimeout(ctx, briefWait)
 		defer cancel()
 	}
 	h := http.Header{"Content-Type": {"application/json"}}

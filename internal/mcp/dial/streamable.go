@@ -41,11 +41,11 @@ func openStreamable(ctx context.Context, remote Remote, options Options) (*Sessi
 	}
 	if !s.Modern() {
 		opened := make(chan struct{})
-		go t.standBy(sync.OnceFunc(func() { close(opened) }))
+		go t.keepStream(sync.OnceFunc(func() { close(opened) }))
 		select {
 		case <-opened:
 		case <-ctx.Done():
-		case <-time.After(courtesy / 8): // some servers send no headers until they have news
+		case <-time.After(briefWait / 8): // some servers send no headers until they have news
 		}
 	}
 	return s, nil
@@ -107,7 +107,7 @@ func (t *streamable) post(ctx context.Context, m rpc.Message, from *call) error 
 	}
 	if m.Method == mcp.Cancelled {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, courtesy)
+		ctx, cancel = context.WithTimeout(ctx, briefWait)
 		defer cancel()
 	}
 
@@ -155,7 +155,7 @@ func release(response *http.Response, end context.CancelFunc) {
 	go func() {
 		defer end()
 		defer response.Body.Close()
-		defer time.AfterFunc(courtesy, end).Stop()
+		defer time.AfterFunc(briefWait, end).Stop()
 		_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
 	}()
 }
@@ -202,19 +202,24 @@ func (t *streamable) await(ctx context.Context, body io.Reader, m rpc.Message, f
 	const mostFruitless = 5
 	at := position{retry: time.Second}
 	responded := t.read(body, &at, source{m.ID, from})
-	for fruitless := 0; !responded && at.lastID != "" && fruitless < mostFruitless && sleep(ctx, at.retry); fruitless++ {
+	for fruitless := 0; !responded && at.lastID != "" && fruitless < mostFruitless; fruitless++ {
+		if !sleep(ctx, at.retry) {
+			break
+		}
 		response, err := t.get(ctx, at, from)
 		if err != nil {
 			continue
 		}
 		if !isEvents(response) {
-			fruitless = mostFruitless
-		} else if before := at.lastID; t.read(response.Body, &at, source{m.ID, from}) {
-			responded = true
-		} else if at.lastID != before {
-			fruitless = -1
+			response.Body.Close()
+			break
 		}
+		before := at.lastID
+		responded = t.read(response.Body, &at, source{m.ID, from})
 		response.Body.Close()
+		if at.lastID != before {
+			fruitless = -1 // the count starts again
+		}
 	}
 	if m.Method == "initialize" || m.Method == "server/discover" {
 		return errNoAnswer
@@ -230,8 +235,8 @@ func (t *streamable) get(ctx context.Context, at position, from *call) (*http.Re
 	return t.onBehalfOf(from, t.URL).do(ctx, http.MethodGet, t.URL, h, nil)
 }
 
-// standBy keeps open the stream on which a legacy server speaks unasked, if it has one.
-func (t *streamable) standBy(opened func()) {
+// keepStream keeps open the stream on which a legacy server speaks unasked, if it has one.
+func (t *streamable) keepStream(opened func()) {
 	ctx := t.session.ctx
 	var at position
 	var pause backoff
@@ -266,7 +271,7 @@ func (t *streamable) standBy(opened func()) {
 func (t *streamable) close() {
 	defer t.stop()
 	if h := t.headers("*/*"); h.Get(header.Session) != "" && t.session.Err() == nil {
-		ctx, cancel := context.WithTimeout(t.life, courtesy/2)
+		ctx, cancel := context.WithTimeout(t.life, briefWait/2)
 		defer cancel()
 		if response, err := t.do(ctx, http.MethodDelete, t.URL, h, nil); err == nil {
 			response.Body.Close()

@@ -84,7 +84,7 @@ func (c *call) awaitTask(ctx context.Context, state, meta jsontext.Value) (jsont
 	c.session.calls.becomeTask(c, t)
 	result, err := t.wait(ctx)
 	if err != nil && !t.ended() && !errors.Is(context.Cause(ctx), mcp.ErrGone) {
-		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), courtesy)
+		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), briefWait)
 		defer cancel()
 		_, _ = t.request(brief, mcp.CancelTask) // the call has failed either way
 	}

@@ -126,7 +126,7 @@ func (p *Params) add(suffix string, schema jsontext.Value, path []string, reacha
 		}
 	}
 	switch {
-	case suffix == "" || strings.ContainsFunc(suffix, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }):
+	case suffix == "" || strings.ContainsFunc(suffix, unprintable) || strings.ContainsAny(suffix, ` "(),/:;<=>?@[\]{}`):
 		return fmt.Errorf("%s %q is not a header name", annotation, suffix)
 	case !reachable || len(path) == 0 || kind != "string" && kind != "integer" && kind != "boolean":
 		return fmt.Errorf("%s %q is not on a string, integer or boolean property", annotation, suffix)
@@ -184,9 +184,12 @@ func number(text string) string {
 
 const wrapStart, wrapEnd = "=?base64?", "?="
 
+// unprintable reports whether a character is outside printable ASCII.
+func unprintable(r rune) bool { return r < ' ' || r > '~' }
+
 func encode(text string) string {
 	_, wrapped := unwrap(text)
-	if wrapped || strings.TrimSpace(text) != text || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if wrapped || strings.TrimSpace(text) != text || strings.ContainsFunc(text, unprintable) {
 		return wrapStart + base64.StdEncoding.EncodeToString([]byte(text)) + wrapEnd
 	}
 	return text

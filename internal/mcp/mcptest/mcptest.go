@@ -69,7 +69,8 @@ func Run() {
 	flags.BoolVar(&s.pages, "pages", false, "list show (with a page), poll (for pages only) and chat (for models only)")
 	flags.StringVar(&s.unknown, "unknown", "refuse", "what to do at an unknown method: refuse, ignore or crash")
 	flags.StringVar(&s.instructions, "instructions", "", "the server's instructions")
-	flags.StringVar(&s.offer, "offer", "", "list the prompt greet, the resource test://note and the template test://NAME/{id}, which answer with this NAME")
+	flags.StringVar(&s.offer, "offer", "", "list the prompt greet, the resource test://note "+
+		"and the template test://NAME/{id}, which answer with this NAME")
 	starts := flags.String("starts", "", "a file to which each start adds a line")
 	gate := flags.String("gate", "", "a file that must exist before anything is read")
 	die := flags.String("die", "", "write this to stderr and exit at once")
@@ -148,7 +149,8 @@ func (s *server) reply(id json.RawMessage, result string) {
 }
 
 func (s *server) refuse(id json.RawMessage, code int, message string) {
-	s.send(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s,"data":{"big":9007199254740993}}}`, id, code, quote(message))
+	s.send(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s,"data":{"big":9007199254740993}}}`,
+		id, code, quote(message))
 }
 
 func (s *server) text(id json.RawMessage, text any) {
@@ -176,7 +178,8 @@ func (s *server) handle(m message) {
 		if s.offer != "" {
 			offers = `,"prompts":{},"resources":{"subscribe":true},"completions":{}`
 		}
-		s.reply(m.ID, `{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":true}`+offers+`},"serverInfo":{"name":"mcptest","version":"1"},"instructions":`+quote(s.instructions)+`}`)
+		s.reply(m.ID, `{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":true}`+offers+`},`+
+			`"serverInfo":{"name":"mcptest","version":"1"},"instructions":`+quote(s.instructions)+`}`)
 	case "notifications/initialized", "notifications/roots/list_changed":
 		if s.roots {
 			s.send(`{"jsonrpc":"2.0","id":"roots","method":"roots/list"}`)
@@ -214,12 +217,15 @@ func (s *server) handle(m message) {
 
 // offers answers a request about prompts or resources, and reports whether it was one.
 func (s *server) offers(m message, p params) bool {
+	prompt := quote(s.offer + " " + p.Name + " " + string(p.Arguments))
+	resource := quote(s.offer + " " + p.URI)
+	template := `{"uriTemplate":"test://` + s.offer + `/{id}","name":"by id"}`
 	result, ok := map[string]string{
 		"prompts/list":             `{"prompts":[{"name":"greet"}]}`,
-		"prompts/get":              `{"messages":[{"role":"user","content":{"type":"text","text":` + quote(s.offer+" "+p.Name+" "+string(p.Arguments)) + `}}]}`,
+		"prompts/get":              `{"messages":[{"role":"user","content":{"type":"text","text":` + prompt + `}}]}`,
 		"resources/list":           `{"resources":[{"uri":"test://note","name":"note"}]}`,
-		"resources/templates/list": `{"resourceTemplates":[{"uriTemplate":"test://` + s.offer + `/{id}","name":"by id"}]}`,
-		"resources/read":           `{"contents":[{"uri":` + quote(p.URI) + `,"text":` + quote(s.offer+" "+p.URI) + `}]}`,
+		"resources/templates/list": `{"resourceTemplates":[` + template + `]}`,
+		"resources/read":           `{"contents":[{"uri":` + quote(p.URI) + `,"text":` + resource + `}]}`,
 		"resources/subscribe":      `{}`,
 		"resources/unsubscribe":    `{}`,
 		"completion/complete":      `{"completion":{"values":[` + quote(s.offer) + `]}}`,

@@ -22,8 +22,8 @@ func (s *server) list(id json.RawMessage, from int) {
 	var tools []string
 	add := func(annotations string, names ...string) {
 		for _, name := range names {
-			tools = append(tools, fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":{"type":"object"},"annotations":{%s}}`,
-				quote(name), quote("The test tool "+name+"."), annotations))
+			const tool = `{"name":%s,"description":%s,"inputSchema":{"type":"object"},"annotations":{%s}}`
+			tools = append(tools, fmt.Sprintf(tool, quote(name), quote("The test tool "+name+"."), annotations))
 		}
 	}
 	add(`"readOnlyHint":true`, "echo", "raw", "rows", "pid", "env", "wait", "cancelled", "ask", "hello", "fail")
@@ -45,7 +45,8 @@ func (s *server) list(id json.RawMessage, from int) {
 		add(`"readOnlyHint":true`, fmt.Sprint("tool_", i))
 	}
 	next := ""
-	if tools = tools[from:]; s.page > 0 && len(tools) > s.page {
+	tools = tools[from:]
+	if s.page > 0 && len(tools) > s.page {
 		tools, next = tools[:s.page], fmt.Sprintf(`,"nextCursor":"%d"`, from+s.page)
 	}
 	s.reply(id, `{"tools":[`+strings.Join(tools, ",")+`]`+next+`}`)
@@ -70,15 +71,19 @@ func (s *server) call(id json.RawMessage, p params) {
 	case "env":
 		s.text(id, os.Getenv(in.Name))
 	case "wait":
-		if s.waiting[string(id)] = true; p.Meta.ProgressToken != nil {
-			s.send(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":1,"total":2,"message":"waiting"}}`, p.Meta.ProgressToken)
+		s.waiting[string(id)] = true
+		if p.Meta.ProgressToken != nil {
+			s.send(`{"jsonrpc":"2.0","method":"notifications/progress",`+
+				`"params":{"progressToken":%s,"progress":1,"total":2,"message":"waiting"}}`, p.Meta.ProgressToken)
 		}
 	case "cancelled":
 		s.text(id, s.cancelled)
 	case "ask":
 		own := quote("ask " + string(id))
 		s.asked[own] = id
-		s.send(`{"jsonrpc":"2.0","id":%s,"method":%s,"params":{"message":"Name?","requestedSchema":{"type":"object","properties":{"name":{"type":"string"}}},"messages":[],"maxTokens":1}}`, own, quote(in.Method))
+		s.send(`{"jsonrpc":"2.0","id":%s,"method":%s,"params":{"message":"Name?",`+
+			`"requestedSchema":{"type":"object","properties":{"name":{"type":"string"}}},`+
+			`"messages":[],"maxTokens":1}}`, own, quote(in.Method))
 	case "hello":
 		s.text(id, s.hello)
 	case "fail":

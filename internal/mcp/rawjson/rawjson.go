@@ -154,7 +154,8 @@ func skipValue(b []byte, i int) int {
 	for i < len(b) {
 		switch b[i] {
 		case '"':
-			if i = skipString(b, i); depth == 0 {
+			i = skipString(b, i)
+			if depth == 0 {
 				return i
 			}
 			continue

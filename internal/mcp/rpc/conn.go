@@ -90,7 +90,8 @@ func (c *Conn) Call(ctx context.Context, to Sender, r mcp.Request) (jsontext.Val
 	}
 	if r.Method != "initialize" && r.Method != "server/discover" {
 		params := rawjson.Object(rawjson.Member{Name: "requestId", Value: id})
-		_ = to.Send(context.WithoutCancel(ctx), Message{Method: mcp.Cancelled, Params: params}) // a courtesy
+		// The call has failed whether or not the peer hears of it.
+		_ = to.Send(context.WithoutCancel(ctx), Message{Method: mcp.Cancelled, Params: params})
 	}
 	return nil, context.Cause(ctx)
 }
@@ -150,9 +151,11 @@ func (c *Conn) Begin(ctx context.Context, m Message) (context.Context, error) {
 	case c.running[string(m.ID)] != nil:
 		return nil, mcp.Errorf(mcp.InvalidRequest, "a request with the id %.100s is still running", m.ID)
 	case c.held+len(m.Params) > maxRunningBytes && len(m.Params) > smallLine:
-		return nil, mcp.Errorf(mcp.InternalError, "the running requests would hold over %d MiB; wait for some to finish", maxRunningBytes>>20)
+		const message = "the running requests would hold over %d MiB; wait for some to finish"
+		return nil, mcp.Errorf(mcp.InternalError, message, maxRunningBytes>>20)
 	case len(c.running) >= MaxRunning:
-		return nil, mcp.Errorf(mcp.InternalError, "%d requests are running already; wait for some to finish", MaxRunning)
+		const message = "%d requests are running already; wait for some to finish"
+		return nil, mcp.Errorf(mcp.InternalError, message, MaxRunning)
 	case c.running == nil:
 		c.running = map[string]context.CancelCauseFunc{}
 	}

@@ -71,7 +71,10 @@ func (r *Reader) Event() (e Event, tooLarge error) {
 		case "data":
 			if e.Data == nil {
 				e.Data = value
-			} else if e.Data = append(append(e.Data, '\n'), value...); len(e.Data) > r.limit {
+				break
+			}
+			e.Data = append(append(e.Data, '\n'), value...)
+			if len(e.Data) > r.limit {
 				e.Data, tooLarge = e.Data[:min(edge, r.limit)], &TooLargeError{r.limit}
 			}
 		default:

@@ -72,7 +72,8 @@ func Parse(data []byte) (Message, error) {
 	case m.ID != nil && m.ID.Kind() != '"' && m.ID.Kind() != '0':
 		return Message{}, mcp.Errorf(mcp.InvalidRequest, "an id must be a string or a number")
 	case m.Method == "" && m.Result == nil && m.Error == nil:
-		return Message{ID: m.ID, Method: unknownMethod}, mcp.Errorf(mcp.InvalidRequest, "the message has no method, result or error")
+		err = mcp.Errorf(mcp.InvalidRequest, "the message has no method, result or error")
+		return Message{ID: m.ID, Method: unknownMethod}, err
 	}
 	return m, nil
 }
@@ -91,7 +92,8 @@ func parse(d *jsontext.Decoder, data []byte) (m Message, err error) {
 		return data[end-len(value) : end : end]
 	}
 	if d.PeekKind() != '{' {
-		if next(); err != nil {
+		next()
+		if err != nil {
 			return m, err
 		}
 		return m, errNotObject
@@ -133,7 +135,8 @@ func errorOf(value jsontext.Value) *mcp.Error {
 	if err != nil {
 		return &mcp.Error{Code: mcp.InternalError, Message: string(value)}
 	}
-	return &mcp.Error{Code: code, Message: rawjson.Text(rawjson.Get(value, "message")), Data: rawjson.Get(value, "data")}
+	message := rawjson.Text(rawjson.Get(value, "message"))
+	return &mcp.Error{Code: code, Message: message, Data: rawjson.Get(value, "data")}
 }
 
 // edge is how much of either end of a message Salvage looks at.
@@ -180,7 +183,8 @@ func (m Message) split(head []byte) (_, body []byte) {
 	switch {
 	case m.Method != "":
 		head, _ = jsontext.AppendQuote(append(head, `,"method":`...), m.Method)
-		if body = m.Params; len(body) > 0 {
+		body = m.Params
+		if len(body) > 0 {
 			head = append(head, `,"params":`...)
 		}
 	case m.Error != nil:

@@ -44,24 +44,28 @@ func (r *Reader) Line() ([]byte, error) {
 	end := bytes.IndexByte(r.unread, '\n')
 	for end < 0 && r.err == nil {
 		if have := len(r.unread); have == cap(r.unread) && have >= largeLine {
-			if length += have; length > r.limit && len(parts) > 1 {
+			length += have
+			if length > r.limit && len(parts) > 1 {
 				parts = parts[:1]
 			}
 			parts, r.unread = append(parts, r.unread), make([]byte, 0, largeLine)
 		}
 		searched := len(r.unread)
 		r.fill()
-		if end = bytes.IndexByte(r.unread[searched:], '\n'); end >= 0 {
+		end = bytes.IndexByte(r.unread[searched:], '\n')
+		if end >= 0 {
 			end += searched
 		}
 	}
 	if end < 0 {
-		if end = len(r.unread); end+length == 0 {
+		end = len(r.unread)
+		if end+length == 0 {
 			return nil, r.err
 		}
 	}
 	line := r.unread[:end:end]
-	if r.unread = r.unread[min(end+1, len(r.unread)):]; r.slab > smallLine {
+	r.unread = r.unread[min(end+1, len(r.unread)):]
+	if r.slab > smallLine {
 		// An idle stream must not hold on to a large line.
 		r.usual = min(length+end, largeLine)
 		if len(r.unread) < smallLine/2 {
@@ -75,7 +79,8 @@ func (r *Reader) Line() ([]byte, error) {
 		}
 		line = slices.Concat(append(parts, line)...)
 	}
-	if line = bytes.TrimSuffix(line, []byte("\r")); tooLarge {
+	line = bytes.TrimSuffix(line, []byte("\r"))
+	if tooLarge {
 		return line, &TooLargeError{r.limit}
 	}
 	return line, nil

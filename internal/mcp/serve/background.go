@@ -12,8 +12,8 @@ import (
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
-// A parkable is a call that runs apart from the requests that attend it.
-type parkable struct {
+// A backgroundCall is a call that runs apart from the requests that wait for it.
+type backgroundCall struct {
 	request   mcp.Request
 	link      *modernLink // for a modern client
 	session   *session    // for a legacy one
@@ -31,8 +31,8 @@ type parkable struct {
 	err    error
 }
 
-func newParkable(ctx context.Context, m rpc.Message) *parkable {
-	call := &parkable{
+func newBackgroundCall(ctx context.Context, m rpc.Message) *backgroundCall {
+	call := &backgroundCall{
 		request:   mcp.Request{Method: m.Method, Params: m.Params},
 		questions: make(chan *question),
 		done:      make(chan struct{}),
@@ -42,7 +42,7 @@ func newParkable(ctx context.Context, m rpc.Message) *parkable {
 }
 
 // offerTask lets a server run the call as a task.
-func (call *parkable) offerTask(client *mcp.Client) {
+func (call *backgroundCall) offerTask(client *mcp.Client) {
 	call.taskBegun = make(chan struct{}, 1)
 	client.OnTask = func(message string) {
 		if call.message.Swap(&message) == nil {
@@ -51,7 +51,7 @@ func (call *parkable) offerTask(client *mcp.Client) {
 	}
 }
 
-func (s *Server) start(call *parkable, client *mcp.Client) {
+func (s *Server) start(call *backgroundCall, client *mcp.Client) {
 	s.spawn(func() {
 		m := rpc.Message{Method: call.request.Method, Params: call.request.Params}
 		call.result, call.err = s.handle(call.ctx, client, m)
@@ -59,7 +59,7 @@ func (s *Server) start(call *parkable, client *mcp.Client) {
 	})
 }
 
-func (call *parkable) ended() bool { return closed(call.done) }
+func (call *backgroundCall) ended() bool { return closed(call.done) }
 
 func closed(event <-chan struct{}) bool {
 	select {
@@ -70,8 +70,10 @@ func closed(event <-chan struct{}) bool {
 	}
 }
 
-// ask hands a question to whoever attends the call, and waits for the answers.
-func (call *parkable) ask(ctx context.Context, requests map[string]mcp.Request) (map[string]jsontext.Value, error) {
+// ask hands a question to whoever waits for the call, and waits for the answers.
+func (call *backgroundCall) ask(
+	ctx context.Context, requests map[string]mcp.Request,
+) (map[string]jsontext.Value, error) {
 	q := &question{
 		ctx:      ctx,
 		open:     maps.Clone(requests),

@@ -82,7 +82,10 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (e *endpoint) allowsHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	_, err := netip.ParseAddr(name)
-	return err == nil || strings.EqualFold(name, "localhost") || listed(e.options.Hosts, name) || listed(e.options.Hosts, host)
+	if err == nil || strings.EqualFold(name, "localhost") {
+		return true
+	}
+	return listed(e.options.Hosts, name) || listed(e.options.Hosts, host)
 }
 
 func (e *endpoint) allowsOrigin(origin, host string) bool {
@@ -95,16 +98,20 @@ func (e *endpoint) allowsOrigin(origin, host string) bool {
 	}
 	address, _ := netip.ParseAddr(page.Hostname())
 	// Where any host is allowed, a page on the same host may be one that rebound its name.
-	return address.IsLoopback() || page.Hostname() == "localhost" || strings.EqualFold(page.Host, host) && !slices.Contains(e.options.Hosts, "*")
+	sameHost := strings.EqualFold(page.Host, host) && !slices.Contains(e.options.Hosts, "*")
+	return sameHost || address.IsLoopback() || page.Hostname() == "localhost"
 }
 
 func listed(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(s string) bool { return s == "*" || strings.EqualFold(strings.TrimSuffix(s, "/"), name) })
+	return slices.ContainsFunc(list, func(s string) bool {
+		return s == "*" || strings.EqualFold(strings.TrimSuffix(s, "/"), name)
+	})
 }
 
 func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 	// A web page can send any other type without asking the server first.
-	if kind, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";"); !strings.EqualFold(strings.TrimSpace(kind), "application/json") {
+	kind, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	if !strings.EqualFold(strings.TrimSpace(kind), "application/json") {
 		refuse(w, http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
 		return
 	}
@@ -155,7 +162,8 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	out := newResponse(w)
-	result, err := e.server.answerModern(r.Context(), modernRequest{Message: m, client: client, caller: e.options.Caller(r.Context()), out: out})
+	request := modernRequest{Message: m, client: client, caller: e.options.Caller(r.Context()), out: out}
+	result, err := e.server.answerModern(r.Context(), request)
 	reply := rpc.Respond(m.ID, result, err)
 	out.finish(modernStatus(reply.Error), reply)
 }
@@ -191,7 +199,10 @@ func (e *endpoint) postLegacy(w http.ResponseWriter, r *http.Request, m rpc.Mess
 		capabilities := rawjson.Get(m.Params, "capabilities")
 		session = e.server.sessions.open(r.Context(), e.options.Caller(r.Context()), capabilities)
 		w.Header().Set(header.Session, session.id)
-	} else if session = e.session(w, r); session == nil {
+	} else {
+		session = e.session(w, r)
+	}
+	if session == nil {
 		return
 	}
 	defer session.release()

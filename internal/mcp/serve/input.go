@@ -26,21 +26,22 @@ const (
 	mostParked     = 256 // for each caller
 )
 
-// A modernLink reaches a client through whichever request now attends the call.
+// A modernLink reaches a client through whichever request now waits for the call.
 type modernLink struct {
 	mu       sync.Mutex
 	out      rpc.Sender     // nil while the call is parked
 	token    jsontext.Value // the progress token of a repeated request
 	repeated bool
 	logLevel string
-	call     *parkable // nil if the request is of a kind that cannot ask
+	call     *backgroundCall // nil if the request is of a kind that cannot ask
 }
 
 func (l *modernLink) Notify(n mcp.Notification) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	wantedLog := n.Method == mcp.Logged && l.logLevel != "" && !tooQuiet(n, l.logLevel)
 	switch {
-	case l.out == nil, n.Method != mcp.Progressed && (n.Method != mcp.Logged || l.logLevel == "" || tooQuiet(n, l.logLevel)):
+	case l.out == nil, n.Method != mcp.Progressed && !wantedLog:
 		return
 	case n.Method == mcp.Progressed && l.repeated:
 		if l.token == nil {
@@ -58,8 +59,8 @@ func (l *modernLink) Ask(ctx context.Context, requests map[string]mcp.Request) (
 	return l.call.ask(ctx, requests)
 }
 
-// converse serves a request that may need input, or that brings some.
-func (s *Server) converse(ctx context.Context, r modernRequest, link *modernLink) (jsontext.Value, error) {
+// serveWithInput serves a request that may need input, or that brings some.
+func (s *Server) serveWithInput(ctx context.Context, r modernRequest, link *modernLink) (jsontext.Value, error) {
 	var state jsontext.Value
 	for name, value := range rawjson.Members(r.Params) {
 		switch {
@@ -84,13 +85,13 @@ func (s *Server) converse(ctx context.Context, r modernRequest, link *modernLink
 	if !takesTasks && !canAnswer(r.client) {
 		return s.handle(ctx, r.client, r.Message)
 	}
-	call := newParkable(ctx, r.Message)
+	call := newBackgroundCall(ctx, r.Message)
 	call.link, link.call = link, call
 	if takesTasks {
 		call.offerTask(r.client)
 	}
 	s.start(call, r.client)
-	return s.attend(ctx, r.caller, call)
+	return s.awaitCall(ctx, r.caller, call)
 }
 
 func canAnswer(client *mcp.Client) bool {
@@ -103,14 +104,18 @@ func canAnswer(client *mcp.Client) bool {
 }
 
 func (s *Server) resume(ctx context.Context, r modernRequest, state string) (jsontext.Value, error) {
-	call := s.lot.take(r.caller, state, func(call *parkable) bool {
+	call := s.parked.take(r.caller, state, func(call *backgroundCall) bool {
 		return sameRequest(call.request, mcp.Request{Method: r.Method, Params: r.Params})
 	})
 	if call == nil {
-		return nil, mcp.Errorf(mcp.InvalidParams, "requestState has expired, was used already or belongs to another request; send the request again without it")
+		return nil, mcp.Errorf(mcp.InvalidParams, "requestState has expired, was used already "+
+			"or belongs to another request; send the request again without it")
 	}
 	call.link.mu.Lock()
-	call.link.out, call.link.token, call.link.repeated, call.link.logLevel = r.out, r.client.ProgressToken(), true, r.client.LogLevel
+	call.link.out = r.out
+	call.link.token = r.client.ProgressToken()
+	call.link.repeated = true
+	call.link.logLevel = r.client.LogLevel
 	call.link.mu.Unlock()
 	for key, answer := range rawjson.Members(r.client.Answers) {
 		call.asked.answer(string(key), answer)
@@ -118,7 +123,7 @@ func (s *Server) resume(ctx context.Context, r modernRequest, state string) (jso
 	if len(call.asked.open) == 0 {
 		call.asked = nil
 	}
-	return s.attend(ctx, r.caller, call)
+	return s.awaitCall(ctx, r.caller, call)
 }
 
 func sameRequest(a, b mcp.Request) bool {
@@ -129,14 +134,15 @@ func sameRequest(a, b mcp.Request) bool {
 		if value.Kind() != '{' {
 			return []byte("{}")
 		}
-		_ = value.Format(jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true)) // else compared as it is
+		// What cannot be formatted is compared as it is.
+		_ = value.Format(jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true))
 		return value
 	}
 	return a.Method == b.Method && targetA == targetB && bytes.Equal(arguments(a), arguments(b))
 }
 
-// attend waits until a call ends, becomes a task or asks something, and parks it if it asks.
-func (s *Server) attend(ctx context.Context, caller string, call *parkable) (jsontext.Value, error) {
+// awaitCall waits until a call ends, becomes a task or asks something, and parks it if it asks.
+func (s *Server) awaitCall(ctx context.Context, caller string, call *backgroundCall) (jsontext.Value, error) {
 	var task *task
 	for call.asked == nil && task == nil && !call.ended() {
 		select {
@@ -160,7 +166,7 @@ func (s *Server) attend(ctx context.Context, caller string, call *parkable) (jso
 		return call.result, call.err
 	}
 	requests := inputRequests(call.asked.open)
-	state, err := s.lot.park(caller, call)
+	state, err := s.parked.park(caller, call)
 	if err != nil {
 		call.cancel(err)
 		return nil, err

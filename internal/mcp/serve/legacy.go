@@ -68,6 +68,11 @@ func (s *session) client(out rpc.Sender, meta jsontext.Value) *mcp.Client {
 	}
 }
 
+// withClient adds to ctx the client as it is reached outside any request.
+func (s *session) withClient(ctx context.Context) context.Context {
+	return mcp.WithClient(ctx, s.client((*sessionLink)(s), nil))
+}
+
 // begin starts the session proper.
 func (s *session) begin(capabilities jsontext.Value) mcp.Greeting {
 	s.mu.Lock()
@@ -76,13 +81,13 @@ func (s *session) begin(capabilities jsontext.Value) mcp.Greeting {
 	s.watching = true
 	s.mu.Unlock()
 	if !watching {
-		s.server.handler.Watch(mcp.WithClient(s.ctx, s.client((*sessionLink)(s), nil)), s.mailbox.notify)
+		s.server.handler.Watch(s.withClient(s.ctx), s.mailbox.notify)
 	}
 	return s.greet()
 }
 
 func (s *session) greet() mcp.Greeting {
-	return s.server.handler.Greet(mcp.WithClient(s.ctx, s.client((*sessionLink)(s), nil)))
+	return s.server.handler.Greet(s.withClient(s.ctx))
 }
 
 // receive deals with any message but a request.
@@ -93,7 +98,9 @@ func (s *session) receive(m rpc.Message) {
 }
 
 // answer serves a request. What is sent in the course of it goes to out.
-func (s *session) answer(ctx context.Context, m rpc.Message, meta jsontext.Value, out rpc.Sender) (jsontext.Value, error) {
+func (s *session) answer(
+	ctx context.Context, m rpc.Message, meta jsontext.Value, out rpc.Sender,
+) (jsontext.Value, error) {
 	switch m.Method {
 	case "initialize":
 		version := rawjson.Text(rawjson.Get(m.Params, "protocolVersion"))
@@ -155,8 +162,11 @@ func (s *session) subscribe(request context.Context, uri string) error {
 func (s *session) follow(request context.Context, uri string) error {
 	ctx, cancel := context.WithCancel(detach(request))
 	stop := context.AfterFunc(s.ctx, cancel)
-	end := func() { stop(); cancel() }
-	if err := s.server.handler.Subscribe(mcp.WithClient(ctx, s.client((*sessionLink)(s), nil)), uri, s.mailbox.notify); err != nil {
+	end := func() {
+		stop()
+		cancel()
+	}
+	if err := s.server.handler.Subscribe(s.withClient(ctx), uri, s.mailbox.notify); err != nil {
 		end()
 		return err
 	}

@@ -37,6 +37,6 @@ func (d detached) Value(key any) any {
 // Forget drops the sessions, parked calls and tasks of a caller whose lifetime has ended.
 func (s *Server) Forget(caller string) {
 	s.sessions.forgetCaller(caller)
-	s.lot.forget(caller)
+	s.parked.forget(caller)
 	s.tasks.forget(caller)
 }

@@ -34,13 +34,23 @@ func (b *mailbox) Send(_ context.Context, m rpc.Message) error {
 	if b.sealed {
 		return mcp.ErrGone
 	}
-	if m.ID == nil && (len(b.queue) >= mostQueued || b.queued >= mostQueuedBytes || m.Method != mcp.Logged && m.Method != mcp.Progressed &&
-		slices.ContainsFunc(b.queue, func(q rpc.Message) bool { return q.Method == m.Method && bytes.Equal(q.Params, m.Params) })) {
+	full := len(b.queue) >= mostQueued || b.queued >= mostQueuedBytes
+	if m.ID == nil && (full || b.holdsChange(m)) {
 		return nil
 	}
 	b.queue, b.queued = append(b.queue, m), b.queued+len(m.Params)
 	b.drain()
 	return nil
+}
+
+// holdsChange reports whether m tells of a change that is queued already. The lock is held.
+func (b *mailbox) holdsChange(m rpc.Message) bool {
+	if m.Method == mcp.Logged || m.Method == mcp.Progressed {
+		return false
+	}
+	return slices.ContainsFunc(b.queue, func(queued rpc.Message) bool {
+		return queued.Method == m.Method && bytes.Equal(queued.Params, m.Params)
+	})
 }
 
 func (b *mailbox) notify(n mcp.Notification) { _ = b.Send(context.Background(), rpc.Notify(n)) }

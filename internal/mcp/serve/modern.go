@@ -45,7 +45,8 @@ func modernClient(m rpc.Message, meta jsontext.Value, h http.Header) (*mcp.Clien
 	case version == "":
 		return nil, mcp.Errorf(mcp.InvalidParams, "params._meta lacks %s", mcp.MetaVersion)
 	case h != nil && h.Get(header.Version) != version:
-		return nil, mcp.Errorf(mcp.HeaderMismatch, "the %s header is missing or does not match the body", header.Version)
+		const message = "the %s header is missing or does not match the body"
+		return nil, mcp.Errorf(mcp.HeaderMismatch, message, header.Version)
 	case version != mcp.Modern:
 		return nil, unsupported(version)
 	case client.Capabilities.Kind() != '{':
@@ -60,7 +61,9 @@ func modernClient(m rpc.Message, meta jsontext.Value, h http.Header) (*mcp.Clien
 
 func unsupported(version string) error {
 	err := mcp.Errorf(mcp.UnsupportedVersion, "protocol version %q is not supported here", version)
-	err.Data = rawjson.Object(member{Name: "supported", Value: versions()}, member{Name: "requested", Value: rawjson.Quote(version)})
+	err.Data = rawjson.Object(
+		member{Name: "supported", Value: versions()},
+		member{Name: "requested", Value: rawjson.Quote(version)})
 	return err
 }
 
@@ -80,7 +83,7 @@ func (s *Server) answerModern(ctx context.Context, r modernRequest) (result json
 	case "subscriptions/listen":
 		result, err = s.listen(mcp.WithClient(ctx, r.client), r)
 	case "tools/call", "prompts/get", "resources/read":
-		result, err = s.converse(ctx, r, link)
+		result, err = s.serveWithInput(ctx, r, link)
 	case mcp.GetTask, mcp.UpdateTask, mcp.CancelTask:
 		result, err = s.answerModernTask(r)
 	default:
@@ -99,7 +102,8 @@ type filter struct {
 
 // listen streams notifications until the client or the server has had enough.
 func (s *Server) listen(ctx context.Context, r modernRequest) (jsontext.Value, error) {
-	if !rawjson.Within(rawjson.Get(r.Params, "notifications", "resourceSubscriptions"), mostSubscriptions, mostSubscriptions) {
+	uris := rawjson.Get(r.Params, "notifications", "resourceSubscriptions")
+	if !rawjson.Within(uris, mostSubscriptions, mostSubscriptions) {
 		return nil, errManySubscriptions()
 	}
 	if rawjson.Get(r.Params, "notifications", "taskIds").Kind() == '[' && !mcp.HasTasks(r.client.Capabilities) {
@@ -113,13 +117,18 @@ func (s *Server) listen(ctx context.Context, r modernRequest) (jsontext.Value, e
 	defer cancel()
 	tag := member{Name: mcp.MetaSubscription, Value: r.ID}
 	send := func(m rpc.Message) {
-		m.Params = rawjson.With(m.Params, member{Name: "_meta", Value: rawjson.With(rawjson.Get(m.Params, "_meta"), tag)})
+		meta := rawjson.With(rawjson.Get(m.Params, "_meta"), tag)
+		m.Params = rawjson.With(m.Params, member{Name: "_meta", Value: meta})
 		_ = r.out.Send(ctx, m) // if the client has gone, ctx ends
 	}
 
 	var box mailbox
 	defer box.seal()
-	lists := map[string]bool{mcp.ToolsChanged: wanted.Tools, mcp.PromptsChanged: wanted.Prompts, mcp.ResourcesChanged: wanted.Resources}
+	lists := map[string]bool{
+		mcp.ToolsChanged:     wanted.Tools,
+		mcp.PromptsChanged:   wanted.Prompts,
+		mcp.ResourcesChanged: wanted.Resources,
+	}
 	s.handler.Watch(ctx, func(n mcp.Notification) {
 		if lists[n.Method] {
 			box.notify(n)
@@ -130,7 +139,10 @@ func (s *Server) listen(ctx context.Context, r modernRequest) (jsontext.Value, e
 		return s.handler.Subscribe(ctx, uri, box.notify) != nil
 	})
 	granted, _ := json.Marshal(wanted)
-	send(rpc.Message{Method: "notifications/subscriptions/acknowledged", Params: rawjson.Object(member{Name: "notifications", Value: granted})})
+	send(rpc.Message{
+		Method: "notifications/subscriptions/acknowledged",
+		Params: rawjson.Object(member{Name: "notifications", Value: granted}),
+	})
 	box.attach(send)
 
 	select {

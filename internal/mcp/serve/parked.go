@@ -9,72 +9,73 @@ import (
 	"wicket.example/wicket/internal/mcp"
 )
 
-// A lot holds parked calls by caller and state. A state is random and good once.
-type lot struct {
+// parkedCalls holds the calls that wait for input, by caller and state. A state is random and good once.
+type parkedCalls struct {
 	lifetime time.Duration
 
 	mu     sync.Mutex
-	calls  map[string]map[string]*parkable
+	calls  map[string]map[string]*backgroundCall
 	closed bool
 }
 
 var errClosing = errors.New("the server is shutting down")
 
-func (l *lot) park(caller string, call *parkable) (state string, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (p *parkedCalls) park(caller string, call *backgroundCall) (state string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	switch {
-	case l.closed:
+	case p.closed:
 		return "", errClosing
-	case len(l.calls[caller]) >= mostParked:
+	case len(p.calls[caller]) >= mostParked:
 		return "", mcp.Errorf(mcp.InternalError, "%d calls are waiting for your input already", mostParked)
-	case l.calls == nil:
-		l.calls = map[string]map[string]*parkable{}
+	case p.calls == nil:
+		p.calls = map[string]map[string]*backgroundCall{}
 	}
-	if l.calls[caller] == nil {
-		l.calls[caller] = map[string]*parkable{}
+	if p.calls[caller] == nil {
+		p.calls[caller] = map[string]*backgroundCall{}
 	}
 	state = rand.Text()
-	l.calls[caller][state] = call
-	call.expiry = time.AfterFunc(l.lifetime, func() {
-		if l.take(caller, state, func(*parkable) bool { return true }) != nil {
+	p.calls[caller][state] = call
+	call.expiry = time.AfterFunc(p.lifetime, func() {
+		if p.take(caller, state, func(*backgroundCall) bool { return true }) != nil {
 			call.cancel(errors.New("the client did not send the input that it was asked for"))
 		}
 	})
 	return state, nil
 }
 
-func (l *lot) take(caller, state string, fits func(*parkable) bool) *parkable {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	call := l.calls[caller][state]
+func (p *parkedCalls) take(caller, state string, fits func(*backgroundCall) bool) *backgroundCall {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	call := p.calls[caller][state]
 	if call == nil || !fits(call) {
 		return nil
 	}
 	call.expiry.Stop()
-	if delete(l.calls[caller], state); len(l.calls[caller]) == 0 {
-		delete(l.calls, caller)
+	delete(p.calls[caller], state)
+	if len(p.calls[caller]) == 0 {
+		delete(p.calls, caller)
 	}
 	return call
 }
 
-func (l *lot) forget(caller string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, call := range l.calls[caller] {
+func (p *parkedCalls) forget(caller string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, call := range p.calls[caller] {
 		call.expiry.Stop()
 	}
-	delete(l.calls, caller)
+	delete(p.calls, caller)
 }
 
-func (l *lot) clear() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, calls := range l.calls {
+func (p *parkedCalls) clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, calls := range p.calls {
 		for _, call := range calls {
 			call.expiry.Stop()
 			call.cancel(errClosing)
 		}
 	}
-	l.calls, l.closed = nil, true
+	p.calls, p.closed = nil, true
 }

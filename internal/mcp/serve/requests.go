@@ -71,7 +71,8 @@ func (s *session) batch(ctx context.Context, batch jsontext.Value, out rpc.Sende
 		count++
 	}
 	if count == 0 || count > longest {
-		return rpc.Respond(nil, nil, mcp.Errorf(mcp.InvalidRequest, "a batch holds 1 to %d messages", longest)).Append(nil)
+		err := mcp.Errorf(mcp.InvalidRequest, "a batch holds 1 to %d messages", longest)
+		return rpc.Respond(nil, nil, err).Append(nil)
 	}
 	for data := range rawjson.Elements(batch) {
 		switch m, ctx := s.admit(ctx, data, reply); {

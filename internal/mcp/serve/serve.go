@@ -30,7 +30,7 @@ type Server struct {
 	open     context.Context // ends with Close
 	close    context.CancelFunc
 	sessions sessions
-	lot      lot
+	parked   parkedCalls
 	tasks    tasks
 
 	jobs chan func()
@@ -39,8 +39,10 @@ type Server struct {
 
 // New returns a server. It does no I/O.
 func New(handler mcp.Handler, info Info) *Server {
-	s := &Server{handler: handler, jobs: make(chan func()), lot: lot{lifetime: parkedLifetime}}
-	s.identity = rawjson.Object(member{Name: "name", Value: rawjson.Quote(info.Name)}, member{Name: "version", Value: rawjson.Quote(info.Version)})
+	s := &Server{handler: handler, jobs: make(chan func()), parked: parkedCalls{lifetime: parkedLifetime}}
+	s.identity = rawjson.Object(
+		member{Name: "name", Value: rawjson.Quote(info.Name)},
+		member{Name: "version", Value: rawjson.Quote(info.Version)})
 	s.sessions.server = s
 	s.open, s.close = context.WithCancel(context.Background())
 	return s
@@ -51,7 +53,7 @@ func New(handler mcp.Handler, info Info) *Server {
 // before an HTTP server's Shutdown.
 func (s *Server) Close() {
 	s.close()
-	s.lot.clear()
+	s.parked.clear()
 	s.tasks.clear()
 }
 

@@ -120,7 +120,7 @@ func TestAParkedCallRunsOnceAndOnlyItsCallerResumesIt(t *testing.T) {
 func TestAParkedCallExpires(t *testing.T) {
 	own := handler{gaveUp: make(chan error)}
 	s := New(&own, Info{})
-	s.lot.lifetime = time.Millisecond
+	s.parked.lifetime = time.Millisecond
 	callModern(endpointOf(t, s, HTTPOptions{}), "a", "ask", "")
 	if err := <-own.gaveUp; !strings.Contains(err.Error(), "did not send the input") {
 		t.Error(err)
@@ -147,7 +147,7 @@ func TestWhatOutlastsARequestEndsWithItsSendersRights(t *testing.T) {
 	<-own.gaveUp
 	<-subscription.Done()
 	s.Forget("a")
-	if len(s.lot.calls)+len(s.sessions.byCaller)+len(s.tasks.of("a")) > 0 {
+	if len(s.parked.calls)+len(s.sessions.byCaller)+len(s.tasks.of("a")) > 0 {
 		t.Error("something is kept")
 	}
 }

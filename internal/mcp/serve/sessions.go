@@ -39,7 +39,8 @@ type httpSession struct {
 
 func (s *httpSession) release() {
 	s.used.Store(time.Now().UnixNano())
-	if s.users.Add(-1); s.id == "" {
+	s.users.Add(-1)
+	if s.id == "" {
 		s.close()
 	}
 }
@@ -54,7 +55,8 @@ type sessions struct {
 
 func (t *sessions) open(ctx context.Context, caller string, capabilities jsontext.Value) *httpSession {
 	const longest = 512
-	if capabilities = mcp.Relayed(capabilities); len(capabilities) > longest {
+	capabilities = mcp.Relayed(capabilities)
+	if len(capabilities) > longest {
 		capabilities = nil
 	}
 	body := rand.Text() + "." + base64.RawURLEncoding.EncodeToString(capabilities)
@@ -120,7 +122,8 @@ func (t *sessions) add(ctx context.Context, caller, id string) *httpSession {
 			}
 		}
 		if unused != nil {
-			t.forget(slices.MinFunc(unused, func(a, b *httpSession) int { return cmp.Compare(a.used.Load(), b.used.Load()) }))
+			byLastUse := func(a, b *httpSession) int { return cmp.Compare(a.used.Load(), b.used.Load()) }
+			t.forget(slices.MinFunc(unused, byLastUse))
 		}
 	}
 	if t.byCaller == nil {
@@ -138,7 +141,8 @@ func (t *sessions) add(ctx context.Context, caller, id string) *httpSession {
 
 func (t *sessions) forget(s *httpSession) {
 	s.close()
-	if delete(t.byCaller[s.caller], s.id); len(t.byCaller[s.caller]) == 0 {
+	delete(t.byCaller[s.caller], s.id)
+	if len(t.byCaller[s.caller]) == 0 {
 		delete(t.byCaller, s.caller)
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
-// lastCalls is how long requests may still run once the client has closed its
+// closingGrace is how long requests may still run once the client has closed its
 // end, which is how a script that pipes requests in gets its answers.
-const lastCalls = 3 * time.Second
+const closingGrace = 3 * time.Second
 
 // Stdio serves one client until in ends, out fails or ctx ends, and then closes
 // the server. A read of in may still be blocked when it returns.
@@ -43,16 +43,20 @@ func (s *Server) Stdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.Close()
 	c.conn.Close(mcp.ErrGone)
 	finished := make(chan struct{})
-	go func() { c.busy.Lock(); defer c.busy.Unlock(); close(finished) }()
+	go func() {
+		c.busy.Lock()
+		defer c.busy.Unlock()
+		close(finished)
+	}()
 	select {
 	case <-finished:
 	case <-c.ctx.Done():
-	case <-time.After(lastCalls):
+	case <-time.After(closingGrace):
 	}
 	c.close()
 	select {
 	case <-finished:
-	case <-time.After(lastCalls): // time to record that they were cancelled
+	case <-time.After(closingGrace): // time to record that they were cancelled
 	}
 	return err
 }

@@ -20,7 +20,7 @@ const pollInterval = 500 * time.Millisecond
 // A task is a call that goes on after its request has been answered. The handler
 // sees one long call, so a task is authorized, recorded and shaped like any other.
 type task struct {
-	call *parkable
+	call *backgroundCall
 
 	mu      sync.Mutex
 	state   taskState
@@ -55,7 +55,7 @@ func (t *task) follow() {
 	for {
 		select {
 		case q := <-t.call.questions:
-			t.pose(q)
+			t.addQuestion(q)
 		case <-t.call.done:
 			t.call.cancel(mcp.ErrGone)
 			response := rpc.Respond(nil, t.call.result, t.call.err)
@@ -69,8 +69,8 @@ func (t *task) follow() {
 	}
 }
 
-// pose gives each request a key that the task has never used.
-func (t *task) pose(q *question) {
+// addQuestion gives each request a key that the task has never used.
+func (t *task) addQuestion(q *question) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, key := range slices.Sorted(maps.Keys(q.open)) {

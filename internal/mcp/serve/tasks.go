@@ -29,7 +29,7 @@ type tasks struct {
 }
 
 // add makes a task of a call.
-func (ts *tasks) add(caller string, call *parkable) (*task, error) {
+func (ts *tasks) add(caller string, call *backgroundCall) (*task, error) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	if ts.closed {
@@ -124,7 +124,7 @@ func (ts *tasks) clear() {
 	for _, t := range all {
 		t.call.cancel(mcp.ErrGone)
 	}
-	limit := time.After(lastCalls)
+	limit := time.After(closingGrace)
 	for _, t := range all {
 		select {
 		case <-t.call.done:

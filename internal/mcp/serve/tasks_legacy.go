@@ -22,7 +22,7 @@ func withLegacyTasks(capabilities jsontext.Value) jsontext.Value {
 }
 
 func (s *session) startTask(ctx context.Context, m rpc.Message, meta jsontext.Value) (jsontext.Value, error) {
-	call := newParkable(ctx, m)
+	call := newBackgroundCall(ctx, m)
 	call.session = s
 	t, err := s.server.tasks.add(s.caller, call)
 	if err != nil {
@@ -39,7 +39,7 @@ func (s *session) startTask(ctx context.Context, m rpc.Message, meta jsontext.Va
 
 // A taskLink reaches a legacy client whose request has been answered with a task.
 type taskLink struct {
-	call    *parkable
+	call    *backgroundCall
 	id      string
 	session mcp.Link
 }

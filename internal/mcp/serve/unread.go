@@ -16,8 +16,8 @@ const (
 	// stalled is how long a client may take over one piece, and hurried how long past mostUnread.
 	stalled = 30 * time.Second
 	hurried = 5 * time.Second
-	// lastWords is how long a caller whose rights have ended gets to read of that.
-	lastWords = time.Second
+	// revokedGrace is how long a caller whose rights have ended gets to read of that.
+	revokedGrace = time.Second
 )
 
 // unread counts the bytes that are being written to each caller.
@@ -65,7 +65,7 @@ func (w *timedWriter) Write(data []byte) (written int, err error) {
 	for part := range slices.Chunk(data, piece) {
 		w.allow(patience)
 		if w.lifetime.Err() != nil {
-			w.allow(lastWords)
+			w.allow(revokedGrace)
 			if written > 0 {
 				return written, context.Cause(w.lifetime)
 			}
@@ -92,7 +92,7 @@ func (e *endpoint) bound(w http.ResponseWriter, r *http.Request) (_ *timedWriter
 	stop := context.AfterFunc(timed.lifetime, func() {
 		defer close(ended)
 		cancel()
-		timed.allow(lastWords)
+		timed.allow(revokedGrace)
 	})
 	return timed, r.WithContext(ctx), func() {
 		cancel()
