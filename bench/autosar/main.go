@@ -29,7 +29,11 @@ func run(args ...string) time.Duration { return sample.Run("autosar", args...) }
 
 func serve(dir string, roots ...string) *harness.Client {
 	type object = map[string]any
-	config := object{"domains": []string{}, "files": object{"roots": roots}, "model": object{"dir": dir, "pack": "autosar", "review": "agent"}}
+	config := object{
+		"domains": []string{},
+		"files":   object{"roots": roots},
+		"model":   object{"dir": dir, "pack": "autosar", "review": "agent"},
+	}
 	return harness.Serve(harness.File(config), harness.Dir())
 }
 
@@ -47,8 +51,9 @@ func parse(text string) (r reply) {
 }
 
 func scale() {
-	harness.Section("AUTOSAR", "The model has 1,000 components of four ports and two runnables, 1,000 interfaces and 2,000 connectors. "+
-		"Commands are new processes that write to an empty folder; each time is the median of three. The import is run once, staged and committed.")
+	harness.Section("AUTOSAR", "The model has 1,000 components of four ports and two runnables, 1,000 interfaces and "+
+		"2,000 connectors. Commands are new processes that write to an empty folder; each time is the median of "+
+		"three. The import is run once, staged and committed.")
 	table := harness.Table{{"What", "Measured", "Processor time", "Target"}}
 	dir := sample.Vehicle(1000)
 	timed := func(what, target string, args ...string) {
@@ -71,10 +76,13 @@ func scale() {
 	const runs = 21
 	used := client.CPU()
 	staging := harness.Time(runs, func(i int) {
-		client.Call("change_set", fmt.Sprintf(`{"baseline":%q,"operations":[{"op":"create","at":"component/C5/ports/P%d","value":{"requires":"I7"}}]}`, baseline, i))
+		const addPort = `{"baseline":%q,"operations":[` +
+			`{"op":"create","at":"component/C5/ports/P%d","value":{"requires":"I7"}}]}`
+		client.Call("change_set", fmt.Sprintf(addPort, baseline, i))
 	})
 	table.Add("stage a new port, while serving", staging, (client.CPU()-used)/runs, "≤ 50 ms")
-	overview, largest := tokens.Count(client.Call("discover", `{}`)), tokens.Count(client.Call("discover", `{"at":"component"}`))
+	overview := tokens.Count(client.Call("discover", `{}`))
+	largest := tokens.Count(client.Call("discover", `{"at":"component"}`))
 	client.Close()
 
 	file := sample.ARXML(3800)
@@ -86,7 +94,8 @@ func scale() {
 		client.Call("change_set", map[string]string{"commit": staged.ID})
 		created = staged.Created
 	})
-	table.Add(fmt.Sprintf("import one file of %d MB (%s elements)", size/1e6, harness.Format(created)), wall, client.CPU(), "≤ 10 s")
+	label := fmt.Sprintf("import one file of %d MB (%s elements)", size/1e6, harness.Format(created))
+	table.Add(label, wall, client.CPU(), "≤ 10 s")
 	table.Add("peak memory of that import", fmt.Sprintf("%.0f MB", client.Megabytes("VmHWM")), "", "≤ 1,000 MB")
 	client.Close()
 	table.Add("`discover`: the overview", fmt.Sprint(overview, " tokens"), "", "≤ 500")

@@ -20,8 +20,9 @@ var stride = flag.Int("stride", 20, "kill at every nth step; 1 takes a few minut
 
 func kills() {
 	const n = 200
-	harness.Section("Killed commits", fmt.Sprintf("A commit of %d files gets `kill -9` as it enters a system call that syncs, renames or removes: "+
-		"the first such call, then one %d further on, and so on until it finishes (`-stride 1` takes each). Then Wicket starts again and the files are read.", n, *stride))
+	harness.Section("Killed commits", fmt.Sprintf("A commit of %d files gets `kill -9` as it enters a system call "+
+		"that syncs, renames or removes: the first such call, then one %d further on, and so on until it finishes "+
+		"(`-stride 1` takes each). Then Wicket starts again and the files are read.", n, *stride))
 	p := newProject(whole)
 	for i := range n {
 		p.write(fileName(i), "0")
@@ -36,7 +37,8 @@ func kills() {
 		return holding
 	}
 	start := func() string {
-		return manifestID(string(harness.Must(harness.Command(p.config, p.data, "call", "files/roundtrip_start", `{"paths":".","inline":true}`).Output())))
+		start := harness.Command(p.config, p.data, "call", "files/roundtrip_start", `{"paths":".","inline":true}`)
+		return manifestID(string(harness.Must(start.Output())))
 	}
 	var kills, midway, allOld, allNew, leftOver int
 	for step, old, id := 1, "0", start(); ; step += *stride {
@@ -50,7 +52,8 @@ func kills() {
 			expect(count(text) == n, "the commit that was not killed failed")
 			break
 		}
-		if kills++; count(text)%n != 0 {
+		kills++
+		if count(text)%n != 0 {
 			midway++
 		}
 		id = start()
@@ -63,7 +66,15 @@ func kills() {
 		leftOver += len(harness.Must(filepath.Glob(filepath.Join(p.root, "*", ".*"))))
 	}
 	harness.Table{
-		{"Kills", "Caught between renames", "All old after the restart", "All new", "Mixed", "Temporary files left", "Target"},
+		{
+			"Kills",
+			"Caught between renames",
+			"All old after the restart",
+			"All new",
+			"Mixed",
+			"Temporary files left",
+			"Target",
+		},
 		{kills, midway, allOld, allNew, kills - allOld - allNew, leftOver, "none mixed"},
 	}.Print()
 }
@@ -78,7 +89,8 @@ func killAt(step int, cmd *exec.Cmd) (killed bool) {
 	defer func() { _ = cmd.Process.Release() }()
 	var status unix.WaitStatus
 	harness.Must(unix.Wait4(pid, &status, 0, nil))
-	harness.Check(unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL))
+	const traced = unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_EXITKILL
+	harness.Check(unix.PtraceSetOptions(pid, traced))
 	for thread, signal := pid, unix.Signal(0); ; signal = 0 {
 		if status.Stopped() {
 			if stop := status.StopSignal(); stop == unix.SIGTRAP|0x80 && entersStep(thread) {
@@ -103,7 +115,8 @@ func entersStep(thread int) bool {
 		_      [23]byte
 		number uint64
 	}
-	_, _, errno := unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(thread), unsafe.Sizeof(info), uintptr(unsafe.Pointer(&info)), 0, 0)
+	_, _, errno := unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO,
+		uintptr(thread), unsafe.Sizeof(info), uintptr(unsafe.Pointer(&info)), 0, 0)
 	steps := []uint64{unix.SYS_FSYNC, unix.SYS_FDATASYNC, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2, unix.SYS_UNLINKAT}
 	return errno == 0 && info.op == unix.PTRACE_SYSCALL_INFO_ENTRY && slices.Contains(steps, info.number)
 }

@@ -52,7 +52,8 @@ type project struct{ root, config, data string }
 
 func newProject(maxTokens int) project {
 	root := harness.Dir()
-	return project{root, harness.File(params{"files": params{"roots": []string{root}}, "results": params{"maxTokens": maxTokens}}), harness.Dir()}
+	settings := params{"files": params{"roots": []string{root}}, "results": params{"maxTokens": maxTokens}}
+	return project{root, harness.File(settings), harness.Dir()}
 }
 
 // whole is a size of result at which nothing is shortened.
@@ -74,13 +75,15 @@ func source(seed, size int) string {
 	word := func() string { return words[random.IntN(len(words))] }
 	var text strings.Builder
 	for text.Len() < size {
-		fmt.Fprintf(&text, "\t%s%d := %s.%s(%q, %d)\n", word(), random.IntN(1000), word(), word(), word(), random.IntN(100000))
+		const statement = "\t%s%d := %s.%s(%q, %d)\n"
+		fmt.Fprintf(&text, statement, word(), random.IntN(1000), word(), word(), word(), random.IntN(100000))
 	}
 	return text.String()
 }
 
 func facades() {
-	harness.Section("The workspace's tool list", "Tokens (o200k) of each tool's name, description and input schema, with no config.")
+	harness.Section("The workspace's tool list",
+		"Tokens (o200k) of each tool's name, description and input schema, with no config.")
 	c := harness.Serve(harness.File(params{}), harness.Dir())
 	defer c.Close()
 	var info struct {
@@ -89,11 +92,16 @@ func facades() {
 	harness.Check(json.Unmarshal(harness.Must(c.Request("initialize", hello)), &info))
 	nine, all := 0, tokens.Count(info.Instructions)
 	for name, tool := range c.Tools() {
-		if all += tokens.Count(tool); slices.Contains(config.WorkspaceDomains(), name) {
+		all += tokens.Count(tool)
+		if slices.Contains(config.WorkspaceDomains(), name) {
 			nine += tokens.Count(tool)
 		}
 	}
-	harness.Table{{"What", "Tokens", "Target"}, {"The nine facades", nine, "≤ 900"}, {"The whole list, with `instructions`", all, "≤ 1,300"}}.Print()
+	harness.Table{
+		{"What", "Tokens", "Target"},
+		{"The nine facades", nine, "≤ 900"},
+		{"The whole list, with `instructions`", all, "≤ 1,300"},
+	}.Print()
 }
 
 // A fileServer reads and edits one file, by its own tools.
@@ -104,8 +112,10 @@ type fileServer struct {
 }
 
 func besideThePeer() {
-	harness.Section("Files", "Medians of 40 calls over stdio, taking turns with `@modelcontextprotocol/server-filesystem` 2026.8.31. Wicket is set to return the whole file; by default it stops at 32 KB. "+
-		"Its edit also waits for the disk to hold the file, the audit record and the undo record; the peer's waits for nothing.")
+	harness.Section("Files", "Medians of 40 calls over stdio, taking turns with "+
+		"`@modelcontextprotocol/server-filesystem` 2026.8.31. Wicket is set to return the whole file; by default it "+
+		"stops at 32 KB. Its edit also waits for the disk to hold the file, the audit record and the undo record; "+
+		"the peer's waits for nothing.")
 	p := newProject(whole)
 	call := func(tool string, arguments params) params { return params{"name": tool, "arguments": arguments} }
 	servers := []fileServer{{
@@ -116,13 +126,15 @@ func besideThePeer() {
 		},
 	}}
 	table := harness.Table{{"What", "Wicket", "Target"}}
-	if peer := harness.Data("server-filesystem", "node_modules", "@modelcontextprotocol", "server-filesystem", "dist", "index.js"); peer != "" {
+	peer := harness.Data("server-filesystem", "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js")
+	if peer != "" {
 		table = harness.Table{{"What", "Wicket", "server-filesystem", "Times faster", "Target"}}
 		servers = append(servers, fileServer{
 			func() *exec.Cmd { return exec.Command("node", peer, p.root) },
 			func(path string) params { return call("read_text_file", params{"path": path}) },
 			func(path, old, replacement string) params {
-				return call("edit_file", params{"path": path, "edits": []params{{"oldText": old, "newText": replacement}}})
+				edits := []params{{"oldText": old, "newText": replacement}}
+				return call("edit_file", params{"path": path, "edits": edits})
 			},
 		})
 	}
@@ -142,7 +154,8 @@ func besideThePeer() {
 				for i, s := range servers {
 					request := s.read(path)
 					if verb == "Edit" {
-						request, marks = s.edit(path, fmt.Sprintf("mark %d;", marks), fmt.Sprintf("mark %d;", marks+1)), marks+1
+						request = s.edit(path, fmt.Sprintf("mark %d;", marks), fmt.Sprintf("mark %d;", marks+1))
+						marks++
 					}
 					times[i] = append(times[i], harness.Time(1, func(int) {
 						reply := harness.Must(clients[i].Request("tools/call", request))
@@ -153,7 +166,8 @@ func besideThePeer() {
 			expect(strings.Contains(p.read("f"), fmt.Sprintf("mark %d;", marks)), "an edit was lost")
 			row := []any{verb + " " + size.name, harness.Median(times[0])}
 			if len(servers) > 1 {
-				row = append(row, harness.Median(times[1]), float64(harness.Median(times[1]))/float64(harness.Median(times[0])))
+				ours, peers := harness.Median(times[0]), harness.Median(times[1])
+				row = append(row, peers, float64(peers)/float64(ours))
 			}
 			table.Add(append(row, size.target)...)
 		}
@@ -178,7 +192,8 @@ func parallelEdits(p project, s fileServer) int {
 	requests := `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n"
 	for i := range 10 {
 		edit := s.edit(filepath.Join(p.root, "ten"), fmt.Sprint("a", i), fmt.Sprint("b", i))
-		requests += string(harness.Must(json.Marshal(params{"jsonrpc": "2.0", "id": i, "method": "tools/call", "params": edit}))) + "\n"
+		message := params{"jsonrpc": "2.0", "id": i, "method": "tools/call", "params": edit}
+		requests += string(harness.Must(json.Marshal(message))) + "\n"
 	}
 	harness.Must(io.WriteString(in, requests))
 	for range 10 {

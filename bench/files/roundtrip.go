@@ -25,14 +25,15 @@ func manifestID(reply string) string {
 }
 
 func roundTrips() {
-	harness.Section("Round trips", "`roundtrip_start` on a folder of 10 KB files, which stores their ZIP as an artifact, then `roundtrip_commit` with a base64 ZIP "+
-		"in which every file has one more line. Medians of three.")
+	harness.Section("Round trips", "`roundtrip_start` on a folder of 10 KB files, which stores their ZIP as an "+
+		"artifact, then `roundtrip_commit` with a base64 ZIP in which every file has one more line. Medians of three.")
 	table := harness.Table{{"Files", "Start", "Commit", "Both", "Target"}}
 	small := roundTrip(1000)
 	table.Add("1,000 (10 MB)", small[0], small[1], small[2], "≤ 1 s")
 	large := roundTrip(10_000)
 	table.Add("10,000 (100 MB)", large[0], large[1], large[2], "")
-	table.Add("10 × the size costs", float64(large[0])/float64(small[0]), float64(large[1])/float64(small[1]), float64(large[2])/float64(small[2]), "≤ 12 ×")
+	growth := func(i int) float64 { return float64(large[i]) / float64(small[i]) }
+	table.Add("10 × the size costs", growth(0), growth(1), growth(2), "≤ 12 ×")
 	table.Print()
 }
 

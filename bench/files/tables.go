@@ -10,8 +10,8 @@ import (
 )
 
 func tables() {
-	harness.Section("CSV", "`database/import` of four columns into the scratch database, and `database/export` of the same rows. "+
-		"A bank's file has semicolons, `31/01/2026` and `1.234,50 €`. Medians of three.")
+	harness.Section("CSV", "`database/import` of four columns into the scratch database, and `database/export` of "+
+		"the same rows. A bank's file has semicolons, `31/01/2026` and `1.234,50 €`. Medians of three.")
 	table := harness.Table{{"Rows", "Import, clean", "Import, a bank's", "Export"}}
 	for _, rows := range []int{1000, 100_000} {
 		p := newProject(whole)

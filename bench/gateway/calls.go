@@ -58,7 +58,8 @@ func (b bench) drive(s subject) []run {
 		runs = append(runs, s.workload("stub_rows", `{"bytes":1000000}`, "last_row", 30, 1))
 	}
 	plan := harness.File(map[string][]workload{"ready": {small}, "runs": runs})
-	out, err := exec.Command(filepath.Join(b.tools, "drive"), append([]string{"-plan", plan, "-budget", "1s"}, s.Drive...)...).Output()
+	args := append([]string{"-plan", plan, "-budget", "1s"}, s.Drive...)
+	out, err := exec.Command(filepath.Join(b.tools, "drive"), args...).Output()
 	if err != nil {
 		harness.Check(fmt.Errorf("%s: %w\n%s", s.Name, err, out))
 	}
@@ -70,23 +71,36 @@ func (b bench) drive(s subject) []run {
 }
 
 func (b bench) calls() {
-	harness.Section("Calls through the gateway", "mcpbench's `drive` calls a stub server, directly and through each gateway, over stdio unless marked. "+
-		"Wicket has ten stubs behind `call_tool`, with scopes, validation and audit on, and returns the 1 MB whole. "+
-		"CPU is the gateway's own. Medians of five interleaved rounds; in brackets, against the direct stub.")
+	harness.Section("Calls through the gateway", "mcpbench's `drive` calls a stub server, directly and through each "+
+		"gateway, over stdio unless marked. Wicket has ten stubs behind `call_tool`, with scopes, validation and "+
+		"audit on, and returns the 1 MB whole. CPU is the gateway's own. Medians of five interleaved rounds; in "+
+		"brackets, against the direct stub.")
 	servers := b.generated(100)
 	stub := append([]string{servers["s0"].Command}, servers["s0"].Args...)
 	through := func(name string, servers map[string]server) subject {
-		return subject{Name: name, Drive: append([]string{"--"}, wicket(servers, harness.Dir()).Args...), Tool: "call_tool", Arguments: `{"name":"s0/$TOOL","arguments":$ARGS,"detail":"full"}`}
+		return subject{
+			Name:      name,
+			Drive:     append([]string{"--"}, wicket(servers, harness.Dir()).Args...),
+			Tool:      "call_tool",
+			Arguments: `{"name":"s0/$TOOL","arguments":$ARGS,"detail":"full"}`,
+		}
 	}
 	// drive sends no token. bench/team/load measures with one.
 	web, address := through("Wicket, 100 tools, HTTP", servers), replica.FreeAddress()
-	web.Drive = slices.Concat([]string{"-url", "http://" + address + "/mcp"}, web.Drive, []string{"--http", address, "--no-auth"})
+	web.Drive = slices.Concat([]string{"-url", "http://" + address + "/mcp"},
+		web.Drive, []string{"--http", address, "--no-auth"})
+	proxy := harness.Build("wicket.example/wicket/bench/gateway/sdkproxy")
 	subjects := []subject{
 		{Name: "Direct", Drive: append([]string{"--"}, stub...), Tool: "$TOOL", Arguments: "$ARGS"},
 		through("Wicket, 100 tools", servers),
 		through("Wicket, 17,570 tools", b.generated(17570)),
 		web,
-		{Name: "A plain proxy on the official Go SDK", Drive: append([]string{"--", harness.Build("wicket.example/wicket/bench/gateway/sdkproxy")}, stub...), Tool: "$TOOL", Arguments: "$ARGS"},
+		{
+			Name:      "A plain proxy on the official Go SDK",
+			Drive:     append([]string{"--", proxy}, stub...),
+			Tool:      "$TOOL",
+			Arguments: "$ARGS",
+		},
 	}
 	if file := os.Getenv("WICKET_BENCH_PEERS"); file != "" {
 		var peers []subject
@@ -115,12 +129,13 @@ func (b bench) calls() {
 	times := func(ms, ratio float64) string {
 		return fmt.Sprintf("%s (%.1f×)", harness.Format(time.Duration(ms*1e6)), ratio)
 	}
+	share := func(n, ratio float64) string { return fmt.Sprintf("%s (%.0f%%)", harness.Format(n), 100*ratio) }
 	table := harness.Table{{"", "Small call", "Its CPU", "Calls a second, 16 at once", "1 MB result"}}
 	for i, s := range subjects {
 		table.Add(s.Name,
 			cell(i, func(r []run) float64 { return r[0].P50 }, times),
 			cell(i, func(r []run) float64 { return r[0].CPU }, times),
-			cell(i, func(r []run) float64 { return r[1].PerSec }, func(n, ratio float64) string { return fmt.Sprintf("%s (%.0f%%)", harness.Format(n), 100*ratio) }),
+			cell(i, func(r []run) float64 { return r[1].PerSec }, share),
 			cell(i, func(r []run) float64 { return r[2].P50 }, times))
 	}
 	table.Add("Target", "", "≤ 3×", "≥ 30%", "≤ 3×")

@@ -11,8 +11,9 @@ import (
 var operations string
 
 func (b bench) operations() {
-	harness.Section("Every gateway operation", "Medians of three runs of `bench/gateway/operations.txt`, over ten stubs with 400 tools between them, and with 4,000 in the large case. "+
-		"The terminal's times include starting Wicket and, for a call, the stub.")
+	harness.Section("Every gateway operation", "Medians of three runs of `bench/gateway/operations.txt`, over ten "+
+		"stubs with 400 tools between them, and with 4,000 in the large case. The terminal's times include starting "+
+		"Wicket and, for a call, the stub.")
 	script.Time(operations, func(scale int) (config, data string) {
 		return harness.File(map[string]map[string]server{"mcpServers": b.generated(400 * scale)}), harness.Dir()
 	})

@@ -11,8 +11,9 @@ import (
 )
 
 func (b bench) startUp() {
-	harness.Section("Start-up and memory", "From starting `wicket serve` to the reply, with the catalogs saved by an earlier run; medians of 15 starts. "+
-		"Memory is the resident set a moment after the first search. Its private part leaves out the pages of the binary, which all Wicket processes share.")
+	harness.Section("Start-up and memory", "From starting `wicket serve` to the reply, with the catalogs saved by an "+
+		"earlier run; medians of 15 starts. Memory is the resident set a moment after the first search. Its private "+
+		"part leaves out the pages of the binary, which all Wicket processes share.")
 	table := harness.Table{{"Config", "First `tools/list`", "First search", "Memory, MB", "Private, MB", "Targets"}}
 	for _, c := range []struct {
 		label, targets string
@@ -41,11 +42,13 @@ func (b bench) startUp() {
 			searches = append(searches, time.Since(start))
 			if i%5 == 1 {
 				time.Sleep(300 * time.Millisecond)
-				memory, private = append(memory, client.Megabytes("VmRSS")), append(private, client.Megabytes("RssAnon"))
+				memory = append(memory, client.Megabytes("VmRSS"))
+				private = append(private, client.Megabytes("RssAnon"))
 			}
 			client.Close()
 		}
-		table.Add(c.label, harness.Median(lists[1:]), harness.Median(searches[1:]), harness.Median(memory), harness.Median(private), c.targets)
+		table.Add(c.label, harness.Median(lists[1:]), harness.Median(searches[1:]),
+			harness.Median(memory), harness.Median(private), c.targets)
 	}
 	table.Print()
 	initialization()

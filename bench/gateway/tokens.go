@@ -23,12 +23,15 @@ func listTokens(client *harness.Client) int {
 }
 
 func (b bench) tokens() {
-	catalogs, cases, many := harness.Data("catalogs"), harness.Data("search", "popular", "cases.jsonl"), harness.Data("search", "toucan-scale", "tools.json")
+	catalogs := harness.Data("catalogs")
+	cases := harness.Data("search", "popular", "cases.jsonl")
+	many := harness.Data("search", "toucan-scale", "tools.json")
 	if catalogs == "" || cases == "" || many == "" {
 		return
 	}
-	harness.Section("Tokens of the gateway", "o200k tokens of each listed tool's name, description and input schema, as compact JSON. "+
-		"The servers are stubs that serve the catalogs of 16 popular real ones; the searches are the `popular` set's 120 requests.")
+	harness.Section("Tokens of the gateway", "o200k tokens of each listed tool's name, description and input schema, "+
+		"as compact JSON. The servers are stubs that serve the catalogs of 16 popular real ones; the searches are "+
+		"the `popular` set's 120 requests.")
 	servers := map[string]server{}
 	for _, file := range harness.Must(filepath.Glob(filepath.Join(catalogs, "*.json"))) {
 		servers[strings.TrimSuffix(filepath.Base(file), ".json")] = b.stub(file)
@@ -36,7 +39,9 @@ func (b bench) tokens() {
 	config, data := harness.File(map[string]any{"mcpServers": servers}), harness.Dir()
 	table := harness.Table{{"What", "Tokens", "Target"}}
 	for _, mode := range []struct{ name, label, target string }{
-		{"direct", "399 tools, each listed", ""}, {"facade", "The same as facades", ""}, {"search", "The same behind search (the default)", "≤ 400"},
+		{"direct", "399 tools, each listed", ""},
+		{"facade", "The same as facades", ""},
+		{"search", "The same behind search (the default)", "≤ 400"},
 	} {
 		client := harness.Serve(config, data, "--expose", mode.name)
 		table.Add(mode.label, listTokens(client), mode.target)

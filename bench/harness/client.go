@@ -38,7 +38,9 @@ func Serve(config, data string, args ...string) *Client {
 func Start(cmd *exec.Cmd) *Client {
 	c := &Client{Cmd: cmd, in: Must(cmd.StdinPipe()), out: bufio.NewReaderSize(Must(cmd.StdoutPipe()), 1<<20)}
 	Check(cmd.Start())
-	greeting := Must(c.Request("initialize", `{"protocolVersion":"`+mcp.Legacy+`","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`))
+	const hello = `{"protocolVersion":"` + mcp.Legacy + `","capabilities":{},` +
+		`"clientInfo":{"name":"bench","version":"1"}}`
+	greeting := Must(c.Request("initialize", hello))
 	c.Instructions = rawjson.Text(rawjson.Get(greeting, "instructions"))
 	Must(io.WriteString(c.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"))
 	return c
@@ -47,7 +49,8 @@ func Start(cmd *exec.Cmd) *Client {
 // Request returns a request's result. The params are JSON text, or a value to be encoded.
 func (c *Client) Request(method string, params any) (jsontext.Value, error) {
 	c.id++
-	if _, err := fmt.Fprintf(c.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", c.id, method, encode(params)); err != nil {
+	const request = `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}` + "\n"
+	if _, err := fmt.Fprintf(c.in, request, c.id, method, encode(params)); err != nil {
 		return nil, err
 	}
 	for {

@@ -25,15 +25,17 @@ import (
 
 func main() {
 	harness.Main(func() {
-		harness.Section("The model protocol", "Tokens are o200k tokens of the tools' definitions and of whole replies, through `wicket serve`.")
+		harness.Section("The model protocol",
+			"Tokens are o200k tokens of the tools' definitions and of whole replies, through `wicket serve`.")
 		cost()
 		if dir := harness.Data("backstage", "complete"); dir != "" {
 			fmt.Print("\nChange sets on a copy of a public Backstage catalog, with the agent as the reviewer.\n\n")
 			edits(dir)
 		}
-		fmt.Print("\nGenerated Backstage catalogs of 10,000 elements, of about 600 bytes and 4 references each. Loading is a whole run of " +
-			"`wicket model validate`. The rest are medians over stdio, with a person as the reviewer; staging includes looking for edits made by hand, " +
-			"validating the whole model, and storing the change set and its review.\n\n")
+		fmt.Print("\nGenerated Backstage catalogs of 10,000 elements, of about 600 bytes and 4 references each. " +
+			"Loading is a whole run of `wicket model validate`. The rest are medians over stdio, with a person as " +
+			"the reviewer; staging includes looking for edits made by hand, validating the whole model, and storing " +
+			"the change set and its review.\n\n")
 		speed()
 		operations()
 	})
@@ -45,7 +47,8 @@ type server struct {
 }
 
 func configOf(dir, packName, review string) string {
-	return harness.File(map[string]any{"domains": []string{}, "model": model.Config{Dir: dir, Pack: packName, Review: review}})
+	section := model.Config{Dir: dir, Pack: packName, Review: review}
+	return harness.File(map[string]any{"domains": []string{}, "model": section})
 }
 
 func serve(dir, packName, review string) server {
@@ -86,7 +89,13 @@ func (s server) files() map[string]string {
 }
 
 func cost() {
-	table := harness.Table{{"Pack", "The 4 tools (target ≤ 600)", "Same as the first pack's", "`discover` overview (≤ 500)", "Largest kind (≤ 900)"}}
+	table := harness.Table{{
+		"Pack",
+		"The 4 tools (target ≤ 600)",
+		"Same as the first pack's",
+		"`discover` overview (≤ 500)",
+		"Largest kind (≤ 900)",
+	}}
 	first := ""
 	for _, p := range app.Packs() {
 		s := serve(harness.Dir(), p.Name, "")
@@ -125,21 +134,30 @@ func edits(original string) {
 
 	before = s.files()
 	renamed := s.change(`{"op":"rename","at":"group/claims-engineering","to":"claims"}`)
-	table.Add("A rename", fmt.Sprintf("1 operation, %d references rewritten, %d lines changed", len(renamed.Delta)-1, differentLines(before, s.files())), "1 operation")
+	table.Add("A rename",
+		fmt.Sprintf("1 operation, %d references rewritten, %d lines changed",
+			len(renamed.Delta)-1, differentLines(before, s.files())),
+		"1 operation")
 
 	var batch []string
 	for _, name := range unused(s, 5) {
 		batch = append(batch, `{"op":"remove","at":"component/`+name+`"}`)
 	}
 	for i := range 18 {
-		batch = append(batch, fmt.Sprintf(`{"op":"create","at":"component/new-%d","value":{"spec":{"type":"service","lifecycle":"experimental","owner":"claims","system":"fnol-system"}}}`, i))
+		const spec = `{"type":"service","lifecycle":"experimental","owner":"claims","system":"fnol-system"}`
+		batch = append(batch, fmt.Sprintf(`{"op":"create","at":"component/new-%d","value":{"spec":%s}}`, i, spec))
 	}
 	before = s.files()
-	_, err := s.Try("change_set", request(s.baseline(), append(batch[:23:23], `{"op":"remove","at":"system/fnol-system"}`)...))
-	table.Add("23 operations and a bad one", fmt.Sprintf("refused: %s; every byte the same: %s", yes(err != nil), yes(maps.Equal(before, s.files()))), "no byte changes")
+	const badRemoval = `{"op":"remove","at":"system/fnol-system"}`
+	_, err := s.Try("change_set", request(s.baseline(), append(batch[:23:23], badRemoval)...))
+	untouched := maps.Equal(before, s.files())
+	refused := fmt.Sprintf("refused: %s; every byte the same: %s", yes(err != nil), yes(untouched))
+	table.Add("23 operations and a bad one", refused, "no byte changes")
 	staged := s.change(batch...)
 	v = validate()
-	table.Add("23 operations (5 removals, 18 creates)", fmt.Sprintf("1 review of %d changes, 1 commit; then %d elements, %d errors", len(staged.Delta), v.Elements, v.Errors), "1 review, 1 commit")
+	committed := fmt.Sprintf("1 review of %d changes, 1 commit; then %d elements, %d errors",
+		len(staged.Delta), v.Elements, v.Errors)
+	table.Add("23 operations (5 removals, 18 creates)", committed, "1 review, 1 commit")
 	table.Print()
 }
 
@@ -149,7 +167,8 @@ func unused(s server, n int) (names []string) {
 		Value []string `json:"value"`
 	}](s.Call("read", `{"at":"component","detail":"minimal"}`)).Value
 	for _, name := range all {
-		if len(names) < n && decode[[]model.Dependent](s.Facade("model", "impact", `{"at":"component/`+name+`"}`)) == nil {
+		about := `{"at":"component/` + name + `"}`
+		if len(names) < n && decode[[]model.Dependent](s.Facade("model", "impact", about)) == nil {
 			names = append(names, name)
 		}
 	}
@@ -172,7 +191,16 @@ func differentLines(before, after map[string]string) (count int) {
 }
 
 func speed() {
-	table := harness.Table{{"Files", "Load and validate (target ≤ 1 s)", "its CPU time", "Stage an update (≤ 50 ms)", "its CPU time", "Stage a rename", "Read one element (≤ 3 ms)", "Memory, MB"}}
+	table := harness.Table{{
+		"Files",
+		"Load and validate (target ≤ 1 s)",
+		"its CPU time",
+		"Stage an update (≤ 50 ms)",
+		"its CPU time",
+		"Stage a rename",
+		"Read one element (≤ 3 ms)",
+		"Memory, MB",
+	}}
 	for _, files := range []int{1, 100, 10_000} {
 		dir := sample.Catalog(10_000, files)
 		var cpu []time.Duration
@@ -181,11 +209,13 @@ func speed() {
 		baseline, used := s.baseline(), s.CPU()
 		const runs = 21
 		update := harness.Time(runs, func(i int) {
-			s.Call("change_set", request(baseline, fmt.Sprintf(`{"op":"update","at":"component/service-%d/spec/lifecycle","value":"deprecated"}`, 1000+400*i)))
+			const update = `{"op":"update","at":"component/service-%d/spec/lifecycle","value":"deprecated"}`
+			s.Call("change_set", request(baseline, fmt.Sprintf(update, 1000+400*i)))
 		})
 		used = (s.CPU() - used) / runs
 		rename := harness.Time(runs, func(i int) {
-			s.Call("change_set", request(baseline, fmt.Sprintf(`{"op":"rename","at":"component/service-%d","to":"other"}`, 1000+200*i)))
+			const rename = `{"op":"rename","at":"component/service-%d","to":"other"}`
+			s.Call("change_set", request(baseline, fmt.Sprintf(rename, 1000+200*i)))
 		})
 		read := harness.Time(runs, func(i int) { s.Call("read", fmt.Sprintf(`{"at":"component/service-%d"}`, 1000+i)) })
 		table.Add(files, load, harness.Median(cpu), update, used, rename, read, s.Megabytes("VmHWM"))

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"wicket.example/wicket/bench/harness"
 	"wicket.example/wicket/bench/model/sample"
@@ -22,9 +23,13 @@ var (
 )
 
 func operations() {
-	harness.Section("Every model operation", "Medians of three runs of `bench/model/backstage.txt`, with the agent as the reviewer. The usual catalog has 1,000 generated elements "+
-		"of unequal size and use in about 430 files, with some warnings and errors; the large one has ten times that. The terminal's times include starting the process and loading the model.")
-	script.Time(backstageCalls, func(scale int) (config, data string) { return track(sample.Company(1000*scale), "backstage") })
+	harness.Section("Every model operation", "Medians of three runs of `bench/model/backstage.txt`, with the agent "+
+		"as the reviewer. The usual catalog has 1,000 generated elements of unequal size and use in about 430 files, "+
+		"with some warnings and errors; the large one has ten times that. The terminal's times include starting the "+
+		"process and loading the model.")
+	script.Time(backstageCalls, func(scale int) (config, data string) {
+		return track(sample.Company(1000*scale), "backstage")
+	})
 
 	fmt.Print("\nThe same for `bench/model/autosar.txt`, on 100 components and on 1,000.\n\n")
 	script.Time(autosarCalls, func(scale int) (config, data string) {
@@ -38,7 +43,8 @@ func operations() {
 
 // track commits a model to a new git repository, and returns a config and a data folder for it.
 func track(dir, packName string) (config, data string) {
-	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", "commit", "-qm", "Start"}} {
+	commit := strings.Fields("-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm Start")
+	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, commit} {
 		harness.Check(exec.Command("git", append([]string{"-C", dir}, args...)...).Run())
 	}
 	return configOf(dir, packName, model.ReviewAgent), harness.Dir()

@@ -23,7 +23,8 @@ func main() {
 	harness.Main(func() {
 		catalogs()
 		command, args := mcptest.Command()
-		config := harness.File(map[string]any{"mcpServers": map[string]any{"s": map[string]any{"command": command, "args": args}}})
+		server := map[string]any{"command": command, "args": args}
+		config := harness.File(map[string]any{"mcpServers": map[string]any{"s": server}})
 		eras(config)
 		largeResults(config)
 	})
@@ -34,8 +35,8 @@ func catalogs() {
 	if stub == "" || generator == "" {
 		return
 	}
-	harness.Section("Saved catalogs", "Loading the catalogs of ten servers from disk into operations, in process; medians of 9. "+
-		"The tools come from mcpbench's `gencat`. Memory is the live heap that they add.")
+	harness.Section("Saved catalogs", "Loading the catalogs of ten servers from disk into operations, in process; "+
+		"medians of 9. The tools come from mcpbench's `gencat`. Memory is the live heap that they add.")
 	table := harness.Table{{"Tools", "Definitions, MB", "Load", "Memory, MB", "Target"}}
 	for _, size := range []struct {
 		tools  int
@@ -45,7 +46,8 @@ func catalogs() {
 		tools := harness.Must(exec.Command(generator, "-n", fmt.Sprint(size.tools/servers)).Output())
 		var configs []upstream.Config
 		for i := range servers {
-			configs = append(configs, upstream.Config{Name: fmt.Sprint("s", i), Command: stub, Args: []string{"-catalog", harness.File(jsontext.Value(tools))}})
+			stubArgs := []string{"-catalog", harness.File(jsontext.Value(tools))}
+			configs = append(configs, upstream.Config{Name: fmt.Sprint("s", i), Command: stub, Args: stubArgs})
 		}
 		options := upstream.Options{Dir: harness.Dir()}
 		load := func() *upstream.Pool {
@@ -78,13 +80,19 @@ func heap() float64 {
 }
 
 func eras(config string) {
-	harness.Section("Bridging eras", "Wicket's processor time for one `call_tool` over stdio to a legacy server, by the kind of client. "+
-		"A modern client that can answer questions has each call run where it could be parked.")
+	harness.Section("Bridging eras", "Wicket's processor time for one `call_tool` over stdio to a legacy server, by "+
+		"the kind of client. A modern client that can answer questions has each call run where it could be parked.")
 	table := harness.Table{{"Client", "Small result", "1 MB result"}}
 	modern := func(capabilities string) string {
-		return `,"_meta":{"` + mcp.MetaVersion + `":"` + mcp.Modern + `","` + mcp.MetaCapabilities + `":` + capabilities + `}`
+		return `,"_meta":{"` + mcp.MetaVersion + `":"` + mcp.Modern + `",` +
+			`"` + mcp.MetaCapabilities + `":` + capabilities + `}`
 	}
-	for _, kind := range [][2]string{{"2025-11-25", ""}, {"2026-07-28", modern(`{}`)}, {"2026-07-28, with elicitation", modern(`{"elicitation":{}}`)}} {
+	kinds := [][2]string{
+		{"2025-11-25", ""},
+		{"2026-07-28", modern(`{}`)},
+		{"2026-07-28, with elicitation", modern(`{"elicitation":{}}`)},
+	}
+	for _, kind := range kinds {
 		client := harness.Serve(config, harness.Dir())
 		cost := func(n int, arguments, want string) time.Duration {
 			var before time.Duration
@@ -92,7 +100,8 @@ func eras(config string) {
 				if i == 0 {
 					before = client.CPU()
 				}
-				result := harness.Must(client.Request("tools/call", `{"name":"call_tool","arguments":`+arguments+kind[1]+`}`))
+				params := `{"name":"call_tool","arguments":` + arguments + kind[1] + `}`
+				result := harness.Must(client.Request("tools/call", params))
 				expect(string(result), want)
 			}
 			return (client.CPU() - before) / time.Duration(n)
@@ -106,17 +115,21 @@ func eras(config string) {
 }
 
 func largeResults(config string) {
-	harness.Section("Very large results", "A result of JSON rows at `detail: full`, over stdio, in a new process each. "+
-		"After each, a small call must be answered by the same server process.")
+	harness.Section("Very large results", "A result of JSON rows at `detail: full`, over stdio, in a new process "+
+		"each. After each, a small call must be answered by the same server process.")
 	table := harness.Table{{"Rows, MB", "Outcome", "Wicket's processor time", "Peak memory, MB", "Target"}}
 	for _, size := range []struct {
 		megabytes             int
 		want, outcome, target string
-	}{{50, "last_row", "whole", "≤ 200 MB"}, {120, "larger than the limit", "refused, naming the limit", "the server stays usable"}} {
+	}{
+		{50, "last_row", "whole", "≤ 200 MB"},
+		{120, "larger than the limit", "refused, naming the limit", "the server stays usable"},
+	} {
 		client := harness.Serve(config, harness.Dir())
 		pid := func() string { return client.Call("call_tool", `{"name":"s/pid"}`) }
 		first, before := pid(), client.CPU()
-		result := harness.Must(client.Request("tools/call", fmt.Sprintf(`{"name":"call_tool","arguments":{"name":"s/rows","detail":"full","arguments":{"bytes":%d}}}`, size.megabytes*1e6)))
+		const rows = `{"name":"call_tool","arguments":{"name":"s/rows","detail":"full","arguments":{"bytes":%d}}}`
+		result := harness.Must(client.Request("tools/call", fmt.Sprintf(rows, size.megabytes*1e6)))
 		expect(string(result), size.want)
 		table.Add(size.megabytes, size.outcome, client.CPU()-before, client.Megabytes("VmHWM"), size.target)
 		expect(pid(), first)

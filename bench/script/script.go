@@ -66,7 +66,8 @@ func play(steps []step, call route, first int) [][]time.Duration {
 	times, values := make([][]time.Duration, len(steps)), map[string]string{}
 	for round := first; round < first+rounds; round++ {
 		for i, s := range steps {
-			arguments := variable.ReplaceAllStringFunc(strings.ReplaceAll(s.arguments, "$N", strconv.Itoa(round)), func(name string) string { return values[name] })
+			numbered := strings.ReplaceAll(s.arguments, "$N", strconv.Itoa(round))
+			arguments := variable.ReplaceAllStringFunc(numbered, func(name string) string { return values[name] })
 			start := time.Now()
 			reply := call(s.tool, arguments)
 			times[i] = append(times[i], time.Since(start))

@@ -35,7 +35,9 @@ func setFolder(name string) string {
 		Servers []server `json:"servers"`
 	}
 	harness.Check(json.Unmarshal(harness.Must(os.ReadFile(toucan)), &catalog))
-	catalog.Servers = slices.DeleteFunc(catalog.Servers, func(s server) bool { return !bytes.Contains(heldOutCases, []byte(`["`+s.Name+"/")) })
+	catalog.Servers = slices.DeleteFunc(catalog.Servers, func(s server) bool {
+		return !bytes.Contains(heldOutCases, []byte(`["`+s.Name+"/"))
+	})
 	dir := harness.Dir()
 	harness.Check(os.Rename(harness.File(catalog), filepath.Join(dir, eval.ToolsFile)))
 	harness.Check(os.WriteFile(filepath.Join(dir, eval.CasesFile), heldOutCases, 0o600))

@@ -39,11 +39,12 @@ func run[T any](config any, data string, args ...string) T {
 
 // quality runs each set by words alone and, if data holds a model, with it.
 func quality(data string) {
-	harness.Section("Finding tools", "`wicket eval` on public sets, as hit@1 / hit@8 in percent, with one set of weights and synonyms for all. "+
-		"The model is all-MiniLM-L6-v2. The sets are from HalemoGPA/whatsapp-mcp-server (its long-tail cases), HowieHwong/MetaTool, "+
-		"smart-mcp-proxy/mcpproxy-go and fairyshine/Seal-Tools; `popular` is 16 real servers, with model-written and model-labelled requests. "+
-		"The weights were chosen while seeing those five. `held-out` had no part in that: 40 servers drawn at random from TheAgentArk/Toucan, "+
-		"with model-written and model-labelled requests and one right tool for each.")
+	harness.Section("Finding tools", "`wicket eval` on public sets, as hit@1 / hit@8 in percent, with one set of "+
+		"weights and synonyms for all. The model is all-MiniLM-L6-v2. The sets are from "+
+		"HalemoGPA/whatsapp-mcp-server (its long-tail cases), HowieHwong/MetaTool, smart-mcp-proxy/mcpproxy-go and "+
+		"fairyshine/Seal-Tools; `popular` is 16 real servers, with model-written and model-labelled requests. The "+
+		"weights were chosen while seeing those five. `held-out` had no part in that: 40 servers drawn at random "+
+		"from TheAgentArk/Toucan, with model-written and model-labelled requests and one right tool for each.")
 	sets := []struct {
 		name, lexical, fused string
 		flags                []string
@@ -84,7 +85,9 @@ func quality(data string) {
 
 // hotCore measures a server whose common tools are pinned, and whose others are behind search.
 func hotCore() {
-	tools, core, stub := harness.Data("search", "whatsapp", "tools.json"), harness.Data("search", "whatsapp", "core.json"), harness.Data("mcpbench", "stub")
+	tools := harness.Data("search", "whatsapp", "tools.json")
+	core := harness.Data("search", "whatsapp", "core.json")
+	stub := harness.Data("mcpbench", "stub")
 	if tools == "" || core == "" || stub == "" {
 		return
 	}
@@ -98,7 +101,8 @@ func hotCore() {
 	for i := range pins {
 		pins[i] = "whatsapp/" + pins[i]
 	}
-	servers := map[string]any{"whatsapp": map[string]any{"command": stub, "args": []string{"-catalog", harness.File(map[string]any{"tools": definitions})}}}
+	stubArgs := []string{"-catalog", harness.File(map[string]any{"tools": definitions})}
+	servers := map[string]any{"whatsapp": map[string]any{"command": stub, "args": stubArgs}}
 	pinned := run[report.Report](map[string]any{"mcpServers": servers, "pin": pins}, "", "report")
 	searched := run[report.Report](map[string]any{"mcpServers": servers}, "", "report")
 	harness.Table{

@@ -33,12 +33,16 @@ func (noise) Embed(_ context.Context, _ embed.Role, texts []string) ([][]float32
 }
 
 func speed(data string) {
-	many, few, requests := harness.Data("search", "toucan-scale", "tools.json"), harness.Data("search", "popular", "tools.json"), harness.Data("search", "popular", "cases.jsonl")
+	many := harness.Data("search", "toucan-scale", "tools.json")
+	few := harness.Data("search", "popular", "tools.json")
+	requests := harness.Data("search", "popular", "cases.jsonl")
 	if many == "" || few == "" || requests == "" {
 		return
 	}
-	harness.Section("Speed of search", "Medians over the `popular` set's requests, inside one process; the large catalog is real tools from the Toucan data set. "+
-		"Searches after embedding use random vectors of the model's length. For the same query, hugot 0.6.1 took about 50 times as long as Wicket and cybertron 0.2.1 about 10 times.")
+	harness.Section("Speed of search", "Medians over the `popular` set's requests, inside one process; the large "+
+		"catalog is real tools from the Toucan data set. Searches after embedding use random vectors of the model's "+
+		"length. For the same query, hugot 0.6.1 took about 50 times as long as Wicket and cybertron 0.2.1 about 10 "+
+		"times.")
 	ctx, quiet := context.Background(), func(int, int) {}
 	cases, all := harness.Must(eval.ReadCases(requests, nil)), harness.Must(eval.ReadTools(many))
 	searches := func(index *tools.Index) time.Duration {
@@ -70,13 +74,16 @@ func speed(data string) {
 		local := vectors.New(store, provider)
 		defer local.Close()
 		popular := harness.Must(eval.ReadTools(few))
-		table.Add(fmt.Sprintf("Embedding %d tools", len(popular)), harness.Time(1, func(int) { harness.Check(tools.NewIndex(popular, local).Embed(ctx, quiet)) }), "≤ 10 s")
+		embedding := harness.Time(1, func(int) { harness.Check(tools.NewIndex(popular, local).Embed(ctx, quiet)) })
+		table.Add(fmt.Sprintf("Embedding %d tools", len(popular)), embedding, "≤ 10 s")
 	}
 	table.Print()
 }
 
 func nearest(ctx context.Context, store *db.Store, dense *vectors.Store) time.Duration {
-	harness.Must(store.Exec(ctx, `CREATE TABLE notes (workspace TEXT, text_key INTEGER, body TEXT, PRIMARY KEY (workspace, text_key))`))
+	const schema = `CREATE TABLE notes (workspace TEXT, text_key INTEGER, body TEXT, ` +
+		`PRIMARY KEY (workspace, text_key))`
+	harness.Must(store.Exec(ctx, schema))
 	harness.Check(store.Write(ctx, "w", func(tx *db.Tx) error {
 		for i := range 100_000 {
 			text := fmt.Sprint("note ", i)

@@ -28,7 +28,8 @@ func main() {
 	mcptest.Main()
 	length := flag.Duration("for", 10*time.Minute, "how long the load lasts")
 	flooding := flag.Bool("flood", false, "be the upstream that floods")
-	if flag.Parse(); *flooding {
+	flag.Parse()
+	if *flooding {
 		flood()
 		return
 	}
@@ -38,14 +39,22 @@ func main() {
 func soak(length time.Duration) {
 	remote := httptest.NewServer(http.HandlerFunc(unreliable))
 	defer remote.Close()
-	config, data, address := harness.File(map[string]any{"mcpServers": upstreams(remote.URL)}), harness.Dir(), replica.FreeAddress()
+	config := harness.File(map[string]any{"mcpServers": upstreams(remote.URL)})
+	data, address := harness.Dir(), replica.FreeAddress()
 	token := replica.Run(config, data, "token", "create", "soak")
 	server, began := replica.Start(config, data, address), time.Now()
 	defer server.Stop()
 
 	troubles := troubles(client{address, token})
 	made, wrong := make([]int, len(troubles)), make([]atomic.Int64, len(troubles))
-	counts := harness.Table{{"After"}, {"Goroutines"}, {"Descriptors"}, {"Child processes"}, {"Heap goal, MB"}, {"Resident MB"}}
+	counts := harness.Table{
+		{"After"},
+		{"Goroutines"},
+		{"Descriptors"},
+		{"Child processes"},
+		{"Heap goal, MB"},
+		{"Resident MB"},
+	}
 	var elapsed time.Duration
 	for _, until := range []time.Duration{length / 10, length / 2, length} {
 		ctx, cancel := context.WithTimeout(context.Background(), until-elapsed)
@@ -66,7 +75,16 @@ func soak(length time.Duration) {
 		elapsed = until
 		metric, pid := metrics(address), server.Cmd.Process.Pid
 		descriptors := harness.Must(os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid)))
-		for i, count := range []any{until, metric["go_goroutines"], len(descriptors), children(pid), metric["go_memstats_next_gc_bytes"] / (1 << 20), server.Megabytes("VmRSS")} {
+		heapGoal := metric["go_memstats_next_gc_bytes"] / (1 << 20)
+		row := []any{
+			until,
+			metric["go_goroutines"],
+			len(descriptors),
+			children(pid),
+			heapGoal,
+			server.Megabytes("VmRSS"),
+		}
+		for i, count := range row {
 			counts[i] = append(counts[i], count)
 		}
 		fmt.Fprintln(os.Stderr, counts)
@@ -74,8 +92,9 @@ func soak(length time.Duration) {
 	share := 100 * server.CPU().Seconds() / time.Since(began).Seconds()
 	server.Stop()
 
-	harness.Section("Soak", fmt.Sprintf("One server over HTTP meets all of these at once for %v, and is measured after %v of rest. Target: every count flat. "+
-		"It used %.1f%% of one core, and left %d processes when it was stopped.", length, rest, share, children(server.Cmd.Process.Pid)))
+	harness.Section("Soak", fmt.Sprintf("One server over HTTP meets all of these at once for %v, and is measured "+
+		"after %v of rest. Target: every count flat. It used %.1f%% of one core, and left %d processes when it was "+
+		"stopped.", length, rest, share, children(server.Cmd.Process.Pid)))
 	counts.Print()
 	table := harness.Table{{"Trouble", "Times", "Wrong replies"}}
 	for i, t := range troubles {
@@ -102,7 +121,8 @@ func children(parent int) (count int) {
 	for _, dir := range harness.Must(filepath.Glob("/proc/[0-9]*")) {
 		status, _ := os.ReadFile(dir + "/status")
 		program, _ := os.Readlink(dir + "/exe")
-		if strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", parent)) || program == self && dir != fmt.Sprint("/proc/", os.Getpid()) {
+		isChild := strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", parent))
+		if isChild || program == self && dir != fmt.Sprint("/proc/", os.Getpid()) {
 			count++
 		}
 	}

@@ -28,8 +28,12 @@ func troubles(c client) []trouble {
 	session := c.connect()
 	call := func(name, arguments string) string { return c.call(patient, session, name, arguments) }
 	return []trouble{
-		{"None: a small call", "9007199254740993", 50 * time.Millisecond, func() string { return call("steady/echo", `{"n":9007199254740993}`) }},
-		{"A 1 MB result, which is saved", "results/get", 3 * time.Second, func() string { return call("steady/rows", `{"bytes":1000000}`) }},
+		{"None: a small call", "9007199254740993", 50 * time.Millisecond, func() string {
+			return call("steady/echo", `{"n":9007199254740993}`)
+		}},
+		{"A 1 MB result, which is saved", "results/get", 3 * time.Second, func() string {
+			return call("steady/rows", `{"bytes":1000000}`)
+		}},
 		{"An upstream starts a child and crashes", "out of cheese", time.Second, func() string {
 			call("crashing/spawn", `{}`)
 			return call("crashing/crash", `{}`)
@@ -46,8 +50,12 @@ func troubles(c client) []trouble {
 			}
 			return call("remote/run", `{}`)
 		}},
-		{"A legacy client vanishes mid-call", vanished, 0, func() string { return c.call(impatient, c.connect(), "waiting/wait", `{}`) }},
-		{"A modern client vanishes mid-call", vanished, 0, func() string { return c.call(impatient, "", "waiting/wait", `{}`) }},
+		{"A legacy client vanishes mid-call", vanished, 0, func() string {
+			return c.call(impatient, c.connect(), "waiting/wait", `{}`)
+		}},
+		{"A modern client vanishes mid-call", vanished, 0, func() string {
+			return c.call(impatient, "", "waiting/wait", `{}`)
+		}},
 		{"A client vanishes when asked a question", vanished, time.Second, func() string {
 			return c.call(impatient, c.connect(), "asking/ask", `{"method":"elicitation/create"}`)
 		}},
@@ -66,7 +74,8 @@ func legacy(session string) http.Header {
 
 // connect opens a legacy session, which is never closed.
 func (c client) connect() string {
-	_, session := c.send(patient, http.MethodPost, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"`+mcp.Legacy+
+	_, session := c.send(patient, http.MethodPost, `{"jsonrpc":"2.0","id":0,"method":"initialize",`+
+		`"params":{"protocolVersion":"`+mcp.Legacy+
 		`","capabilities":{"elicitation":{}},"clientInfo":{"name":"soak","version":"1"}}}`, http.Header{})
 	return session
 }
@@ -75,10 +84,15 @@ func (c client) connect() string {
 func (c client) call(patience time.Duration, session, name, arguments string) string {
 	header, meta := legacy(session), `"progressToken":1`
 	if session == "" {
-		header = http.Header{"Mcp-Protocol-Version": {mcp.Modern}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {"call_tool"}}
-		meta += `,"io.modelcontextprotocol/protocolVersion":"` + mcp.Modern + `","io.modelcontextprotocol/clientCapabilities":{}`
+		header = http.Header{
+			"Mcp-Protocol-Version": {mcp.Modern},
+			"Mcp-Method":           {"tools/call"},
+			"Mcp-Name":             {"call_tool"},
+		}
+		meta += `,"` + mcp.MetaVersion + `":"` + mcp.Modern + `","` + mcp.MetaCapabilities + `":{}`
 	}
-	reply, _ := c.send(patience, http.MethodPost, `{"jsonrpc":"2.0","id":"`+name+`","method":"tools/call","params":{"_meta":{`+meta+
+	reply, _ := c.send(patience, http.MethodPost, `{"jsonrpc":"2.0","id":"`+name+`","method":"tools/call",`+
+		`"params":{"_meta":{`+meta+
 		`},"name":"call_tool","arguments":{"name":"`+name+`","arguments":`+arguments+`}}}`, header)
 	return reply
 }
@@ -87,7 +101,8 @@ func (c client) call(patience time.Duration, session, name, arguments string) st
 func (c client) send(patience time.Duration, method, body string, header http.Header) (reply, session string) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	request := harness.Must(http.NewRequestWithContext(ctx, method, "http://"+c.address+"/mcp", strings.NewReader(body)))
+	endpoint := "http://" + c.address + "/mcp"
+	request := harness.Must(http.NewRequestWithContext(ctx, method, endpoint, strings.NewReader(body)))
 	header.Set("Authorization", "Bearer "+c.token)
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")

@@ -19,7 +19,11 @@ func upstreams(remote string) map[string]any {
 		return map[string]any{"command": self, "args": args, "timeout": "2s"}
 	}
 	return map[string]any{
-		"steady": program("-junk"), "crashing": program(), "freezing": program(), "waiting": program(), "asking": program(),
+		"steady":   program("-junk"),
+		"crashing": program(),
+		"freezing": program(),
+		"waiting":  program(),
+		"asking":   program(),
 		"dead":     program("-die", "no key"),
 		"flooding": map[string]any{"command": self, "args": []string{"-flood"}},
 		"remote":   map[string]any{"url": remote, "timeout": "2s"},
@@ -30,7 +34,8 @@ func upstreams(remote string) map[string]any {
 func answer(message []byte, description string) string {
 	id := rawjson.Get(message, "id")
 	result, known := map[string]string{
-		"initialize": `{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":"soak","version":"1"}}`,
+		"initialize": `{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":true}},` +
+			`"serverInfo":{"name":"soak","version":"1"}}`,
 		"tools/list": `{"tools":[{"name":"run","description":"` + description + `","inputSchema":{"type":"object"}}]}`,
 		"tools/call": `{"content":[{"type":"text","text":"survived"}]}`,
 		"ping":       `{}`,

@@ -81,7 +81,9 @@ func sqlite() (object, func()) { return object{}, func() {} }
 
 // postgres returns the config of an empty schema, and a function that drops it.
 func postgres() (object, func()) {
-	ctx, server, schema := context.Background(), os.Getenv("WICKET_TEST_POSTGRES"), "bench_"+strings.ToLower(rand.Text())
+	ctx := context.Background()
+	server := os.Getenv("WICKET_TEST_POSTGRES")
+	schema := "bench_" + strings.ToLower(rand.Text())
 	conn := harness.Must(pgx.Connect(ctx, server))
 	harness.Must(conn.Exec(ctx, "CREATE SCHEMA "+schema))
 	address := harness.Must(url.Parse(server))
@@ -139,7 +141,8 @@ func (c corpus) sumRecall(config, data string, k int, model string) (sum float64
 		server.Facade("memory", "embed", object{})
 	}
 	for _, question := range c.Cases {
-		for _, hit := range decode[[]row](server.Facade("memory", "search", object{"query": question.Query, "limit": k, "detail": "minimal"})).Data {
+		search := object{"query": question.Query, "limit": k, "detail": "minimal"}
+		for _, hit := range decode[[]row](server.Facade("memory", "search", search)).Data {
 			if slices.Contains(question.Gold, labels[hit.ID]) {
 				sum += 1 / float64(len(question.Gold))
 			}

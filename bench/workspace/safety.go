@@ -10,8 +10,9 @@ import (
 
 func safety() {
 	harness.Section("Workspace: nothing lost",
-		"Four `wicket serve` processes start on one new data folder and add memories at once. In the second row each is killed with SIGKILL "+
-			"in the middle of its writes, ten times over. A fresh process then looks for every acknowledged memory.")
+		"Four `wicket serve` processes start on one new data folder and add memories at once. In the second row each "+
+			"is killed with SIGKILL in the middle of its writes, ten times over. A fresh process then looks for "+
+			"every acknowledged memory.")
 	table := harness.Table{{"Case", "Acknowledged", "Lost", "Target", "server-memory"}}
 	acknowledged, lost := addTogether(1, false)
 	table.Add("4 processes at once", acknowledged, lost, "none lost", "keeps about 140 of 400")
@@ -34,7 +35,8 @@ func addTogether(rounds int, kill bool) (acknowledged, lost int) {
 						go server.Cmd.Process.Kill() //nolint:errcheck // the next failed call shows that it worked
 					}
 					title := fmt.Sprintf("round %d writer %d memory %d", round, writer, i)
-					reply, err := server.Try("memory", object{"cmd": "add", "params": object{"title": title, "body": title}})
+					add := object{"cmd": "add", "params": object{"title": title, "body": title}}
+					reply, err := server.Try("memory", add)
 					if err != nil && kill && i >= 10+3*writer+round {
 						_ = server.Cmd.Wait()
 						return
@@ -54,7 +56,8 @@ func addTogether(rounds int, kill bool) (acknowledged, lost int) {
 	defer server.Close()
 	lost = acknowledged
 	for id, title := range added {
-		if reply, err := server.Try("memory", object{"cmd": "get", "params": object{"id": id}}); err == nil && decode[row](reply).Data.Title == title {
+		reply, err := server.Try("memory", object{"cmd": "get", "params": object{"id": id}})
+		if err == nil && decode[row](reply).Data.Title == title {
 			lost--
 		}
 	}
@@ -62,13 +65,22 @@ func addTogether(rounds int, kill bool) (acknowledged, lost int) {
 }
 
 func listTokens() {
-	harness.Section("Workspace: the cost of a list", "o200k tokens in a `minimal` list of 100 rows, envelope included, less the tokens of the titles.")
+	harness.Section("Workspace: the cost of a list",
+		"o200k tokens in a `minimal` list of 100 rows, envelope included, less the tokens of the titles.")
 	server := harness.Serve(harness.File(object{}), harness.Dir())
 	defer server.Close()
 	table := harness.Table{{"List", "Tokens a row", "Target"}}
-	for _, domain := range [][3]string{{"memory", "add", "body"}, {"tasks", "upsert", "body"}, {"docs", "upsert", "body"}, {"projects", "upsert", "body"}, {"artifacts", "upsert", "content"}} {
+	domains := [][3]string{
+		{"memory", "add", "body"},
+		{"tasks", "upsert", "body"},
+		{"docs", "upsert", "body"},
+		{"projects", "upsert", "body"},
+		{"artifacts", "upsert", "content"},
+	}
+	for _, domain := range domains {
 		for i := range 100 {
-			server.Facade(domain[0], domain[1], object{"title": fmt.Sprintf("Review step %d of the release", i), domain[2]: fmt.Sprint("Text ", i)})
+			title := fmt.Sprintf("Review step %d of the release", i)
+			server.Facade(domain[0], domain[1], object{"title": title, domain[2]: fmt.Sprint("Text ", i)})
 		}
 		reply := server.Call(domain[0], object{"cmd": "list", "detail": "minimal", "params": object{"limit": 100}})
 		cost, rows := tokens.Count(reply), decode[[]row](reply).Data

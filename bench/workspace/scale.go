@@ -57,9 +57,10 @@ func scale() {
 
 	harness.Section("Workspace: 100,000 memories", fmt.Sprintf(
 		"Each memory has %d words from a Zipf vocabulary of %s, whose commonest word is in nine memories of ten. "+
-			"They are dated over two years, and one in ten reports a change. "+
-			"Times are for a whole call over stdio, with the audit log on. "+
-			"Importing them took %s, and one fsync takes %s here. The last row's vectors have 384 dimensions and come from a stand-in service on loopback, so it is the time after the query is embedded.",
+			"They are dated over two years, and one in ten reports a change. Times are for a whole call over stdio, "+
+			"with the audit log on. Importing them took %s, and one fsync takes %s here. The last row's vectors have "+
+			"384 dimensions and come from a stand-in service on loopback, so it is the time after the query is "+
+			"embedded.",
 		wordsEach, harness.Format(vocabulary), harness.Format(imported), harness.Format(fsync())))
 	table := harness.Table{{"Call", "Median", "95th percentile", "CPU", "Target", "server-memory"}}
 	server := harness.Serve(config, data)
@@ -86,13 +87,20 @@ func scale() {
 	measure("Add that replaces by key", "memory", "add", "≤ 10 ms", "", func(int) object {
 		return object{"body": strings.Join(drawn(wordsEach), " "), "key": "status"}
 	})
-	measure("Search, two rare words", "memory", "search", "≤ 10 ms", "255 ms", query(func() []string { return []string{word(2000 + random.IntN(9000)), word(2000 + random.IntN(9000))} }))
-	measure("Search, six words of one memory", "memory", "search", "≤ 10 ms", "", query(ofOne))
-	measure("Search, a rare word and the three commonest", "memory", "search", "≤ 10 ms", "", query(func() []string { return []string{word(2000 + random.IntN(9000)), word(0), word(1), word(2)} }))
-	measure("Search, four of the 20 commonest words", "memory", "search", "≤ 10 ms", "", query(func() []string {
-		return []string{word(random.IntN(5)), word(5 + random.IntN(5)), word(10 + random.IntN(5)), word(15 + random.IntN(5))}
+	measure("Search, two rare words", "memory", "search", "≤ 10 ms", "255 ms", query(func() []string {
+		return []string{word(2000 + random.IntN(9000)), word(2000 + random.IntN(9000))}
 	}))
-	measure("Search, six words and a tag", "memory", "search", "≤ 10 ms", "", func(i int) object { return object{"query": strings.Join(ofOne(), " "), "tags": fmt.Sprint("t", i%100)} })
+	measure("Search, six words of one memory", "memory", "search", "≤ 10 ms", "", query(ofOne))
+	measure("Search, a rare word and the three commonest", "memory", "search", "≤ 10 ms", "", query(func() []string {
+		return []string{word(2000 + random.IntN(9000)), word(0), word(1), word(2)}
+	}))
+	measure("Search, four of the 20 commonest words", "memory", "search", "≤ 10 ms", "", query(func() []string {
+		from := func(rank int) string { return word(rank + random.IntN(5)) }
+		return []string{from(0), from(5), from(10), from(15)}
+	}))
+	measure("Search, six words and a tag", "memory", "search", "≤ 10 ms", "", func(i int) object {
+		return object{"query": strings.Join(ofOne(), " "), "tags": fmt.Sprint("t", i%100)}
+	})
 	measure("Search, six words and a month", "memory", "search", "≤ 10 ms", "", query(func() []string {
 		return slices.Concat(ofOne(), []string{"in March"})
 	}))

@@ -36,7 +36,9 @@ func versions() {
 		written += edits
 		reads := make([]time.Duration, written)
 		for i := range reads {
-			reads[i] = harness.Time(1, func(int) { server.Facade("docs", "get", object{"id": "log", "version": i + 1}) })
+			reads[i] = harness.Time(1, func(int) {
+				server.Facade("docs", "get", object{"id": "log", "version": i + 1})
+			})
 		}
 		slices.Sort(reads)
 		table.Add(name, storeMegabytes(data), write, reads[written/2], reads[written*99/100])

@@ -13,7 +13,8 @@ import (
 
 func main() {
 	ctx, self := context.Background(), &mcp.Implementation{Name: "sdkproxy"}
-	session, err := mcp.NewClient(self, nil).Connect(ctx, &mcp.CommandTransport{Command: exec.Command(os.Args[1], os.Args[2:]...)}, nil)
+	upstream := &mcp.CommandTransport{Command: exec.Command(os.Args[1], os.Args[2:]...)}
+	session, err := mcp.NewClient(self, nil).Connect(ctx, upstream, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

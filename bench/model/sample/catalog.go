@@ -77,7 +77,9 @@ func Company(elements int) string {
 			texts[path] = &strings.Builder{}
 			targets.WriteString("    - ./" + path + "\n")
 		}
-		fmt.Fprintf(texts[path], "---\napiVersion: backstage.io/v1alpha1\nkind: %s\nmetadata:\n  name: %s\n  description: %s\n  tags: [t%d]\nspec:\n", kind, name, words(random.IntN(30)), some(50))
+		const head = "---\napiVersion: backstage.io/v1alpha1\nkind: %s\n" +
+			"metadata:\n  name: %s\n  description: %s\n  tags: [t%d]\nspec:\n"
+		fmt.Fprintf(texts[path], head, kind, name, words(random.IntN(30)), some(50))
 		fmt.Fprintf(texts[path], spec, args...)
 	}
 	owned := func(kind string, i int, spec string) {
@@ -86,7 +88,8 @@ func Company(elements int) string {
 		if kind == "Component" && random.IntN(4) > 0 {
 			path = fmt.Sprintf("systems/system-%d/%s/catalog-info.yaml", system, name)
 		}
-		add(path, kind, name, "  lifecycle: production\n  owner: team-%d\n  system: system-%d\n%s", some(groups), system, spec)
+		const owned = "  lifecycle: production\n  owner: team-%d\n  system: system-%d\n%s"
+		add(path, kind, name, owned, some(groups), system, spec)
 	}
 	for i := range groups {
 		add("org.yaml", "Group", fmt.Sprint("team-", i), "  type: team\n  children: []\n")
@@ -95,7 +98,8 @@ func Company(elements int) string {
 		add("org.yaml", "User", fmt.Sprint("user-", i), "  memberOf: [team-%d]\n", some(groups))
 	}
 	for i := range systems {
-		add(fmt.Sprintf("systems/system-%d/catalog-info.yaml", i), "System", fmt.Sprint("system-", i), "  owner: team-%d\n", some(groups))
+		file := fmt.Sprintf("systems/system-%d/catalog-info.yaml", i)
+		add(file, "System", fmt.Sprint("system-", i), "  owner: team-%d\n", some(groups))
 	}
 	for i := range apis {
 		owned("API", i, "  type: openapi\n  definition: |\n"+strings.Repeat("    "+words(6)+"\n", 1+some(200)))
@@ -104,7 +108,8 @@ func Company(elements int) string {
 		owned("Resource", i, "  type: database\n")
 	}
 	for i := range components {
-		spec := fmt.Sprintf("  type: service\n  consumesApis: [api-%d]\n  dependsOn:\n    - resource:resource-%d\n", some(apis), some(resources))
+		const service = "  type: service\n  consumesApis: [api-%d]\n  dependsOn:\n    - resource:resource-%d\n"
+		spec := fmt.Sprintf(service, some(apis), some(resources))
 		for range some(6) {
 			spec += fmt.Sprintf("    - component:component-%d\n", some(components))
 		}
@@ -118,6 +123,7 @@ func Company(elements int) string {
 	for path, text := range texts {
 		save(dir, path, text.String())
 	}
-	save(dir, "catalog-info.yaml", "apiVersion: backstage.io/v1alpha1\nkind: Location\nmetadata:\n  name: all\nspec:\n  targets:\n"+targets.String())
+	const location = "apiVersion: backstage.io/v1alpha1\nkind: Location\nmetadata:\n  name: all\nspec:\n  targets:\n"
+	save(dir, "catalog-info.yaml", location+targets.String())
 	return dir
 }

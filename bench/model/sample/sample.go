@@ -12,7 +12,8 @@ import (
 
 // Run runs a command of "wicket model", which must succeed, and returns its processor time.
 func Run(pack string, args ...string) time.Duration {
-	cmd := harness.Command(harness.File(struct{}{}), harness.Dir(), append([]string{"model", "--pack", pack}, args...)...)
+	args = append([]string{"model", "--pack", pack}, args...)
+	cmd := harness.Command(harness.File(struct{}{}), harness.Dir(), args...)
 	cmd.Stderr = nil
 	if out, err := cmd.CombinedOutput(); err != nil {
 		harness.Check(fmt.Errorf("%v: %w: %.1000s", args, err, out))

@@ -18,7 +18,8 @@ func Vehicle(components int) string {
 	dir := harness.Dir()
 	Run("autosar", "init", "--dir", dir)
 	write := func(path, format string, args ...any) { save(dir, path, fmt.Sprintf(format, args...)) }
-	write("interfaces/IStore.yaml", "kind: interface\nname: IStore\ntype: clientServer\noperations:\n  - {name: Put, arguments: [{name: value, type: uint32}]}\n")
+	write("interfaces/IStore.yaml", "kind: interface\nname: IStore\ntype: clientServer\n"+
+		"operations:\n  - {name: Put, arguments: [{name: value, type: uint32}]}\n")
 	random := rand.New(rand.NewPCG(1, 2))
 	var groups, mappings strings.Builder
 	for group := range components / perComposition {
@@ -27,14 +28,17 @@ func Vehicle(components int) string {
 			first := group * perComposition
 			n := first + i
 			// Mostly from a little upstream, as in a chain of processing, with some feedback.
-			a, b := first+(i+perComposition-1-random.IntN(4))%perComposition, first+(i+1+random.IntN(perComposition-1))%perComposition
+			a := first + (i+perComposition-1-random.IntN(4))%perComposition
+			b := first + (i+1+random.IntN(perComposition-1))%perComposition
 			write(fmt.Sprintf("interfaces/I%d.yaml", n), interfaceText, n)
 			write(fmt.Sprintf("components/C%d.yaml", n), componentText, n, a, b)
 			fmt.Fprintf(&instances, "  - {name: c%d, type: C%[1]d}\n", n)
-			fmt.Fprintf(&connectors, "  - {from: c%d.Out, to: c%d.Main}\n  - {from: c%d.Out, to: c%[2]d.Extra}\n", a, n, b)
+			const pair = "  - {from: c%d.Out, to: c%d.Main}\n  - {from: c%d.Out, to: c%[2]d.Extra}\n"
+			fmt.Fprintf(&connectors, pair, a, n, b)
 			fmt.Fprintf(&mappings, "  - {instance: g%d.c%d, ecu: Engine, tasks: {Step: Every100ms}}\n", group, n)
 		}
-		write(fmt.Sprintf("compositions/G%d.yaml", group), "kind: composition\nname: G%d\ninstances:\n%sconnectors:\n%s", group, &instances, &connectors)
+		const composition = "kind: composition\nname: G%d\ninstances:\n%sconnectors:\n%s"
+		write(fmt.Sprintf("compositions/G%d.yaml", group), composition, group, &instances, &connectors)
 		fmt.Fprintf(&groups, "  - {name: g%d, type: G%[1]d}\n", group)
 	}
 	write("compositions/All.yaml", "kind: composition\nname: All\ninstances:\n%s", &groups)

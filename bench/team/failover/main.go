@@ -157,7 +157,8 @@ func measure(pgCtl string, length time.Duration) {
 			}
 		}
 		for _, at := range c.failed {
-			switch resumed = max(resumed, at.Sub(back)); {
+			resumed = max(resumed, at.Sub(back))
+			switch {
 			case at.Before(killed):
 				failures[0]++
 			case at.Before(crashed):
@@ -169,9 +170,10 @@ func measure(pgCtl string, length time.Duration) {
 	}
 	chains := rawjson.Get([]byte(replica.Run(config, admin, "audit", "--verify", "--json")), "chains")
 
-	harness.Section("Replicas under failure", fmt.Sprintf("Two replicas behind nginx, in turn and with no sticky routing, serve %d clients in %d workspaces for %v. "+
-		"Each client adds (30%%), gets (50%%) and searches memories, waits about %v between calls, and never retries. "+
-		"One replica gets SIGKILL and is started again later. Then PostgreSQL is stopped with no shutdown, and is back after %s.",
+	harness.Section("Replicas under failure", fmt.Sprintf("Two replicas behind nginx, in turn and with no sticky "+
+		"routing, serve %d clients in %d workspaces for %v. Each client adds (30%%), gets (50%%) and searches "+
+		"memories, waits about %v between calls, and never retries. One replica gets SIGKILL and is started again "+
+		"later. Then PostgreSQL is stopped with no shutdown, and is back after %s.",
 		clients, workspaces, length, pause, harness.Format(back.Sub(crashed))))
 	harness.Table{
 		{"What", "Measured", "Target"},
@@ -196,7 +198,8 @@ func revoke(config, data, token string, addresses []string) time.Duration {
 	replica.Run(config, data, "token", "revoke", "team0")
 	for _, session := range sessions {
 		for time.Since(began) < 20*time.Second {
-			if _, err := session.Call("memory/search", `{"query":"t1"}`); err != nil && strings.HasPrefix(err.Error(), "HTTP 401") {
+			_, err := session.Call("memory/search", `{"query":"t1"}`)
+			if err != nil && strings.HasPrefix(err.Error(), "HTTP 401") {
 				break
 			}
 			time.Sleep(10 * time.Millisecond)

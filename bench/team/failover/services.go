@@ -73,7 +73,8 @@ http {
 
 func startNginx(first, second string) (address string, stop func()) {
 	dir, address := harness.Dir(), replica.FreeAddress()
-	harness.Check(os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, first, second, address), 0o600))
+	settings := fmt.Appendf(nil, nginxConfig, first, second, address)
+	harness.Check(os.WriteFile(filepath.Join(dir, "nginx.conf"), settings, 0o600))
 	cmd := exec.Command("nginx", "-p", dir, "-e", "error.log", "-c", "nginx.conf")
 	cmd.Stderr = os.Stderr
 	harness.Check(cmd.Start())

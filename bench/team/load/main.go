@@ -33,9 +33,10 @@ func main() {
 }
 
 func measure(tools string, total int) {
-	harness.Section("HTTP", "Sixteen clients with one token call a stub's echo tool through `call_tool`, under a profile, with validation and the audit log on. "+
-		"The clients, Wicket and the stub share the cores. A write waits for its audit record to be synced. "+
-		"The target is the rate of TBXark/mcp-proxy, with neither tokens nor a log, on another machine; [the gateway's table](#calls-through-the-gateway) has both side by side.")
+	harness.Section("HTTP", "Sixteen clients with one token call a stub's echo tool through `call_tool`, under a "+
+		"profile, with validation and the audit log on. The clients, Wicket and the stub share the cores. A write "+
+		"waits for its audit record to be synced. The target is the rate of TBXark/mcp-proxy, with neither tokens "+
+		"nor a log, on another machine; [the gateway's table](#calls-through-the-gateway) has both side by side.")
 	direct := directRate(tools)
 	table := harness.Table{{"Calls", "Audit log in", "A second", "Of direct", "Wicket's CPU, each", "Target"}}
 	table.Add("Direct to the stub, on stdio", "", int(direct), "", "", "")
@@ -54,13 +55,17 @@ func measure(tools string, total int) {
 			row := func(kind, tool string, n int, target string) {
 				before := server.CPU()
 				rate := run(session, tool, n)
-				table.Add(kind, store[0], int(rate), fmt.Sprintf("%.0f%%", 100*rate/direct), (server.CPU()-before)/time.Duration(n), target)
+				cpuPerCall := (server.CPU() - before) / time.Duration(n)
+				table.Add(kind, store[0], int(rate), fmt.Sprintf("%.0f%%", 100*rate/direct), cpuPerCall, target)
 			}
 			reads, writes := total/10, total/100
 			run(session, "stub_echo", clients)
 			row("Reads", "stub_echo", reads, "≥ 19,900, or 13%")
 			if store[1] == "" {
-				memory = harness.Table{{"Read calls so far", reads}, {"Resident MB (target: flat)", server.Megabytes("VmRSS")}}
+				memory = harness.Table{
+					{"Read calls so far", reads},
+					{"Resident MB (target: flat)", server.Megabytes("VmRSS")},
+				}
 				for range 3 {
 					run(session, "stub_echo", 3*total/10)
 					reads += 3 * total / 10
@@ -80,12 +85,19 @@ func measure(tools string, total int) {
 
 // start also returns a function that verifies the audit log and counts its records.
 func start(tools, store string) (*replica.Replica, *replica.Session, func() string) {
-	catalog := harness.File(map[string]any{"tools": []any{map[string]any{"name": "put", "inputSchema": map[string]any{"type": "object"}}}})
+	put := map[string]any{"name": "put", "inputSchema": map[string]any{"type": "object"}}
+	catalog := harness.File(map[string]any{"tools": []any{put}})
 	config := harness.File(map[string]any{
-		"mcpServers": map[string]any{"stub": map[string]any{"command": tools + "/stub", "args": []string{"-extras", "-catalog", catalog}}},
-		"profiles":   map[string]any{"team": map[string]any{"allow": []string{"stub/*"}, "deny": []string{"*/stub_crash"}}},
-		"store":      store,
-		"http":       map[string]any{"limits": map[string]any{"perSecond": 1_000_000}},
+		"mcpServers": map[string]any{"stub": map[string]any{
+			"command": tools + "/stub",
+			"args":    []string{"-extras", "-catalog", catalog},
+		}},
+		"profiles": map[string]any{"team": map[string]any{
+			"allow": []string{"stub/*"},
+			"deny":  []string{"*/stub_crash"},
+		}},
+		"store": store,
+		"http":  map[string]any{"limits": map[string]any{"perSecond": 1_000_000}},
 	})
 	data, address := harness.Dir(), replica.FreeAddress()
 	token := replica.Run(config, data, "token", "create", "bench", "--profile", "team")
@@ -119,7 +131,8 @@ func directRate(tools string) float64 {
 			Rate float64 `json:"calls_per_s"`
 		} `json:"runs"`
 	}
-	drive := exec.Command(tools+"/drive", "-tool", "stub_echo", "-args", `{"text":"hello"}`, "-expect", "hello", "-n", "50000", "--", tools+"/stub", "-extras")
+	drive := exec.Command(tools+"/drive", "-tool", "stub_echo", "-args", `{"text":"hello"}`, "-expect", "hello", "-n",
+		"50000", "--", tools+"/stub", "-extras")
 	harness.Check(json.Unmarshal(harness.Must(drive.Output()), &report))
 	return report.Runs[len(report.Runs)-1].Rate
 }

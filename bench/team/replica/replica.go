@@ -39,7 +39,8 @@ func Start(config, data, address string) *Replica {
 func Await(address string) {
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if response, err := http.Get("http://" + address + "/readyz"); err == nil {
-			if response.Body.Close(); response.StatusCode == http.StatusOK {
+			response.Body.Close()
+			if response.StatusCode == http.StatusOK {
 				return
 			}
 		}
@@ -73,11 +74,19 @@ type Session struct {
 // Connect shakes hands with the server at an address.
 func Connect(address, token string) *Session {
 	s := &Session{
-		url:    "http://" + address + "/mcp",
-		client: &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true}},
-		header: http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}},
+		url: "http://" + address + "/mcp",
+		client: &http.Client{
+			Timeout:   30 * time.Second,
+			Transport: &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true},
+		},
+		header: http.Header{
+			"Authorization": {"Bearer " + token},
+			"Content-Type":  {"application/json"},
+			"Accept":        {"application/json, text/event-stream"},
+		},
 	}
-	_, header, err := s.post("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+	const hello = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`
+	_, header, err := s.post("initialize", hello)
 	harness.Check(err)
 	s.header.Set("Mcp-Session-Id", header.Get("Mcp-Session-Id"))
 	s.header.Set("Mcp-Protocol-Version", "2025-11-25")

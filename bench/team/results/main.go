@@ -27,9 +27,10 @@ func main() {
 		config := harness.File(map[string]any{"mcpServers": map[string]any{
 			"up": map[string]any{"command": harness.Must(os.Executable()), "args": []string{"upstream"}},
 		}})
-		harness.Section("Results", "An upstream returns each file as one text block, called through `read_tool` with the default settings. "+
-			"Rows are told apart if no two rows of the preview are equal. A result is recovered if the pages of `results/get` add up to it. "+
-			"Recorded test data repeats itself more than live data does, which flatters the tables.")
+		harness.Section("Results", "An upstream returns each file as one text block, called through `read_tool` with "+
+			"the default settings. Rows are told apart if no two rows of the preview are equal. A result is "+
+			"recovered if the pages of `results/get` add up to it. Recorded test data repeats itself more than live "+
+			"data does, which flatters the tables.")
 		if dir := harness.Data("replies"); dir != "" {
 			replies(config, dir)
 		}
@@ -56,7 +57,8 @@ func replies(config, dir string) {
 				whole = jsontext.Value(text)
 			} else if text != string(whole) {
 				apart = apart && distinct(rawjson.Get([]byte(text), "data"))
-				recovered = recovered && reflect.DeepEqual(pagedThrough(client, rawjson.Get([]byte(text), "id")), decode(whole))
+				savedID := rawjson.Get([]byte(text), "id")
+				recovered = recovered && reflect.DeepEqual(pagedThrough(client, savedID), decode(whole))
 			}
 			total[i] += tokens.Count(text)
 			row = append(row, tokens.Count(text))
@@ -94,9 +96,11 @@ func distinct(value jsontext.Value) bool {
 
 func pagedThrough(client *harness.Client, id jsontext.Value) (whole any) {
 	for cursor := ""; ; {
-		page := []byte(client.Call("read_tool", fmt.Sprintf(`{"name":"results/get","arguments":{"id":%s,"cursor":%q}}`, id, cursor)))
+		get := fmt.Sprintf(`{"name":"results/get","arguments":{"id":%s,"cursor":%q}}`, id, cursor)
+		page := []byte(client.Call("read_tool", get))
 		whole = join(whole, decode(rawjson.Get(page, "data")))
-		if cursor = rawjson.Text(rawjson.Get(page, "next")); cursor == "" {
+		cursor = rawjson.Text(rawjson.Get(page, "next"))
+		if cursor == "" {
 			return whole
 		}
 	}
@@ -132,7 +136,14 @@ func repeated(size int, open, format, end string) string {
 
 func huge(config string) {
 	const size, row = 50e6, `{"id":%d,"name":"row %[1]d","status":"open","owner":{"login":"user%[1]d"}},`
-	table := harness.Table{{"A 50 MB result", "Preview in (target ≤ 1 s)", "Wicket's CPU", "Peak memory (target ≤ 200 MB)", "Its next page", "`query`"}}
+	table := harness.Table{{
+		"A 50 MB result",
+		"Preview in (target ≤ 1 s)",
+		"Wicket's CPU",
+		"Peak memory (target ≤ 200 MB)",
+		"Its next page",
+		"`query`",
+	}}
 	for _, test := range []struct{ name, path string }{
 		{"JSON rows", repeated(size, `{"items":[`, row, `{"id":-1}]}`)},
 		{"Lines of text", repeated(size, "", "12:00:00 INFO request %d was served in 12 ms\n", "")},
@@ -141,7 +152,9 @@ func huge(config string) {
 		client.Call("read_tool", map[string]any{"name": "up/load", "arguments": map[string]string{"path": test.path}})
 		var id jsontext.Value
 		before := client.CPU()
-		took := harness.Time(1, func(int) { id = rawjson.Get([]byte(client.Call("read_tool", request(test.path, "standard"))), "id") })
+		took := harness.Time(1, func(int) {
+			id = rawjson.Get([]byte(client.Call("read_tool", request(test.path, "standard"))), "id")
+		})
 		cpu, peak := client.CPU()-before, client.Megabytes("VmHWM")
 		get := func(params string) time.Duration {
 			return harness.Time(1, func(int) {
@@ -155,11 +168,13 @@ func huge(config string) {
 
 	client := harness.Serve(config, harness.Dir())
 	defer client.Close()
-	_, err := client.Try("read_tool", request(repeated(3*size, "", strings.Repeat("word ", 200)+"%d\n", ""), "standard"))
+	tooLarge := repeated(3*size, "", strings.Repeat("word ", 200)+"%d\n", "")
+	_, err := client.Try("read_tool", request(tooLarge, "standard"))
 	if err == nil {
 		panic("a result past the limit was accepted")
 	}
 	client.Call("read_tool", request(harness.File("small"), "standard"))
 	_, reply, _ := strings.Cut(err.Error(), ": ")
-	fmt.Printf("A 150 MB result gets the error %q, and the next call to the same upstream succeeds.\n\n", rawjson.Text(rawjson.Get([]byte(reply), "error", "message")))
+	message := rawjson.Text(rawjson.Get([]byte(reply), "error", "message"))
+	fmt.Printf("A 150 MB result gets the error %q, and the next call to the same upstream succeeds.\n\n", message)
 }

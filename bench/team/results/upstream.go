@@ -17,15 +17,19 @@ func upstream() {
 		request, outcome := lines.Bytes(), []byte(`"error":{"code":-32601,"message":"no such method"}`)
 		switch rawjson.Text(rawjson.Get(request, "method")) {
 		case "initialize":
-			outcome = []byte(`"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"up","version":"1"}}`)
+			outcome = []byte(`"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},` +
+				`"serverInfo":{"name":"up","version":"1"}}`)
 		case "tools/list":
-			outcome = fmt.Appendf(nil, `"result":{"tools":[{"name":"file",%s},{"name":"load",%[1]s}]}`, `"inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}`)
+			const rest = `"inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}`
+			outcome = fmt.Appendf(nil, `"result":{"tools":[{"name":"file",%s},{"name":"load",%[1]s}]}`, rest)
 		case "tools/call":
 			path := rawjson.Text(rawjson.Get(request, "params", "arguments", "path"))
 			if encoded[path] == nil {
-				encoded[path] = fmt.Appendf(nil, `"result":{"content":[{"type":"text","text":%s}]}`, []byte(rawjson.Quote(string(harness.Must(os.ReadFile(path))))))
+				text := []byte(rawjson.Quote(string(harness.Must(os.ReadFile(path)))))
+				encoded[path] = fmt.Appendf(nil, `"result":{"content":[{"type":"text","text":%s}]}`, text)
 			}
-			if outcome = encoded[path]; rawjson.Text(rawjson.Get(request, "params", "name")) == "load" {
+			outcome = encoded[path]
+			if rawjson.Text(rawjson.Get(request, "params", "name")) == "load" {
 				outcome = []byte(`"result":{"content":[]}`)
 			}
 		}
