@@ -8,6 +8,7 @@ import (
 )
 
 // A reverser takes any number of lines and gives them back last first.
+// It spills to a file, since an audit log of a gigabyte would otherwise be held in memory.
 type reverser struct {
 	dir  string // for its file
 	most int    // bytes to hold in memory
@@ -19,16 +20,20 @@ type reverser struct {
 	size   int64
 }
 
-func (r *reverser) add(line []byte) (err error) {
+func (r *reverser) add(line []byte) error {
 	r.lines = append(r.lines, line)
-	if r.held += len(line); r.held <= r.most {
+	r.held += len(line)
+	if r.held <= r.most {
 		return nil
 	}
 	if r.file == nil {
-		if r.file, err = os.CreateTemp(r.dir, "lines"); err != nil {
+		file, err := os.CreateTemp(r.dir, "lines")
+		if err != nil {
 			return err
 		}
-		_ = os.Remove(r.file.Name()) // now where that can be done, since a closed pipe ends the process
+		r.file = file
+		// A closed pipe ends the process with no clean-up, so the file is unlinked now where the system allows that.
+		_ = os.Remove(file.Name())
 	}
 	r.blocks = append(r.blocks, io.NewSectionReader(r.file, r.size, int64(r.held)))
 	r.size += int64(r.held)

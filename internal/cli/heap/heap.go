@@ -9,17 +9,19 @@ import (
 	"runtime/debug"
 )
 
-// floor is never touched, and so never resident, but the collector sets its pace
-// by it. Wicket's own heap is so small that each large result would otherwise cost a collection.
-var floor []byte
+// ballast is never touched, and so never resident, but the collector sets its pace by it.
+// Wicket's own heap is so small that each large result would otherwise cost a collection.
+var ballast []byte
 
 func init() {
-	// The first collection is put off. The limit holds the heap down until the usual pace is back.
-	percent, limit := debug.SetGCPercent(800), debug.SetMemoryLimit(64<<20)
+	// The first collection is put off, since it would delay the first tool list.
+	// The limit holds the heap down until that collection runs the clean-up, which restores the usual pace.
+	percent := debug.SetGCPercent(800)
+	limit := debug.SetMemoryLimit(64 << 20)
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
 	}, struct{}{})
-	floor = make([]byte, 12<<20)
-	runtime.KeepAlive(floor)
+	ballast = make([]byte, 12<<20)
+	runtime.KeepAlive(ballast)
 }

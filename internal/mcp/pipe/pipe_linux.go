@@ -9,11 +9,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A raw pipe does not block, so its system calls need not tell the scheduler,
-// which would wake the runtime's monitor thread at each of them.
+// A raw pipe does not block, so its system calls need not tell the scheduler.
+// Telling it wakes the runtime's monitor thread, which adds to the CPU of every small call.
 type raw struct {
 	conn    syscall.RawConn
-	attempt func(fd uintptr) bool
+	attempt func(fd uintptr) bool // try, bound once so that a transfer allocates nothing
 	grown   bool
 
 	// The transfer under way.
@@ -59,14 +59,20 @@ func Inherited(file *os.File) (_ Pipe, restore func()) {
 	}
 }
 
+// try makes the system call of the transfer under way, and reports whether there is no need to wait and try again.
 func (p *raw) try(fd uintptr) (done bool) {
 	const usual, large = 64 << 10, 1 << 20
-	for p.errno = syscall.EINTR; p.errno == syscall.EINTR; {
-		var n uintptr
-		n, _, p.errno = syscall.RawSyscall(p.trap, fd, uintptr(unsafe.Pointer(&p.data[0])), uintptr(min(len(p.data), large)))
-		if p.moved = 0; p.errno == 0 {
-			p.moved = int(n)
+	size := uintptr(min(len(p.data), large))
+	var moved uintptr
+	for {
+		moved, _, p.errno = syscall.RawSyscall(p.trap, fd, uintptr(unsafe.Pointer(&p.data[0])), size)
+		if p.errno != syscall.EINTR {
+			break
 		}
+	}
+	p.moved = 0
+	if p.errno == 0 {
+		p.moved = int(moved)
 	}
 	// A pipe that has been filled once is enlarged. To enlarge all would use up the user's quota.
 	if p.moved >= usual && !p.grown {
@@ -90,7 +96,8 @@ func (p *raw) transfer(trap uintptr, data []byte, wait bool) (n int, err error) 
 	} else {
 		err = p.conn.Write(p.attempt)
 	}
-	if p.data = nil; err == nil && p.errno != 0 {
+	p.data = nil
+	if err == nil && p.errno != 0 {
 		err = p.errno
 	}
 	return p.moved, err

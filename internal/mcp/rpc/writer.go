@@ -20,12 +20,13 @@ type Writer struct {
 func NewWriter(out io.Writer) *Writer { return &Writer{out: out} }
 
 // Send returns when m is written. If others are likely to follow at once, it
-// lets them, since one write for all wakes the reader once.
+// lets them, since one write for all saves CPU when many calls run at once.
 func (w *Writer) Send(m Message, crowded bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !crowded || len(w.pending)+len(m.Params)+len(m.Result) > smallLine {
-		if w.flush(); w.err == nil {
+		w.flush()
+		if w.err == nil {
 			w.err = m.Write(w.out, "", "\n")
 		}
 		return w.err
@@ -33,8 +34,9 @@ func (w *Writer) Send(m Message, crowded bool) error {
 	w.pending = append(m.Append(w.pending), '\n')
 	before := w.writes
 	w.mu.Unlock()
-	runtime.Gosched()
-	if w.mu.Lock(); w.writes != before {
+	runtime.Gosched() // other senders may add to pending, and one of them may write it all
+	w.mu.Lock()
+	if w.writes != before {
 		return nil
 	}
 	w.flush()
@@ -45,7 +47,8 @@ func (w *Writer) Send(m Message, crowded bool) error {
 func (w *Writer) SendLine(line []byte) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.flush(); w.err == nil {
+	w.flush()
+	if w.err == nil {
 		_, w.err = w.out.Write(append(line, '\n'))
 	}
 	return w.err

@@ -57,8 +57,8 @@ func (s *Server) Close() {
 	s.tasks.clear()
 }
 
-// spawn runs a job on a goroutine whose stack has already grown, if one is
-// idle. Growing a new one costs as much as the rest of a small call.
+// spawn runs a job on an idle goroutine if there is one.
+// Its stack has already grown, and growing a new one is a large part of a small call's CPU.
 func (s *Server) spawn(job func()) {
 	const mostIdle = 32
 	select {
