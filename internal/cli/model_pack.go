@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,8 +21,7 @@ import (
 
 // packCommands makes a command of each of a pack's operations.
 func (m *modelEnv) packCommands(p pack.Pack) (commands []*cobra.Command) {
-	// Schemas take time to infer, which the start of any other command is spared.
-	if p.Commands == nil || !slices.Contains(os.Args, "model") {
+	if p.Commands == nil {
 		return nil
 	}
 	for _, op := range p.Commands(nil) {
