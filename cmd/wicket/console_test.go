@@ -55,7 +55,7 @@ func (d desk) console() string {
 	if err := cmd.Start(); err != nil {
 		d.t.Fatal(err)
 	}
-	d.t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	d.t.Cleanup(func() { stop(cmd) })
 	address, err := bufio.NewReader(out).ReadString('\n')
 	if err != nil {
 		d.t.Fatal(err)
@@ -99,9 +99,13 @@ func TestTheConsoleAnswersOnlyItsOwnPages(t *testing.T) {
 }
 
 func browser(t *testing.T) context.Context {
-	path, err := exec.LookPath("chromium")
+	// Chrome comes first, since Ubuntu's chromium may be a stub that asks for a snap.
+	path, err := exec.LookPath("google-chrome")
 	if err != nil {
-		t.Skip("chromium is not on the PATH")
+		path, err = exec.LookPath("chromium")
+	}
+	if err != nil {
+		t.Skip("neither google-chrome nor chromium is on the PATH")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))

@@ -195,8 +195,7 @@ func (r release) expectToken(token string) {
 	stderr, err := server.StderrPipe()
 	r.check(err)
 	r.check(server.Start())
-	defer server.Wait()         //nolint:errcheck // it was killed
-	defer server.Process.Kill() //nolint:errcheck // it is running
+	defer stop(server)
 	var started struct {
 		URL string `json:"url"`
 	}

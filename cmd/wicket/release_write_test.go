@@ -1,3 +1,5 @@
+//go:build release
+
 package main
 
 import (
@@ -24,7 +26,7 @@ const releaseDir = "/tmp/wicket-release"
 // TestWriteRelease adds this release's data to those that every later one must open.
 func TestWriteRelease(t *testing.T) {
 	if *newRelease == "" {
-		t.Skip("needs -release NAME")
+		t.Fatal("needs -release NAME")
 	}
 	r := release{t, releaseDir}
 	r.check(os.Mkdir(r.dir, 0o700))

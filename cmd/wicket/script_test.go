@@ -2,8 +2,10 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -20,9 +22,23 @@ func TestMain(m *testing.M) {
 // cleanEnv is the environment of a new user whose home folder is home.
 func cleanEnv(home string) []string {
 	return []string{
-		"HOME=" + home, "USERPROFILE=" + home, "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"),
+		"HOME=" + home,
+		"USERPROFILE=" + home,
 		"WICKET_DATA=" + filepath.Join(home, "data"),
+		"PATH=" + os.Getenv("PATH"),
+		"GORACE=" + os.Getenv("GORACE"),
+		"GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), // so that go test -cover counts what the binary runs
 	}
+}
+
+// stop ends a server. It asks first, since a process that is killed records no coverage.
+func stop(server *exec.Cmd) {
+	kill := func() { _ = server.Process.Kill() }
+	if server.Process.Signal(os.Interrupt) != nil {
+		kill()
+	}
+	defer time.AfterFunc(5*time.Second, kill).Stop()
+	_ = server.Wait()
 }
 
 func TestScripts(t *testing.T) {

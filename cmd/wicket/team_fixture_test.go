@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -146,7 +147,7 @@ func (s *teamSite) serve(args ...string) *teamReplica {
 	if err := cmp.Or(err, r.cmd.Start()); err != nil {
 		s.t.Fatal(err)
 	}
-	s.t.Cleanup(func() { _ = r.cmd.Process.Kill(); _ = r.cmd.Wait() })
+	s.t.Cleanup(func() { stop(r.cmd) })
 	go func() {
 		defer close(r.lines)
 		for scanner := bufio.NewScanner(stderr); scanner.Scan(); {
@@ -171,8 +172,11 @@ func (r *teamReplica) logged(text string) string {
 
 func (r *teamReplica) signal(signal os.Signal) {
 	r.t.Helper()
+	if runtime.GOOS == "windows" {
+		r.t.Skipf("Windows cannot send %v", signal)
+	}
 	if err := r.cmd.Process.Signal(signal); err != nil {
-		r.t.Skipf("this system cannot send %v: %v", signal, err)
+		r.t.Fatalf("sending %v: %v", signal, err)
 	}
 }
 

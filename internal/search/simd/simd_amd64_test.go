@@ -8,11 +8,9 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-func TestAVX2IsRightWhereAVX512WouldBeChosen(t *testing.T) {
-	if !cpu.X86.HasAVX512F {
-		t.Skip("the other tests cover this processor")
-	}
+func TestMulAddIsRightWithoutAVX512(t *testing.T) {
+	had := cpu.X86.HasAVX512F
 	cpu.X86.HasAVX512F = false
-	defer func() { cpu.X86.HasAVX512F = true }()
+	defer func() { cpu.X86.HasAVX512F = had }()
 	checkMulAdd(t, mulAdd)
 }

@@ -149,7 +149,7 @@ func TestAnUnfitModelIsRefusedByName(t *testing.T) {
 	}
 }
 
-// .ci/search makes the folder: a real model, and the vectors that ONNX Runtime gives with it.
+// .ci/embedding-model makes the folder: a real model, and the vectors that ONNX Runtime gives with it.
 func TestVectorsAreTheReferenceImplementations(t *testing.T) {
 	dir := os.Getenv("WICKET_TEST_MODEL")
 	if dir == "" {
