@@ -21,7 +21,7 @@ linters:
     depguard:
       rules:
         below-cli:
-          files: ["**/internal/console/**", "!$test"]
+          files: ["**/internal/console/**", "**/internal/doctor/**", "!$test"]
           deny:
             - { pkg: wicket.example/wicket/internal/cli, desc: imports run downward only }
         app:
@@ -29,11 +29,13 @@ linters:
           deny:
             - { pkg: wicket.example/wicket/internal/cli, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/console, desc: imports run downward only }
+            - { pkg: wicket.example/wicket/internal/doctor, desc: imports run downward only }
         config:
           files: ["**/internal/config/**", "!$test"]
           deny:
             - { pkg: wicket.example/wicket/internal/cli, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/console, desc: imports run downward only }
+            - { pkg: wicket.example/wicket/internal/doctor, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/app, desc: imports run downward only }
         gate:
           files: ["**/internal/gate/**", "**/internal/step/**", "!$test"]

@@ -1,0 +1,54 @@
+// Package doctor finds what is wrong with a config, its servers and the user's clients, and says what to do.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/source/upstream"
+)
+
+// A Finding is one line of the report.
+type Finding struct {
+	Level   Level  `json:"level"`
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+	Advice  string `json:"advice,omitzero"`
+}
+
+// A Level says how bad a finding is.
+type Level string
+
+// The levels.
+const (
+	OK   Level = "ok"
+	Warn Level = "warn"
+	Fail Level = "fail"
+)
+
+// Examine reports on the servers, whose statuses are in the config's order, and on whether they also work as each
+// client starts them. With everything set, it also reports on the config, the data folder and the clients themselves.
+func Examine(ctx context.Context, a *app.App, statuses []upstream.Status, everything bool) []Finding {
+	var findings []Finding
+	var working []string
+	for i, status := range statuses {
+		findings = append(findings, examineServer(a.Config().Servers[i], status))
+		if status.Err == nil {
+			working = append(working, status.Name)
+		}
+	}
+	if everything {
+		cfg := a.Config()
+		findings = slices.Concat(examineConfig(cfg), examineData(ctx, a), examineFolders(cfg), findings, examineNames(a))
+	}
+	return append(findings, examineClients(ctx, a, working, everything)...)
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
