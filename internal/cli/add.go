@@ -26,20 +26,24 @@ func addCommand(e *env) *cobra.Command {
 			"  wicket add crm https://mcp.example.com/mcp",
 		Args: cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if server.Env, err = pairs(variables, "=", "--env takes NAME=VALUE"); err != nil {
+			server.Env, err = pairs(variables, "=", "--env takes NAME=VALUE")
+			if err != nil {
 				return err
 			}
-			if server.Headers, err = pairs(headers, ":", "--header takes 'NAME: VALUE'"); err != nil {
+			server.Headers, err = pairs(headers, ":", "--header takes 'NAME: VALUE'")
+			if err != nil {
 				return err
 			}
 			if err := locate(&server, args[1], args[2:]); err != nil {
 				return err
 			}
-			path, err := e.editConfig(command.Context(), func(draft *config.Draft) error { return draft.Add(args[0], server) })
-			if err == nil {
-				e.warnf("Added %s to %s. Check it with `wicket doctor`.", args[0], path)
+			add := func(draft *config.Draft) error { return draft.Add(args[0], server) }
+			path, err := e.editConfig(command.Context(), add)
+			if err != nil {
+				return err
 			}
-			return err
+			e.warnf("Added %s to %s. Check it with `wicket doctor`.", args[0], path)
+			return nil
 		},
 	}
 	flags := command.Flags()
@@ -85,6 +89,7 @@ func locate(server *clients.Server, target string, args []string) (err error) {
 	return err
 }
 
+// pairs splits each text into a name and a value. usage is the error for one that is no pair.
 func pairs(texts []string, separator, usage string) (map[string]string, error) {
 	named := map[string]string{}
 	for _, text := range texts {
@@ -106,15 +111,19 @@ func (e *env) editConfig(ctx context.Context, change func(*config.Draft) error) 
 	if err := change(draft); err != nil {
 		return "", err
 	}
-	dataDir, err := config.DataDir(e.data)
-	if err != nil {
-		return "", err
-	}
-	if err := draft.Save(ctx, dataDir); err != nil {
+	if err := e.saveConfig(ctx, draft); err != nil {
 		return "", err
 	}
 	e.showSwitchedOff(draft)
 	return draft.Path(), nil
+}
+
+func (e *env) saveConfig(ctx context.Context, draft *config.Draft) error {
+	dataDir, err := config.DataDir(e.data)
+	if err != nil {
+		return err
+	}
+	return draft.Save(ctx, dataDir)
 }
 
 // domainsInUse returns the workspace domains that a first server must not switch off.
@@ -132,6 +141,7 @@ func (e *env) domainsInUse(ctx context.Context) (inUse []string, err error) {
 
 func (e *env) showSwitchedOff(draft *config.Draft) {
 	if len(draft.SwitchedOff) > 0 {
-		e.warnf(`Wicket's own domains are off until you add them to "domains" in the config: %s.`, strings.Join(draft.SwitchedOff, ", "))
+		names := strings.Join(draft.SwitchedOff, ", ")
+		e.warnf(`Wicket's own domains are off until you add them to "domains" in the config: %s.`, names)
 	}
 }

@@ -38,14 +38,16 @@ func importCommand(e *env) *cobra.Command {
 			"With no argument it reads every client's file for the user. It changes no client's file.",
 		RunE: func(command *cobra.Command, args []string) error {
 			files, unread := e.clientFiles(args)
-			if len(files) == 0 {
-				if unread == nil {
-					unread = fmt.Errorf("found no client's config; name a file, or use `wicket add`. Looked for:\n  %s", strings.Join(config.ClientFiles(), "\n  "))
-				}
+			if len(files) == 0 && unread != nil {
 				return unread
 			}
+			if len(files) == 0 {
+				return fmt.Errorf("found no client's config; name a file, or use `wicket add`. Looked for:\n  %s",
+					strings.Join(config.ClientFiles(), "\n  "))
+			}
 			imported, faults, err := e.importFiles(command.Context(), files, dryRun)
-			if err == nil && !dryRun && !noStart && slices.ContainsFunc(imported.Servers, func(s config.Imported) bool { return s.Name != "" }) {
+			inConfig := func(s config.Imported) bool { return s.Name != "" }
+			if err == nil && !dryRun && !noStart && slices.ContainsFunc(imported.Servers, inConfig) {
 				err = e.afterImport(command.Context(), &imported, files)
 			}
 			if err == nil && e.json {
@@ -64,15 +66,7 @@ func (e *env) clientFiles(names []string) (files []*clients.File, unread error) 
 	paths := slices.Clone(names)
 	if len(names) == 0 {
 		paths = config.ClientFiles()
-		// A file in the working directory may be a stranger's, and a config starts programs.
-		for _, client := range clients.All() {
-			for _, name := range client.ProjectFiles() {
-				doc, err := document.Read(name)
-				if err == nil && client.File(doc).Map() != nil && !config.SameFile(doc.Path, client.UserFile()) {
-					e.warnf("Not read: this project's %s. If you trust it, run `wicket import %[1]s`.", doc.Path)
-				}
-			}
-		}
+		e.warnOfProjectFiles()
 	}
 	for _, path := range paths {
 		if client, ok := clients.Parse(path); ok {
@@ -88,10 +82,12 @@ func (e *env) clientFiles(names []string) (files []*clients.File, unread error) 
 		}
 		file := clients.Recognize(doc)
 		if dirs := file.OtherProjects(); len(dirs) > 0 {
-			e.warnf("Not read: Claude Code's servers for single projects. To add them, run `wicket import` in:\n  %s", strings.Join(dirs, "\n  "))
+			e.warnf("Not read: Claude Code's servers for single projects. To add them, run `wicket import` in:\n  %s",
+				strings.Join(dirs, "\n  "))
 		}
 		if len(names) > 0 && file.Map() == nil && file.Client == clients.Generic {
-			unread = errors.Join(unread, fmt.Errorf(`%s lists no servers: it has no "mcpServers", "servers", "context_servers" or "mcp"`, path))
+			const keys = `"mcpServers", "servers", "context_servers" or "mcp"`
+			unread = errors.Join(unread, fmt.Errorf("%s lists no servers: it has no %s", path, keys))
 			continue
 		}
 		files = append(files, file)
@@ -99,7 +95,23 @@ func (e *env) clientFiles(names []string) (files []*clients.File, unread error) 
 	return files, unread
 }
 
-func (e *env) importFiles(ctx context.Context, files []*clients.File, dryRun bool) (imported importJSON, faults, err error) {
+// warnOfProjectFiles names the working directory's files of servers. They are not read unless they
+// are named, since they may be a stranger's, and a config starts programs.
+func (e *env) warnOfProjectFiles() {
+	for _, client := range clients.All() {
+		for _, name := range client.ProjectFiles() {
+			doc, err := document.Read(name)
+			if err == nil && client.File(doc).Map() != nil && !config.SameFile(doc.Path, client.UserFile()) {
+				e.warnf("Not read: this project's %s. If you trust it, run `wicket import %[1]s`.", doc.Path)
+			}
+		}
+	}
+}
+
+// importFiles adds the files' servers to the config. The faults are mistakes in those files, which do not stop it.
+func (e *env) importFiles(
+	ctx context.Context, files []*clients.File, dryRun bool,
+) (imported importJSON, faults, err error) {
 	draft, err := config.Edit(e.config, func() ([]string, error) {
 		if dryRun { // which opens no store
 			return config.WorkspaceDomains(), nil
@@ -115,11 +127,7 @@ func (e *env) importFiles(ctx context.Context, files []*clients.File, dryRun boo
 	}
 	imported = importJSON{Config: draft.Path(), Servers: servers, Saved: draft.Changed() && !dryRun}
 	if imported.Saved {
-		dataDir, err := config.DataDir(e.data)
-		if err == nil {
-			err = draft.Save(ctx, dataDir)
-		}
-		if err != nil {
+		if err := e.saveConfig(ctx, draft); err != nil {
 			return imported, nil, err
 		}
 	}
@@ -174,7 +182,8 @@ func (e *env) afterImport(ctx context.Context, imported *importJSON, files []*cl
 			}
 		}
 		imported.Clients = costsIn(ctx, a, targets)
-		if imported.Tokens, err = countImport(ctx, a); err != nil || e.json {
+		imported.Tokens, err = countImport(ctx, a)
+		if err != nil || e.json {
 			return err
 		}
 		e.showTokens(imported)
@@ -204,7 +213,8 @@ func countImport(ctx context.Context, a *app.App) (*report.Cost, error) {
 	total := &report.Cost{After: r.After}
 	for _, cost := range r.Servers {
 		if section := a.Catalog.Current().Section(cost.Name); section != nil && section.Upstream {
-			total.Tools, total.Before = total.Tools+cost.Tools, total.Before+cost.Before
+			total.Tools += cost.Tools
+			total.Before += cost.Before
 		}
 	}
 	return total, nil
@@ -230,7 +240,8 @@ func (e *env) offerEmbedder(ctx context.Context, a *app.App, mayAsk bool) error 
 		e.warnf("To find tools by meaning as well as by words, run `wicket embedder pull`.")
 		return nil
 	}
-	if yes, _ := e.confirm(ctx, "Download "+embed.DefaultModel+" (91 MB), to find tools by meaning as well as by words?", false); !yes {
+	question := "Download " + embed.DefaultModel + " (91 MB), to find tools by meaning as well as by words?"
+	if yes, _ := e.confirm(ctx, question, false); !yes {
 		return ctx.Err()
 	}
 	if err := e.pullEmbedder(ctx, a, ""); err != nil {

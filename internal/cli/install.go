@@ -35,7 +35,8 @@ func (c *clientEdit) bind(command *cobra.Command) *cobra.Command {
 	command.Long = command.Short + ".\n\nCLIENT is one of " + known + "."
 	command.Args = func(_ *cobra.Command, args []string) (err error) {
 		var ok bool
-		if c.client, ok = clients.Parse(strings.Join(args, " ")); !ok {
+		c.client, ok = clients.Parse(strings.Join(args, " "))
+		if !ok {
 			return fmt.Errorf("name one client: %s", known)
 		}
 		if c.file == "" {
@@ -58,7 +59,8 @@ func (c *clientEdit) agreed(ctx context.Context, e *env, loosens bool) (bool, er
 	case c.dryRun || c.yes:
 		return !c.dryRun, nil
 	case !isTerminal(e.stdin) && loosens:
-		return false, errors.New("nothing was changed, since calls that ask now would run unasked; narrow the client's rule, or add --yes")
+		return false, errors.New("nothing was changed, since calls that ask now would run unasked; " +
+			"narrow the client's rule, or add --yes")
 	case !isTerminal(e.stdin):
 		return true, nil
 	case loosens:
@@ -87,7 +89,8 @@ func installCommand(e *env) *cobra.Command {
 		Short: "Point a client at Wicket, and take out of it the servers that answer through Wicket",
 	})
 	flags := command.Flags()
-	expose := flags.String("expose", "", "list every domain in this `MODE`: search, facade or direct; '' leaves it to the config")
+	expose := flags.String("expose", "",
+		"list every domain in this `MODE`: search, facade or direct; '' leaves it to the config")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		target := config.Target{Client: edit.client, Path: edit.file}
 		if flags.Changed("profile") {
@@ -107,14 +110,15 @@ func installCommand(e *env) *cobra.Command {
 
 func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target config.Target) error {
 	var err error
-	if target.Command, err = ownPath(); err != nil {
+	target.Command, err = ownPath()
+	if err != nil {
 		return err
 	}
 	// The client may not have this terminal's environment.
 	if e.data != "" || os.Getenv("WICKET_DATA") != "" || os.Getenv("XDG_DATA_HOME") != "" {
 		target.DataDir = a.DataDir
 	}
-	in, err := config.PlanInstall(a.Config(), target, a.Gateway(ctx, func(names []string) map[string]error {
+	check := func(names []string) map[string]error {
 		answers := map[string]error{}
 		for _, status := range e.checkServers(ctx, a, names) {
 			answers[status.Name] = nil
@@ -123,8 +127,9 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target c
 			}
 		}
 		return answers
-	}))
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	}
+	in, err := config.PlanInstall(a.Config(), target, a.Gateway(ctx, check))
+	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
 	cost, err := costOf(ctx, a, edit.client, in)
@@ -139,7 +144,8 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target c
 		e.showInstallation(edit.client, in, report)
 	}
 	if in.Changed() {
-		if report.Saved, err = edit.agreed(ctx, e, len(in.Freer) > 0); report.Saved {
+		report.Saved, err = edit.agreed(ctx, e, len(in.Freer) > 0)
+		if report.Saved {
 			report.Backup, err = in.Save(ctx, a.DataDir)
 		}
 	}
@@ -182,9 +188,12 @@ func (e *env) showInstallation(client clients.Client, in *config.Installation, r
 			client, strings.Join(in.Stricter, ", "))
 	}
 	if len(in.Freer) > 0 {
-		say("Another rule makes %s run %s unasked, and so tools that it now asks about.", client, strings.Join(in.Freer, ", "))
+		say("Another rule makes %s run %s unasked, and so tools that it now asks about.",
+			client, strings.Join(in.Freer, ", "))
 	}
-	prompted := slices.ContainsFunc(in.Listing, func(tool surface.Listed) bool { return tool.Name == "call_tool" && tool.Prompted })
+	prompted := slices.ContainsFunc(in.Listing, func(tool surface.Listed) bool {
+		return tool.Name == "call_tool" && tool.Prompted
+	})
 	switch {
 	case len(in.Moved) == 0:
 	case !in.Followed && in.Launch.Expose == surface.Direct:
@@ -193,8 +202,8 @@ func (e *env) showInstallation(client clients.Client, in *config.Installation, r
 		say("%s will approve find_tool, read_tool and call_tool, not each tool behind them, and what it remembers "+
 			"outside its files does not carry over. Allow find_tool there, or install with --expose direct.", client)
 	case prompted && client != clients.Codex: // where the choice is not offered
-		say(`Do not answer "always allow" for call_tool, which stands for every tool. To allow one, add --rule SERVER/TOOL=allow ` +
-			"to Wicket's arguments and run this again.")
+		say(`Do not answer "always allow" for call_tool, which stands for every tool. ` +
+			"To allow one, add --rule SERVER/TOOL=allow to Wicket's arguments and run this again.")
 	}
 	if report.Tokens.Tools > 0 && in.Changed() {
 		e.showCost(*report.Tokens)

@@ -28,19 +28,14 @@ func loginCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if cfg, err = cfg.Only(args...); err != nil {
+			cfg, err = cfg.Only(args...)
+			if err != nil {
 				return err
 			}
 			server := cfg.Servers[0]
 			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 				if forget {
-					had, err := oauth.Logout(ctx, a.DataDir, server)
-					if err == nil && had {
-						e.warnf("Forgot the login to %s.", server.Name)
-					} else if err == nil {
-						e.warnf("There was no login to %s.", server.Name)
-					}
-					return err
+					return e.logOut(ctx, a, server)
 				}
 				err := logIn(ctx, a, server, func(address string) {
 					e.warnf("To log in to %s, open this page:\n\n  %s\n", server.Name, address)
@@ -63,6 +58,19 @@ func loginCommand(e *env) *cobra.Command {
 	command.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the page to open")
 	command.Flags().BoolVar(&forget, "forget", false, "delete the saved login instead")
 	return command
+}
+
+func (e *env) logOut(ctx context.Context, a *app.App, server upstream.Config) error {
+	had, err := oauth.Logout(ctx, a.DataDir, server)
+	switch {
+	case err != nil:
+		return err
+	case had:
+		e.warnf("Forgot the login to %s.", server.Name)
+	default:
+		e.warnf("There was no login to %s.", server.Name)
+	}
+	return nil
 }
 
 // logIn gives the login the headers of the server's helper too, which a proxy in front of the server may want.

@@ -15,11 +15,13 @@ func removeCommand(e *env) *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: e.completeServers,
 		RunE: func(command *cobra.Command, names []string) error {
-			path, err := e.editConfig(command.Context(), func(draft *config.Draft) error { return draft.Remove(names...) })
-			if err == nil {
-				e.warnf("Removed %s from %s.", strings.Join(names, ", "), path)
+			remove := func(draft *config.Draft) error { return draft.Remove(names...) }
+			path, err := e.editConfig(command.Context(), remove)
+			if err != nil {
+				return err
 			}
-			return err
+			e.warnf("Removed %s from %s.", strings.Join(names, ", "), path)
+			return nil
 		},
 	}
 }

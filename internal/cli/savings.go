@@ -23,7 +23,8 @@ type clientCost struct {
 	expose surface.Mode
 }
 
-// costsIn returns the cost in each client's file, as it is or would be after `wicket install`. The servers must have loaded.
+// costsIn returns the cost in each client's file, as it is or would be after `wicket install`.
+// The servers must have loaded.
 func costsIn(ctx context.Context, a *app.App, targets []config.Target) []clientCost {
 	gateway := a.Gateway(ctx, func(servers []string) map[string]error {
 		missing, answers := a.Catalog.Missing(), map[string]error{}
@@ -65,23 +66,27 @@ func usersClients() []config.Target {
 }
 
 func (e *env) showCost(c clientCost) {
+	tools := counted(c.Tools, "tool")
 	switch {
 	case c.Searches && c.expose == surface.Direct:
-		e.printf("\n%s searches Wicket's %s itself, so they cost what they would without Wicket.", c.Name, counted(c.Tools, "tool"))
+		e.printf("\n%s searches Wicket's %s itself, so they cost what they would without Wicket.", c.Name, tools)
 	case c.Searches:
-		e.printf("\n%s can search tools itself. Where it does, Wicket's list adds %s tokens to every request.", c.Name, commas(c.After))
-		e.printf("Where it does not, that list replaces %s tokens, for %s.", commas(c.Before), counted(c.Tools, "tool"))
+		e.printf("\n%s can search tools itself. Where it does, Wicket's list adds %s tokens to every request.",
+			c.Name, commas(c.After))
+		e.printf("Where it does not, that list replaces %s tokens, for %s.", commas(c.Before), tools)
 	default:
 		e.printf("\nIn %s:", c.Name)
 		e.showBars(c.Cost)
 		if c.Before < turnTokens && c.expose == "" {
-			e.printf("With so few tools, searching can cost more than this saves. `wicket install %s --expose facade` needs no search.", c.Name)
+			e.printf("With so few tools, searching can cost more than this saves. "+
+				"`wicket install %s --expose facade` needs no search.", c.Name)
 		}
 	}
 }
 
 func (e *env) showBars(c report.Cost) {
 	longest := max(c.Before, c.After)
-	e.printf("Before %s %s tokens on every request, for %s", bar(c.Before, longest, 32), commas(c.Before), counted(c.Tools, "tool"))
+	tools := counted(c.Tools, "tool")
+	e.printf("Before %s %s tokens on every request, for %s", bar(c.Before, longest, 32), commas(c.Before), tools)
 	e.printf("After  %s %s", bar(c.After, longest, 32), commas(c.After))
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -25,7 +24,9 @@ type transfer struct {
 	workspace string
 }
 
-func runTransfer[Out any](ctx context.Context, e *env, a *app.App, t transfer, fn func(context.Context, *wicket.Call) (Out, error)) (out Out, err error) {
+func runTransfer[Out any](
+	ctx context.Context, e *env, a *app.App, t transfer, fn func(context.Context, *wicket.Call) (Out, error),
+) (out Out, err error) {
 	if caller := dispatch.CallerFrom(ctx); t.workspace != "" {
 		caller.Workspace = t.workspace
 		ctx = dispatch.WithCaller(ctx, caller)
@@ -56,7 +57,9 @@ func (e *env) reportTransfer(dataOnStdout bool, result any, format string, args 
 }
 
 // withInput is withApp for a command whose argument is a file to read, or - for standard input.
-func (e *env) withInput(run func(ctx context.Context, a *app.App, path string, file io.Reader) error) func(*cobra.Command, []string) error {
+func (e *env) withInput(
+	run func(ctx context.Context, a *app.App, path string, file io.Reader) error,
+) func(*cobra.Command, []string) error {
 	return e.withApp(func(ctx context.Context, a *app.App, args []string) error {
 		if args[0] == "-" {
 			return run(ctx, a, args[0], e.stdin)
@@ -76,9 +79,12 @@ func (e *env) writeOutput(path string, force bool, write func(io.Writer) error) 
 	if path == "-" {
 		return write(e.stdout)
 	}
-	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
-		return wicket.Errorf(wicket.Refused, "%s is not a regular file", path).WithHint("name a file, or - for standard output")
-	} else if err == nil && !force {
+	existing, err := os.Lstat(path)
+	if err == nil && !existing.Mode().IsRegular() {
+		return wicket.Errorf(wicket.Refused, "%s is not a regular file", path).
+			WithHint("name a file, or - for standard output")
+	}
+	if err == nil && !force {
 		return wicket.Errorf(wicket.Conflict, "%s exists", path).WithHint("pass --force to overwrite it")
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".")
@@ -90,8 +96,14 @@ func (e *env) writeOutput(path string, force bool, write func(io.Writer) error) 
 	if err := write(file); err != nil {
 		return err
 	}
-	if err := cmp.Or(file.Sync(), file.Close()); err != nil {
+	if err := file.Sync(); err != nil {
 		return err
 	}
-	return cmp.Or(os.Rename(file.Name(), path), filetx.SyncFolder(filepath.Dir(path)))
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	return filetx.SyncFolder(filepath.Dir(path))
 }

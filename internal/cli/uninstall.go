@@ -27,7 +27,8 @@ func uninstallCommand(e *env) *cobra.Command {
 				e.showDiff(report.Changes)
 			}
 			if out.Changed() {
-				if report.Saved, err = edit.agreed(command.Context(), e, false); report.Saved {
+				report.Saved, err = edit.agreed(command.Context(), e, false)
+				if report.Saved {
 					err = out.Save(command.Context(), dataDir)
 				}
 			}
@@ -43,7 +44,8 @@ func uninstallCommand(e *env) *cobra.Command {
 			case len(out.Restored) > 0:
 				e.warnf("Done. Restart %s, which has these again: %s.", edit.client, strings.Join(out.Restored, ", "))
 			default:
-				e.warnf("Done. Restart %s. %s has no record of servers that were taken out of it.", edit.client, dataDir)
+				e.warnf("Done. Restart %s. %s has no record of servers that were taken out of it.",
+					edit.client, dataDir)
 			}
 			return nil
 		},

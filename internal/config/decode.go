@@ -20,6 +20,7 @@ type decoder struct {
 	faults []error
 }
 
+// fault records err, and reports whether there was one.
 func (d *decoder) fault(err error) bool {
 	if err != nil {
 		d.faults = append(d.faults, err)
@@ -74,7 +75,8 @@ func (d *decoder) decodeText(n *document.Node, v reflect.Value, tag reflect.Stru
 		return
 	}
 	text, err := d.expand(n.Text)
-	if names := strings.Split(tag.Get("enum"), ","); err == nil && names[0] != "" && !slices.Contains(names, text) {
+	names := strings.Split(tag.Get("enum"), ",")
+	if err == nil && names[0] != "" && !slices.Contains(names, text) {
 		err = fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
 	}
 	if err == nil {

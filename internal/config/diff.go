@@ -25,39 +25,48 @@ var (
 // arguments, addresses, comments and the client's other settings too, so it
 // hides every one that is not a key, a program, a variable's name, a permission or Wicket's own.
 func (in *Installation) Diff() string {
+	diff := in.change().Diff()
+	for _, other := range in.beside {
+		diff += other.change().Diff()
+	}
+	plain := in.plainStrings()
+	return quoted().ReplaceAllStringFunc(diff, func(literal string) string {
+		if strings.ContainsAny(literal[len(literal)-1:], ":=") {
+			return literal // a key
+		}
+		var text string
+		if json.Unmarshal([]byte(literal), &text) != nil {
+			text = literal[1 : len(literal)-1] // TOML's single quotes have no escapes
+		}
+		_, known := slices.BinarySearch(plain, text)
+		if known || reference().MatchString(text) || strings.HasPrefix(text, "mcp__") {
+			return literal
+		}
+		return literal[:1] + "…" + literal[:1]
+	})
+}
+
+// plainStrings returns, in order, the strings that are known to be no secret.
+func (in *Installation) plainStrings() []string {
 	plain := strings.Fields(`stdio http sse local remote * allow ask ask_user deny approve prompt auto writes
 		deferred never default autoEdit yolo wicket`)
 	plain = append(plain, "")
 	for _, listed := range in.Listing {
 		plain = append(plain, listed.Name)
 	}
-	diff := in.change().Diff()
-	for _, other := range in.beside {
-		diff += other.change().Diff()
-	}
 	for _, doc := range []*document.Document{in.read, in.doc} {
 		entries, _ := in.client.File(doc).Entries()
 		for _, e := range entries {
-			plain = append(append(plain, e.Node.Key), e.Node.Get("env_vars").Strings()...)
+			plain = append(plain, e.Node.Key)
+			plain = append(plain, e.Node.Get("env_vars").Strings()...)
 			if isWicket(e.Command, e.Args) {
-				plain = append(append(plain, e.Command), e.Args...)
+				plain = append(plain, e.Command)
+				plain = append(plain, e.Args...)
 			} else if !strings.Contains(e.Command, " ") {
 				plain = append(plain, e.Command)
 			}
 		}
 	}
 	slices.Sort(plain)
-	return quoted().ReplaceAllStringFunc(diff, func(literal string) string {
-		if strings.ContainsAny(literal[len(literal)-1:], ":=") {
-			return literal
-		}
-		var text string
-		if json.Unmarshal([]byte(literal), &text) != nil {
-			text = literal[1 : len(literal)-1] // TOML's single quotes have no escapes
-		}
-		if _, known := slices.BinarySearch(plain, text); known || reference().MatchString(text) || strings.HasPrefix(text, "mcp__") {
-			return literal
-		}
-		return literal[:1] + "…" + literal[:1]
-	})
+	return plain
 }

@@ -1,11 +1,9 @@
 package config
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,62 +16,6 @@ import (
 )
 
 const schemaFile = "config.schema.json"
-
-// A rewrite is a file's contents as read and as they are to be.
-type rewrite struct {
-	path      string
-	old       *filetx.Content // nil if there was no file
-	read, doc *document.Document
-}
-
-// startRewrite reads a file, which may be missing.
-func startRewrite(path string) (rewrite, error) {
-	doc, err := document.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		doc, err = document.Parse(path, nil)
-		return rewrite{path, nil, doc, doc}, err
-	}
-	if err != nil {
-		return rewrite{}, err
-	}
-	return rewrite{path, filetx.File(doc.Bytes()), doc, doc}, nil
-}
-
-// Changed reports whether saving would change the file.
-func (r *rewrite) Changed() bool {
-	if r.old == nil {
-		return len(r.doc.Bytes()) > 0
-	}
-	return !bytes.Equal(r.old.Data, r.doc.Bytes())
-}
-
-// Path returns the file's path.
-func (r *rewrite) Path() string { return r.path }
-
-func (r *rewrite) file() *clients.File { return clients.Recognize(r.doc) }
-
-func (r *rewrite) change() filetx.Change { return changeOf(r.path, r.old, private(r.doc.Bytes())) }
-
-// private is content that only its owner may read, if its file is new.
-func private(data []byte) *filetx.Content { return &filetx.Content{Data: data, Mode: 0o600} }
-
-// changeOf writes through a link, since people keep their settings in a repository that way.
-func changeOf(path string, old, fresh *filetx.Content) filetx.Change {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return filetx.Change{Root: filepath.Dir(path), Path: filepath.Base(path), Old: old, New: fresh}
-}
-
-// commit makes all the changes or none, and none if a file has changed since it was read.
-func commit(ctx context.Context, dataDir string, changes ...filetx.Change) error {
-	for _, c := range changes {
-		if err := os.MkdirAll(c.Root, 0o700); err != nil {
-			return err
-		}
-	}
-	return filetx.New(dataDir).Commit(ctx, func() ([]filetx.Change, error) { return changes, nil })
-}
 
 // A Draft is Wicket's config with edits that are not saved yet. Edits keep its
 // comments and layout.
@@ -97,8 +39,11 @@ func Edit(flag string, domainsInUse func() ([]string, error)) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if file := r.file(); file.Client.ServersKey() != "mcpServers" || file.Project != "" || slices.Contains(file.Client.UserFiles(), path) {
-		return nil, fmt.Errorf("%s belongs to %s; Wicket adds and removes servers only in a config of its own", path, file.Client)
+	file := r.file()
+	inClientsPlace := file.Project != "" || slices.Contains(file.Client.UserFiles(), path)
+	if inClientsPlace || file.Client.ServersKey() != "mcpServers" {
+		return nil, fmt.Errorf("%s belongs to %s; Wicket adds and removes servers only in a config of its own",
+			path, file.Client)
 	}
 	return &Draft{rewrite: r, domainsInUse: domainsInUse}, nil
 }
@@ -128,7 +73,8 @@ func (d *Draft) add(servers []document.Member) (err error) {
 		if err != nil {
 			return err
 		}
-		d.SwitchedOff = slices.DeleteFunc(WorkspaceDomains(), func(name string) bool { return slices.Contains(kept, name) })
+		isKept := func(name string) bool { return slices.Contains(kept, name) }
+		d.SwitchedOff = slices.DeleteFunc(WorkspaceDomains(), isKept)
 		first = append(first, document.Member{Key: "domains", Value: append([]string{}, kept...)})
 	}
 	doc, err := d.doc.Add(nil, first...)
@@ -177,7 +123,8 @@ func (d *Draft) Names() []string {
 }
 
 func (d *Draft) find(name string) *document.Node {
-	i := slices.IndexFunc(d.Names(), func(other string) bool { return strings.EqualFold(other, clients.DomainName(name)) })
+	name = clients.DomainName(name)
+	i := slices.IndexFunc(d.Names(), func(other string) bool { return strings.EqualFold(other, name) })
 	if i < 0 {
 		return nil
 	}
@@ -207,14 +154,4 @@ func (d *Draft) Save(ctx context.Context, dataDir string) error {
 		changes = append(changes, changeOf(path, contentOf(path), filetx.File(Schema())))
 	}
 	return commit(ctx, dataDir, changes...)
-}
-
-// contentOf returns what a file of Wicket's own holds. If it is there and cannot
-// be read, the commit fails.
-func contentOf(path string) *filetx.Content {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	return filetx.File(data)
 }

@@ -27,6 +27,7 @@ type history struct {
 	old *filetx.Content
 }
 
+// A step is one installation.
 type step struct {
 	Backup  string     `json:"backup,omitzero"` // in the history's folder; none if the file was new
 	Written string     `json:"written"`         // the SHA-256 of what was written
@@ -38,8 +39,10 @@ type step struct {
 
 func readHistory(dataDir string, client clients.Client, path string) (*history, error) {
 	key := sha256.Sum256([]byte(path))
-	h := &history{Version: historyVersion, Path: path, dir: filepath.Join(dataDir, "installs", fmt.Sprintf("%s-%x", client, key[:4]))}
-	if h.old = contentOf(h.file()); h.old == nil {
+	dir := filepath.Join(dataDir, "installs", fmt.Sprintf("%s-%x", client, key[:4]))
+	h := &history{Version: historyVersion, Path: path, dir: dir}
+	h.old = contentOf(h.file())
+	if h.old == nil {
 		return h, nil
 	}
 	if err := json.Unmarshal(h.old.Data, h); err != nil || h.Version > historyVersion {
@@ -64,7 +67,8 @@ func (in *Installation) Save(ctx context.Context, dataDir string) (backup string
 		if err != nil {
 			return "", err
 		}
-		first.Beside, changes = append(first.Beside, other.path), append(changes, made...)
+		first.Beside = append(first.Beside, other.path)
+		changes = append(changes, made...)
 	}
 	made, backup, err := in.recorded(dataDir, in.client, first)
 	if err != nil {
@@ -74,13 +78,15 @@ func (in *Installation) Save(ctx context.Context, dataDir string) (backup string
 }
 
 // recorded returns the changes that write a file, its backup and its history, and the backup's path.
-func (r *rewrite) recorded(dataDir string, client clients.Client, s step) (changes []filetx.Change, backup string, err error) {
+func (r *rewrite) recorded(dataDir string, client clients.Client, s step) ([]filetx.Change, string, error) {
 	h, err := readHistory(dataDir, client, r.path)
 	if err != nil {
 		return nil, "", err
 	}
 	change := r.change()
-	changes, s.Written = append(changes, change), change.New.Sum()
+	changes := []filetx.Change{change}
+	s.Written = change.New.Sum()
+	var backup string
 	if r.old != nil {
 		s.Backup = time.Now().UTC().Format("20060102T150405.000000") + "-" + filepath.Base(r.path)
 		backup = filepath.Join(h.dir, s.Backup)

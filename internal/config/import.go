@@ -69,7 +69,7 @@ type merger struct {
 }
 
 func (m *merger) take(file *clients.File, e *clients.Entry) Imported {
-	server := anchored(file, e)
+	server := withAbsolutePaths(file, e)
 	id := identity(server)
 	result := Imported{File: file.Path, Key: e.Node.Key, Name: m.known[id]}
 	switch first := m.added[result.Name]; {
@@ -84,7 +84,9 @@ func (m *merger) take(file *clients.File, e *clients.Entry) Imported {
 		result.Outcome = Present
 	default:
 		result.Outcome, result.Name = Added, m.freeName(e.Name, file.Client)
-		m.known[id], m.taken[strings.ToLower(result.Name)], m.added[result.Name] = result.Name, true, &server
+		m.known[id] = result.Name
+		m.taken[strings.ToLower(result.Name)] = true
+		m.added[result.Name] = &server
 		m.members = append(m.members, document.Member{Key: result.Name, Value: &server})
 		if result.Name != e.Name && e.Name == e.Node.Key {
 			result.Reason = "another server has its name"
@@ -107,19 +109,21 @@ func (m *merger) freeName(name string, client clients.Client) string {
 // merge folds another client's entry for the same server into the first. A tool
 // that either of them leaves out stays out.
 func merge(into *clients.Server, other clients.Server) {
-	into.Description, into.Timeout = cmp.Or(into.Description, other.Description), cmp.Or(into.Timeout, other.Timeout)
+	into.Description = cmp.Or(into.Description, other.Description)
+	into.Timeout = cmp.Or(into.Timeout, other.Timeout)
 	into.Disabled = into.Disabled && other.Disabled
-	into.ExcludeTools = slices.Compact(slices.Sorted(slices.Values(append(into.ExcludeTools, other.ExcludeTools...))))
+	into.ExcludeTools = sortedSet(append(into.ExcludeTools, other.ExcludeTools...))
 	switch {
 	case into.IncludeTools == nil || slices.Contains(into.IncludeTools, "*"):
 		into.IncludeTools = other.IncludeTools
 	case other.IncludeTools != nil && !slices.Contains(other.IncludeTools, "*"):
-		into.IncludeTools = slices.DeleteFunc(into.IncludeTools, func(tool string) bool { return !slices.Contains(other.IncludeTools, tool) })
+		leftOut := func(tool string) bool { return !slices.Contains(other.IncludeTools, tool) }
+		into.IncludeTools = slices.DeleteFunc(into.IncludeTools, leftOut)
 	}
 }
 
-// anchored returns an entry's server with paths that mean the same in any file.
-func anchored(file *clients.File, e *clients.Entry) clients.Server {
+// withAbsolutePaths returns an entry's server with paths that mean the same in any file.
+func withAbsolutePaths(file *clients.File, e *clients.Entry) clients.Server {
 	server := e.Server
 	for _, path := range []*string{&server.Cwd, &server.EnvFile} {
 		if *path != "" && !filepath.IsAbs(*path) && strings.IndexAny(*path, "~$") != 0 {
@@ -132,7 +136,7 @@ func anchored(file *clients.File, e *clients.Entry) clients.Server {
 func namesByIdentity(file *clients.File, entries []*clients.Entry) map[string]string {
 	names := map[string]string{}
 	for _, e := range entries {
-		if id := identity(anchored(file, e)); names[id] == "" {
+		if id := identity(withAbsolutePaths(file, e)); names[id] == "" {
 			names[id] = e.Name
 		}
 	}
@@ -140,7 +144,9 @@ func namesByIdentity(file *clients.File, entries []*clients.Entry) map[string]st
 }
 
 // spelling matches a variable with the parts that clients write differently.
-var spelling = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:env:)?(\w+)(?::-(?:\$\w+)?)?\}`) })
+var spelling = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{(?:env:)?(\w+)(?::-(?:\$\w+)?)?\}`)
+})
 
 // identity is equal for entries that reach the same server with the same credentials.
 func identity(s clients.Server) string {

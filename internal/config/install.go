@@ -90,7 +90,7 @@ func PlanInstall(cfg *Config, target Target, gateway Gateway) (*Installation, er
 	if _, err := p.plan(); err != nil {
 		return nil, err
 	}
-	p.answers = gateway.Check(slices.Compact(slices.Sorted(slices.Values(p.unchecked))))
+	p.answers = gateway.Check(sortedSet(p.unchecked))
 	return p.plan()
 }
 
@@ -132,9 +132,10 @@ func (p *planner) plan() (*Installation, error) {
 
 	servers := p.servers()
 	for _, e := range slices.DeleteFunc(entries, p.isLauncher) {
-		i := slices.IndexFunc(servers, func(s permission.Server) bool { return s.Name == p.names[identity(anchored(file, e))] })
+		name := p.names[identity(withAbsolutePaths(file, e))]
+		i := slices.IndexFunc(servers, func(s permission.Server) bool { return s.Name == name })
 		if i < 0 {
-			in.Kept = append(in.Kept, Kept{e.Node.Key, p.whyUnknown(file, e)})
+			in.Kept = append(in.Kept, Kept{e.Node.Key, whyNotServed(e, name)})
 			continue
 		}
 		p.place(in, permissions, e, &servers[i])
@@ -168,8 +169,8 @@ func (p *planner) servers() []permission.Server {
 	return servers
 }
 
-// whyUnknown says why Wicket does not serve one of the client's entries.
-func (p *planner) whyUnknown(file *clients.File, e *clients.Entry) string {
+// whyNotServed says why Wicket does not serve a client's entry. name is what Wicket's config calls it, if anything.
+func whyNotServed(e *clients.Entry, name string) string {
 	switch {
 	case e.Disabled:
 		return "it is switched off"
@@ -177,7 +178,7 @@ func (p *planner) whyUnknown(file *clients.File, e *clients.Entry) string {
 		return "only the client can run it"
 	case isWicket(e.Command, e.Args):
 		return "it is Wicket with another config"
-	case p.names[identity(anchored(file, e))] != "":
+	case name != "":
 		return "it is switched off in Wicket's config"
 	}
 	return "Wicket's config does not have it in this form; `wicket import` adds it"
@@ -243,7 +244,8 @@ func (in *Installation) write(permissions *permission.Set, launcher *clients.Lau
 	if earlier == nil {
 		in.key = request.Key
 	} else if !launcher.Matches(in.file(), earlier) {
-		in.key, in.removed = request.Key, append(in.removed, earlier.Node.Keys())
+		in.key = request.Key
+		in.removed = append(in.removed, earlier.Node.Keys())
 	}
 	in.doc = permissions.Edited[in.path]
 	if err := in.replaceEntries(launcher); err != nil {
@@ -254,7 +256,8 @@ func (in *Installation) write(permissions *permission.Set, launcher *clients.Lau
 		if err != nil {
 			return err
 		}
-		if other.doc = permissions.Edited[path]; path != in.path && other.Changed() {
+		other.doc = permissions.Edited[path]
+		if path != in.path && other.Changed() {
 			in.beside = append(in.beside, other)
 		}
 	}

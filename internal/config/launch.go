@@ -99,7 +99,8 @@ func withFlag(args []string, flag, value string) []string {
 	if lastValue(args, flag) == value {
 		return args
 	}
-	if args, _ = cutFlag(args, flag); value == "" {
+	args, _ = cutFlag(args, flag)
+	if value == "" {
 		return args
 	}
 	return append(args, flag, value)

@@ -62,12 +62,19 @@ func fromFile(file *clients.File) (*Config, []error) {
 	}
 	c.followRenames(entries)
 	if c.Store != "" { // the driver reads these by itself
-		d.read = append(d.read, slices.DeleteFunc([]string{"PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD"}, func(name string) bool { return os.Getenv(name) == "" })...)
+		for _, name := range []string{"PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD"} {
+			if os.Getenv(name) != "" {
+				d.read = append(d.read, name)
+			}
+		}
 	}
-	c.Secrets = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(d.read, isOrdinary))))
-	c.Reads = slices.Compact(slices.Sorted(slices.Values(d.files)))
+	c.Secrets = sortedSet(slices.DeleteFunc(d.read, isOrdinary))
+	c.Reads = sortedSet(d.files)
 	return c, d.faults
 }
+
+// sortedSet returns the texts in order, each once.
+func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 // decodeSections reads Wicket's own top-level keys. Any other is a mistake in a
 // file written for Wicket, and in a client's file only if it looks like one.
@@ -86,7 +93,8 @@ func (c *Config) decodeSections(d *decoder, file *clients.File) {
 			unknown = append(unknown, n)
 		}
 	}
-	if !forWicket && file.Client != clients.Generic && file.Client != clients.ClaudeDesktop || file.Map() == nil && file.Client != clients.Generic {
+	mayHoldOthers := !forWicket && file.Client != clients.ClaudeDesktop
+	if file.Client != clients.Generic && (mayHoldOthers || file.Map() == nil) {
 		return // a file of all of a client's settings
 	}
 	known := append(fields.names, "mcpServers")

@@ -33,7 +33,8 @@ func defaultPath() (string, error) {
 // DataDir returns the data folder's absolute path: flag, else WICKET_DATA, else
 // one in the user's data folder. It creates the folder, for its owner alone.
 func DataDir(flag string) (string, error) {
-	dir, err := filepath.Abs(tilde.Expand(cmp.Or(flag, os.Getenv("WICKET_DATA"), filepath.Join(xdg.DataHome, "wicket"))))
+	given := cmp.Or(flag, os.Getenv("WICKET_DATA"), filepath.Join(xdg.DataHome, "wicket"))
+	dir, err := filepath.Abs(tilde.Expand(given))
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}

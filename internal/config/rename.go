@@ -13,18 +13,23 @@ import (
 // is not fit to be a domain's name. A deny scope would otherwise match nothing.
 func (c *Config) followRenames(entries []*clients.Entry) {
 	// The longest first, since one key can be the start of another.
-	entries = slices.SortedFunc(slices.Values(entries), func(a, b *clients.Entry) int { return len(b.Node.Key) - len(a.Node.Key) })
-	for _, e := range entries {
+	longestFirst := func(a, b *clients.Entry) int { return len(b.Node.Key) - len(a.Node.Key) }
+	for _, e := range slices.SortedFunc(slices.Values(entries), longestFirst) {
 		if e.Name != e.Node.Key {
-			c.rename(func(text string) string {
-				n := len(e.Node.Key)
-				if len(text) >= n && strings.EqualFold(text[:n], e.Node.Key) && (len(text) == n || text[n] == '/' || text[n] == ':') {
-					return e.Name + text[n:]
-				}
-				return text
-			})
+			c.rename(func(text string) string { return replaceDomain(text, e.Node.Key, e.Name) })
 		}
 	}
+}
+
+// replaceDomain returns a name or scope with another domain, if its domain is from.
+func replaceDomain(text, from, to string) string {
+	if len(text) < len(from) || !strings.EqualFold(text[:len(from)], from) {
+		return text
+	}
+	if rest := text[len(from):]; rest == "" || rest[0] == '/' || rest[0] == ':' {
+		return to + rest
+	}
+	return text
 }
 
 func (c *Config) rename(renamed func(string) string) {

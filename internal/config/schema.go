@@ -24,9 +24,14 @@ func Schema() []byte {
 
 	server := schemaOf(reflect.TypeFor[clients.Server](), "")
 	server.AdditionalProperties = nil // clients add keys of their own
-	server.Properties["timeout"].Type, server.Properties["timeout"].Types = "", []string{"string", "number"}
+	server.Properties["timeout"].Type = ""
+	server.Properties["timeout"].Types = []string{"string", "number"}
 	root.Properties["$schema"] = &jsonschema.Schema{Type: "string"}
-	root.Properties["mcpServers"] = &jsonschema.Schema{Type: "object", Description: "the upstream servers, by name", AdditionalProperties: server}
+	root.Properties["mcpServers"] = &jsonschema.Schema{
+		Type:                 "object",
+		Description:          "the upstream servers, by name",
+		AdditionalProperties: server,
+	}
 	root.PropertyOrder = append([]string{"$schema", "mcpServers"}, root.PropertyOrder...)
 
 	text, err := json.Marshal(root, jsontext.WithIndent("  "))

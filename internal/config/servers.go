@@ -23,7 +23,8 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	x := &expander{dir: cmp.Or(e.Project, d.dir)}
 	server, err := resolve(e.Server, x)
 	// Even a server that is off keeps its variables from the others.
-	d.read, d.files = append(d.read, x.read...), append(d.files, x.files...)
+	d.read = append(d.read, x.read...)
+	d.files = append(d.files, x.files...)
 	if e.Disabled {
 		c.Off = append(c.Off, e.Name)
 	}
@@ -36,7 +37,10 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	}
 	c.Servers = append(c.Servers, server)
 	if e.IncludeTools != nil || len(e.ExcludeTools) > 0 {
-		c.Limits[e.Name] = &policy.Profile{Allow: toolScopes(e.Name, e.IncludeTools), Deny: toolScopes(e.Name, e.ExcludeTools)}
+		c.Limits[e.Name] = &policy.Profile{
+			Allow: toolScopes(e.Name, e.IncludeTools),
+			Deny:  toolScopes(e.Name, e.ExcludeTools),
+		}
 	}
 	c.Ignored = append(c.Ignored, e.Ignored...)
 }
@@ -45,8 +49,9 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 func (c *Config) Only(names ...string) (*Config, error) {
 	narrow := *c
 	narrow.Servers, narrow.Off = nil, slices.Concat(c.Off, c.ServerNames())
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		i := slices.IndexFunc(c.Servers, func(s upstream.Config) bool { return strings.EqualFold(s.Name, clients.DomainName(name)) })
+	for _, name := range sortedSet(names) {
+		domain := clients.DomainName(name)
+		i := slices.IndexFunc(c.Servers, func(s upstream.Config) bool { return strings.EqualFold(s.Name, domain) })
 		if i < 0 {
 			return nil, noServer(name, c.ServerNames())
 		}
@@ -116,7 +121,8 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 
 // firstOf picks one error, the same whatever order maps were walked in.
 func firstOf(faults []error) error {
-	if faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil }); len(faults) == 0 {
+	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil })
+	if len(faults) == 0 {
 		return nil
 	}
 	return slices.MinFunc(faults, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
@@ -196,14 +202,7 @@ func startsWicketOn(server upstream.Config, path string) bool {
 	if !isWicket(server.Command, server.Args) {
 		return false
 	}
-	flag := server.Env["WICKET_CONFIG"]
-	for i, arg := range server.Args {
-		if value, ok := strings.CutPrefix(arg, "--config="); ok {
-			flag = value
-		} else if arg == "--config" && i+1 < len(server.Args) {
-			flag = server.Args[i+1]
-		}
-	}
+	flag := cmp.Or(lastValue(server.Args, "--config"), server.Env["WICKET_CONFIG"])
 	if flag != "" && server.Dir != "" {
 		flag = (&expander{dir: server.Dir}).path(flag)
 	}

@@ -32,9 +32,10 @@ func PlanUninstall(dataDir string, client clients.Client, path string) (*Uninsta
 	key := "wicket"
 	var beside []string
 	for _, s := range steps {
-		key, beside = cmp.Or(s.Key, key), append(beside, s.Beside...)
+		key = cmp.Or(s.Key, key)
+		beside = append(beside, s.Beside...)
 	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(beside))) {
+	for _, path := range sortedSet(beside) {
 		other, _, err := u.revert(dataDir, path, key)
 		if err != nil {
 			return nil, err

@@ -93,7 +93,7 @@ func (e *UnsetError) Error() string {
 }
 
 func isVariableName(name string) bool {
-	return name != "" && (name[0] < '0' || name[0] > '9') && !strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) })
+	return name != "" && (name[0] < '0' || name[0] > '9') && strings.TrimFunc(name, isNameRune) == ""
 }
 
 func isNameRune(r rune) bool {
@@ -104,16 +104,20 @@ func isNameRune(r rune) bool {
 // program needs it even though the config reads it too.
 func isOrdinary(name string) bool {
 	name = strings.ToUpper(name)
-	return strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "LC_") || strings.HasSuffix(name, "_PROXY") || slices.Contains([]string{
-		"HOME", "PATH", "PWD", "USER", "LOGNAME", "SHELL", "TERM", "LANG", "TZ", "TMPDIR", "TEMP", "TMP", "DISPLAY",
-		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "USERPROFILE", "USERNAME", "HOMEDRIVE", "HOMEPATH",
-		"APPDATA", "LOCALAPPDATA", "PROGRAMFILES", "PROGRAMDATA", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT",
-	}, name)
+	if strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "LC_") || strings.HasSuffix(name, "_PROXY") {
+		return true
+	}
+	return slices.Contains(strings.Fields(ordinaryVariables), name)
 }
+
+const ordinaryVariables = `HOME PATH PWD USER LOGNAME SHELL TERM LANG TZ TMPDIR TEMP TMP DISPLAY
+	SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS USERPROFILE USERNAME HOMEDRIVE HOMEPATH
+	APPDATA LOCALAPPDATA PROGRAMFILES PROGRAMDATA SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT`
 
 // path makes a path absolute, from the home folder if it starts with ~.
 func (x *expander) path(path string) string {
-	if path = tilde.Expand(path); path == "" || filepath.IsAbs(path) {
+	path = tilde.Expand(path)
+	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(x.dir, path)

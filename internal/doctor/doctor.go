@@ -40,8 +40,8 @@ func Examine(ctx context.Context, a *app.App, statuses []upstream.Status, everyt
 		}
 	}
 	if everything {
-		cfg := a.Config()
-		findings = slices.Concat(examineConfig(cfg), examineData(ctx, a), examineFolders(cfg), findings, examineNames(a))
+		files := slices.Concat(examineConfig(a.Config()), examineData(ctx, a), examineFolders(a.Config()))
+		findings = slices.Concat(files, findings, examineNames(a))
 	}
 	return append(findings, examineClients(ctx, a, working, everything)...)
 }

@@ -94,9 +94,13 @@ func identify(doc *document.Document) (client Client, project string) {
 
 func identifyByForm(doc *document.Document) Client {
 	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return doc.Root.Get(strings.Split(key, ".")...) != nil })
+		return slices.ContainsFunc(keys, func(key string) bool {
+			return doc.Root.Get(strings.Split(key, ".")...) != nil
+		})
 	}
-	isOpenCodeEntry := func(n *document.Node) bool { return n.Get("type").Says("local") || n.Get("type").Says("remote") }
+	isOpenCodeEntry := func(n *document.Node) bool {
+		return n.Get("type").Says("local") || n.Get("type").Says("remote")
+	}
 	switch {
 	case doc.IsTOML():
 		return Codex

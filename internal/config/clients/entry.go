@@ -50,7 +50,8 @@ func (f *File) readEntry(n *document.Node, project string) (*Entry, error) {
 	case e.Command == "" && e.URL == "":
 		e.unusable(n, `has no "command" or "url"`)
 	}
-	if e.client == Cline && e.URL != "" && n.Get("type") == nil && n.Get("transportType") == nil && n.Get("transport") == nil {
+	untyped := n.Get("type") == nil && n.Get("transportType") == nil && n.Get("transport") == nil
+	if e.client == Cline && e.URL != "" && untyped {
 		e.Type = "sse"
 	}
 	if e.client == OpenCode && e.Cwd != "" && !filepath.IsAbs(e.Cwd) && !strings.HasPrefix(e.Cwd, "{") {
@@ -168,13 +169,22 @@ func (e *Entry) readForeign(n *document.Node) {
 		"supports_parallel_tool_calls", "remote", "sandbox", "omit_tools_from", "deferTools", "disableToolCache",
 		"displayName", "oauthPublicClient", "metadata", "remoteConfigured", "forceAllToolsEager":
 	default:
-		e.unknown(n, "command", "args", "env", "envFile", "cwd", "url", "type", "headers", "headersHelper", "oauth", "description",
-			"timeout", "includeTools", "excludeTools", "enabledTools", "disabledTools", "disabled", "enabled", "shared")
-		if key := strings.ToLower(n.Key); n.Kind == document.List && !isRemark(key) && !strings.Contains(key, "approv") &&
-			(strings.Contains(key, "tool") || slices.Contains([]string{"allow", "deny", "ask"}, key)) {
+		e.unknown(n, "command", "args", "env", "envFile", "cwd", "url", "type", "headers", "headersHelper", "oauth",
+			"description", "timeout", "includeTools", "excludeTools", "enabledTools", "disabledTools",
+			"disabled", "enabled", "shared")
+		if looksLikeLimit(n) {
 			e.unusable(n, `looks like a limit that would not be kept; write "includeTools" or "excludeTools"`)
 		}
 	}
+}
+
+// looksLikeLimit reports whether an unknown key seems to restrict the server's tools.
+func looksLikeLimit(n *document.Node) bool {
+	key := strings.ToLower(n.Key)
+	if n.Kind != document.List || isRemark(key) || strings.Contains(key, "approv") {
+		return false
+	}
+	return strings.Contains(key, "tool") || key == "allow" || key == "deny" || key == "ask"
 }
 
 func (e *Entry) readOAuth(n *document.Node) {
@@ -278,6 +288,7 @@ func (e *Entry) unknown(n *document.Node, known ...string) {
 	}
 }
 
+// fault records err, and reports whether there was one.
 func (e *Entry) fault(err error) bool {
 	if err != nil {
 		e.faults = append(e.faults, err)

@@ -23,7 +23,8 @@ func (c Client) passes(name string) bool {
 	case Codex:
 		return slices.Contains(basicVariables(), name) || slices.Contains(strings.Fields(codexVariables), name)
 	case Gemini:
-		looksSecret := slices.ContainsFunc(strings.Fields(geminiSecretWords), func(word string) bool { return strings.Contains(name, word) })
+		inName := func(word string) bool { return strings.Contains(name, word) }
+		looksSecret := slices.ContainsFunc(strings.Fields(geminiSecretWords), inName)
 		withheld := looksSecret || slices.Contains(strings.Fields(geminiSecretNames), name)
 		return !withheld || strings.HasPrefix(name, "GEMINI_CLI_") || strings.HasPrefix(name, "GIT_CONFIG_")
 	}

@@ -77,7 +77,7 @@ func (f *File) OtherProjects() []string {
 	here, _ := os.Getwd()
 	var dirs []string
 	for _, p := range projects.Children {
-		if servers := p.Get("mcpServers"); servers != nil && len(servers.Children) > 0 && p.Key != filepath.ToSlash(here) {
+		if len(p.Get("mcpServers").Items()) > 0 && p.Key != filepath.ToSlash(here) {
 			dirs = append(dirs, p.Key)
 		}
 	}
@@ -105,7 +105,8 @@ func (f *File) entriesOf(servers *document.Node, project string) ([]*Entry, erro
 		}
 		// Scopes ignore case, so they could not tell two such servers apart.
 		if other := named[strings.ToLower(e.Name)]; other != nil {
-			faults = append(faults, n.Errorf("too like the name %q on line %d; rename one", other.Node.Key, other.Node.Line()))
+			clash := n.Errorf("too like the name %q on line %d; rename one", other.Node.Key, other.Node.Line())
+			faults = append(faults, clash)
 		}
 		named[strings.ToLower(e.Name)] = e
 		e.Disabled = e.Disabled || switches.isOff(n.Key)

@@ -90,13 +90,15 @@ func (f *File) passOn(l *Launcher, name string) {
 func (l *Launcher) LoadAtOnce(tools []string) {
 	switch l.client {
 	case Codex:
-		omitted := slices.DeleteFunc(Get[[]string](l, "omit_tools_from"), func(list string) bool { return list == "deferred" })
+		omitted := Get[[]string](l, "omit_tools_from")
+		omitted = slices.DeleteFunc(omitted, func(list string) bool { return list == "deferred" })
 		if len(tools) > 0 {
 			omitted = append(omitted, "deferred")
 		}
 		Set(l, "omit_tools_from", omitted)
 	case Copilot:
-		if Set(l, "deferTools", ""); len(tools) > 0 {
+		Set(l, "deferTools", "")
+		if len(tools) > 0 {
 			Set(l, "deferTools", "never")
 		}
 	case Antigravity:

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"wicket.example/wicket/internal/config/document"
 )
@@ -46,7 +45,11 @@ func (c Client) UserFiles() []string {
 		return within("settings.json", filepath.Join(dotConfig, "zed"))
 	case OpenCode:
 		folder := filepath.Join(dir("XDG_CONFIG_HOME", ".config"), "opencode")
-		return slices.Concat(within("opencode.json", folder), within("opencode.jsonc", folder), within("config.json", folder))
+		return []string{
+			filepath.Join(folder, "opencode.json"),
+			filepath.Join(folder, "opencode.jsonc"),
+			filepath.Join(folder, "config.json"),
+		}
 	case Copilot:
 		return within("mcp-config.json", dir("COPILOT_HOME", ".copilot"))
 	case Cline:
@@ -59,11 +62,13 @@ func (c Client) UserFiles() []string {
 	case Kiro:
 		return within("mcp.json", filepath.Join(home, ".kiro", "settings"))
 	case Antigravity:
-		return within("mcp_config.json", filepath.Join(home, ".gemini", "config"), filepath.Join(home, ".gemini", "antigravity"))
+		gemini := filepath.Join(home, ".gemini")
+		return within("mcp_config.json", filepath.Join(gemini, "config"), filepath.Join(gemini, "antigravity"))
 	}
 	return nil
 }
 
+// within returns the path of a file of this name in each folder.
 func within(name string, dirs ...string) []string {
 	paths := make([]string, len(dirs))
 	for i, dir := range dirs {

@@ -57,14 +57,18 @@ func (s Server) Rewrite(change func(field, text string) string) Server {
 		}
 		return changed
 	}
-	s.Env, s.Headers = inMap("env", s.Env), inMap("headers", s.Headers)
+	s.Env = inMap("env", s.Env)
+	s.Headers = inMap("headers", s.Headers)
 	var args []string
 	for _, arg := range s.Args {
 		args = append(args, change("args", arg))
 	}
 	s.Args = args
-	s.Command, s.URL = change("command", s.Command), change("url", s.URL)
-	s.Cwd, s.EnvFile = change("cwd", s.Cwd), change("envFile", s.EnvFile)
-	s.OAuth.ClientID, s.OAuth.ClientSecret = change("oauth", s.OAuth.ClientID), change("oauth", s.OAuth.ClientSecret)
+	s.Command = change("command", s.Command)
+	s.URL = change("url", s.URL)
+	s.Cwd = change("cwd", s.Cwd)
+	s.EnvFile = change("envFile", s.EnvFile)
+	s.OAuth.ClientID = change("oauth", s.OAuth.ClientID)
+	s.OAuth.ClientSecret = change("oauth", s.OAuth.ClientSecret)
 	return s
 }

@@ -15,10 +15,8 @@ type switches struct {
 }
 
 func (s switches) isOff(server string) bool {
-	lists := func(names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), server) })
-	}
-	return lists(s.off) || len(s.only) > 0 && !lists(s.only)
+	isServer := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), server) }
+	return slices.ContainsFunc(s.off, isServer) || len(s.only) > 0 && !slices.ContainsFunc(s.only, isServer)
 }
 
 func (f *File) switches() switches {

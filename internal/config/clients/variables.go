@@ -29,7 +29,9 @@ func (f *File) portable(text, field, project string) string {
 	}
 	if project != "" {
 		text = strings.NewReplacer(
-			"${workspaceFolder}", project, "${workspaceRoot}", project, "${workspaceFolderBasename}", filepath.Base(project),
+			"${workspaceFolder}", project,
+			"${workspaceRoot}", project,
+			"${workspaceFolderBasename}", filepath.Base(project),
 		).Replace(text)
 	}
 	return bareVariable().ReplaceAllStringFunc(text, func(bare string) string {
@@ -71,11 +73,9 @@ func InputVariable(id string) string {
 // editorVariable returns how an editor's file refers to a variable: by the
 // prompt that it stands in for, if the file has that.
 func (f *File) editorVariable(name string) string {
-	if inputs := f.Root.Get("inputs"); inputs != nil {
-		for _, input := range inputs.Children {
-			if id := input.Get("id"); id != nil && InputVariable(id.Text) == name {
-				return "${input:" + id.Text + "}"
-			}
+	for _, input := range f.Root.Get("inputs").Items() {
+		if id := input.Get("id"); id != nil && InputVariable(id.Text) == name {
+			return "${input:" + id.Text + "}"
 		}
 	}
 	return "${env:" + name + "}"

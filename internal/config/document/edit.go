@@ -139,7 +139,8 @@ func nodeOf(value any) (*Node, error) {
 func (n *Node) layOut(margin, unit string) string {
 	items := make([]string, len(n.Children))
 	for i, c := range n.Children {
-		if items[i] = c.layOut(margin+unit, unit); n.Kind == Object {
+		items[i] = c.layOut(margin+unit, unit)
+		if n.Kind == Object {
 			items[i] = quote(c.Key) + ": " + items[i]
 		}
 	}
@@ -199,7 +200,8 @@ func (d *Document) apply(splices ...splice) (*Document, error) {
 	}
 	done := 0
 	for _, s := range splices {
-		data = append(append(data, d.text[done:s.start]...), s.text...)
+		data = append(data, d.text[done:s.start]...)
+		data = append(data, s.text...)
 		done = s.end
 	}
 	edited, err := Parse(d.Path, append(data, d.text[done:]...))

@@ -55,7 +55,8 @@ func (d *Document) tableText(keys []string, value any) (_ string, err error) {
 func (n *Node) inline() string {
 	items := make([]string, len(n.Children))
 	for i, c := range n.Children {
-		if items[i] = c.inline(); n.Kind == Object {
+		items[i] = c.inline()
+		if n.Kind == Object {
 			items[i] = tomlKey(c.Key) + " = " + items[i]
 		}
 	}

@@ -76,7 +76,8 @@ func (d *Document) checkExtent() error {
 				i = past(i+2, "*/")
 			}
 		case '[', '{':
-			depth, values = depth+1, values+1
+			depth++
+			values++
 		case ']', '}':
 			depth--
 		case ',':
@@ -84,7 +85,8 @@ func (d *Document) checkExtent() error {
 		}
 		if depth > maxDepth {
 			return fmt.Errorf("%s:%d: nested more than %d deep", d.Path, d.line(i), maxDepth)
-		} else if values > maxValues {
+		}
+		if values > maxValues {
 			return fmt.Errorf("%s: holds more than %d values", d.Path, maxValues)
 		}
 	}

@@ -195,7 +195,8 @@ func (n *Node) Unknown(known []string) error {
 // from a known one, and nil if it may well be some other program's.
 func (n *Node) Misspells(known []string) error {
 	for _, name := range known {
-		if slips := 1 + len(name)/8; words.Distance(words.Squash(n.Key), words.Squash(name), slips) <= slips {
+		slips := 1 + len(name)/8
+		if words.Distance(words.Squash(n.Key), words.Squash(name), slips) <= slips {
 			return n.Unknown([]string{name})
 		}
 	}

@@ -22,7 +22,8 @@ type statement struct {
 const maxTOMLSize, maxTOMLKeys = 1 << 20, 20_000
 
 func (d *Document) parseTOML() error {
-	if len(d.text) > maxTOMLSize || bytes.Count(d.text, []byte("="))+bytes.Count(d.text, []byte("[")) > maxTOMLKeys {
+	mostKeys := bytes.Count(d.text, []byte("=")) + bytes.Count(d.text, []byte("["))
+	if len(d.text) > maxTOMLSize || mostKeys > maxTOMLKeys {
 		return fmt.Errorf("%s: TOML is read up to %d MiB and %d keys", d.Path, maxTOMLSize>>20, maxTOMLKeys)
 	}
 	// The decoder checks all of TOML's rules, and only the parser knows positions.
@@ -30,7 +31,8 @@ func (d *Document) parseTOML() error {
 		message := strings.TrimPrefix(err.Error(), "toml: ")
 		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := fault.Position()
-			if strings.Contains(message, "U+00") && utf8.RuneCountInString(message) < len(message) { // the library names only the first byte
+			// The library names only a character's first byte.
+			if strings.Contains(message, "U+00") && utf8.RuneCountInString(message) < len(message) {
 				message = "unexpected character outside ASCII, such as a no-break space or a curly quote"
 			}
 			return fmt.Errorf("%s:%d:%d: %s", d.Path, line, column, message)
@@ -58,7 +60,8 @@ func (d *Document) parseTOML() error {
 		keys.Next()
 		start := int(keys.Node().Raw.Offset)
 		end := max(start, int(e.Raw.Offset+e.Raw.Length))
-		d.statements = append(d.statements, statement{node, d.lineStart(start), d.lineEnd(end), e.Kind != unstable.KeyValue})
+		isHeader := e.Kind != unstable.KeyValue
+		d.statements = append(d.statements, statement{node, d.lineStart(start), d.lineEnd(end), isHeader})
 	}
 	return parser.Error()
 }

@@ -19,7 +19,8 @@ func claudeName(server, tool string) string {
 func (s *Set) claudeSettings() []string {
 	paths := []string{filepath.Join(clients.ClaudeCode.Folder(), "settings.json")}
 	if project := s.file.Project; project != "" {
-		paths = append(paths, filepath.Join(project, ".claude", "settings.json"), filepath.Join(project, ".claude", "settings.local.json"))
+		folder := filepath.Join(project, ".claude")
+		paths = append(paths, filepath.Join(folder, "settings.json"), filepath.Join(folder, "settings.local.json"))
 	}
 	return paths
 }
@@ -53,14 +54,21 @@ func (s *Set) readClaudeLists(root *document.Node, conditional bool) {
 			if !namesTool && !wildServer {
 				pattern += "__*"
 			}
-			s.rules = append(s.rules, rule{node: n, pattern: pattern, standing: standings[priority], priority: priority, conditional: conditional})
+			s.rules = append(s.rules, rule{
+				node:        n,
+				pattern:     pattern,
+				standing:    standings[priority],
+				priority:    priority,
+				conditional: conditional,
+			})
 		}
 	}
 }
 
 func claudeGrants(doc *document.Document, key string) []*document.Node {
 	lists := slices.Concat(doc.Root.Get("permissions", "allow").Items(), doc.Root.Get("permissions", "ask").Items())
-	return slices.DeleteFunc(lists, func(n *document.Node) bool { return !strings.HasPrefix(n.Text, claudeName(key, "")) })
+	prefix := claudeName(key, "")
+	return slices.DeleteFunc(lists, func(n *document.Node) bool { return !strings.HasPrefix(n.Text, prefix) })
 }
 
 func grantClaude(s *Set, r Request) error {

@@ -44,7 +44,7 @@ func geminiName(server, tool string) string {
 func readGemini(s *Set) error {
 	for _, e := range s.entries {
 		if trust := e.Node.Get("trust"); trust.Says("true") {
-			s.rules = append(s.rules, rule{node: trust, server: e.Node.Key, pattern: "*", standing: policy.Runs, priority: geminiTrust})
+			s.allowServer(trust, e.Node.Key, geminiTrust)
 		}
 	}
 	s.readGeminiSettings(s.file.Root)
@@ -83,9 +83,13 @@ func (s *Set) readGeminiSettings(root *document.Node) {
 		s.rules = append(s.rules, rule{pattern: "*", standing: policy.Denied, priority: geminiCoreDenial})
 	}
 	for _, n := range root.Get("mcp", "allowed").Items() {
-		server := strings.TrimSuffix(n.Text, "*")
-		s.rules = append(s.rules, rule{node: n, server: server, pattern: "*", standing: policy.Runs, priority: geminiAllowedServer})
+		s.allowServer(n, strings.TrimSuffix(n.Text, "*"), geminiAllowedServer)
 	}
+}
+
+// allowServer adds a rule that lets all of a server's tools run.
+func (s *Set) allowServer(n *document.Node, server string, priority int) {
+	s.rules = append(s.rules, rule{node: n, server: server, pattern: "*", standing: policy.Runs, priority: priority})
 }
 
 // geminiPolicyFiles returns the user's policy files. Paths in the settings replace the usual folder.
@@ -134,9 +138,9 @@ func (s *Set) readGeminiRule(n *document.Node) {
 	default:
 		r.standing = policy.Prompts
 	}
-	r.conditional = !holdsIn("default") || slices.ContainsFunc(n.Children, func(key *document.Node) bool {
-		return slices.Contains([]string{"argsPattern", "commandPrefix", "commandRegex", "subagent", "interactive"}, key.Key)
-	})
+	conditions := []string{"argsPattern", "commandPrefix", "commandRegex", "subagent", "interactive"}
+	isGiven := func(key string) bool { return n.Get(key) != nil }
+	r.conditional = !holdsIn("default") || slices.ContainsFunc(conditions, isGiven)
 	names := []string{"*"}
 	if name := n.Get("toolName"); name.Is(document.List) {
 		names = name.Strings()
@@ -218,7 +222,7 @@ func grantGemini(s *Set, r Request) error {
 	runs := func(listed surface.Listed) bool { return !listed.Prompted && !isFinder(listed) }
 	pinned := func(listed surface.Listed) bool { return listed.Pinned }
 	needsRule := func(listed surface.Listed) bool {
-		return listed.Prompted && !listed.Pinned && s.fate(r.Key, listed) != policy.Prompts
+		return listed.Prompted && !listed.Pinned && s.listedStanding(r.Key, listed) != policy.Prompts
 	}
 	return write("# Written by `wicket install`, and taken back by `wicket uninstall`.\n" +
 		geminiRule(r.Key, r.names(isFinder), "allow", "") +
@@ -232,7 +236,8 @@ func geminiRule(server string, tools []string, decision, modes string) string {
 		return ""
 	}
 	names, _ := json.Marshal(tools) // a list of strings is alike in TOML
-	text := fmt.Sprintf("\n[[rule]]\nmcpName = %q\ntoolName = %s\ndecision = %q\npriority = %d\n", server, names, decision, geminiHighest)
+	const format = "\n[[rule]]\nmcpName = %q\ntoolName = %s\ndecision = %q\npriority = %d\n"
+	text := fmt.Sprintf(format, server, names, decision, geminiHighest)
 	if modes != "" {
 		text += "modes = " + modes + "\n"
 	}

@@ -54,7 +54,7 @@ func (s *Set) Unmet(r Request) (freer, stricter []string) {
 	if !s.Followed() {
 		return nil, nil
 	}
-	excess := func(listed surface.Listed) int { return byFreedom(s.fate(r.Key, listed), wanted(listed)) }
+	excess := func(listed surface.Listed) int { return byFreedom(s.listedStanding(r.Key, listed), wanted(listed)) }
 	freer = r.names(func(listed surface.Listed) bool { return excess(listed) > 0 })
 	stricter = r.names(func(listed surface.Listed) bool { return excess(listed) < 0 })
 	return freer, stricter
@@ -68,7 +68,8 @@ func Revoke(doc, before *document.Document, key string) (*document.Document, err
 		return slices.Concat(allowed, openCodeGrants(doc, key), claudeGrants(doc, key))
 	}
 	gained := slices.DeleteFunc(grants(doc), func(n *document.Node) bool {
-		return slices.ContainsFunc(grants(before), func(old *document.Node) bool { return old.Key == n.Key && old.Text == n.Text })
+		same := func(old *document.Node) bool { return old.Key == n.Key && old.Text == n.Text }
+		return slices.ContainsFunc(grants(before), same)
 	})
 	return doc.Remove(gained...)
 }

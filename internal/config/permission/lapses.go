@@ -30,7 +30,8 @@ func (s *Set) Lapses(e *clients.Entry, server Server) []Lapse {
 		}
 	}
 	for _, known := range server.Tools {
-		if known.Withheld && offers(e, known.Name) && s.standing(tool{e.Node.Key, known.Name, known.Definition}) != policy.Denied {
+		lost := known.Withheld && offers(e, known.Name)
+		if lost && s.standing(tool{e.Node.Key, known.Name, known.Definition}) != policy.Denied {
 			text := e.Node.Errorf("has the tool %s, which Wicket's config leaves out", known.Name).Error()
 			lapses = append(lapses, Lapse{Text: text, Permits: true})
 		}
@@ -142,8 +143,9 @@ func describe(n *document.Node) (lapses []Lapse) {
 		}
 		return lapses
 	}
-	permitting := []string{"allow", "allowed", "allowedTools", "mcpAllowlist", "tool_approvals", "trust", "autoApprove", "alwaysAllow"}
-	permits := slices.ContainsFunc(append(n.Keys(), n.Text), func(word string) bool { return slices.Contains(permitting, word) })
+	permitting := strings.Fields("allow allowed allowedTools mcpAllowlist tool_approvals trust autoApprove alwaysAllow")
+	isPermitting := func(word string) bool { return slices.Contains(permitting, word) }
+	permits := slices.ContainsFunc(append(n.Keys(), n.Text), isPermitting)
 	return []Lapse{{Text: n.Errorf("%s", n.Text).Error(), Permits: permits}}
 }
 
@@ -154,7 +156,8 @@ func mentionsInText(path, server string) (lapses []Lapse) {
 	if filepath.Ext(path) == ".md" {
 		text, _, _ = strings.Cut(text, "\n---")
 	}
-	mention := regexp.MustCompile(`(^|[^A-Za-z0-9-])` + regexp.QuoteMeta(server) + `[_/*]|mcp__` + underscored(server) + `\b`)
+	asPrefix := `(^|[^A-Za-z0-9-])` + regexp.QuoteMeta(server) + `[_/*]`
+	mention := regexp.MustCompile(asPrefix + `|mcp__` + underscored(server) + `\b`)
 	for i, line := range strings.Split(text, "\n") {
 		if mention.MatchString(line) && !strings.HasPrefix(line, "description:") {
 			lapses = append(lapses, Lapse{Text: fmt.Sprintf("%s:%d: %s", path, i+1, strings.TrimSpace(line))})

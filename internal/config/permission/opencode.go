@@ -15,7 +15,11 @@ func openCodeName(server, tool string) string { return underscored(server) + "_"
 // readOpenCode reads "tools" and then "permission", as OpenCode merges them from its files. The last match wins.
 func readOpenCode(s *Set) error {
 	folder := clients.OpenCode.Folder()
-	paths := []string{filepath.Join(folder, "config.json"), filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc")}
+	paths := []string{
+		filepath.Join(folder, "config.json"),
+		filepath.Join(folder, "opencode.json"),
+		filepath.Join(folder, "opencode.jsonc"),
+	}
 	if !slices.Contains(paths, s.file.Path) {
 		paths = append(paths, s.file.Path)
 	}
@@ -40,7 +44,7 @@ func readOpenCode(s *Set) error {
 		s.rules = append(s.rules, r)
 	}
 	for _, root := range s.otherRoots() {
-		ofAgents = slices.Concat(ofAgents, openCodeRules(root.Get("tools")), openCodeRules(root.Get("permission")), openCodeAgentRules(root))
+		ofAgents = slices.Concat(ofAgents, openCodeRulesIn(root), openCodeAgentRules(root))
 	}
 	for _, r := range ofAgents {
 		r.conditional = true
@@ -51,9 +55,14 @@ func readOpenCode(s *Set) error {
 
 func openCodeAgentRules(root *document.Node) (rules []rule) {
 	for _, agent := range slices.Concat(root.Get("agent").Items(), root.Get("mode").Items()) {
-		rules = slices.Concat(rules, openCodeRules(agent.Get("tools")), openCodeRules(agent.Get("permission")))
+		rules = append(rules, openCodeRulesIn(agent)...)
 	}
 	return rules
+}
+
+// openCodeRulesIn returns the rules of a file or an agent.
+func openCodeRulesIn(n *document.Node) []rule {
+	return append(openCodeRules(n.Get("tools")), openCodeRules(n.Get("permission"))...)
 }
 
 func openCodeRules(section *document.Node) (rules []rule) {
@@ -93,7 +102,8 @@ func grantOpenCode(s *Set, r Request) error {
 		usual := s.standing(tool{server: unknownServer, name: listed.Name})
 		name := openCodeName(r.Key, listed.Name)
 		denied := s.file.Root.Get("permission", name).Says("deny")
-		if !listed.Prompted && (asks || usual != policy.Runs || s.fate(r.Key, listed) != policy.Runs) && !denied {
+		heldBack := asks || usual != policy.Runs || s.listedStanding(r.Key, listed) != policy.Runs
+		if !listed.Prompted && heldBack && !denied {
 			grants = append(grants, document.Member{Key: name, Value: "allow"})
 		}
 	}
@@ -104,7 +114,8 @@ func grantOpenCode(s *Set, r Request) error {
 			return doc, nil
 		}
 		if all := doc.Root.Get("permission"); all.Is(document.String) {
-			present, grants = []*document.Node{all}, slices.Insert(grants, 0, document.Member{Key: "*", Value: all.Text})
+			present = []*document.Node{all}
+			grants = slices.Insert(grants, 0, document.Member{Key: "*", Value: all.Text})
 		}
 		doc, err := doc.Remove(present...)
 		if err != nil {

@@ -166,8 +166,8 @@ func (s *Set) standing(t tool) policy.Standing {
 	return standing
 }
 
-// fate is [Set.standing] for one of Wicket's tools: it runs, prompts or is denied.
-func (s *Set) fate(key string, listed surface.Listed) policy.Standing {
+// listedStanding is [Set.standing] for one of Wicket's tools: it runs, prompts or is denied.
+func (s *Set) listedStanding(key string, listed surface.Listed) policy.Standing {
 	switch standing := s.standing(tool{key, listed.Name, listed.Definition}); {
 	case standing == policy.ByHints && surface.Harmless(listed.Definition):
 		return policy.Runs

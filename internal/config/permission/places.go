@@ -29,14 +29,22 @@ func documentPlaces(client clients.Client) places {
 			project: []string{".cursor/permissions.json", ".cursor/cli.json"},
 		}
 	case clients.Codex:
-		return places{user: []string{"hooks.json", "*.config.toml"}, project: []string{".codex/config.toml", ".codex/hooks.json"}}
+		return places{
+			user:    []string{"hooks.json", "*.config.toml"},
+			project: []string{".codex/config.toml", ".codex/hooks.json"},
+		}
 	case clients.Gemini:
-		system := append(systemPlaces("gemini-cli", "GeminiCli", "policies/*.toml"), systemPlaces("gemini-cli", "GeminiCli", "settings.json")...)
-		return places{project: []string{".gemini/settings.json", ".gemini/policies/*.toml"}, system: system}
+		return places{
+			project: []string{".gemini/settings.json", ".gemini/policies/*.toml"},
+			system:  systemPlaces("gemini-cli", "GeminiCli", "policies/*.toml", "settings.json"),
+		}
 	case clients.OpenCode, clients.Zed:
 		return places{project: client.ProjectFiles()}
 	case clients.Windsurf:
-		return places{user: []string{"config.json"}, project: []string{".devin/config.json", ".devin/config.local.json"}}
+		return places{
+			user:    []string{"config.json"},
+			project: []string{".devin/config.json", ".devin/config.local.json"},
+		}
 	case clients.Copilot:
 		return places{user: []string{"permissions-config.json"}}
 	case clients.Kiro:
@@ -59,12 +67,16 @@ func textPlaces(client clients.Client) places {
 	return places{}
 }
 
-func systemPlaces(name, macName, file string) []string {
-	return []string{
-		"/etc/" + name + "/" + file,
-		"/Library/Application Support/" + macName + "/" + file,
-		filepath.Join(os.Getenv("ProgramData"), name, file),
+// systemPlaces returns where an administrator keeps a client's files on Linux, macOS and Windows.
+func systemPlaces(name, macName string, files ...string) (paths []string) {
+	for _, file := range files {
+		paths = append(paths,
+			"/etc/"+name+"/"+file,
+			"/Library/Application Support/"+macName+"/"+file,
+			filepath.Join(os.Getenv("ProgramData"), name, file),
+		)
 	}
+	return paths
 }
 
 // glob returns the files that exist in a client's places.

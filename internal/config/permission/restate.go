@@ -51,7 +51,8 @@ func (s *Set) Restate(servers []Server, hasBuiltins bool, earlier *clients.Entry
 	// If nothing is left to prompt for, call_tool can run unasked, and Wicket asks about what is added later.
 	rest := rules[len(base):]
 	unruled := slices.ContainsFunc(servers, func(server Server) bool { return !rest.Settles(server.Name) })
-	if base[0].Standing == policy.Prompts && len(servers) > 0 && !unruled && !hasBuiltins && !rest.Has(policy.Prompts) {
+	needsNoPrompt := len(servers) > 0 && !unruled && !hasBuiltins && !rest.Has(policy.Prompts)
+	if base[0].Standing == policy.Prompts && needsNoPrompt {
 		rules[0].Standing = policy.Asks
 	}
 	if !s.Followed() {
@@ -64,7 +65,8 @@ func (s *Set) Restate(servers []Server, hasBuiltins bool, earlier *clients.Entry
 func (s *Set) baseRules(earlier *clients.Entry, kept policy.Rules) policy.Rules {
 	everything := policy.Rule{Scope: policy.Everything(), Standing: policy.Runs}
 	// The user may have allowed all that is behind Wicket, in the client or in the rules.
-	allowedInClient := earlier != nil && len(kept) == 0 && s.standing(tool{server: earlier.Node.Key, name: "call_tool"}) == policy.Runs
+	allowedInClient := earlier != nil && len(kept) == 0 &&
+		s.standing(tool{server: earlier.Node.Key, name: "call_tool"}) == policy.Runs
 	allowedInRules := slices.Contains(kept, everything) && s.file.Client != clients.OpenCode // where it is the default
 	if allowedInClient || allowedInRules {
 		return policy.Rules{everything}
@@ -88,7 +90,8 @@ func (s *Set) restateServer(rules policy.Rules, server Server) policy.Rules {
 	before := slices.Clone(rules)
 	correct := func(name string, effect wicket.Effect, definition jsontext.Value, onlyStricter bool) {
 		id := server.Name + "/" + name
-		has, wants := rules.Of(id, effect), s.serverStanding(server, name, definition, before.Of(id, effect))
+		has := rules.Of(id, effect)
+		wants := s.serverStanding(server, name, definition, before.Of(id, effect))
 		if wants == has || onlyStricter && freedom(wants) > freedom(has) {
 			return
 		}
@@ -119,7 +122,9 @@ func (s *Set) restateServer(rules policy.Rules, server Server) policy.Rules {
 
 // serverStanding says how the client treats a tool of one of Wicket's servers. For a
 // server that the client does not have, a rule on its name can only make usual stricter.
-func (s *Set) serverStanding(server Server, name string, definition jsontext.Value, usual policy.Standing) policy.Standing {
+func (s *Set) serverStanding(
+	server Server, name string, definition jsontext.Value, usual policy.Standing,
+) policy.Standing {
 	if len(server.Entries) == 0 {
 		named := s.standing(tool{server.Name, name, definition})
 		if s.hasEntry(server.Name) { // which is another server
@@ -147,7 +152,8 @@ func (s *Set) hasEntry(key string) bool {
 // offers reports whether an entry's lists of tools let one through.
 func offers(e *clients.Entry, name string) bool {
 	names := func(listed string) bool { return policy.Match(clients.ToolName(listed), name) }
-	return !slices.ContainsFunc(e.ExcludeTools, names) && (e.IncludeTools == nil || slices.ContainsFunc(e.IncludeTools, names))
+	included := e.IncludeTools == nil || slices.ContainsFunc(e.IncludeTools, names)
+	return included && !slices.ContainsFunc(e.ExcludeTools, names)
 }
 
 // mentioned returns the names and globs that the client's rules have for a server's tools, the widest first.
@@ -183,8 +189,10 @@ func (s *Set) toolPart(r rule, server string) string {
 		return name
 	}
 	// A wildcard may stand for the server, as in *_delete_*.
-	if _, name, ok := strings.Cut(r.pattern, "*"); ok && s.covers(r, tool{server: server, name: strings.TrimLeft(name, "_")}) {
-		return "*" + strings.TrimLeft(name, "_")
+	_, name, wild := strings.Cut(r.pattern, "*")
+	name = strings.TrimLeft(name, "_")
+	if wild && s.covers(r, tool{server: server, name: name}) {
+		return "*" + name
 	}
 	return ""
 }
