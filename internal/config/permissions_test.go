@@ -73,6 +73,8 @@ func TestInstallRestatesAClientsRules(t *testing.T) {
 		{"allow deny deny deny deny", ruledClient{clients.Gemini, gemini(`, "tools": {"core": ["mcp_gh_get"]}`), nil}},
 		{"allow pin allow allow prompt", ruledClient{clients.Gemini, gemini(""),
 			policyFile("mcpName = 'gh'\ntoolName = ['make']\ndecision = 'ask_user'\npriority = 300")}},
+		{"allow deny allow allow prompt", ruledClient{clients.Gemini, gemini(""),
+			policyFile("toolName = 'mcp_gh_make'\ndecision = 'deny'\npriority = 300.0")}},
 		{"allow allow allow allow prompt", ruledClient{clients.Gemini, gemini(""),
 			policyFile("toolName = 'mcp_gh_make'\ndecision = 'deny'\npriority = 100")}},
 		{"allow prompt prompt prompt allow", ruledClient{clients.Gemini, plainServers,
@@ -192,4 +194,29 @@ func TestAServerThatNeedsPromptsTakesCallToolsAllowanceBack(t *testing.T) {
 	equal(t, []policy.Standing{rules.Of("gh/drop", wicket.Destructive), rules.Of("bank/get", wicket.Read)}, []policy.Standing{policy.Runs, policy.Prompts})
 	contains(t, read(settings), "mcp__wicket__write_tool")
 	equal(t, strings.Contains(read(settings), "call_tool"), false)
+}
+
+func TestInstallRefusesARuleThatItCannotRead(t *testing.T) {
+	const policyFile, rule = ".gemini/policies/own.toml", "[[rule]]\ntoolName = 'mcp_gh_drop'\n"
+	for want, c := range map[string]ruledClient{
+		`opencode.json:1: permission.gh_drop: must be "allow"`: {clients.OpenCode, `{"permission": {"gh_drop": "Deny"}}`, nil},
+		`opencode.json:1: permission: must be "allow"`:         {clients.OpenCode, `{"permission": "never"}`, nil},
+		`own.toml:3: rule.0.decision: the decision must be`: {clients.Gemini, plainServers,
+			map[string]string{policyFile: rule + "decision = 'DENY'"}},
+		`own.toml:1: rule.0: the decision must be`: {clients.Gemini, plainServers, map[string]string{policyFile: rule}},
+		`own.toml:4: rule.0.priority: must be`: {clients.Gemini, plainServers,
+			map[string]string{policyFile: rule + "decision = 'deny'\npriority = 'high'"}},
+	} {
+		dir := home(t)
+		write(t, must(Path("")), plainServers)
+		write(t, c.client.UserFile(), c.config)
+		for name, text := range c.files {
+			write(t, filepath.Join(dir, name), text)
+		}
+		cfg := must(Load(""))
+		_, err := PlanInstall(cfg, Target{Client: c.client, Path: c.client.UserFile()}, gatewayOf(t, cfg))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -63,7 +64,9 @@ func readGemini(s *Set) error {
 			return err
 		}
 		for _, n := range doc.Root.Get("rule").Items() {
-			s.readGeminiRule(n)
+			if err := s.readGeminiRule(n); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -115,13 +118,17 @@ func (s *Set) geminiPolicyFiles(paths []string) []string {
 	return files
 }
 
-func (s *Set) readGeminiRule(n *document.Node) {
+func (s *Set) readGeminiRule(n *document.Node) error {
 	r := rule{node: n, hints: map[string]string{}}
 	if server := n.Get("mcpName"); server != nil && server.Text != "*" {
 		r.server = server.Text
 	}
 	if priority := n.Get("priority"); priority != nil {
-		r.priority, _ = strconv.Atoi(priority.Text)
+		number, err := strconv.ParseFloat(priority.Text, 64)
+		if err != nil {
+			return priority.Errorf("must be a decimal number")
+		}
+		r.priority = int(number)
 	}
 	for _, hint := range n.Get("toolAnnotations").Items() {
 		r.hints[hint.Key] = string(hint.JSON())
@@ -133,6 +140,8 @@ func (s *Set) readGeminiRule(n *document.Node) {
 		r.standing = policy.Runs
 	case decision.Says("deny"):
 		r.standing = policy.Denied
+	case !decision.Says("ask_user"):
+		return cmp.Or(decision, n).Errorf(`the decision must be "allow", "deny" or "ask_user"`)
 	case holdsIn("yolo"): // in which call_tool would not prompt
 		r.standing = policy.Pinned
 	default:
@@ -154,6 +163,7 @@ func (s *Set) readGeminiRule(n *document.Node) {
 		}
 		s.addGeminiRule(r, name)
 	}
+	return nil
 }
 
 // addGeminiRule adds a rule for a tool's full name. The only wildcards are *, mcp_* and mcp_SERVER_*.

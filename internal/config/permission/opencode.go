@@ -50,6 +50,11 @@ func readOpenCode(s *Set) error {
 		r.conditional = true
 		s.rules = append(s.rules, r)
 	}
+	for _, r := range s.rules {
+		if r.standing == "" {
+			return r.node.Errorf(`must be "allow", "ask" or "deny"`)
+		}
+	}
 	return nil
 }
 
@@ -65,6 +70,7 @@ func openCodeRulesIn(n *document.Node) []rule {
 	return append(openCodeRules(n.Get("tools")), openCodeRules(n.Get("permission"))...)
 }
 
+// openCodeRules returns a section's rules. One whose action is unknown has no standing.
 func openCodeRules(section *document.Node) (rules []rule) {
 	// Its prompt shows only a tool's name, so a tool that it asks about must keep its own.
 	standings := map[string]policy.Standing{
@@ -78,7 +84,7 @@ func openCodeRules(section *document.Node) (rules []rule) {
 		if n.Is(document.Object) { // by arguments, which for an MCP tool are always *
 			action = n.Get("*")
 		}
-		if action != nil && standings[action.Text] != "" {
+		if action.Is(document.String) || action.Is(document.Bool) {
 			rules = append(rules, rule{node: action, pattern: n.Key, standing: standings[action.Text]})
 		}
 	}
