@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/storage/blob"
 	"wicket.example/wicket/internal/storage/db"
 )
@@ -30,6 +31,10 @@ type release struct {
 // releaseFacts is what the release that wrote a folder said of it.
 type releaseFacts struct {
 	Dir, Token, Manifest, ChangeSet, AuditHead string
+	// ApprovedCall holds the arguments of a call that was approved and has not run. 0.1 and 0.2 have none.
+	ApprovedCall []string
+	// CopiedManifest is a round trip that has a copy of lines.txt, whose first line changed since. 0.1 and 0.2 have none.
+	CopiedManifest string
 	// Workspace holds replies that a backup must give too, and Others the rest.
 	Workspace, Others []releaseReply
 }
@@ -127,12 +132,33 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			r.run("--config=config.json", "approve", strings.Fields(r.run("approve"))[0], "--yes")
 			r.run("--config=config.json", "call", "model/change_set", `{"commit":"`+facts.ChangeSet+`"}`)
 			r.expectFile("project/catalog/catalog-info.yaml", "- staged")
+			if facts.ApprovedCall != nil {
+				r.expectToRunOnce(facts.ApprovedCall)
+			}
+			if facts.CopiedManifest != "" {
+				r.expectMerge(facts.CopiedManifest)
+			}
 			r.run("audit", "--head", facts.AuditHead)
 
 			r.run("--data=restored", "restore", "wicket.backup")
 			r.expectReplies(facts.Workspace, "--data=restored")
 		})
 	}
+}
+
+// expectToRunOnce checks that an approval still lets its call run, and is then used up.
+func (r release) expectToRunOnce(call []string) {
+	r.run(call...)
+	again, _ := r.command(call...).CombinedOutput()
+	pendingID(r.t, string(again))
+}
+
+// expectMerge checks that a round trip still has the copy that a merge starts from.
+func (r release) expectMerge(manifest string) {
+	const changes = `[{"path":"lines.txt","content":"one\ntwo\nthree\nfour\nFIVE\n"}]`
+	params := `{"manifestId":"` + manifest + `","merge":true,"changes":` + changes + `}`
+	r.run("--config=config.json", "call", "files/roundtrip_commit", params)
+	r.expectFile("project/lines.txt", "ONE\ntwo\nthree\nfour\nFIVE\n")
 }
 
 func unpackRelease(t *testing.T, archive string) (r release, facts releaseFacts) {
@@ -173,6 +199,11 @@ func (r release) moveHere(from string) {
 	for _, table := range []string{"file_manifests", "file_undo"} {
 		update(`UPDATE `+table+` SET created = ?, root = ? WHERE root = ?`, now.UnixMilli(), project, from+"/project")
 	}
+	// Since 0.3 a change set's approval is bound to the model's folder. Older ones have no key to change.
+	was, is := approval.NewTarget("", from+"/project/catalog"), approval.NewTarget("", filepath.Join(project, "catalog"))
+	_, err := store.Exec(ctx, `UPDATE approvals SET target_key = ? WHERE target_key = ?`, is.Key, was.Key)
+	r.check(err)
+
 	var staged []byte
 	r.check(store.Query(ctx, `SELECT record FROM model_change_sets`).Scan(&staged))
 	update(`UPDATE model_change_sets SET record = ?`, moved(staged))

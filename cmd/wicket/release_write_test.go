@@ -59,6 +59,10 @@ func TestWriteRelease(t *testing.T) {
 		`hydration/preferences_set {"key":"units","value":{"weight":"kg"}}`,
 		`database/exec {"sql":"CREATE TABLE t (n, b); INSERT INTO t VALUES (42, x'00ff')"}`,
 		`files/put {"path":"notes/private.txt","content":"kept\r\n"}`,
+		`memory/add {"key":"roaster","body":"The roaster is a drum of 5 kg.","date":"2024-03"}`,
+		`memory/add {"key":"roaster","body":"The roaster is a drum of 12 kg, run by C++ v1.10.","date":"2025-06-01"}`,
+		`tasks/claim {"id":6,"assignee":"designer"}`,
+		`docs/upsert {"key":"runbook","title":"Runbook of the shop"}`,
 	} {
 		r.run(append([]string{"call"}, strings.SplitN(line, " ", 2)...)...)
 	}
@@ -72,6 +76,16 @@ func TestWriteRelease(t *testing.T) {
 	r.run("--config=config.json", "call", "files/put", `{"path":"a.txt","content":"first"}`)
 	r.run("--config=config.json", "call", "files/edit", `{"path":"a.txt","old":"first","new":"second"}`)
 	facts.Manifest = find(`"(rtp_\w+)"`, r.run("--config=config.json", "call", "files/roundtrip_start", `{"paths":["a.txt"]}`))
+	write("project/lines.txt", "one\ntwo\nthree\nfour\nfive\n")
+	started := r.run("--config=config.json", "call", "files/roundtrip_start", `{"paths":["lines.txt"]}`)
+	facts.CopiedManifest = find(`"(rtp_\w+)"`, started)
+	write("project/lines.txt", "ONE\ntwo\nthree\nfour\nfive\n")
+
+	write("careful.json", `{"profiles": {"careful": {"ask": ["memory"]}}}`)
+	facts.ApprovedCall = []string{"--config=careful.json", "--profile=careful", "call", "memory/add", `{"body":"Approved."}`}
+	asked, _ := r.command(facts.ApprovedCall...).CombinedOutput()
+	r.run("--config=careful.json", "approve", pendingID(t, string(asked)), "--yes")
+
 	r.run("--config=config.json", "model", "init")
 	facts.ChangeSet = find(`"id":"(\w+)"`, r.run("--config=config.json", "call", "model/change_set",
 		`{"intent":"Tag the orders service","operations":[{"op":"create","at":"component/orders/metadata/tags/staged"}]}`))
@@ -86,7 +100,9 @@ func TestWriteRelease(t *testing.T) {
 	}
 	facts.Workspace = record(`projects/list {}`, `projects/get_tree {"key":"shop"}`,
 		`memory/list {}`, `memory/list {"deleted":true}`, `memory/get {"id":3}`, `memory/history {"id":4}`, `memory/search {"query":"deploying"}`, `memory/search {"query":"東京"}`,
-		`tasks/list {}`, `tasks/get {"id":7}`,
+		`memory/get {"id":15}`, `memory/get {"id":16}`, `memory/history {"id":16}`, `memory/search {"query":"C++"}`,
+		`tasks/list {}`, `tasks/get {"id":6}`, `tasks/get {"id":7}`, `tasks/history {"id":6}`,
+		`docs/history {"id":"runbook"}`, `docs/get {"id":"runbook","version":2}`,
 		`docs/get {"id":"runbook"}`, `docs/get {"id":"runbook","version":1}`, `docs/search {"query":"image"}`,
 		`artifacts/get {"id":10}`, `artifacts/get {"id":11}`, `artifacts/search {"query":"arabica"}`,
 		`hydration/identity_get {}`, `hydration/persona_get {}`, `hydration/preferences_get {}`,
