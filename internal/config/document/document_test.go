@@ -152,3 +152,15 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+func TestACommentCannotSwallowLinesThatEndInCR(t *testing.T) {
+	_, err := Parse("c.jsonc", []byte("// mine\r{\"mcp\": {}}\r"))
+	if err == nil || !strings.Contains(err.Error(), "c.jsonc:1: a line ends in CR alone") {
+		t.Errorf("got %v", err)
+	}
+	for _, text := range []string{"// mine\r\n{\"mcp\": {}}\r\n", "{\r\"mcp\": {}\r} // mine\r"} {
+		if doc, err := Parse("c.jsonc", []byte(text)); err != nil || doc.Root.Get("mcp") == nil {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

@@ -16,7 +16,7 @@ import (
 const maxDepth, maxValues = 1000, 1_000_000
 
 func (d *Document) parseJSON() error {
-	if err := d.checkExtent(); err != nil {
+	if err := d.checkText(); err != nil {
 		return err
 	}
 	// The parser wants a line break after a last comment.
@@ -51,8 +51,8 @@ func (d *Document) syntaxError(err error) error {
 	return fmt.Errorf("%s:%d:%d: %s", d.Path, min(line, d.line(len(d.text))), column, message)
 }
 
-// checkExtent refuses what would exhaust the stack or the memory, before it is parsed.
-func (d *Document) checkExtent() error {
+// checkText refuses what would exhaust the stack or the memory, or be misread, before it is parsed.
+func (d *Document) checkText() error {
 	text, depth, values := d.text, 0, 0
 	// past returns the offset of the last byte of the first end from start.
 	past := func(start int, end string) int {
@@ -71,7 +71,12 @@ func (d *Document) checkExtent() error {
 			}
 		case '/':
 			if bytes.HasPrefix(text[i:], []byte("//")) {
-				i = past(i, "\n")
+				end := past(i, "\n")
+				// Clients end a comment at a carriage return, and the parser would take what follows for more of it.
+				if _, rest, _ := bytes.Cut(text[i:end], []byte("\r")); !isBlank(rest) {
+					return fmt.Errorf("%s:%d: a line ends in CR alone; save with LF or CRLF", d.Path, d.line(i))
+				}
+				i = end
 			} else if bytes.HasPrefix(text[i:], []byte("/*")) {
 				i = past(i+2, "*/")
 			}
