@@ -117,14 +117,14 @@ func (l *Launcher) MarshalJSON() ([]byte, error) {
 		return json.Marshal(struct {
 			Type     string                    `json:"type"`
 			Command  []string                  `json:"command"`
-			Settings map[string]jsontext.Value `json:",embed"`
+			Settings map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // the library knows this option
 		}{kind, append([]string{l.command}, l.args...), l.settings}, json.Deterministic(true))
 	}
 	return json.Marshal(struct {
 		Type     string                    `json:"type,omitzero"`
 		Command  string                    `json:"command"`
 		Args     []string                  `json:"args"`
-		Settings map[string]jsontext.Value `json:",embed"`
+		Settings map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // the library knows this option
 	}{kind, l.command, l.args, l.settings}, json.Deterministic(true))
 }
 
