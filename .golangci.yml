@@ -8,13 +8,20 @@ formatters:
 
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, misspell, nolintlint, unconvert, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, lll, misspell, nolintlint, unconvert, usestdlibvars]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { linters: [lll], path: '_test\.go$' }
+      # A struct tag cannot be broken.
+      - { linters: [lll], source: '`(\w+:"([^"\\]|\\.)*" ?)+`$' }
   settings:
     errcheck:
       exclude-functions:
         - (*wicket.example/wicket/internal/domaintest.Client).Fail
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [cancelled]
     # The layers of docs/architecture.md: imports run downward only.
