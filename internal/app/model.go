@@ -29,7 +29,8 @@ func (a *App) modelDomains(cfg *config.Config) []*wicket.Domain {
 	if folder := PackFolder(section.Pack, filepath.Dir(cfg.Path)); folder != "" {
 		section.Pack = folder
 	}
-	return []*wicket.Domain{model.New(section, model.Parts{Packs: Packs(), Store: a.Store, Journal: filetx.New(a.DataDir), Roots: cfg.Files.Roots})}
+	parts := model.Parts{Packs: Packs(), Store: a.Store, Journal: filetx.New(a.DataDir), Files: a.modelFiles(cfg)}
+	return []*wicket.Domain{model.New(section, parts)}
 }
 
 // PackFolder returns the absolute folder that a pack's name stands for, from

@@ -43,8 +43,8 @@ func (e *engine) describeBuild() string {
 	return text
 }
 
-func (e *engine) build(ctx context.Context, _ *wicket.Call, in buildParams) (*wicket.Result, error) {
-	options, err := e.options(in.Options)
+func (e *engine) build(ctx context.Context, call *wicket.Call, in buildParams) (*wicket.Result, error) {
+	options, err := e.options(ctx, call, in.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (e *engine) build(ctx context.Context, _ *wicket.Call, in buildParams) (*wi
 }
 
 // options checks what the caller gave, and adds the defaults.
-func (e *engine) options(given map[string]string) (map[string]string, error) {
+func (e *engine) options(ctx context.Context, call *wicket.Call, given map[string]string) (map[string]string, error) {
 	options := map[string]string{}
 	for _, o := range e.pack.Options {
 		value := cmp.Or(given[o.Name], o.Default)
@@ -87,7 +87,7 @@ func (e *engine) options(given map[string]string) (map[string]string, error) {
 			if !e.Terminal {
 				return nil, wicket.Errorf(wicket.Refused, "the option %s is for the terminal only", o.Name).WithHint("leave it out, or ask the user to run `wicket model build --%s`", o.Name)
 			}
-			file, err := e.Open(value)
+			file, err := e.Open(ctx, call, value)
 			if err != nil {
 				return nil, err
 			}

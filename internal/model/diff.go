@@ -19,7 +19,7 @@ func (e *engine) diff(ctx context.Context, call *wicket.Call, in diffParams) (li
 	if err != nil {
 		return list, err
 	}
-	other, err := e.Other(ctx, cmp.Or(in.Against, "HEAD"))
+	other, err := e.Other(ctx, call, cmp.Or(in.Against, "HEAD"))
 	if err != nil {
 		return list, err
 	}

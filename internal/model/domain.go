@@ -26,8 +26,7 @@ type Parts struct {
 	Packs   []pack.Pack // the built-in ones
 	Store   *db.Store
 	Journal *filetx.Journal
-	// Roots are folders beside the model's whose files an agent may have read.
-	Roots []string
+	Files   FileAccess
 }
 
 type engine struct {

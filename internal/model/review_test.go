@@ -179,7 +179,7 @@ func TestAPacksCommandProposesThroughTheSameReview(t *testing.T) {
 			File string `json:"file"`
 		}
 		return []*wicket.Operation{wicket.Op("import", wicket.Write, "Import.", func(ctx context.Context, call *wicket.Call, in params) (*pack.Outcome, error) {
-			file, err := host.Open(in.File)
+			file, err := host.Open(ctx, call, in.File)
 			if err != nil {
 				return nil, err
 			}

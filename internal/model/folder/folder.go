@@ -27,6 +27,9 @@ const (
 
 // A Folder is a model on disk. It parses again only what has changed.
 type Folder struct {
+	// Admit, if it is set, may refuse files before they are read. It gets their paths from the folder.
+	Admit func(files []string) error
+
 	dir      string
 	contract *contract.Contract
 	code     graph.Code
@@ -63,7 +66,7 @@ func (f *Folder) Scan(ctx context.Context) (*graph.Model, error) {
 func (f *Folder) scan(ctx context.Context) (*graph.Model, error) {
 	started := time.Now()
 	f.watch.begin(f.dir, len(f.seen))
-	entries, err := f.list(ctx)
+	entries, err := f.listAdmitted(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -199,6 +202,27 @@ func settled(info fs.FileInfo, now time.Time) bool {
 		tick = 3 * time.Second
 	}
 	return now.Sub(info.ModTime()).Abs() > tick
+}
+
+// listAdmitted lists the model's files, unless Admit refuses one of them or the ignore file.
+func (f *Folder) listAdmitted(ctx context.Context) ([]entry, error) {
+	if f.Admit == nil {
+		return f.list(ctx)
+	}
+	if _, err := os.Lstat(filepath.Join(f.dir, contract.IgnoreFile)); err == nil {
+		if err := f.Admit([]string{contract.IgnoreFile}); err != nil {
+			return nil, err
+		}
+	}
+	entries, err := f.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(entries))
+	for i, e := range entries {
+		paths[i] = e.path
+	}
+	return entries, f.Admit(paths)
 }
 
 func (f *Folder) list(ctx context.Context) ([]entry, error) {

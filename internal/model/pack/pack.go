@@ -67,14 +67,15 @@ type Files map[string][]byte
 
 // A Host is what the engine does for a pack's commands. From a terminal, paths
 // are the user's own. Otherwise they start at the model's folder, and must stay
-// inside it or, to be read, one of the config's file roots.
+// inside it or, to be read, one of the config's file roots. Nothing is read that
+// the files domain guards.
 type Host interface {
 	// Model returns the model as it is now. A missing folder is an empty model.
 	Model(ctx context.Context) (*graph.Model, error)
 	// Other returns the model in another folder, or at a git revision.
-	Other(ctx context.Context, folderOrRevision string) (*graph.Model, error)
+	Other(ctx context.Context, call *wicket.Call, folderOrRevision string) (*graph.Model, error)
 	// Open opens a regular file for reading.
-	Open(path string) (*os.File, error)
+	Open(ctx context.Context, call *wicket.Call, path string) (*os.File, error)
 	// Write stores files in a folder, by default the model's build folder, all
 	// or none, and returns the folder. It overwrites only what it wrote itself,
 	// and nobody has edited since.

@@ -56,7 +56,7 @@ func (c commands) compatibility(ctx context.Context, call *wicket.Call, in compa
 		return nil, err
 	}
 	if in.Against != "" || in.Replaces == "" {
-		if old.Model, err = c.whole(c.host.Other(ctx, cmp.Or(in.Against, "HEAD"))); err != nil {
+		if old.Model, err = c.whole(c.host.Other(ctx, call, cmp.Or(in.Against, "HEAD"))); err != nil {
 			return nil, err
 		}
 	}

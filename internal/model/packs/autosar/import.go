@@ -181,7 +181,7 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 	}
 	for _, pass := range []func(string, *os.File) error{measure, parse} {
 		for _, path := range paths {
-			file, err := c.host.Open(path)
+			file, err := c.host.Open(ctx, call, path)
 			if err != nil {
 				return nil, err
 			}
