@@ -10,6 +10,7 @@ import (
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/yamltree"
+	"wicket.example/wicket/internal/storage/diff"
 )
 
 // A writer turns the touched elements of a draft into the texts of files. It
@@ -69,11 +70,28 @@ func (s *stager) write() []File {
 			to = "b/" + path
 		}
 		if f.Before != f.After {
-			f.Diff = unified(from, to, f.Before, before, pieces)
+			f.Diff = diff.Unified(from, to, f.Before, editsOf(before, pieces))
 			files = append(files, f)
 		}
 	}
 	return files
+}
+
+// editsOf returns the edits of a file whose i-th piece became after[i]. Only
+// changed pieces are compared, which is quick in a file of any size.
+func editsOf(before, after []string) (edits []diff.Edit) {
+	offset := 0
+	for i, now := range after {
+		old := ""
+		if i < len(before) {
+			old = before[i]
+		}
+		for _, e := range diff.Edits(old, now) {
+			edits = append(edits, diff.Edit{Start: offset + e.Start, End: offset + e.End, New: e.New})
+		}
+		offset += len(old)
+	}
+	return edits
 }
 
 func (w *writer) open(path string) []string {

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/rogpeppe/go-internal/diff"
+	"wicket.example/wicket/internal/storage/diff"
 )
 
-// Diff returns the change as a unified diff, or "" if it changes no data. The
-// diff anchors on unique lines, so it stays fast and short however many
-// places differ.
+// Diff returns the change as a unified diff, or "" if it changes no data.
 func (c Change) Diff() string {
 	from, old := side("a/", c.Path, c.Old)
 	to, now := side("b/", c.Path, c.New)
@@ -18,10 +16,9 @@ func (c Change) Diff() string {
 		return ""
 	case bytes.IndexByte(old, 0) >= 0 || bytes.IndexByte(now, 0) >= 0:
 		return fmt.Sprintf("Binary files %s and %s differ\n", from, to)
-	case bytes.Equal(old, now):
-		return fmt.Sprintf("--- %s\n+++ %s\n", from, to)
 	}
-	return string(diff.Diff(from, old, to, now)[len(fmt.Sprintf("diff %s %s\n", from, to)):])
+	text := string(old)
+	return diff.Unified(from, to, text, diff.Edits(text, string(now)))
 }
 
 func side(prefix, path string, c *Content) (label string, data []byte) {
