@@ -247,7 +247,7 @@ func (f *Folder) list(ctx context.Context) ([]entry, error) {
 			hasContract := slices.ContainsFunc(found, func(e fs.DirEntry) bool { return e.Name() == contract.FileName })
 			for _, e := range found {
 				switch name, path := e.Name(), level[i]+e.Name(); {
-				case contract.IsSkipped(name), hasContract && name == contract.StarterFolder, ignored.Has(path):
+				case contract.IsSkipped(name), hasContract && name == contract.StarterFolder, ignored.Match(path, e.IsDir()):
 				case e.IsDir():
 					below = append(below, path+"/")
 				case contract.IsModelFile(name):

@@ -39,7 +39,7 @@ func (f *Folder) AtRevision(ctx context.Context, revision string) (*graph.Model,
 	for line := range strings.SplitSeq(listing, "\x00") {
 		about, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(about) // mode, type, object, size
-		if len(fields) != 4 || !strings.HasPrefix(fields[0], "100") || !contract.IsModelFile(name) || ignored.Has(name) || isStarter(name, listing) {
+		if len(fields) != 4 || !strings.HasPrefix(fields[0], "100") || !contract.IsModelFile(name) || ignored.Cover(name) || isStarter(name, listing) {
 			continue
 		}
 		size, _ := strconv.Atoi(fields[3])

@@ -2,85 +2,22 @@ package files
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/ignore"
 	"wicket.example/wicket/internal/storage/textfile"
 )
 
-// An ignoreRule is one line of a .gitignore.
-type ignoreRule struct {
-	base     string // the absolute folder that it applies below, ending in a slash
-	glob     string
-	anchored bool // it matches the path from base, and not only the last name
-	negated  bool
-	folders  bool // it matches folders only
-}
-
-// ignoreRules are in rising order of precedence.
-type ignoreRules []ignoreRule
-
-// with adds the rules in the text of an ignore file for the folder dir.
-func (rules ignoreRules) with(dir string, text []byte) ignoreRules {
-	rules = slices.Clip(rules)
-	for line := range strings.Lines(string(text)) {
-		line = strings.TrimRight(line, "\r\n")
-		if trimmed := strings.TrimRight(line, " "); trimmed != line && strings.HasSuffix(trimmed, `\`) {
-			line = trimmed + " "
-		} else {
-			line = trimmed
-		}
-		if line == "" || line[0] == '#' {
-			continue
-		}
-		rule := ignoreRule{base: strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/"}
-		line, rule.negated = strings.CutPrefix(line, "!")
-		line, rule.folders = strings.CutSuffix(line, "/")
-		rule.anchored = strings.Contains(line, "/")
-		// Git has named classes and no braces, and its a/** does not match a itself.
-		if strings.ContainsAny(line, "{}:") {
-			line = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`, "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
-				"[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:space:]", " \t").Replace(line)
-		}
-		if strings.HasSuffix(line, "/**") {
-			line += "/*"
-		}
-		if rule.glob = strings.TrimPrefix(line, "/"); doublestar.ValidatePattern(rule.glob) {
-			rules = append(rules, rule)
-		}
-	}
-	return rules
-}
-
-// ignores reports whether the rules leave out an absolute path.
-func (rules ignoreRules) ignores(name string, folder bool) bool {
-	name = filepath.ToSlash(name)
-	last := path.Base(name)
-	for _, rule := range slices.Backward(rules) {
-		subject := last
-		if rule.anchored {
-			subject = strings.TrimPrefix(name, rule.base)
-		}
-		if (folder || !rule.folders) && doublestar.MatchUnvalidated(rule.glob, subject) {
-			return !rule.negated
-		}
-	}
-	return false
-}
-
 // rulesAbove collects the rules that the folders above p have for it: up to the
 // top of its repository, which may lie above the root, or else up to the root.
-func rulesAbove(p place) (rules ignoreRules, err error) {
+func rulesAbove(p place) (rules ignore.Rules, err error) {
 	start, top := p.absolute(), p.root.Name()
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			if rules, err = rules.withFile(dir, ".git/info/exclude"); err != nil {
+			if rules, err = withIgnoreFile(rules, dir, ".git/info/exclude"); err != nil {
 				return nil, err
 			}
 			top = dir
@@ -93,14 +30,14 @@ func rulesAbove(p place) (rules ignoreRules, err error) {
 	}
 	for _, dir := range slices.Backward(dirs) {
 		// Whoever names an ignored folder, or makes it the root, wants to see inside.
-		if rules.ignores(dir, true) {
+		if rules.Match(filepath.ToSlash(dir), true) {
 			return nil, nil
 		}
-		if rules, err = rules.withFile(dir, ".gitignore"); err != nil {
+		if rules, err = withIgnoreFile(rules, dir, ".gitignore"); err != nil {
 			return nil, err
 		}
 	}
-	if rules.ignores(start, true) {
+	if rules.Match(filepath.ToSlash(start), true) {
 		return nil, nil
 	}
 	return rules, nil
@@ -108,9 +45,9 @@ func rulesAbove(p place) (rules ignoreRules, err error) {
 
 const maxIgnoreBytes = 1 << 20
 
-// withFile adds the rules of a file, unless it is a link, as git has it. Rules that
-// cannot be read are an error, or a round trip would take what they keep out.
-func (rules ignoreRules) withFile(dir, name string) (ignoreRules, error) {
+// withIgnoreFile adds the rules of a file, unless it is a link, as git has it. Rules
+// that cannot be read are an error, or a round trip would take what they keep out.
+func withIgnoreFile(rules ignore.Rules, dir, name string) (ignore.Rules, error) {
 	const hint = "set ignored to go on without any ignore file"
 	name = filepath.Join(dir, name)
 	info, err := os.Lstat(name)
@@ -124,5 +61,5 @@ func (rules ignoreRules) withFile(dir, name string) (ignoreRules, error) {
 	if err != nil && !filetx.Missing(err) {
 		return nil, wicket.Errorf(wicket.Refused, "%v", err).WithHint(hint)
 	}
-	return rules.with(dir, textfile.Decode(text)), nil
+	return rules.WithGitignore(filepath.ToSlash(dir), textfile.Decode(text)), nil
 }

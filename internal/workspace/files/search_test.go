@@ -116,19 +116,6 @@ func FuzzMatcher(f *testing.F) {
 	})
 }
 
-func FuzzIgnoreRules(f *testing.F) {
-	f.Add("*.log\n!/a/**\nb\\ \n[x", "a/b.log")
-	f.Fuzz(func(t *testing.T, text, name string) {
-		if len(text) > 200 || len(name) > 50 {
-			return
-		}
-		ignoreRules{}.with("/r", []byte(text)).ignores("/r/"+name, false)
-		if (ignoreRules{}).with("/r", []byte(text+"\n!*")).ignores("/r/"+name+"x", false) {
-			t.Error("the last rule did not win")
-		}
-	})
-}
-
 func TestAnIgnoreFileThatCannotBeAppliedIsAnError(t *testing.T) {
 	p := newProject(t, tree{"sub/.gitignore": "dump\n" + strings.Repeat("#", maxIgnoreBytes), "sub/dump": "x", "sub/in/a": ""})
 	for _, path := range []string{".", "sub/in"} {

@@ -19,6 +19,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/ignore"
 )
 
 // A selection is the parameters with which list and search choose files.
@@ -89,7 +90,7 @@ const (
 
 // walk stops at visit's first error, and takes fs.SkipAll for none.
 func (w *walker) walk(ctx context.Context, visit func(place, fs.DirEntry) error) (err error) {
-	var rules ignoreRules
+	var rules ignore.Rules
 	if !w.ignored {
 		if rules, err = rulesAbove(w.start); err != nil {
 			return err
@@ -106,7 +107,7 @@ func (w *walker) walk(ctx context.Context, visit func(place, fs.DirEntry) error)
 	return err
 }
 
-func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignoreRules, visit func(place, fs.DirEntry) error) error {
+func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore.Rules, visit func(place, fs.DirEntry) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -118,14 +119,14 @@ func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore
 		w.unreadable = append(w.unreadable, w.view.show(dir))
 	}
 	if !w.ignored && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		if rules, err = rules.withFile(dir.absolute(), ".gitignore"); err != nil {
+		if rules, err = withIgnoreFile(rules, dir.absolute(), ".gitignore"); err != nil {
 			return err
 		}
 	}
 	for _, entry := range entries {
 		p := dir.child(entry.Name())
 		passed := w.from != "" && comparePaths(p.path, w.from) < 0
-		if (passed && !within(w.from, p.path)) || entry.Name() == ".git" || rules.ignores(p.absolute(), entry.IsDir()) || w.view.guard.refuses(p, look) != "" {
+		if (passed && !within(w.from, p.path)) || entry.Name() == ".git" || rules.Match(filepath.ToSlash(p.absolute()), entry.IsDir()) || w.view.guard.refuses(p, look) != "" {
 			continue
 		}
 		if !utf8.ValidString(entry.Name()) {
