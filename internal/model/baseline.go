@@ -80,12 +80,15 @@ func (e *engine) giveBaseline(ctx context.Context, workspace string, m *graph.Mo
 		return b.id, nil
 	}
 	err := e.Store.Write(ctx, scope(workspace), func(tx *db.Tx) error {
-		if _, err := tx.Exec(ctx, `INSERT INTO model_baselines (workspace, id, elements, given) VALUES (?, ?, ?, ?)
-			ON CONFLICT (workspace, id) DO UPDATE SET given = excluded.given`, workspace, b.id, []byte(b.table), time.Now().UnixMilli()); err != nil {
+		_, err := tx.Exec(ctx, `INSERT INTO model_baselines (workspace, id, elements, given) VALUES (?, ?, ?, ?)
+			ON CONFLICT (workspace, id) DO UPDATE SET given = excluded.given`,
+			workspace, b.id, []byte(b.table), time.Now().UnixMilli())
+		if err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `DELETE FROM model_baselines WHERE workspace = ? AND id NOT IN
-			(SELECT id FROM model_baselines WHERE workspace = ? ORDER BY given DESC LIMIT ?)`, workspace, workspace, keptBaselines)
+		_, err = tx.Exec(ctx, `DELETE FROM model_baselines WHERE workspace = ? AND id NOT IN
+			(SELECT id FROM model_baselines WHERE workspace = ? ORDER BY given DESC LIMIT ?)`,
+			workspace, workspace, keptBaselines)
 		return err
 	})
 	if err == nil {
@@ -100,14 +103,22 @@ func scope(workspace string) string { return "/model/" + workspace }
 
 // checkBaseline returns a fault for each operation on an element that has
 // changed since the baseline.
-func (e *engine) checkBaseline(ctx context.Context, workspace, id string, m *graph.Model, operations []change.Operation) ([]change.Fault, error) {
+func (e *engine) checkBaseline(
+	ctx context.Context, workspace, id string, m *graph.Model, operations []change.Operation,
+) ([]change.Fault, error) {
 	if id == e.baselineOf(m).id {
 		return nil, nil
 	}
 	var stored []byte
-	err := e.Store.Query(ctx, `SELECT elements FROM model_baselines WHERE workspace = ? AND id = ?`, workspace, id).Scan(&stored)
+	const query = `SELECT elements FROM model_baselines WHERE workspace = ? AND id = ?`
+	err := e.Store.Query(ctx, query, workspace, id).Scan(&stored)
 	if errors.Is(err, db.ErrNoRows) || err == nil && (len(stored) == 0 || stored[0] != tableVersion) {
-		return []change.Fault{{Fault: graph.Fault{Rule: staleBaseline, Message: "the baseline is unknown or too old", Hint: "read again, and use the baseline of that reply"}}}, nil
+		fault := graph.Fault{
+			Rule:    staleBaseline,
+			Message: "the baseline is unknown or too old",
+			Hint:    "read again, and use the baseline of that reply",
+		}
+		return []change.Fault{{Fault: fault}}, nil
 	}
 	if err != nil {
 		return nil, err
@@ -127,7 +138,10 @@ func stale(then map[uint64]uint64, m *graph.Model, operations []change.Operation
 				what = "removed or renamed"
 			}
 			faults = append(faults, change.Fault{Operation: i + 1, Fault: graph.Fault{
-				Rule: staleBaseline, Address: operations[i].At, Message: "its element was " + what + " since the baseline", Hint: "read it again, and use the new baseline",
+				Rule:    staleBaseline,
+				Address: operations[i].At,
+				Message: "its element was " + what + " since the baseline",
+				Hint:    "read it again, and use the new baseline",
 			}})
 		}
 	})

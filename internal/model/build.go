@@ -59,7 +59,9 @@ func (e *engine) build(ctx context.Context, call *wicket.Call, in buildParams) (
 	case e.pack.Build == nil:
 		files = render.Docs(m)
 	case errs != nil && (!in.Force || !forcible):
-		refused := wicket.Errorf(wicket.Refused, "the model has %s, the first being %s", plural(len(errs), "error"), errs[0]).WithHint("validate lists them")
+		refused := wicket.Errorf(wicket.Refused, "the model has %s, the first being %s",
+			plural(len(errs), "error"), errs[0]).
+			WithHint("validate lists them")
 		if forcible {
 			refused.Hint += ", and force builds all the same"
 		}
@@ -81,11 +83,13 @@ func (e *engine) options(ctx context.Context, call *wicket.Call, given map[strin
 	for _, o := range e.pack.Options {
 		value := cmp.Or(given[o.Name], o.Default)
 		if value != "" && o.Enum != nil && !slices.Contains(o.Enum, value) {
-			return nil, wicket.Errorf(wicket.Invalid, "the option %s is one of %s, not %.80q", o.Name, strings.Join(o.Enum, ", "), value)
+			return nil, wicket.Errorf(wicket.Invalid, "the option %s is one of %s, not %.80q",
+				o.Name, strings.Join(o.Enum, ", "), value)
 		}
 		if value != "" && o.Path {
 			if !e.Terminal {
-				return nil, wicket.Errorf(wicket.Refused, "the option %s is for the terminal only", o.Name).WithHint("leave it out, or ask the user to run `wicket model build --%s`", o.Name)
+				return nil, wicket.Errorf(wicket.Refused, "the option %s is for the terminal only", o.Name).
+					WithHint("leave it out, or ask the user to run `wicket model build --%s`", o.Name)
 			}
 			file, err := e.Open(ctx, call, value)
 			if err != nil {
@@ -98,7 +102,8 @@ func (e *engine) options(ctx context.Context, call *wicket.Call, given map[strin
 	}
 	for name := range given {
 		if _, known := options[name]; !known {
-			return nil, wicket.Errorf(wicket.Invalid, "this pack has no option %.80q", name).WithHint("%s", graph.Suggest(name, slices.Sorted(maps.Keys(options))))
+			return nil, wicket.Errorf(wicket.Invalid, "this pack has no option %.80q", name).
+				WithHint("%s", graph.Suggest(name, slices.Sorted(maps.Keys(options))))
 		}
 	}
 	return options, nil

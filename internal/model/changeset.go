@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,17 +27,21 @@ type changeSetParams struct {
 }
 
 func (e *engine) changeSet(ctx context.Context, call *wicket.Call, in changeSetParams) (*pack.Outcome, error) {
+	needsBaseline := func(op change.Operation) bool { return !strings.EqualFold(op.Op, change.Create) }
 	switch {
 	case in.Commit != "" && len(in.Operations) > 0:
-		return nil, wicket.Errorf(wicket.Invalid, "commit takes the id of a change set that is staged, and no operations")
+		return nil, wicket.Errorf(wicket.Invalid,
+			"commit takes the id of a change set that is staged, and no operations")
 	case in.Commit != "":
 		return e.resume(ctx, call, in.Commit)
 	case len(in.Operations) == 0:
 		return nil, wicket.Errorf(wicket.Invalid, "give operations to stage, or the id to commit")
 	case len(in.Operations) > maxOperations || len(in.Intent) > maxIntent:
-		return nil, wicket.Errorf(wicket.TooLarge, "a change set has at most %d operations, and its intent %d bytes", maxOperations, maxIntent)
-	case in.Baseline == "" && slices.ContainsFunc(in.Operations, func(op change.Operation) bool { return !strings.EqualFold(op.Op, change.Create) }):
-		return nil, wicket.Errorf(wicket.Invalid, "baseline: required, unless every operation is a create").WithHint("read what you mean to change, and pass the baseline of that reply")
+		return nil, wicket.Errorf(wicket.TooLarge, "a change set has at most %d operations, and its intent %d bytes",
+			maxOperations, maxIntent)
+	case in.Baseline == "" && slices.ContainsFunc(in.Operations, needsBaseline):
+		return nil, wicket.Errorf(wicket.Invalid, "baseline: required, unless every operation is a create").
+			WithHint("read what you mean to change, and pass the baseline of that reply")
 	}
 	m, err := e.Model(ctx)
 	if err != nil {
@@ -65,9 +68,13 @@ func (e *engine) Propose(ctx context.Context, call *wicket.Call, p pack.Proposal
 	}
 	if len(s.Files) == 0 {
 		baseline, err := e.giveBaseline(ctx, call.Workspace, p.Base)
-		return &pack.Outcome{Status: pack.Committed, Baseline: baseline, Summary: "the model is like that already, so nothing changed"}, err
+		const summary = "the model is like that already, so nothing changed"
+		return &pack.Outcome{Status: pack.Committed, Baseline: baseline, Summary: summary}, err
 	}
-	if err := cmp.Or(folder.Fits(s.Model), e.checkPlaces(s.Files)); err != nil {
+	if err := folder.Fits(s.Model); err != nil {
+		return nil, err
+	}
+	if err := e.checkPlaces(s.Files); err != nil {
 		return nil, err
 	}
 	r := s.record(p)
@@ -77,7 +84,8 @@ func (e *engine) Propose(ctx context.Context, call *wicket.Call, p pack.Proposal
 	e.mu.Lock()
 	s.id, e.latest = r.id, s
 	e.mu.Unlock()
-	outcome := &pack.Outcome{ID: r.id, Status: pack.Staged, Next: fmt.Sprintf(`check the delta, then call change_set {"commit":%q}`, r.id)}
+	next := fmt.Sprintf(`check the delta, then call change_set {"commit":%q}`, r.id)
+	outcome := &pack.Outcome{ID: r.id, Status: pack.Staged, Next: next}
 	if e.Review != ReviewAgent {
 		var err error
 		if outcome, err = e.review(ctx, call, r); err != nil {
@@ -101,7 +109,8 @@ func (e *engine) checkPlaces(files []change.File) error {
 			continue
 		}
 		if err := f.CanHold(file.Path); err != nil {
-			faults = append(faults, change.Fault{Fault: graph.Fault{Rule: "bad-file", Message: err.Error(), Hint: "give the new element another file"}})
+			fault := graph.Fault{Rule: "bad-file", Message: err.Error(), Hint: "give the new element another file"}
+			faults = append(faults, change.Fault{Fault: fault})
 		}
 	}
 	if faults != nil {

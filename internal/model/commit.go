@@ -50,16 +50,23 @@ func (e *engine) resume(ctx context.Context, call *wicket.Call, id string) (*pac
 
 // review asks a person, and acts on what they have decided so far.
 func (e *engine) review(ctx context.Context, call *wicket.Call, r *record) (*pack.Outcome, error) {
-	verdict, err := call.Review(ctx, wicket.Review{ID: r.id, Title: r.Title, Body: string(r.Body), Resume: fmt.Appendf(nil, `{"commit":%q}`, r.id)})
+	resume := fmt.Appendf(nil, `{"commit":%q}`, r.id)
+	verdict, err := call.Review(ctx, wicket.Review{ID: r.id, Title: r.Title, Body: string(r.Body), Resume: resume})
 	switch {
 	case err != nil:
 		return nil, err
 	case verdict == wicket.Approved:
 		return e.commit(ctx, call.Workspace, r)
 	case verdict == wicket.Rejected:
-		return &pack.Outcome{ID: r.id, Status: pack.Rejected, Next: "a person rejected it, and nothing was written"}, e.conclude(ctx, call.Workspace, r, pack.Rejected)
+		rejected := &pack.Outcome{
+			ID:     r.id,
+			Status: pack.Rejected,
+			Next:   "a person rejected it, and nothing was written",
+		}
+		return rejected, e.conclude(ctx, call.Workspace, r, pack.Rejected)
 	}
-	return &pack.Outcome{ID: r.id, Status: pack.Staged, Next: "nothing is written until a person approves it: ask the user to run `wicket approve " + r.id + "`"}, nil
+	next := "nothing is written until a person approves it: ask the user to run `wicket approve " + r.id + "`"
+	return &pack.Outcome{ID: r.id, Status: pack.Staged, Next: next}, nil
 }
 
 // commit writes a change set if, on the model as it is under the lock, it is
@@ -79,7 +86,8 @@ func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack
 			return nil, err
 		}
 		s, err := e.restage(after, r)
-		if refused = err != nil; refused {
+		refused = err != nil
+		if refused {
 			return nil, err
 		}
 		after = s.Model
@@ -146,7 +154,9 @@ func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
 	s, faults := stage(m, r.Operations, r.Lenient)
 	if faults == nil && !r.covers(s) {
 		faults = []change.Fault{{Fault: graph.Fault{
-			Rule: staleBaseline, Message: "the model has changed, and the change set would now make other edits than were reviewed", Hint: "stage it again",
+			Rule:    staleBaseline,
+			Message: "the model has changed, and the change set would now make other edits than were reviewed",
+			Hint:    "stage it again",
 		}}}
 	}
 	if faults != nil {

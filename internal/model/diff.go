@@ -14,7 +14,9 @@ type diffParams struct {
 	Paging
 }
 
-func (e *engine) diff(ctx context.Context, call *wicket.Call, in diffParams) (list wicket.List[change.Delta], err error) {
+func (e *engine) diff(
+	ctx context.Context, call *wicket.Call, in diffParams,
+) (list wicket.List[change.Delta], err error) {
 	m, err := e.existing(ctx)
 	if err != nil {
 		return list, err
@@ -33,7 +35,8 @@ func (e *engine) diff(ctx context.Context, call *wicket.Call, in diffParams) (li
 		return d
 	})
 	if f := cmp.Or(m.Unreadable(""), other.Unreadable("")); f != nil {
-		list.Note = strings.TrimPrefix(list.Note+"; "+f.Path+" has a document that cannot be read on one side, and counts as missing there", "; ")
+		note := f.Path + " has a document that cannot be read on one side, and counts as missing there"
+		list.Note = strings.TrimPrefix(list.Note+"; "+note, "; ")
 	}
 	return list, err
 }

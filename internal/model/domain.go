@@ -53,33 +53,49 @@ func New(cfg Config, parts Parts) *wicket.Domain {
 		e.pack = pack.Pack{Name: cfg.Pack, Files: os.DirFS(cfg.Pack)}
 	}
 	operations := []*wicket.Operation{
-		wicket.Op("discover", wicket.Read, "What the model may hold. Start here: an overview, or with `at` one kind's or field's types and rules.", e.discover),
-		wicket.Op("read", wicket.Read, "Read the model, and get the baseline for change_set. No `at`: counts. A kind or list: its members.", e.read),
-		wicket.Op("change_set", wicket.Write, "The only way to change the model. Stages operations in order, validates, shows the delta for review, commits all or nothing. To add to a list, create at list/member. With only `commit`: commits a staged id or tells its status.", e.changeSet),
-		wicket.Op("validate", wicket.Read, "List the model's errors and warnings, each with its place and a way to repair it.", e.validate).Common(),
-		wicket.Op("diff", wicket.Read, "Compare the model, by meaning, with a git revision or another folder.", e.diff).Common("against"),
-		wicket.Op("impact", wicket.Read, "List what depends on an element or a part of one, nearest first, with the reference of each.", e.impact).Common(),
+		wicket.Op("discover", wicket.Read,
+			"What the model may hold. Start here: an overview, or with `at` one kind's or field's types and rules.",
+			e.discover),
+		wicket.Op("read", wicket.Read,
+			"Read the model, and get the baseline for change_set. No `at`: counts. A kind or list: its members.",
+			e.read),
+		wicket.Op("change_set", wicket.Write,
+			"The only way to change the model. Stages operations in order, validates, shows the delta for review, "+
+				"commits all or nothing. To add to a list, create at list/member. "+
+				"With only `commit`: commits a staged id or tells its status.",
+			e.changeSet),
+		wicket.Op("validate", wicket.Read,
+			"List the model's errors and warnings, each with its place and a way to repair it.", e.validate).Common(),
+		wicket.Op("diff", wicket.Read, "Compare the model, by meaning, with a git revision or another folder.",
+			e.diff).Common("against"),
+		wicket.Op("impact", wicket.Read,
+			"List what depends on an element or a part of one, nearest first, with the reference of each.",
+			e.impact).Common(),
 		wicket.Op("find", wicket.Read, "Find elements by words in their names and values.", e.find).Common(),
-		wicket.Op("metrics", wicket.Read, "Count elements and references, and name the hubs, the isolated elements and the cycles.", e.metrics),
+		wicket.Op("metrics", wicket.Read,
+			"Count elements and references, and name the hubs, the isolated elements and the cycles.", e.metrics),
 		wicket.Op("build", wicket.Write, e.describeBuild(), e.build),
 	}
 	if cfg.Terminal {
-		operations = append(operations, wicket.Op("init", wicket.Write, "Start a model from the pack's starter files.", e.init))
+		start := wicket.Op("init", wicket.Write, "Start a model from the pack's starter files.", e.init)
+		operations = append(operations, start)
 	}
 	if e.pack.Commands != nil {
 		e.commands = e.pack.Commands(e)
 	}
 	for _, op := range e.commands {
 		// The tool list is the same for every pack. help and discover name these.
-		if op.Unlisted = true; slices.Contains(e.pack.Proposing, op.Name) {
+		op.Unlisted = true
+		if slices.Contains(e.pack.Proposing, op.Name) {
 			op.Bind = e.orCommit(op.Bind)
 		}
 	}
 	return &wicket.Domain{
-		Name:         "model",
-		Description:  "Check and analyse the model",
-		Instructions: "An address is kind/name/field/…. discover describes the model, read shows it, and change_set changes it.",
-		Operations:   append(operations, e.commands...),
+		Name:        "model",
+		Description: "Check and analyse the model",
+		Instructions: "An address is kind/name/field/…. " +
+			"discover describes the model, read shows it, and change_set changes it.",
+		Operations: append(operations, e.commands...),
 	}
 }
 
@@ -98,7 +114,8 @@ func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
 		if e.Pack == "" {
 			err.Message = "the model has no pack"
 		}
-		return nil, nil, err.WithHint("set model.pack or --pack to %s, or to a folder with a %s", strings.Join(names, ", "), contract.FileName)
+		return nil, nil, err.WithHint("set model.pack or --pack to %s, or to a folder with a %s",
+			strings.Join(names, ", "), contract.FileName)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -129,7 +146,8 @@ func (e *engine) existing(ctx context.Context) (*graph.Model, error) {
 	m, err := e.Model(ctx)
 	if err == nil && len(m.Files) == 0 {
 		if _, err := os.Stat(e.Dir); err != nil {
-			return nil, wicket.Errorf(wicket.NotFound, "the model's folder %s does not exist", e.Dir).WithHint("correct the path, or start a model there with `wicket model init`")
+			return nil, wicket.Errorf(wicket.NotFound, "the model's folder %s does not exist", e.Dir).
+				WithHint("correct the path, or start a model there with `wicket model init`")
 		}
 	}
 	return m, err

@@ -17,7 +17,8 @@ func checkPaths(root *contract.Schema, paths []string) error {
 	for _, path := range paths {
 		s, steps := root, graph.Steps(path)
 		if len(steps) > maxSteps {
-			return wicket.Errorf(wicket.TooLarge, "the path %.80q has more than %d steps", path, maxSteps).WithHint("impact follows references to any depth")
+			return wicket.Errorf(wicket.TooLarge, "the path %.80q has more than %d steps", path, maxSteps).
+				WithHint("impact follows references to any depth")
 		}
 		for _, step := range steps {
 			switch {
@@ -28,7 +29,8 @@ func checkPaths(root *contract.Schema, paths []string) error {
 			case s.Items != nil:
 				s = s.Items
 			case step != "*" && !s.Knows(step):
-				return wicket.Errorf(wicket.NotFound, "there is no field %.200q", path).WithHint("%s", graph.SuggestField(s, step))
+				return wicket.Errorf(wicket.NotFound, "there is no field %.200q", path).
+					WithHint("%s", graph.SuggestField(s, step))
 			default:
 				s = s.Entry(step)
 			}
@@ -47,7 +49,8 @@ func reach(v graph.Value, steps []string) (found []graph.Value) {
 	seen := map[visit]bool{} // or else the ways through lists of references multiply
 	var walk func(graph.Value, []string)
 	walk = func(v graph.Value, steps []string) {
-		if v, steps = v.Walk(steps); len(steps) == 0 {
+		v, steps = v.Walk(steps)
+		if len(steps) == 0 {
 			found = append(found, v)
 			return
 		}
@@ -101,7 +104,8 @@ func holds(v graph.Value, wanted *yamltree.Node) bool {
 		return false
 	case !v.Node().IsScalar():
 		return slices.ContainsFunc(v.Items(), func(item graph.Value) bool {
-			return item.Node().IsScalar() && v.IsList() && holds(item, wanted) || fits(item.Key(), wanted.Text) && (v.IsMap() || v.Schema().Keyed())
+			isWantedScalar := item.Node().IsScalar() && v.IsList() && holds(item, wanted)
+			return isWantedScalar || fits(item.Key(), wanted.Text) && (v.IsMap() || v.Schema().Keyed())
 		})
 	}
 	// A reference matches however it is spelt.

@@ -54,7 +54,8 @@ func (e *engine) find(ctx context.Context, call *wicket.Call, in findParams) (li
 	return listOf(elements, in.Paging, func(element *graph.Element) Hit {
 		h := Hit{At: element.Address()}
 		for _, term := range terms {
-			if h.Field == "" && call.Detail != wicket.Minimal && !strings.Contains(strings.ToLower(element.Label()), term) {
+			inName := strings.Contains(strings.ToLower(element.Label()), term)
+			if h.Field == "" && call.Detail != wicket.Minimal && !inName {
 				v := mention(element.Value, term)
 				h.Field, h.Text = strings.TrimPrefix(v.Address(), h.At+"/"), excerpt(v.String(), term)
 			}
@@ -97,7 +98,8 @@ func mention(v graph.Value, term string) graph.Value {
 func excerpt(text, term string) string {
 	const around = 6
 	words := strings.Fields(text)
-	i := max(0, slices.IndexFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(word), term) }))
+	hasTerm := func(word string) bool { return strings.Contains(strings.ToLower(word), term) }
+	i := max(0, slices.IndexFunc(words, hasTerm))
 	text = strings.Join(words[max(0, i-around):min(len(words), i+around+1)], " ")
 	return strings.ToValidUTF8(text[:min(len(text), 200)], "")
 }

@@ -26,7 +26,9 @@ type Dependent struct {
 	Path []string `json:"path,omitempty"`
 }
 
-func (e *engine) impact(ctx context.Context, call *wicket.Call, in impactParams) (list wicket.List[Dependent], err error) {
+func (e *engine) impact(
+	ctx context.Context, call *wicket.Call, in impactParams,
+) (list wicket.List[Dependent], err error) {
 	m, err := e.existing(ctx)
 	if err != nil {
 		return list, err
@@ -50,7 +52,8 @@ func (e *engine) impact(ctx context.Context, call *wicket.Call, in impactParams)
 		return d
 	})
 	if direct < len(links) {
-		list.Note = fmt.Sprintf("%d in all, of which the first %d refer to it directly: only those are rewritten by a rename, or block a removal", len(links), direct)
+		list.Note = fmt.Sprintf("%d in all, of which the first %d refer to it directly: "+
+			"only those are rewritten by a rename, or block a removal", len(links), direct)
 	}
 	return list, err
 }

@@ -19,7 +19,9 @@ func (e *engine) init(ctx context.Context, _ *wicket.Call, _ struct{}) (*Written
 		return nil, err
 	}
 	if elements := m.Elements(); elements != nil {
-		return nil, wicket.Errorf(wicket.Conflict, "%s holds a model already, of %s", e.Dir, plural(len(elements), "element")).WithHint("choose another folder with --dir")
+		return nil, wicket.Errorf(wicket.Conflict, "%s holds a model already, of %s",
+			e.Dir, plural(len(elements), "element")).
+			WithHint("choose another folder with --dir")
 	}
 	files := pack.Files{}
 	err = fs.WalkDir(e.pack.Files, contract.StarterFolder, func(name string, entry fs.DirEntry, err error) error {
@@ -34,7 +36,8 @@ func (e *engine) init(ctx context.Context, _ *wicket.Call, _ struct{}) (*Written
 	return written(e.Dir, files), e.commitTo(ctx, e.Dir, func(root *os.Root) (changes []filetx.Change, _ error) {
 		for name, data := range files {
 			if _, err := root.Lstat(name); err == nil {
-				return nil, wicket.Errorf(wicket.Conflict, "%s exists already", filepath.Join(e.Dir, name)).WithHint("choose another folder with --dir")
+				return nil, wicket.Errorf(wicket.Conflict, "%s exists already", filepath.Join(e.Dir, name)).
+					WithHint("choose another folder with --dir")
 			}
 			changes = append(changes, filetx.Change{Root: e.Dir, Path: name, New: filetx.File(data)})
 		}

@@ -50,26 +50,31 @@ func (e *engine) keep(ctx context.Context, workspace string, r *record) error {
 	}
 	const largest = 128 << 20 // which a backup can carry
 	if len(data) > largest {
-		return wicket.Errorf(wicket.TooLarge, "the change set and its review take over %d MiB", largest>>20).WithHint("split it")
+		return wicket.Errorf(wicket.TooLarge, "the change set and its review take over %d MiB", largest>>20).
+			WithHint("split it")
 	}
 	now, digest := time.Now(), digestOf(string(data))
 	return e.Store.Write(ctx, scope(workspace), func(tx *db.Tx) error {
-		if _, err := tx.Exec(ctx, `DELETE FROM model_change_sets WHERE workspace = ? AND expires <= ?`, workspace, now.UnixMilli()); err != nil {
+		const expire = `DELETE FROM model_change_sets WHERE workspace = ? AND expires <= ?`
+		if _, err := tx.Exec(ctx, expire, workspace, now.UnixMilli()); err != nil {
 			return err
 		}
 		var staged int
-		err := tx.Query(ctx, `SELECT count(*), coalesce(max(CASE WHEN digest = ? THEN id END), '') FROM model_change_sets WHERE workspace = ? AND status = ?`,
+		err := tx.Query(ctx, `SELECT count(*), coalesce(max(CASE WHEN digest = ? THEN id END), '')
+			FROM model_change_sets WHERE workspace = ? AND status = ?`,
 			digest, workspace, string(pack.Staged)).Scan(&staged, &r.id)
 		if err != nil || r.id != "" {
 			return err
 		}
 		if staged >= maxStaged {
-			return wicket.Errorf(wicket.TooLarge, "%d change sets are staged already", staged).WithHint("commit some; each expires after a day")
+			return wicket.Errorf(wicket.TooLarge, "%d change sets are staged already", staged).
+				WithHint("commit some; each expires after a day")
 		}
 		id := make([]byte, 5)
 		rand.Read(id)
 		r.id = hex.EncodeToString(id)
-		_, err = tx.Exec(ctx, `INSERT INTO model_change_sets (workspace, id, status, digest, expires, record) VALUES (?, ?, ?, ?, ?, ?)`,
+		_, err = tx.Exec(ctx, `INSERT INTO model_change_sets (workspace, id, status, digest, expires, record)
+			VALUES (?, ?, ?, ?, ?, ?)`,
 			workspace, r.id, string(r.status), digest, now.Add(lifetime).UnixMilli(), data)
 		return err
 	})
@@ -78,19 +83,24 @@ func (e *engine) keep(ctx context.Context, workspace string, r *record) error {
 func (e *engine) recall(ctx context.Context, workspace, id string) (*record, error) {
 	var status string
 	var data []byte
-	err := e.Store.Query(ctx, `SELECT status, record FROM model_change_sets WHERE workspace = ? AND id = ? AND expires > ?`, workspace, id, time.Now().UnixMilli()).Scan(&status, &data)
+	const query = `SELECT status, record FROM model_change_sets WHERE workspace = ? AND id = ? AND expires > ?`
+	err := e.Store.Query(ctx, query, workspace, id, time.Now().UnixMilli()).Scan(&status, &data)
 	if errors.Is(err, db.ErrNoRows) {
-		return nil, wicket.Errorf(wicket.NotFound, "there is no change set %.40q", id).WithHint("one expires after a day; stage it again")
+		return nil, wicket.Errorf(wicket.NotFound, "there is no change set %.40q", id).
+			WithHint("one expires after a day; stage it again")
 	}
 	r := &record{id: id, status: pack.Status(status)}
 	if err != nil || r.status != pack.Staged {
 		return r, err
 	}
 	if err := json.Unmarshal(data, r); err != nil || r.Version != recordVersion {
-		return nil, wicket.Errorf(wicket.Conflict, "the change set %s was staged by another release of Wicket", id).WithHint("stage it again")
+		return nil, wicket.Errorf(wicket.Conflict, "the change set %s was staged by another release of Wicket", id).
+			WithHint("stage it again")
 	}
 	if r.Dir != e.Dir {
-		return nil, wicket.Errorf(wicket.Conflict, "the change set %s is for the model in %s, not %s", id, r.Dir, e.Dir).WithHint("use the config that it was staged with")
+		return nil, wicket.Errorf(wicket.Conflict, "the change set %s is for the model in %s, not %s",
+			id, r.Dir, e.Dir).
+			WithHint("use the config that it was staged with")
 	}
 	return r, nil
 }
@@ -98,7 +108,9 @@ func (e *engine) recall(ctx context.Context, workspace, id string) (*record, err
 // conclude records how a change set ended, unless it is committed already, and drops its content.
 func (e *engine) conclude(ctx context.Context, workspace string, r *record, status pack.Status) error {
 	r.status = status
-	_, err := e.Store.Exec(context.WithoutCancel(ctx), `UPDATE model_change_sets SET status = ?, record = ?, expires = ? WHERE workspace = ? AND id = ? AND status <> ?`,
+	const update = `UPDATE model_change_sets SET status = ?, record = ?, expires = ?
+		WHERE workspace = ? AND id = ? AND status <> ?`
+	_, err := e.Store.Exec(context.WithoutCancel(ctx), update,
 		string(status), []byte{}, time.Now().Add(lifetime).UnixMilli(), workspace, r.id, string(pack.Committed))
 	return err
 }

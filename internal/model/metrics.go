@@ -56,14 +56,16 @@ func (e *engine) metrics(ctx context.Context, call *wicket.Call, in metricsParam
 	for _, from := range m.Elements() {
 		seen := map[*graph.Element]bool{from: true}
 		for _, ref := range from.Refs() {
-			if out.References++; !seen[ref.To.Owner()] {
+			out.References++
+			if !seen[ref.To.Owner()] {
 				to := ref.To.Owner()
 				seen[to], uses[from], users[to] = true, append(uses[from], to), users[to]+1
 			}
 		}
 	}
 	rank := func(count func(*graph.Element) int) (list []ranked) {
-		sorted := slices.SortedStableFunc(slices.Values(chosen), func(a, b *graph.Element) int { return count(b) - count(a) })
+		mostFirst := func(a, b *graph.Element) int { return count(b) - count(a) }
+		sorted := slices.SortedStableFunc(slices.Values(chosen), mostFirst)
 		for _, element := range sorted[:min(top, len(sorted))] {
 			if count(element) > 0 {
 				list = append(list, ranked{element.Address(), count(element)})
@@ -80,11 +82,13 @@ func (e *engine) metrics(ctx context.Context, call *wicket.Call, in metricsParam
 	}
 	out.MostUsed = rank(func(element *graph.Element) int { return users[element] })
 	out.MostUsing = rank(func(element *graph.Element) int { return len(uses[element]) })
-	if isolated := slices.DeleteFunc(slices.Clone(chosen), func(element *graph.Element) bool { return users[element]+len(uses[element]) > 0 }); len(isolated) > 0 {
+	isConnected := func(element *graph.Element) bool { return users[element]+len(uses[element]) > 0 }
+	if isolated := slices.DeleteFunc(slices.Clone(chosen), isConnected); len(isolated) > 0 {
 		out.Isolated = groupOf(isolated)
 	}
 	for _, cycle := range cycles(chosen, uses) {
-		if out.CycleCount++; len(out.Cycles) < top {
+		out.CycleCount++
+		if len(out.Cycles) < top {
 			out.Cycles = append(out.Cycles, groupOf(cycle))
 		}
 	}

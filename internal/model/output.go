@@ -44,8 +44,11 @@ func (e *engine) write(ctx context.Context, folder string, files pack.Files, isB
 	}
 	if rel := inside(resolved(e.Dir), resolved(folder)); rel != "" {
 		hidden := rel != "." && !e.Terminal && slices.ContainsFunc(strings.Split(rel, "/"), contract.IsSkipped)
-		if hidden || slices.ContainsFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return contract.IsModelFile(path.Join(rel, name)) }) {
-			return "", wicket.Errorf(wicket.Refused, "generated files can neither go into a hidden folder nor become part of the model").WithHint("choose another folder")
+		isModelFile := func(name string) bool { return contract.IsModelFile(path.Join(rel, name)) }
+		if hidden || slices.ContainsFunc(slices.Collect(maps.Keys(files)), isModelFile) {
+			return "", wicket.Errorf(wicket.Refused,
+				"generated files can neither go into a hidden folder nor become part of the model").
+				WithHint("choose another folder")
 		}
 	}
 	return folder, e.commitTo(ctx, folder, func(root *os.Root) ([]filetx.Change, error) {
@@ -55,7 +58,8 @@ func (e *engine) write(ctx context.Context, folder string, files pack.Files, isB
 		}
 		known := manifest{Version: 1}
 		if index != nil && json.Unmarshal(index.Data, &known) != nil {
-			return nil, wicket.Errorf(wicket.Conflict, "%s is damaged", filepath.Join(folder, manifestName)).WithHint("empty that folder, or choose another")
+			return nil, wicket.Errorf(wicket.Conflict, "%s is damaged", filepath.Join(folder, manifestName)).
+				WithHint("empty that folder, or choose another")
 		}
 		changes, sums, err := known.overwrite(root, folder, files)
 		if err != nil {
@@ -85,17 +89,23 @@ func (m manifest) made(name string, file *filetx.Content) bool {
 }
 
 // overwrite returns the changes that store files, and their sums.
-func (m manifest) overwrite(root *os.Root, folder string, files pack.Files) (changes []filetx.Change, sums map[string]string, err error) {
+func (m manifest) overwrite(
+	root *os.Root, folder string, files pack.Files,
+) (changes []filetx.Change, sums map[string]string, err error) {
 	sums = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		c := filetx.Change{Root: folder, Path: name, New: filetx.File(files[name])}
 		c.Old, err = filetx.Read(root, name)
-		switch sums[name] = c.New.Sum(); {
+		sums[name] = c.New.Sum()
+		switch {
 		case err != nil:
-			return nil, nil, wicket.Errorf(wicket.Conflict, "%v", err).WithHint("remove it from %s, or choose another folder", folder)
+			return nil, nil, wicket.Errorf(wicket.Conflict, "%v", err).
+				WithHint("remove it from %s, or choose another folder", folder)
 		case c.Old.Equal(c.New):
 		case c.Old != nil && !m.made(name, c.Old):
-			return nil, nil, wicket.Errorf(wicket.Conflict, "%s was not generated, or has been edited since", filepath.Join(folder, name)).WithHint("move or remove it, or choose another folder")
+			return nil, nil, wicket.Errorf(wicket.Conflict, "%s was not generated, or has been edited since",
+				filepath.Join(folder, name)).
+				WithHint("move or remove it, or choose another folder")
 		default:
 			changes = append(changes, c)
 		}

@@ -34,7 +34,8 @@ func (addresses) SchemaType() string { return "" }
 func (a *addresses) UnmarshalJSON(data []byte) error {
 	var one string
 	if json.Unmarshal(data, &one) == nil {
-		if *a = (addresses{one}); !strings.HasPrefix(one, "[") {
+		*a = addresses{one}
+		if !strings.HasPrefix(one, "[") {
 			return nil
 		}
 		data = []byte(one)
@@ -69,7 +70,8 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 	in.At = slices.DeleteFunc(in.At, func(at string) bool { return strings.Trim(at, "/") == "" })
 	switch {
 	case len(in.At) > maxAddresses:
-		return nil, wicket.Errorf(wicket.TooLarge, "at most %d addresses can be read at once", maxAddresses).WithHint("read their kind, with where")
+		return nil, wicket.Errorf(wicket.TooLarge, "at most %d addresses can be read at once", maxAddresses).
+			WithHint("read their kind, with where")
 	case len(in.Fields)+len(in.Where) > maxPaths:
 		return nil, wicket.Errorf(wicket.TooLarge, "fields and where take at most %d paths", maxPaths)
 	case len(in.At) == 0 && (in.Where != nil || in.Fields != nil):
@@ -86,7 +88,9 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 	r, result := reader{m, in, call.Detail, ctx.Err}, &wicket.Result{Data: out}
 	switch len(in.At) {
 	case 0:
-		if out.Value, out.Errors = counts(m), len(withSeverity(m.Faults(), graph.Error)); len(m.Files) == 0 {
+		out.Value = counts(m)
+		out.Errors = len(withSeverity(m.Faults(), graph.Error))
+		if len(m.Files) == 0 {
 			result.Note = "there is no YAML file in " + e.Dir
 		}
 	case 1:
@@ -157,7 +161,8 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 		for _, e := range r.model.Elements(a.Kind.Name) {
 			members = append(members, e.Value)
 		}
-		slices.SortFunc(members, func(a, b graph.Value) int { return strings.Compare(a.Owner().Label(), b.Owner().Label()) })
+		byLabel := func(a, b graph.Value) int { return strings.Compare(a.Owner().Label(), b.Owner().Label()) }
+		slices.SortFunc(members, byLabel)
 		if len(a.Steps) > 0 {
 			r.Fields = []string{strings.Join(a.Steps, "/")}
 		}
@@ -179,7 +184,9 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 		}
 	}
 	if twin := v.Owner().Twin(); twin != nil {
-		notes = append(notes, fmt.Sprintf("this is the element at %s, and it is defined again at %s", v.Owner().Position(), twin.Position()))
+		note := fmt.Sprintf("this is the element at %s, and it is defined again at %s",
+			v.Owner().Position(), twin.Position())
+		notes = append(notes, note)
 	}
 	if others := otherParts(v.Owner()); others != nil {
 		notes = append(notes, "it is also defined as "+strings.Join(others[:min(len(others), 10)], ", "))
@@ -195,7 +202,8 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 	if err := checkPaths(s, r.Fields); err != nil {
 		return err
 	}
-	if out.Value = r.copy(v); r.Fields != nil || r.detail == wicket.Minimal && v.IsElement() {
+	out.Value = r.copy(v)
+	if r.Fields != nil || r.detail == wicket.Minimal && v.IsElement() {
 		out.Value = r.summary(v)
 	}
 	return nil
@@ -212,7 +220,9 @@ func otherParts(e *graph.Element) (addresses []string) {
 }
 
 // list gives one page of a kind's elements, or of a list or map.
-func (r reader) list(members []graph.Value, s *contract.Schema, shape yamltree.Kind, out *reading, result *wicket.Result) error {
+func (r reader) list(
+	members []graph.Value, s *contract.Schema, shape yamltree.Kind, out *reading, result *wicket.Result,
+) error {
 	if err := checkPaths(s, slices.Concat(r.Fields, slices.Sorted(maps.Keys(r.Where)))); err != nil {
 		return err
 	}
@@ -222,7 +232,8 @@ func (r reader) list(members []graph.Value, s *contract.Schema, shape yamltree.K
 			return wicket.Errorf(wicket.Invalid, "where: %v", err)
 		}
 		steps := graph.Steps(path)
-		members = slices.DeleteFunc(members, func(v graph.Value) bool { return r.stopped() != nil || !matches(v, steps, wanted) })
+		isLeftOut := func(v graph.Value) bool { return r.stopped() != nil || !matches(v, steps, wanted) }
+		members = slices.DeleteFunc(members, isLeftOut)
 	}
 	if len(members) > 0 && !members[0].IsElement() && r.Limit == 0 {
 		r.Limit = maxMembers
@@ -238,7 +249,8 @@ func (r reader) list(members []graph.Value, s *contract.Schema, shape yamltree.K
 		}
 		size += len(out.Value.Append(v.Key(), r.row(v)).JSON())
 	}
-	if result.Count = new(len(out.Value.Items)); *result.Count < len(members) {
+	result.Count = new(len(out.Value.Items))
+	if *result.Count < len(members) {
 		out.Total = len(members)
 	}
 	return cmp.Or(err, r.stopped())
@@ -257,7 +269,8 @@ func (r reader) row(v graph.Value) *yamltree.Node {
 // copy returns a value with a note in place of each very long list or map in it.
 func (r reader) copy(v graph.Value) *yamltree.Node {
 	n := v.Node()
-	if len(n.Items) > maxMembers && r.detail != wicket.Full && (v.IsList() || v.Schema() != nil && v.Schema().Fields == nil) {
+	isCollection := v.IsList() || v.Schema() != nil && v.Schema().Fields == nil
+	if len(n.Items) > maxMembers && r.detail != wicket.Full && isCollection {
 		return yamltree.Text(fmt.Sprintf("(%d members: read %s)", len(n.Items), v.Address()))
 	}
 	out := &yamltree.Node{Kind: n.Kind, Text: n.Text}

@@ -56,7 +56,9 @@ func (s *staging) changes(dir string) (changes []filetx.Change) {
 
 func digestOf(text string) string {
 	hash := sha256.New()
-	_, _ = io.CopyBuffer(hash, struct{ io.Reader }{strings.NewReader(text)}, make([]byte, min(len(text)+1, 32<<10))) // with no copy of a large file
+	// The text goes through a small buffer, so that a large file is not copied.
+	buffer := make([]byte, min(len(text)+1, 32<<10))
+	_, _ = io.CopyBuffer(hash, struct{ io.Reader }{strings.NewReader(text)}, buffer)
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
@@ -109,8 +111,12 @@ func (s *staging) summary() string {
 
 func (s *staging) record(p pack.Proposal) *record {
 	r := &record{
-		Operations: p.Operations, Lenient: p.Lenient, Edits: s.edits(), Addressed: map[uint64]uint64{}, Results: map[string]string{},
-		Title: cmp.Or(strings.Join(strings.Fields(p.Intent), " "), "Change the model"),
+		Operations: p.Operations,
+		Lenient:    p.Lenient,
+		Edits:      s.edits(),
+		Addressed:  map[uint64]uint64{},
+		Results:    map[string]string{},
+		Title:      cmp.Or(strings.Join(strings.Fields(p.Intent), " "), "Change the model"),
 	}
 	eachAddressed(s.Base, p.Operations, func(_ int, a graph.Address, hash uint64) { r.Addressed[identityOf(a)] = hash })
 	for _, f := range s.Files {
@@ -122,10 +128,12 @@ func (s *staging) record(p pack.Proposal) *record {
 		r.Body = fmt.Appendf(nil, "This weakens %s:\n! %s\n\n", count, strings.Join(s.Weakens, "\n! "))
 	}
 	r.Body = fmt.Appendf(r.Body, "%s:\n%s\n", s.summary(), s.delta())
-	for i, fault := range s.Faults {
-		if r.Body = fmt.Appendf(r.Body, "new %s: %s\n", fault.Severity, change.OneLine(cmp.Or(fault.Address, fault.File)+": "+fault.Message)); i == len(s.Faults)-1 {
-			r.Body = append(r.Body, '\n')
-		}
+	for _, fault := range s.Faults {
+		text := change.OneLine(cmp.Or(fault.Address, fault.File) + ": " + fault.Message)
+		r.Body = fmt.Appendf(r.Body, "new %s: %s\n", fault.Severity, text)
+	}
+	if len(s.Faults) > 0 {
+		r.Body = append(r.Body, '\n')
 	}
 	r.Body = append(r.Body, s.diff...)
 	return r

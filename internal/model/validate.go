@@ -35,11 +35,13 @@ func (e *engine) validate(ctx context.Context, _ *wicket.Call, in validateParams
 		if err != nil {
 			return nil, err
 		}
-		faults = slices.DeleteFunc(slices.Clone(faults), func(f graph.Fault) bool { return !strings.HasPrefix(f.Address+"/", prefix+"/") })
+		isElsewhere := func(f graph.Fault) bool { return !strings.HasPrefix(f.Address+"/", prefix+"/") }
+		faults = slices.DeleteFunc(slices.Clone(faults), isElsewhere)
 	}
 	errs, warnings := withSeverity(faults, graph.Error), withSeverity(faults, graph.Warning)
 	out := Validation{Valid: errs == nil, Elements: len(m.Elements()), Errors: len(errs), Warnings: len(warnings)}
-	if faults = append(errs, warnings...); in.Severity != "" {
+	faults = append(errs, warnings...)
+	if in.Severity != "" {
 		faults = withSeverity(faults, graph.Severity(in.Severity))
 	}
 	list, err := listOf(faults, in.Paging, func(f graph.Fault) graph.Fault { return f })

@@ -39,7 +39,8 @@ type removal struct {
 
 func (s *stager) refuse(address, rule, hint, format string, args ...any) {
 	s.places[s.number-1] = ""
-	s.faults = append(s.faults, Fault{s.number, graph.Fault{Rule: rule, Address: address, Message: fmt.Sprintf(format, args...), Hint: hint}})
+	fault := graph.Fault{Rule: rule, Address: address, Message: fmt.Sprintf(format, args...), Hint: hint}
+	s.faults = append(s.faults, Fault{s.number, fault})
 }
 
 func (s *stager) notFound(address string, err *wicket.Error) {
@@ -111,9 +112,11 @@ func (s *stager) check(op *Operation) (value *yamltree.Node, ok bool) {
 	case op.Op == Update && value == nil:
 		return fail("give the new value", "update needs a value")
 	case (op.Op == Remove || op.Op == Rename) && value != nil:
-		return fail("name a list's member in the address, as in LIST/MEMBER, and a new name in to", "%s takes no value", op.Op)
+		return fail("name a list's member in the address, as in LIST/MEMBER, and a new name in to",
+			"%s takes no value", op.Op)
 	case (op.Op == Rename) != (op.To != ""):
-		return fail("give rename the new name in to, and the others a value", "rename needs to, and nothing else takes it")
+		return fail("give rename the new name in to, and the others a value",
+			"rename needs to, and nothing else takes it")
 	case op.File != "" && (op.Op != Create || len(graph.Steps(op.At)) > 2):
 		return fail("leave it out", "only a new element takes a file")
 	}
@@ -123,7 +126,7 @@ func (s *stager) check(op *Operation) (value *yamltree.Node, ok bool) {
 // unquoted reads a string as JSON where the contract has no use for a string.
 // Some clients send every value of no declared type as text.
 func unquoted(value *yamltree.Node, s *contract.Schema) *yamltree.Node {
-	if value == nil || value.Kind != yamltree.String || s == nil || s.Ref != nil || slices.Contains(s.Types, "string") || !jsontext.Value(value.Text).IsValid() {
+	if value == nil || value.Kind != yamltree.String || !takesNoText(s) || !jsontext.Value(value.Text).IsValid() {
 		return value
 	}
 	parsed, err := yamltree.FromJSON(jsontext.Value(value.Text))
@@ -139,7 +142,8 @@ func (s *stager) keepIdentity(e *graph.Element) {
 	lost := root.Get(id.Name...) == nil || id.Kind != nil && root.Get(id.Kind...) == nil ||
 		id.Namespace != nil && cmp.Or(root.Get(id.Namespace...).Scalar(), id.DefaultNamespace) != e.Namespace
 	if e.Stamp() || lost {
-		s.refuse(e.Address(), "identity", "use rename, which also rewrites the references", "this would change the element's kind, namespace or name")
+		s.refuse(e.Address(), "identity", "use rename, which also rewrites the references",
+			"this would change the element's kind, namespace or name")
 	}
 }
 
@@ -202,7 +206,9 @@ func (s *stager) refuseWholeList(list graph.Value, value *yamltree.Node) {
 	var names, dropped []string
 	fresh := "NAME"
 	for _, member := range slices.Backward(given) {
-		if names = append(names, list.Schema().MemberName(member)); !list.Get(names[len(names)-1]).Exists() {
+		name := list.Schema().MemberName(member)
+		names = append(names, name)
+		if !list.Get(name).Exists() {
 			fresh = graph.Escape(names[len(names)-1])
 		}
 	}
@@ -215,14 +221,18 @@ func (s *stager) refuseWholeList(list graph.Value, value *yamltree.Node) {
 	if dropped != nil {
 		message += fmt.Sprintf(" and drop %.200s", strings.Join(dropped, ", "))
 	}
-	hint := fmt.Sprintf(`to insert a member use {"op":"create","at":"%s/%s"}, with its fields as the value if it has any; update and remove address one member too. To replace them all, remove the list and create it again`, list.Address(), fresh)
+	hint := fmt.Sprintf(`to insert a member use {"op":"create","at":"%s/%s"}, `+
+		`with its fields as the value if it has any; `+
+		`update and remove address one member too. To replace them all, remove the list and create it again`,
+		list.Address(), fresh)
 	s.refuse(list.Address(), "whole-list", hint, "%s", message)
 }
 
 func (s *stager) mayChange(v graph.Value) bool {
 	for at := v; at.Exists() && v.Owner().File != nil; at = at.Parent() {
 		if at.Schema() != nil && at.Schema().Immutable {
-			s.refuse(at.Address(), "immutable", "remove the element and create it again", "it cannot change once it is set")
+			s.refuse(at.Address(), "immutable", "remove the element and create it again",
+				"it cannot change once it is set")
 			return false
 		}
 	}
@@ -268,7 +278,13 @@ func (s *stager) isEmptied(e *graph.Element) bool {
 func (s *stager) knowsUsers(v graph.Value) bool {
 	f := s.base.Unreadable(v.Key())
 	if f != nil {
-		s.refuse(v.Address(), "unreadable", "repair that file first: validate says where", "%s has a document that cannot be read, and that may refer to %s", f.Path, v.Key())
+		s.refuse(v.Address(), "unreadable", "repair that file first: validate says where",
+			"%s has a document that cannot be read, and that may refer to %s", f.Path, v.Key())
 	}
 	return f == nil
+}
+
+// takesNoText reports whether a schema is known to allow neither a string nor a reference.
+func takesNoText(s *contract.Schema) bool {
+	return s != nil && s.Ref == nil && !slices.Contains(s.Types, "string")
 }

@@ -31,7 +31,8 @@ func (s *stager) berth(a graph.Address, file string) graph.Berth {
 	if !at.Place.IsHeld() {
 		return at
 	}
-	if at.Host = s.hostFor(a, file); at.Host != nil {
+	at.Host = s.hostFor(a, file)
+	if at.Host != nil {
 		at.Place, at.File = at.Host.Place().Layout.PlaceOf(a.Kind), s.fileOf(at.Host)
 		return at
 	}

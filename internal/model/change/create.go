@@ -37,13 +37,15 @@ func (s *stager) createElement(a graph.Address, value *yamltree.Node, file strin
 	case existing != nil:
 		s.refuse(existing.Address(), "exists", "update it, or choose another name", "it exists already")
 	case value.Kind != yamltree.Map && !place.IsNamedByKey():
-		s.refuse(a.Kind.Name+"/"+a.Name, "type", `discover {"at":"`+a.Kind.Name+`"} lists its fields`, "an element's value must be an object")
+		s.refuse(a.Kind.Name+"/"+a.Name, "type", `discover {"at":"`+a.Kind.Name+`"} lists its fields`,
+			"an element's value must be an object")
 	default:
 		at := s.berth(a, file)
 		e := s.draft.Add(a, value, at)
 		s.places[s.number-1], s.files[e] = e.Address(), at.File
 		if e.Stamp() {
-			s.refuse(e.Address(), "identity", "leave them out of the value", "the value's kind, namespace or name differs from the address")
+			s.refuse(e.Address(), "identity", "leave them out of the value",
+				"the value's kind, namespace or name differs from the address")
 		}
 		shape(value, a.Kind.Schema)
 	}
@@ -91,8 +93,9 @@ func (s *stager) add(op Operation, v graph.Value, rest []string, value *yamltree
 		v.Node().Set(emptyOf(v.Schema()))
 	}
 	step := rest[0]
+	isUndeclared := v.Schema() != nil && v.Schema().FieldIndex(step) < 0 && !v.Schema().Open
 	switch schema := v.Schema().Entry(step); {
-	case v.Node().IsScalar(), len(rest) > 1 && (v.IsList() || v.Schema() != nil && v.Schema().FieldIndex(step) < 0 && !v.Schema().Open):
+	case v.Node().IsScalar(), len(rest) > 1 && (v.IsList() || isUndeclared):
 		s.notFound(op.At, v.Lacks(step))
 	case v.IsList() && op.Op == Update:
 		err := v.Lacks(step)
@@ -113,7 +116,8 @@ func (s *stager) add(op Operation, v graph.Value, rest []string, value *yamltree
 			inner.Node().Remove()
 		}
 	case value == nil && (schema == nil || schema.Fields == nil):
-		s.refuse(op.At, "bad-operation", "give it a value", "only a member of a list can be created from its name alone")
+		s.refuse(op.At, "bad-operation", "give it a value",
+			"only a member of a list can be created from its name alone")
 	default:
 		v.Insert(step, shape(cmp.Or(value, emptyOf(schema)), schema))
 	}
@@ -132,7 +136,8 @@ func (s *stager) addMember(list graph.Value, step string, value *yamltree.Node) 
 	switch {
 	case !schema.Keyed():
 		if value == nil || step != "-" && step != fmt.Sprint(len(list.Node().Items)) {
-			s.refuse(address, "bad-operation", "create at "+list.Address()+" with the member as the value", "this list's members have no names")
+			s.refuse(address, "bad-operation", "create at "+list.Address()+" with the member as the value",
+				"this list's members have no names")
 			return
 		}
 	case value == nil && (schema.IsSet() || schema.Items.Ref != nil):
@@ -150,7 +155,8 @@ func (s *stager) addMember(list graph.Value, step string, value *yamltree.Node) 
 		return
 	}
 	if schema.Keyed() && schema.MemberName(value) != step {
-		s.refuse(address, "identity", "create at "+list.Address()+" with this value", "the value names the member %.80q, and the address %q", schema.MemberName(value), step)
+		s.refuse(address, "identity", "create at "+list.Address()+" with this value",
+			"the value names the member %.80q, and the address %q", schema.MemberName(value), step)
 		return
 	}
 	list.Insert("", shape(value, list.Get("").Schema()))
@@ -173,7 +179,8 @@ func (s *stager) createAt(v graph.Value, value *yamltree.Node) {
 	case value != nil && v.Node().Kind == yamltree.Null && isList(schema) && value.Kind != yamltree.List:
 		v.Node().Set(emptyOf(schema))
 		s.createAt(v, value)
-	case value != nil && (v.Node().Kind == yamltree.Null || v.IsList() && value.Kind == yamltree.List && (schema.Keyed() || len(v.Node().Items) == 0)):
+	case value != nil && v.Node().Kind == yamltree.Null,
+		value != nil && v.IsList() && value.Kind == yamltree.List && (schema.Keyed() || len(v.Node().Items) == 0):
 		s.update(v, value)
 	case value == nil || !v.IsList() || value.Kind == yamltree.List && (schema == nil || !isList(schema.Items)):
 		s.refuse(v.Address(), "exists", "update it, or create something inside it", "it exists already")

@@ -26,9 +26,11 @@ func (s *stager) judge(after *graph.Model, lenient bool) (tolerated []graph.Faul
 	customs := sync.OnceValue(func() map[field]bool { return customFields(s.base) })
 	for _, fault := range after.Faults() {
 		signature := signature(fault, unrename)
-		switch old[signature]--; {
+		old[signature]--
+		switch {
 		case old[signature] >= 0, held[fault.Address] && fault.Rule == graph.BrokenReference:
-		case fault.Severity == graph.Warning && (fault.Rule != graph.UnknownField || customs()[fieldOf(after, fault)]), lenient && fault.OfPack:
+		case fault.Severity == graph.Warning && (fault.Rule != graph.UnknownField || customs()[fieldOf(after, fault)]),
+			lenient && fault.OfPack:
 			tolerated = append(tolerated, fault)
 		default:
 			s.blame(fault)
@@ -61,7 +63,8 @@ func customFields(m *graph.Model) map[field]bool {
 // signature is the same for a fault before and after the change set, although
 // that may rename what it mentions, or move it within a list.
 func signature(f graph.Fault, unrename *strings.Replacer) string {
-	steps := slices.DeleteFunc(strings.Split(f.Address, "/"), func(step string) bool { return strings.Trim(step, "0123456789") == "" })
+	isPosition := func(step string) bool { return strings.Trim(step, "0123456789") == "" }
+	steps := slices.DeleteFunc(strings.Split(f.Address, "/"), isPosition)
 	return string(f.Severity) + f.Rule + " " + unrename.Replace(strings.Join(steps, "/")+" "+f.Message)
 }
 
@@ -122,7 +125,8 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 				list += ", which impact lists"
 			}
 			s.number = r.number
-			s.refuse(r.address, "still-referenced", "update or remove those references in the same change set", "it is referred to by %s", list)
+			s.refuse(r.address, "still-referenced", "update or remove those references in the same change set",
+				"it is referred to by %s", list)
 		}
 	}
 	return held

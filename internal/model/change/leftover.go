@@ -29,7 +29,8 @@ func (s *stager) warnOfLeftovers(after *graph.Model) []graph.Fault {
 			warnings = append(warnings, warning.WithHint("update those that mean this %s", was.Kind.Name))
 		}
 		isNewKind := !slices.ContainsFunc(gone, func(other graph.Address) bool { return other.Kind == was.Kind })
-		if gone = append(gone, was); !isNewKind {
+		gone = append(gone, was)
+		if !isNewKind {
 			continue
 		}
 		if unseen := after.Placeholders(was.Kind); unseen != nil {

@@ -48,7 +48,8 @@ func (s *stager) relist(files []File) (edited bool, warnings []graph.Fault) {
 		}
 		for _, v := range l.urls {
 			if strings.HasSuffix(v.String(), "/"+f.Path) {
-				warnings = append(warnings, v.Warnf("listed-file", "it may mean %s, which goes", f.Path).WithHint("remove it if so"))
+				warnings = append(warnings, v.Warnf("listed-file", "it may mean %s, which goes", f.Path).
+					WithHint("remove it if so"))
 			}
 		}
 	}
@@ -65,7 +66,8 @@ func (s *stager) relist(files []File) (edited bool, warnings []graph.Fault) {
 		default:
 			warnings = append(warnings, graph.Fault{
 				Severity: graph.Warning, Rule: "unlisted-file", Position: graph.Position{File: f.Path},
-				Message: "no " + strings.Join(kinds, " or ") + " lists the new file " + f.Path, Hint: "list it in one, or register it with whatever reads this model",
+				Message: "no " + strings.Join(kinds, " or ") + " lists the new file " + f.Path,
+				Hint:    "list it in one, or register it with whatever reads this model",
 			})
 		}
 	}
@@ -99,7 +101,8 @@ func (s *stager) listing(kinds []string) listing {
 			}
 			for dir := file; dir != "."; {
 				dir = path.Dir(dir)
-				if counts[dir]++; counts[dir] > most[dir] {
+				counts[dir]++
+				if counts[dir] > most[dir] {
 					most[dir], l.keepers[dir] = counts[dir], e
 				}
 			}
@@ -113,17 +116,20 @@ func entriesOf(e *graph.Element) (entries []graph.Value) {
 		v := e.Get(field...)
 		entries = append(append(entries, v), v.Items()...)
 	}
-	return slices.DeleteFunc(entries, func(v graph.Value) bool { return !v.Exists() || v.Node().Kind != yamltree.String })
+	isNoPath := func(v graph.Value) bool { return !v.Exists() || v.Node().Kind != yamltree.String }
+	return slices.DeleteFunc(entries, isNoPath)
 }
 
 func (l listing) has(file string) bool {
-	return l.exact[file] != nil || slices.ContainsFunc(l.globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+	matchesFile := func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }
+	return l.exact[file] != nil || slices.ContainsFunc(l.globs, matchesFile)
 }
 
 // keeperOf returns the element that lists most in the nearest folder around a file, or nil.
 func (l listing) keeperOf(file string) *graph.Element {
 	for file != "." {
-		if file = path.Dir(file); l.keepers[file] != nil {
+		file = path.Dir(file)
+		if l.keepers[file] != nil {
 			return l.keepers[file]
 		}
 	}
@@ -133,7 +139,8 @@ func (l listing) keeperOf(file string) *graph.Element {
 // list adds a file to the first of an element's Lists, and reports whether it could.
 func (s *stager) list(e *graph.Element, file string) bool {
 	entry, err := filepath.Rel(path.Dir(s.fileOf(e)), file)
-	if entry = filepath.ToSlash(entry); !strings.HasPrefix(entry, "../") {
+	entry = filepath.ToSlash(entry)
+	if !strings.HasPrefix(entry, "../") {
 		entry = "./" + entry
 	}
 	v, rest := s.draft.Edit(e.Value).Walk(e.Kind.Lists[0])

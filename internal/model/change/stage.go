@@ -33,7 +33,12 @@ type File struct{ Path, Before, After, Diff string }
 // returns faults, they are all the reasons to refuse. Errors that the model had
 // before are none, and if lenient is set, nor are those against the pack's rules.
 func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []Fault) {
-	s := &stager{base: base, draft: base.Draft(), files: map[*graph.Element]string{}, placed: map[*graph.Element]string{}}
+	s := &stager{
+		base:   base,
+		draft:  base.Draft(),
+		files:  map[*graph.Element]string{},
+		placed: map[*graph.Element]string{},
+	}
 	for _, op := range operations {
 		s.apply(op)
 	}
@@ -58,7 +63,11 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 		return nil, s.sorted()
 	}
 	if staged.Model.Sum() != s.draft.Sum() {
-		s.blame(graph.Fault{Rule: "layout", Message: "the files are laid out in a way that cannot be edited safely", Hint: "make this change by hand"})
+		s.blame(graph.Fault{
+			Rule:    "layout",
+			Message: "the files are laid out in a way that cannot be edited safely",
+			Hint:    "make this change by hand",
+		})
 		return nil, s.sorted()
 	}
 	warnings = slices.Concat(s.warnOfTwins(), s.warnOfLeftovers(staged.Model), warnings)
@@ -86,7 +95,9 @@ func (s *stager) refuseEscapes() {
 			path = s.base.Contract.Identity.Kind
 		}
 		if path != nil && !e.Removed && e.Get(path...).Exists() {
-			s.blame(e.Get(path...).Errorf("identity", "with this value the document would no longer be read as this element").WithHint("keep to what discover shows"))
+			s.blame(e.Get(path...).Errorf("identity",
+				"with this value the document would no longer be read as this element").
+				WithHint("keep to what discover shows"))
 		}
 	}
 }

@@ -59,7 +59,8 @@ func (s *stager) write() []File {
 	var files []File
 	for _, path := range slices.Sorted(maps.Keys(w.pieces)) {
 		f, pieces := File{Path: path}, w.pieces[path]
-		if f.After = strings.Join(pieces, ""); strings.Trim(f.After, " \t\r\n\ufeff.") == "" {
+		f.After = strings.Join(pieces, "")
+		if strings.Trim(f.After, " \t\r\n\ufeff.") == "" {
 			f.After, pieces = "", make([]string, len(pieces))
 		}
 		from, to, before := "/dev/null", "/dev/null", []string(nil)
@@ -122,7 +123,9 @@ func (w *writer) splice(e *graph.Element, old, now *yamltree.Node) bool {
 	if err != nil {
 		fault := e.Errorf("layout", "%v", err).WithHint("make this change by hand")
 		if errors.Is(err, yamltree.ErrAlias) {
-			fault = e.Errorf("alias", "%v", err).WithHint("give each place that shares the value its own in the same change set, or edit the file by hand")
+			fault = e.Errorf("alias", "%v", err).
+				WithHint(
+					"give each place that shares the value its own in the same change set, or edit the file by hand")
 		}
 		w.blame(fault)
 		return false
@@ -136,8 +139,12 @@ func (w *writer) rewrite(e *graph.Edit) {
 		return
 	}
 	// A file that is named after its one element follows a rename.
-	if path := usualFile(e.Kind, e.Namespace, e.Name); path != e.File.Path && e.Kind.Beside == nil && !e.File.IsShared() &&
-		e.File.Path == usualFile(e.Kind, e.Was.Namespace, e.Was.Name) && w.existing(path) == path && w.open(path) == nil {
+	path := usualFile(e.Kind, e.Namespace, e.Name)
+	if path == e.File.Path || e.Kind.Beside != nil || e.File.IsShared() {
+		return
+	}
+	wasNamedAfterIt := e.File.Path == usualFile(e.Kind, e.Was.Namespace, e.Was.Name)
+	if wasNamedAfterIt && w.existing(path) == path && w.open(path) == nil {
 		w.pieces[path], w.pieces[e.File.Path] = w.pieces[e.File.Path], make([]string, len(e.File.Pieces))
 		w.placed[e.Element] = path
 	}
@@ -152,9 +159,11 @@ func (w *writer) create(e *graph.Element) {
 		path = usualFile(e.Kind, e.Namespace, e.Name)
 	}
 	path = w.existing(path)
-	if f := w.base.File(path); !contract.IsModelFile(path) || strings.ContainsAny(path, `\:`) || strings.ContainsFunc(path, unicode.IsControl) || f != nil && f.IsForeign() {
+	isPortable := !strings.ContainsAny(path, `\:`) && !strings.ContainsFunc(path, unicode.IsControl)
+	if f := w.base.File(path); !contract.IsModelFile(path) || !isPortable || f != nil && f.IsForeign() {
 		fault := e.Errorf("bad-file", "%.200q is no place for an element", path)
-		w.blame(fault.WithHint("give a file: a .yaml path inside the model and outside hidden folders, that is new or holds elements"))
+		w.blame(fault.WithHint(
+			"give a file: a .yaml path inside the model and outside hidden folders, that is new or holds elements"))
 		return
 	}
 	pieces, like, marker := w.open(path), "", ""
@@ -205,7 +214,8 @@ func (w *writer) beside(e *graph.Element) string {
 			for _, h := range homesOf(other) {
 				w.homes[h] = other.File.Path
 			}
-			if counts[other.File]++; counts[other.File] > most {
+			counts[other.File]++
+			if counts[other.File] > most {
 				most, w.homes[home{e.Kind, -1, ""}] = counts[other.File], other.File.Path
 			}
 		}
@@ -216,7 +226,8 @@ func (w *writer) beside(e *graph.Element) string {
 		}
 	}
 	// The first of its kind joins what it belongs to.
-	if to := e.Get(e.Kind.Beside[0]...).Target().Owner(); !w.present[e.Kind] && to != nil && to.File != nil && to.File.IsShared() {
+	to := e.Get(e.Kind.Beside[0]...).Target().Owner()
+	if !w.present[e.Kind] && to != nil && to.File != nil && to.File.IsShared() {
 		return to.File.Path
 	}
 	return w.homes[home{e.Kind, -1, ""}]

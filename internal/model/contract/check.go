@@ -46,7 +46,8 @@ func (p *parser) checkKinds() {
 			for _, ref := range []*Ref{s.Ref, s.KeyRef} {
 				if ref != nil && ref.In != nil {
 					// A shared schema's scope need lead somewhere in one of its uses only.
-					scopes[ref] = scopes[ref] || slices.ContainsFunc(ref.In, func(scope Path) bool { return leads(at.holder(), scope, 0) })
+					resolves := func(scope Path) bool { return leads(at.holder(), scope, 0) }
+					scopes[ref] = scopes[ref] || slices.ContainsFunc(ref.In, resolves)
 				}
 			}
 			sibling := at.holder().schema.Entry(s.Affects)
@@ -93,6 +94,8 @@ func leads(at place, path Path, depth int) bool {
 	if s.Ref.Address || s.Ref.Resolver != "" {
 		return true
 	}
-	return slices.ContainsFunc(s.Ref.To, func(kind *Kind) bool { return leads(place{schema: kind.Schema}, path, depth+1) }) ||
-		slices.ContainsFunc(s.Ref.In, func(scope Path) bool { return leads(at.holder(), slices.Concat(scope, path), depth+1) })
+	leadsInKind := func(kind *Kind) bool { return leads(place{schema: kind.Schema}, path, depth+1) }
+	leadsInScope := func(scope Path) bool { return leads(at.holder(), slices.Concat(scope, path), depth+1) }
+	return slices.ContainsFunc(s.Ref.To, leadsInKind) || slices.ContainsFunc(s.Ref.In, leadsInScope)
+
 }

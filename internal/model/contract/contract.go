@@ -177,9 +177,16 @@ func Parse(text string, folder fs.FS) (*Contract, error) {
 		return nil, fmt.Errorf("%s:%w", FileName, err)
 	}
 	if format := root.Get("format").Scalar(); format != "1" {
-		return nil, fmt.Errorf("%s:1:1: format must be 1, the only one that this release reads, not %q", FileName, format)
+		return nil, fmt.Errorf("%s:1:1: format must be 1, the only one that this release reads, not %q",
+			FileName, format)
 	}
-	p := &parser{root: root, contract: &Contract{byName: map[string]*Kind{}}, schemas: map[string]*Schema{}, refs: map[*yamltree.Node]*Ref{}, rules: map[*yamltree.Node]*Rule{}}
+	p := &parser{
+		root:     root,
+		contract: &Contract{byName: map[string]*Kind{}},
+		schemas:  map[string]*Schema{},
+		refs:     map[*yamltree.Node]*Ref{},
+		rules:    map[*yamltree.Node]*Rule{},
+	}
 	p.folder, p.imports = folder, map[string]*yamltree.Node{}
 	p.header()
 	p.grouping()
@@ -222,7 +229,8 @@ func (p *parser) fail(at *yamltree.Node, format string, args ...any) {
 // decode fills a struct from a map, less the keys that the caller reads itself.
 func (p *parser) decode(n *yamltree.Node, into any, except ...string) {
 	rest := *n
-	rest.Items = slices.DeleteFunc(slices.Clone(n.Items), func(item *yamltree.Node) bool { return slices.Contains(except, item.Key) })
+	isExcepted := func(item *yamltree.Node) bool { return slices.Contains(except, item.Key) }
+	rest.Items = slices.DeleteFunc(slices.Clone(n.Items), isExcepted)
 	err := json.Unmarshal(rest.JSON(), into, json.RejectUnknownMembers(true))
 	mismatch, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
@@ -288,7 +296,13 @@ func (p *parser) kinds() {
 		return
 	}
 	for _, entry := range entries.Items {
-		kind := &Kind{Name: entry.Key, Tag: entry.Key, File: "{kind}/{name}.yaml", Example: entry.Get("example"), Identity: &c.Identity}
+		kind := &Kind{
+			Name:     entry.Key,
+			Tag:      entry.Key,
+			File:     "{kind}/{name}.yaml",
+			Example:  entry.Get("example"),
+			Identity: &c.Identity,
+		}
 		kind.Tagged = true
 		p.decode(entry, kind, "schema", "example", "names")
 		if names := entry.Get("names"); names != nil {
@@ -302,7 +316,8 @@ func (p *parser) kinds() {
 		case kind.Layer != "" && p.root.Get("layers", kind.Layer) == nil:
 			p.fail(entry.Get("layer"), "%s is not one of the layers", kind.Layer)
 		case !IsModelFile(kind.File):
-			p.fail(cmp.Or(entry.Get("file"), entry), "file must be a path to a .yaml or .yml file inside the model, outside hidden folders")
+			p.fail(cmp.Or(entry.Get("file"), entry),
+				"file must be a path to a .yaml or .yml file inside the model, outside hidden folders")
 		}
 		c.add(kind)
 	}
@@ -314,8 +329,9 @@ func (p *parser) kinds() {
 	}
 	c.External = &Kind{
 		Name: externalName, Tag: externalName, File: "wicket-externals.yaml",
-		Description: "Something defined elsewhere. References may then name it. Its name is [kind:][namespace/]name; * matches anything.",
-		Identity:    &Identity{Name: Path{externalName}, IgnoreCase: c.Identity.IgnoreCase},
+		Description: "Something defined elsewhere. References may then name it. " +
+			"Its name is [kind:][namespace/]name; * matches anything.",
+		Identity: &Identity{Name: Path{externalName}, IgnoreCase: c.Identity.IgnoreCase},
 	}
 	c.External.Schema = p.schema(identityFields(c.External.Identity))
 	c.External.Schema.Open = true
@@ -337,7 +353,8 @@ func identityFields(id *Identity) []source {
 		root := &yamltree.Node{Kind: yamltree.Map}
 		at := root
 		for _, step := range path {
-			at = at.Append("properties", &yamltree.Node{Kind: yamltree.Map}).Append(step, &yamltree.Node{Kind: yamltree.Map})
+			at = at.Append("properties", &yamltree.Node{Kind: yamltree.Map})
+			at = at.Append(step, &yamltree.Node{Kind: yamltree.Map})
 		}
 		sources = append(sources, source{node: root, implied: true})
 	}
@@ -348,7 +365,8 @@ func identityFields(id *Identity) []source {
 // path inside its folder.
 func IsModelFile(path string) bool {
 	extension := path[strings.LastIndexByte(path, '.')+1:]
-	return extension != path && (strings.EqualFold(extension, "yaml") || strings.EqualFold(extension, "yml")) && !slices.ContainsFunc(strings.Split(path, "/"), IsSkipped)
+	isYAML := extension != path && (strings.EqualFold(extension, "yaml") || strings.EqualFold(extension, "yml"))
+	return isYAML && !slices.ContainsFunc(strings.Split(path, "/"), IsSkipped)
 }
 
 // IsSkipped reports whether a model passes over a file or folder of this name.

@@ -81,7 +81,8 @@ func (p *parser) load(name string) (*yamltree.Node, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	var root *yamltree.Node
-	if data = textfile.Decode(data); strings.EqualFold(path.Ext(name), ".json") {
+	data = textfile.Decode(data)
+	if strings.EqualFold(path.Ext(name), ".json") {
 		root, err = yamltree.FromJSON(data)
 	} else {
 		root, err = yamltree.Parse(string(data))

@@ -116,7 +116,8 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 		r.To = append(r.To, kind)
 	}
 	if name := n.Get("default"); name != nil {
-		if r.Default = p.contract.Kind(name.Text); !slices.Contains(r.To, r.Default) {
+		r.Default = p.contract.Kind(name.Text)
+		if !slices.Contains(r.To, r.Default) {
 			p.fail(name, "the default must be one of the kinds in to")
 		}
 	}

@@ -45,7 +45,8 @@ type Scope interface {
 
 // Holds evaluates the rule.
 func (r *Rule) Holds(scope Scope) (bool, error) {
-	out, _, err := r.program.Eval(map[string]any{"self": scope.Self, "element": scope.Element, "model": celScope{scope}})
+	variables := map[string]any{"self": scope.Self, "element": scope.Element, "model": celScope{scope}}
+	out, _, err := r.program.Eval(variables)
 	if err != nil {
 		return false, err
 	}
@@ -81,7 +82,8 @@ func (p *parser) compileRule(r *Rule, self, element *Schema) {
 	field := func(of ast.Expr, name string) *Schema {
 		s := schemaOf(of)
 		if !s.Knows(name) {
-			p.fail(at, "rule %s reads the field %s, which is not one of %s", r.ID, name, strings.Join(s.FieldNames(), ", "))
+			p.fail(at, "rule %s reads the field %s, which is not one of %s",
+				r.ID, name, strings.Join(s.FieldNames(), ", "))
 		}
 		return s.Entry(name)
 	}
@@ -129,10 +131,11 @@ type celEnv = cel.Env
 func newEnv() (*cel.Env, error) {
 	model := celScope{}.Type().(*types.Type)
 	method := func(name string, params []*cel.Type, call func(Scope, string) any) cel.EnvOption {
-		return cel.Function(name, cel.MemberOverload("model_"+name, params, cel.DynType, cel.FunctionBinding(func(args ...ref.Val) ref.Val {
-			text, _ := args[len(args)-1].Value().(string)
-			return types.DefaultTypeAdapter.NativeToValue(call(args[0].(celScope).Scope, text))
-		})))
+		return cel.Function(name,
+			cel.MemberOverload("model_"+name, params, cel.DynType, cel.FunctionBinding(func(args ...ref.Val) ref.Val {
+				text, _ := args[len(args)-1].Value().(string)
+				return types.DefaultTypeAdapter.NativeToValue(call(args[0].(celScope).Scope, text))
+			})))
 	}
 	return cel.NewEnv(
 		cel.Variable("self", cel.DynType), cel.Variable("element", cel.DynType), cel.Variable("model", model),

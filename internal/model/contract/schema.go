@@ -257,7 +257,8 @@ func (f *folding) fold(from source, depth int) {
 				f.required = append(f.required, texts(n)...)
 			}
 		case "additionalProperties":
-			if f.Open = n.Text == "true"; n.Kind == yamltree.Map {
+			f.Open = n.Text == "true"
+			if n.Kind == yamltree.Map {
 				f.values = append(f.values, inner)
 			}
 		case "patternProperties":
@@ -310,12 +311,14 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 	case "enum":
 		f.allow(n.Items...)
 	case "const":
-		if f.allow(n); !optional {
+		f.allow(n)
+		if !optional {
 			f.Default = n
 		}
 	case "default":
 		f.Default = n
-	case "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems":
+	case "pattern", "format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+		"minLength", "maxLength", "minItems", "maxItems":
 		if !optional {
 			f.Limits = append(f.Limits, n)
 		}
@@ -356,8 +359,10 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 				f.Rules = append(f.Rules, rule)
 			}
 		}
-	case "$ref", "$defs", "$comment", "$schema", "title", "examples", "deprecated", "readOnly", "if", "not", "prefixItems", "contains",
-		"minContains", "maxContains", "minProperties", "maxProperties", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems":
+	case "$ref", "$defs", "$comment", "$schema", "title", "examples", "deprecated", "readOnly",
+		"if", "not", "prefixItems", "contains",
+		"minContains", "maxContains", "minProperties", "maxProperties", "dependentRequired", "dependentSchemas",
+		"unevaluatedProperties", "unevaluatedItems":
 	default:
 		// JSON Schema ignores a misspelt keyword, and so would check nothing. Others' schemas have their own.
 		if f.fileOf(n) == FileName {

@@ -22,7 +22,7 @@ func surelyFits(s validator, n *yamltree.Node) bool {
 		return s.Validate(n.Native()) == nil
 	case s.Types != nil && *s.Types&typesOf(n) == 0,
 		s.Const != nil && (n.Kind != yamltree.String || *s.Const != n.Text),
-		s.Enum != nil && (n.Kind != yamltree.String || !slices.ContainsFunc(s.Enum.Values, func(v any) bool { return v == n.Text })),
+		s.Enum != nil && (n.Kind != yamltree.String || !slices.Contains(s.Enum.Values, any(n.Text))),
 		!surelyFits(s.Ref, n),
 		slices.ContainsFunc(s.AllOf, func(part validator) bool { return !surelyFits(part, n) }):
 		return false
@@ -31,9 +31,11 @@ func surelyFits(s validator, n *yamltree.Node) bool {
 	case yamltree.Map:
 		return mapFits(s, n)
 	case yamltree.List:
-		return within(len(n.Items), s.MinItems, s.MaxItems) && !slices.ContainsFunc(n.Items, func(item *yamltree.Node) bool { return !surelyFits(s.Items2020, item) })
+		misfits := func(item *yamltree.Node) bool { return !surelyFits(s.Items2020, item) }
+		return within(len(n.Items), s.MinItems, s.MaxItems) && !slices.ContainsFunc(n.Items, misfits)
 	case yamltree.String:
-		return within(utf8.RuneCountInString(n.Text), s.MinLength, s.MaxLength) && (s.Pattern == nil || s.Pattern.MatchString(n.Text))
+		fitsLength := within(utf8.RuneCountInString(n.Text), s.MinLength, s.MaxLength)
+		return fitsLength && (s.Pattern == nil || s.Pattern.MatchString(n.Text))
 	}
 	return true
 }
@@ -42,13 +44,16 @@ func surelyFits(s validator, n *yamltree.Node) bool {
 func isCommon(s validator) bool {
 	return s.DraftVersion == 2020 && s.Bool == nil && s.DynamicRef == nil && s.Format == nil &&
 		s.Not == nil && s.AnyOf == nil && s.OneOf == nil && s.If == nil &&
-		s.PatternProperties == nil && s.Dependencies == nil && s.DependentRequired == nil && s.DependentSchemas == nil && s.UnevaluatedProperties == nil &&
+		s.PatternProperties == nil && s.Dependencies == nil && s.DependentRequired == nil &&
+		s.DependentSchemas == nil && s.UnevaluatedProperties == nil &&
 		!s.UniqueItems && s.Contains == nil && s.PrefixItems == nil && s.UnevaluatedItems == nil &&
-		s.Minimum == nil && s.Maximum == nil && s.ExclusiveMinimum == nil && s.ExclusiveMaximum == nil && s.MultipleOf == nil
+		s.Minimum == nil && s.Maximum == nil && s.ExclusiveMinimum == nil && s.ExclusiveMaximum == nil &&
+		s.MultipleOf == nil
 }
 
 func mapFits(s validator, n *yamltree.Node) bool {
-	if !within(len(n.Items), s.MinProperties, s.MaxProperties) || slices.ContainsFunc(s.Required, func(name string) bool { return n.Get(name) == nil }) {
+	isMissing := func(name string) bool { return n.Get(name) == nil }
+	if !within(len(n.Items), s.MinProperties, s.MaxProperties) || slices.ContainsFunc(s.Required, isMissing) {
 		return false
 	}
 	for _, item := range n.Items {
@@ -56,7 +61,10 @@ func mapFits(s validator, n *yamltree.Node) bool {
 		if !declared {
 			field, _ = s.AdditionalProperties.(validator)
 		}
-		if !declared && s.AdditionalProperties == false || !surelyFits(field, item) || s.PropertyNames != nil && !surelyFits(s.PropertyNames, yamltree.Text(item.Key)) {
+		if !declared && s.AdditionalProperties == false || !surelyFits(field, item) {
+			return false
+		}
+		if s.PropertyNames != nil && !surelyFits(s.PropertyNames, yamltree.Text(item.Key)) {
 			return false
 		}
 	}
@@ -68,7 +76,15 @@ func within(size int, least, most *int) bool {
 }
 
 func typesOf(n *yamltree.Node) (types jsonschema.Types) {
-	types.Add([...]string{yamltree.Null: "null", yamltree.Bool: "boolean", yamltree.Number: "number", yamltree.String: "string", yamltree.List: "array", yamltree.Map: "object"}[n.Kind])
+	names := [...]string{
+		yamltree.Null:   "null",
+		yamltree.Bool:   "boolean",
+		yamltree.Number: "number",
+		yamltree.String: "string",
+		yamltree.List:   "array",
+		yamltree.Map:    "object",
+	}
+	types.Add(names[n.Kind])
 	if n.Kind == yamltree.Number && !strings.ContainsAny(n.Text, ".eE") && len(n.Text) < 300 {
 		types.Add("integer")
 	}

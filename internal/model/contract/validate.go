@@ -76,7 +76,11 @@ func (k *Kind) Validate(document *yamltree.Node) []Violation {
 	}
 	found := violations(document, document, k.validator.Validate(document.Native()))
 	slices.SortStableFunc(found, func(a, b Violation) int {
-		return cmp.Or(cmp.Compare(a.Node.At.Line, b.Node.At.Line), cmp.Compare(a.Node.At.Column, b.Node.At.Column), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(a.Node.At.Line, b.Node.At.Line),
+			cmp.Compare(a.Node.At.Column, b.Node.At.Column),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 	return found
 }
@@ -111,7 +115,11 @@ func violations(root, outer *yamltree.Node, err error) []Violation {
 		}
 	case *kind.AdditionalProperties:
 		for _, name := range k.Properties {
-			found = append(found, Violation{Node: n.Get(name), Rule: "unknown-field", Message: "the contract has no field " + name + " here", Hint: "remove it"})
+			message := "the contract has no field " + name + " here"
+			found = append(
+				found,
+				Violation{Node: n.Get(name), Rule: "unknown-field", Message: message, Hint: "remove it"},
+			)
 		}
 	case *kind.Type:
 		hint := ""
@@ -120,7 +128,8 @@ func violations(root, outer *yamltree.Node, err error) []Violation {
 		}
 		return one("type", hint, "must be %s, not %s", strings.Join(k.Want, " or "), k.Got)
 	case *kind.Enum:
-		return one("enum", "use one of "+strings.Trim(fmt.Sprintf("%q", k.Want), "[]"), "%.80s is not allowed", n.JSON())
+		allowed := strings.Trim(fmt.Sprintf("%q", k.Want), "[]")
+		return one("enum", "use one of "+allowed, "%.80s is not allowed", n.JSON())
 	case *kind.MinLength:
 		if k.Got == 0 {
 			return one("schema", "", "it is empty")

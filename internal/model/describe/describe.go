@@ -70,12 +70,14 @@ func Overview(c *contract.Contract, commands []string, detail wicket.Detail) *ya
 		}
 		out.Items = append(out.Items, object(
 			"address", address,
-			"change", "create at kind/name, or at list/member to insert; update sets a field or merges an object; rename rewrites references",
+			"change", "create at kind/name, or at list/member to insert; "+
+				"update sets a field or merges an object; rename rewrites references",
 			"commands", strings.Join(commands, ", "),
 			"next", `discover {"at":KIND} for its fields`).Items...)
 		return out
 	}
-	if out := overview(detail != wicket.Minimal); detail == wicket.Full || tokens.Estimate(out.JSON()) <= overviewBudget {
+	out := overview(detail != wicket.Minimal)
+	if detail == wicket.Full || tokens.Estimate(out.JSON()) <= overviewBudget {
 		return out
 	}
 	return overview(false)
@@ -105,7 +107,8 @@ func At(c *contract.Contract, path string, detail wicket.Detail) (*yamltree.Node
 		case s == nil || s.Fields == nil:
 			return nil, wicket.Errorf(wicket.NotFound, "%s has no fields", at)
 		default:
-			return nil, wicket.Errorf(wicket.NotFound, "%s has no field %.80q", at, step).WithHint("%s", graph.SuggestField(s, step))
+			return nil, wicket.Errorf(wicket.NotFound, "%s has no field %.80q", at, step).
+				WithHint("%s", graph.SuggestField(s, step))
 		}
 	}
 	// What does not fit goes in this order: deep descriptions, then deep fields.
@@ -287,7 +290,9 @@ func (w *writer) withProse(text string, s *contract.Schema, depth int) string {
 }
 
 func (w *writer) scalar(s *contract.Schema, path string) string {
-	text := cmp.Or(strings.Join(slices.DeleteFunc(slices.Clone(s.Types), func(t string) bool { return t == "object" && s.Fields != nil }), "|"), "any")
+	isImplied := func(t string) bool { return t == "object" && s.Fields != nil }
+	types := slices.DeleteFunc(slices.Clone(s.Types), isImplied)
+	text := cmp.Or(strings.Join(types, "|"), "any")
 	switch {
 	case s.Ref != nil && s.Ref.Labels != nil:
 		text = "labels that select →" + s.Ref.Forms()

@@ -90,7 +90,8 @@ func (f *Folder) scan(ctx context.Context) (*graph.Model, error) {
 	var stale []entry
 	seen := make(map[string]fs.FileInfo, len(entries))
 	for _, e := range entries {
-		if seen[e.path] = nil; e.err == nil && settled(e.info, started) {
+		seen[e.path] = nil
+		if e.err == nil && settled(e.info, started) {
 			seen[e.path] = e.info
 		}
 		if f.changed(e) {
@@ -153,8 +154,10 @@ func (f *Folder) Expect(base, next *graph.Model) {
 func Fits(m *graph.Model) error {
 	size, values := 0, 0
 	for _, file := range m.Files {
-		if size, values = size+len(file.Text), values+file.Values(); len(file.Text) > maxFileSize {
-			return wicket.Errorf(wicket.TooLarge, "%s would be over %d MiB", file.Path, maxFileSize>>20).WithHint("put new elements in another file")
+		size, values = size+len(file.Text), values+file.Values()
+		if len(file.Text) > maxFileSize {
+			return wicket.Errorf(wicket.TooLarge, "%s would be over %d MiB", file.Path, maxFileSize>>20).
+				WithHint("put new elements in another file")
 		}
 	}
 	if size > maxSize || values > maxValues {
@@ -241,13 +244,15 @@ func (f *Folder) list(ctx context.Context) ([]entry, error) {
 			if errs[i] != nil && !errors.Is(errs[i], fs.ErrNotExist) {
 				return nil, errUnreadable(errs[i])
 			}
-			if count += len(found); count > maxEntries {
+			count += len(found)
+			if count > maxEntries {
 				return nil, errTooLarge(f.dir)
 			}
 			hasContract := slices.ContainsFunc(found, func(e fs.DirEntry) bool { return e.Name() == contract.FileName })
 			for _, e := range found {
 				switch name, path := e.Name(), level[i]+e.Name(); {
-				case contract.IsSkipped(name), hasContract && name == contract.StarterFolder, ignored.Match(path, e.IsDir()):
+				case contract.IsSkipped(name), hasContract && name == contract.StarterFolder,
+					ignored.Match(path, e.IsDir()):
 				case e.IsDir():
 					below = append(below, path+"/")
 				case contract.IsModelFile(name):
@@ -255,7 +260,8 @@ func (f *Folder) list(ctx context.Context) ([]entry, error) {
 				}
 			}
 		}
-		if level = below; ctx.Err() != nil {
+		level = below
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
@@ -273,7 +279,8 @@ func (f *Folder) read(e entry) graph.Source {
 		source.Problem = problem(graph.Error, fmt.Sprintf("it is over %d MiB; split it", maxFileSize>>20))
 	default:
 		data, err := os.ReadFile(filepath.Join(f.dir, e.path))
-		if source.Text = string(data); err != nil {
+		source.Text = string(data)
+		if err != nil {
 			source.Problem = problem(graph.Error, err.Error())
 		}
 	}
@@ -281,5 +288,10 @@ func (f *Folder) read(e entry) graph.Source {
 }
 
 func problem(severity graph.Severity, message string) *graph.Fault {
-	return &graph.Fault{Severity: severity, Rule: "unreadable", Message: message, Position: graph.Position{Line: 1, Column: 1}}
+	return &graph.Fault{
+		Severity: severity,
+		Rule:     "unreadable",
+		Message:  message,
+		Position: graph.Position{Line: 1, Column: 1},
+	}
 }

@@ -39,11 +39,13 @@ func (f *Folder) AtRevision(ctx context.Context, revision string) (*graph.Model,
 	for line := range strings.SplitSeq(listing, "\x00") {
 		about, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(about) // mode, type, object, size
-		if len(fields) != 4 || !strings.HasPrefix(fields[0], "100") || !contract.IsModelFile(name) || ignored.Cover(name) || isStarter(name, listing) {
+		isFile := len(fields) == 4 && strings.HasPrefix(fields[0], "100")
+		if !isFile || !contract.IsModelFile(name) || ignored.Cover(name) || isStarter(name, listing) {
 			continue
 		}
 		size, _ := strconv.Atoi(fields[3])
-		if total += size; total > maxSize {
+		total += size
+		if total > maxSize {
 			return nil, errTooLarge(revision)
 		}
 		now := current.File(name)

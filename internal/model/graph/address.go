@@ -46,7 +46,8 @@ func SplitLabel(kind *contract.Kind, label string) (namespace, name string) {
 func ParseAddress(c *contract.Contract, text string) (Address, *wicket.Error) {
 	steps := Steps(text)
 	a := Address{Kind: c.Kind(steps[0])}
-	if s := spell(c, text); a.Kind == nil && c.Kind(s.kind) != nil && len(steps) <= 2 { // as a reference spells an element
+	// An element may also be spelled as a reference spells it.
+	if s := spell(c, text); a.Kind == nil && c.Kind(s.kind) != nil && len(steps) <= 2 {
 		a.Kind = c.Kind(s.kind)
 		a.Namespace, a.Name = cmp.Or(s.namespace, a.Kind.Identity.DefaultNamespace), s.name
 		return a, nil
@@ -60,7 +61,8 @@ func ParseAddress(c *contract.Contract, text string) (Address, *wicket.Error) {
 		return a, wicket.Errorf(wicket.NotFound, "there is no kind %.80q", steps[0]).
 			WithHint("an address is kind/name/field/…; %s", Suggest(steps[0], contract.KindNames(c.Kinds)))
 	case slices.Contains(steps, ""):
-		return a, wicket.Errorf(wicket.NotFound, "the address %.200q has an empty step", text).WithHint("write a slash in a name as ~1")
+		return a, wicket.Errorf(wicket.NotFound, "the address %.200q has an empty step", text).
+			WithHint("write a slash in a name as ~1")
 	case a.Kind == c.External && len(steps) > 2 && strings.Contains(steps[1], ":") && c.Identity.Namespaced:
 		a.Name, a.Steps = steps[1]+"/"+steps[2], steps[3:]
 		if strings.Contains(steps[1], "/") {
@@ -115,7 +117,8 @@ func (m *Model) Element(a Address) (*Element, *wicket.Error) {
 		return e, nil
 	}
 	if a.Name == "" {
-		return nil, wicket.Errorf(wicket.NotFound, "%s is a kind", a.Kind.Name).WithHint("name an element: %s/NAME", a.Kind.Name)
+		return nil, wicket.Errorf(wicket.NotFound, "%s is a kind", a.Kind.Name).
+			WithHint("name an element: %s/NAME", a.Kind.Name)
 	}
 	err := wicket.Errorf(wicket.NotFound, "there is no %s %.200q", a.Kind.Name, a.Name)
 	if len(a.Steps) > 0 { // kind/namespace/name

@@ -44,7 +44,13 @@ func parseDocument(c *contract.Contract, file, text string) *document {
 			return d.templateAt(syntax.At)
 		}
 		d.unreadable, d.values = true, syntax.Expanded
-		d.faults = []Fault{{Severity: Error, Rule: "syntax", Message: syntax.Message, Hint: "repair it, or " + ignoreIt, Position: positionOf(syntax.At)}}
+		d.faults = []Fault{{
+			Severity: Error,
+			Rule:     "syntax",
+			Message:  syntax.Message,
+			Hint:     "repair it, or " + ignoreIt,
+			Position: positionOf(syntax.At),
+		}}
 	}
 	if at := unfilledName(c, root); at != nil && c.Mismatch(root) == nil {
 		return d.templateAt(at.At)
@@ -104,7 +110,8 @@ func (d *document) checkShape(c *contract.Contract, e *Element) {
 		if violation.Missing != "" {
 			fault.Address, schema = fault.Address+"/"+Escape(violation.Missing), schema.Entry(violation.Missing)
 		}
-		if fault.Hint = violation.Hint; fault.Hint == "" {
+		fault.Hint = violation.Hint
+		if fault.Hint == "" {
 			fault.Hint = "give " + schema.Expected()
 		}
 		if around := v.Parent().schema; fault.Rule == UnknownField && around != nil {
@@ -160,7 +167,8 @@ func (d *document) checkNames(v Value) {
 			}
 			fault := v.child(item).Warnf(UnknownField, "the contract has no field %s here", item.Key)
 			// A schema that forbids other keys has reported it already, as an error.
-			i := slices.IndexFunc(d.faults[:d.violations], func(f Fault) bool { return f.Rule == fault.Rule && f.Address == fault.Address })
+			isSame := func(f Fault) bool { return f.Rule == fault.Rule && f.Address == fault.Address }
+			i := slices.IndexFunc(d.faults[:d.violations], isSame)
 			if i < 0 {
 				i, d.faults = len(d.faults), append(d.faults, fault)
 			}
@@ -177,9 +185,12 @@ func (d *document) checkNames(v Value) {
 			members[name] = item
 		case name == "" && v.schema.Repeats:
 		case v.schema.IsSet() || v.schema.Repeats:
-			d.faults = append(d.faults, v.child(item).Warnf("duplicate", "%s is listed twice", name).WithHint("remove one"))
+			fault := v.child(item).Warnf("duplicate", "%s is listed twice", name).WithHint("remove one")
+			d.faults = append(d.faults, fault)
 		default:
-			d.faults = append(d.faults, v.child(item).Errorf("duplicate", "two members are named %s", name).WithHint("rename or remove one"))
+			fault := v.child(item).Errorf("duplicate", "two members are named %s", name).
+				WithHint("rename or remove one")
+			d.faults = append(d.faults, fault)
 		}
 	}
 	if len(members) >= long {

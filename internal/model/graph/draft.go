@@ -80,7 +80,13 @@ type Berth struct {
 
 // Add makes a new element of a tree. If the identity is taken, it becomes a further part of that.
 func (d *Draft) Add(a Address, root *yamltree.Node, at Berth) *Element {
-	e := &Element{Kind: a.Kind, Namespace: a.Namespace, Name: a.Name, model: d.Model, key: a.Kind.Key(a.Namespace, a.Name)}
+	e := &Element{
+		Kind:      a.Kind,
+		Namespace: a.Namespace,
+		Name:      a.Name,
+		model:     d.Model,
+		key:       a.Kind.Key(a.Namespace, a.Name),
+	}
 	e.Value = Value{e, root, a.Kind.Schema}
 	e.place, e.host = at.Place, at.Host
 	if at.Host != nil {
@@ -157,7 +163,8 @@ func (e *Element) put(path contract.Path, text string) (replaced bool) {
 		if !v.IsMap() {
 			v.node.Set(&yamltree.Node{Kind: yamltree.Map})
 		}
-		if replaced = v.Get(step).Exists(); !replaced {
+		replaced = v.Get(step).Exists()
+		if !replaced {
 			v.Insert(step, &yamltree.Node{})
 		}
 		v = v.Get(step)

@@ -56,7 +56,13 @@ type Fault struct {
 
 // Errorf returns an error at the value.
 func (v Value) Errorf(rule, format string, args ...any) Fault {
-	return Fault{Severity: Error, Rule: rule, Address: v.Address(), Message: fmt.Sprintf(format, args...), Position: v.Position()}
+	return Fault{
+		Severity: Error,
+		Rule:     rule,
+		Address:  v.Address(),
+		Message:  fmt.Sprintf(format, args...),
+		Position: v.Position(),
+	}
 }
 
 // Warnf returns a warning at the value.
@@ -86,7 +92,8 @@ func (f Fault) String() string {
 	if f.Address != "" {
 		text += f.Address + ": "
 	}
-	if text += f.Message; f.Explained().Hint != "" {
+	text += f.Message
+	if f.Explained().Hint != "" {
 		text += "; " + f.Explained().Hint
 	}
 	return text + " [" + f.Rule + "]"

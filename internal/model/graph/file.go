@@ -61,7 +61,8 @@ func Parse(c *contract.Contract, sources []Source, most int) (_ []*File, ok bool
 		}
 		files[i], f.documents, f.lines = f, make([]*document, len(f.Pieces)), make([]int, len(f.Pieces))
 		if source.Problem != nil {
-			f.Pieces, f.lines, f.documents = []string{""}, []int{0}, []*document{{foreign: true, unreadable: true, faults: []Fault{*source.Problem}}}
+			f.Pieces, f.lines = []string{""}, []int{0}
+			f.documents = []*document{{foreign: true, unreadable: true, faults: []Fault{*source.Problem}}}
 			continue
 		}
 		if source.Previous != nil {
@@ -72,7 +73,9 @@ func Parse(c *contract.Contract, sources []Source, most int) (_ []*File, ok bool
 		}
 		line := 0
 		for j, piece := range f.Pieces {
-			if f.lines[j], line = line, line+strings.Count(piece, "\n"); f.documents[j] == nil {
+			f.lines[j] = line
+			line += strings.Count(piece, "\n")
+			if f.documents[j] == nil {
 				jobs = append(jobs, job{f, j})
 			}
 		}

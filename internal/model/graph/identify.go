@@ -13,7 +13,13 @@ const ignoreIt = "list the file in " + contract.IgnoreFile + " if it is no part 
 
 // templateAt returns the document as one that some other tool fills in.
 func (d *document) templateAt(at yamltree.Position) *document {
-	fault := Fault{Severity: Warning, Rule: "not-an-element", Message: "this is a template, and is passed over", Hint: ignoreIt, Position: positionOf(at)}
+	fault := Fault{
+		Severity: Warning,
+		Rule:     "not-an-element",
+		Message:  "this is a template, and is passed over",
+		Hint:     ignoreIt,
+		Position: positionOf(at),
+	}
 	return &document{foreign: true, values: d.values, faults: []Fault{fault}}
 }
 
@@ -46,17 +52,24 @@ func (d *document) identify(c *contract.Contract, file string) bool {
 	case mismatch != nil && kind != nil && d.root.Get(c.Identity.Name...) != nil:
 		// One that only lacks the field is an element, and its schema says so.
 		if field := d.root.Get(mismatch...); field != nil {
-			return fail(Warning, field, "not-an-element", fmt.Sprintf("with the %s %.80s, this %s is no part of the model", mismatch, field.JSON(), kind.Name), "correct that, or "+ignoreIt)
+			message := fmt.Sprintf("with the %s %.80s, this %s is no part of the model",
+				mismatch, field.JSON(), kind.Name)
+			return fail(Warning, field, "not-an-element", message, "correct that, or "+ignoreIt)
 		}
-	case mismatch != nil, tag == nil && d.root.Get("format") != nil && d.root.Get("kinds") != nil: // the latter is a pack, kept in its model
+	case mismatch != nil,
+		tag == nil && d.root.Get("format") != nil && d.root.Get("kinds") != nil: // a pack that is kept in its model
 		return false
 	case tag == nil:
-		return fail(Warning, d.root, "not-an-element", "this document has no "+c.Identity.Kind.String()+", so it is passed over", "give it one, or "+ignoreIt)
+		message := "this document has no " + c.Identity.Kind.String() + ", so it is passed over"
+		return fail(Warning, d.root, "not-an-element", message, "give it one, or "+ignoreIt)
 	case kind == nil:
-		return fail(Error, tag, "unknown-kind", "there is no kind "+string(tag.JSON()), "use one of "+strings.Join(contract.KindNames(c.Kinds[:len(c.Kinds)-1]), ", ")+"; or "+ignoreIt)
+		kinds := strings.Join(contract.KindNames(c.Kinds[:len(c.Kinds)-1]), ", ")
+		hint := "use one of " + kinds + "; or " + ignoreIt
+		return fail(Error, tag, "unknown-kind", "there is no kind "+string(tag.JSON()), hint)
 	}
 	id := identityAt(kind, d.place)
-	if d.namespace, d.name = nameOf(id, d.root); d.name == "" && !d.place.IsNamedByFile() {
+	d.namespace, d.name = nameOf(id, d.root)
+	if d.name == "" && !d.place.IsNamedByFile() {
 		return fail(Error, d.root, "required", "this "+kind.Name+" has no "+id.Name.String(), "give it a name")
 	}
 	d.kind, d.key = kind, kind.Key(d.namespace, d.name)
@@ -92,7 +105,8 @@ func unfilledName(c *contract.Contract, root *yamltree.Node) *yamltree.Node {
 	}
 	n := root
 	for _, step := range c.Identity.Name {
-		if n = n.Get(step); n == nil || c.IsPlaceholder(n) {
+		n = n.Get(step)
+		if n == nil || c.IsPlaceholder(n) {
 			return n
 		}
 	}

@@ -87,8 +87,14 @@ func New(c *contract.Contract, code Code, files []*File) *Model {
 		}
 	}
 	m := &Model{
-		Contract: c, Files: files, code: code, elements: make([]*Element, 0, count),
-		byKey: make(map[uint64]*Element, count), anywhere: map[uint64][]*Element{}, externals: map[identity]*Element{}, twins: map[uint64]*Element{},
+		Contract:  c,
+		Files:     files,
+		code:      code,
+		elements:  make([]*Element, 0, count),
+		byKey:     make(map[uint64]*Element, count),
+		anywhere:  map[uint64][]*Element{},
+		externals: map[identity]*Element{},
+		twins:     map[uint64]*Element{},
 	}
 	m.groups = m.findGroups()
 	slab := make([]Element, count)
@@ -105,7 +111,9 @@ func New(c *contract.Contract, code Code, files []*File) *Model {
 		}
 		m.index(e)
 	}
-	m.users, m.faults, m.natives = sync.OnceValue(m.findUsers), sync.OnceValue(m.findFaults), sync.OnceValue(m.findNatives)
+	m.users = sync.OnceValue(m.findUsers)
+	m.faults = sync.OnceValue(m.findFaults)
+	m.natives = sync.OnceValue(m.findNatives)
 	m.unread = sync.OnceValue(m.findUnread)
 	m.forgetIndexes()
 	return m
@@ -194,7 +202,8 @@ func (m *Model) index(e *Element) {
 
 // File returns the file at a path, or nil.
 func (m *Model) File(path string) *File {
-	if i, ok := slices.BinarySearchFunc(m.Files, path, func(f *File, path string) int { return strings.Compare(f.Path, path) }); ok {
+	byPath := func(f *File, path string) int { return strings.Compare(f.Path, path) }
+	if i, ok := slices.BinarySearchFunc(m.Files, path, byPath); ok {
 		return m.Files[i]
 	}
 	return nil

@@ -168,7 +168,8 @@ func (v Value) step(step string, hops int) (next Value, lost bool) {
 	}
 	// A member of a set of references is one itself, hence the loop.
 	for ; v.isReference(); hops++ {
-		if v = v.target(hops + 1); !v.Exists() || v.IsElement() && v.schema == nil {
+		v = v.target(hops + 1)
+		if !v.Exists() || v.IsElement() && v.schema == nil {
 			return v, true
 		}
 	}
@@ -258,7 +259,8 @@ func (e *Element) resolveMembers(targets []Value, s site, hops int) ([]Value, *m
 			best, why.in, why.scope, tried = slices.Clone(found), in, scope, true
 		}
 	}
-	switch targets = append(targets, best...); {
+	targets = append(targets, best...)
+	switch {
 	case !tried:
 		message := fmt.Sprintf("%q has not the right number of names", s.text)
 		return targets, &miss{BrokenReference, message, func() string { return "write it as " + s.ref.Forms() }}
@@ -273,7 +275,8 @@ func (e *Element) resolveMembers(targets []Value, s site, hops int) ([]Value, *m
 func (v Value) search(found []Value, scope contract.Path, names []string, hops int) (_ []Value, in Value, lost bool) {
 	for _, step := range scope {
 		if step != "*" {
-			if v, lost = v.step(step, hops); lost {
+			v, lost = v.step(step, hops)
+			if lost {
 				return found, v, true
 			}
 			continue
@@ -347,9 +350,11 @@ func (e *Element) resolveElement(at site) (*Element, *miss) {
 	kinds := s.kinds(m.Contract, ref)
 	switch {
 	case kinds == nil && s.kind != "":
-		return nil, &miss{BrokenReference, fmt.Sprintf("%s cannot be referred to here", text), func() string { return "refer to a " + orList(ref.To) }}
+		hint := func() string { return "refer to a " + orList(ref.To) }
+		return nil, &miss{BrokenReference, fmt.Sprintf("%s cannot be referred to here", text), hint}
 	case kinds == nil:
-		return nil, &miss{BrokenReference, fmt.Sprintf("%q needs its kind", text), func() string { return "write it as " + ref.Forms() }}
+		hint := func() string { return "write it as " + ref.Forms() }
+		return nil, &miss{BrokenReference, fmt.Sprintf("%q needs its kind", text), hint}
 	}
 	namespace := cmp.Or(s.namespace, e.Namespace)
 	found := make([]*Element, 0, 2)
@@ -368,7 +373,8 @@ func (e *Element) resolveElement(at site) (*Element, *miss) {
 	}
 	if len(found) > 1 {
 		first, second := found[0], found[1]
-		return nil, &miss{"ambiguous-reference", fmt.Sprintf("%s is both %s and %s", text, first.Address(), second.Address()), func() string {
+		message := fmt.Sprintf("%s is both %s and %s", text, first.Address(), second.Address())
+		return nil, &miss{"ambiguous-reference", message, func() string {
 			return "write it as " + spelling{first.Kind.Name, first.Namespace, first.Name}.String()
 		}}
 	}
@@ -386,7 +392,8 @@ func (e *Element) resolveElement(at site) (*Element, *miss) {
 		if namespace == m.Contract.Identity.DefaultNamespace {
 			declaration.namespace = ""
 		}
-		return fmt.Sprintf("%s If it is defined elsewhere, create external/%s", Sentence(m.suggestElement(sought, name)), Escape(declaration.String()))
+		near := Sentence(m.suggestElement(sought, name))
+		return fmt.Sprintf("%s If it is defined elsewhere, create external/%s", near, Escape(declaration.String()))
 	}}
 }
 
@@ -421,7 +428,8 @@ func (m *Model) external(id identity) *Element {
 		return ok || pattern == "*"
 	}
 	for _, e := range m.patterns {
-		if p := m.declared(e); (p.kind == nil || p.kind == id.kind) && matches(p.namespace, id.namespace) && matches(p.name, id.name) {
+		p := m.declared(e)
+		if (p.kind == nil || p.kind == id.kind) && matches(p.namespace, id.namespace) && matches(p.name, id.name) {
 			return e
 		}
 	}

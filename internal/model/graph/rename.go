@@ -93,7 +93,8 @@ func (d *Draft) renameExternal(e *Element, name string) {
 			continue
 		}
 		s := spell(d.Contract, ref.site.text)
-		if s.name = now.name; now.namespace != was.namespace {
+		s.name = now.name
+		if now.namespace != was.namespace {
 			s.namespace = cmp.Or(now.namespace, d.Contract.Identity.DefaultNamespace)
 		}
 		changes = append(changes, respelling{ref, s.String()})

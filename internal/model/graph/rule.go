@@ -15,7 +15,8 @@ func (v Value) appendBrokenRules(faults []Fault, wide bool) []Fault {
 		switch holds, err := rule.Holds(scope); {
 		case err != nil && scope.missed:
 		case err != nil:
-			faults = append(faults, v.Errorf(rule.ID, "the rule cannot be evaluated: %v", err).WithHint("repair its check in the pack: %s", rule.Check))
+			fault := v.Errorf(rule.ID, "the rule cannot be evaluated: %v", err)
+			faults = append(faults, fault.WithHint("repair its check in the pack: %s", rule.Check))
 		case !holds:
 			fault := v.Errorf(rule.ID, "%s", v.fill(rule.Message))
 			fault.Severity, fault.Hint, fault.OfPack = Severity(rule.Severity), v.fill(rule.Hint), true

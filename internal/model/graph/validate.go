@@ -58,7 +58,10 @@ func (e *Element) appendFaults(faults []Fault) []Fault {
 	}
 	if len(m.twins) > 0 {
 		if first := m.Namesake(e); first != e {
-			faults = append(faults, e.Errorf("duplicate", "it is defined twice").WithHint("edit this file by hand, or remove or rename the one at %s, which is the one that the address means", first.Position()))
+			fault := e.Errorf("duplicate", "it is defined twice").
+				WithHint("edit this file by hand, or remove or rename the one at %s, "+
+					"which is the one that the address means", first.Position())
+			faults = append(faults, fault)
 		}
 	}
 	var room [4]Value

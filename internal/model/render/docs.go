@@ -21,7 +21,8 @@ const maxEdges = 24
 func Docs(m *graph.Model) pack.Files {
 	files := pack.Files{}
 	var index bytes.Buffer
-	fmt.Fprintf(&index, "# %s\n\n%s\n\n| Kind | Layer | Elements | About |\n|---|---|--:|---|\n", text(m.Contract.Name), text(m.Contract.Description))
+	fmt.Fprintf(&index, "# %s\n\n%s\n\n| Kind | Layer | Elements | About |\n|---|---|--:|---|\n",
+		text(m.Contract.Name), text(m.Contract.Description))
 	var between diagram
 	for _, kind := range m.Contract.Kinds {
 		elements := m.Elements(kind.Name)
@@ -29,7 +30,8 @@ func Docs(m *graph.Model) pack.Files {
 			continue
 		}
 		slices.SortFunc(elements, func(a, b *graph.Element) int { return strings.Compare(a.Label(), b.Label()) })
-		fmt.Fprintf(&index, "| [%s](%s) | %s | %d | %s |\n", text(kind.Name), url.PathEscape(page(kind)), text(kind.Layer), len(elements), text(kind.Description))
+		fmt.Fprintf(&index, "| [%s](%s) | %s | %d | %s |\n",
+			text(kind.Name), url.PathEscape(page(kind)), text(kind.Layer), len(elements), text(kind.Description))
 		sections := make([]bytes.Buffer, len(elements))
 		graph.InParallel(len(elements), func(i int) { section(&sections[i], elements[i]) })
 		parts := [][]byte{fmt.Appendf(nil, "# %s\n\n%s\n", text(kind.Name), text(kind.Description))}
@@ -51,7 +53,8 @@ func Docs(m *graph.Model) pack.Files {
 func page(kind *contract.Kind) string { return kind.Name + ".md" }
 
 func section(out *bytes.Buffer, e *graph.Element) {
-	fmt.Fprintf(out, "\n## <a id=\"%s\"></a>%s\n\nDefined in %s.\n\n| Field | Value |\n|---|---|\n", anchor(e), text(e.Label()), text(e.File.Path))
+	fmt.Fprintf(out, "\n## <a id=\"%s\"></a>%s\n\nDefined in %s.\n\n| Field | Value |\n|---|---|\n",
+		anchor(e), text(e.Label()), text(e.File.Path))
 	targets := map[graph.Value]*graph.Element{}
 	var around diagram
 	for _, ref := range e.Refs() {

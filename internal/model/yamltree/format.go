@@ -78,13 +78,15 @@ func (l layout) entries(kind Kind, items []*Node, indent int) string {
 func (l layout) value(n *Node, parent Kind, indent int) (head, body string) {
 	switch {
 	case n.Kind == String && !l.quoteLines && fitsLiteral(n.Text):
-		lines, margin := strings.Split(strings.TrimSuffix(n.Text, "\n"), "\n"), strings.Repeat(" ", indent+max(l.mapIndent, 2))
+		lines := strings.Split(strings.TrimSuffix(n.Text, "\n"), "\n")
+		margin := strings.Repeat(" ", indent+max(l.mapIndent, 2))
 		for i, line := range lines {
 			if line != "" {
 				lines[i] = margin + line
 			}
 		}
-		if body = strings.Join(lines, l.newline) + l.newline; strings.HasSuffix(n.Text, "\n") {
+		body = strings.Join(lines, l.newline) + l.newline
+		if strings.HasSuffix(n.Text, "\n") {
 			return "|", body
 		}
 		return "|-", body
@@ -123,7 +125,8 @@ func flow(n *Node) string {
 func flowEntries(kind Kind, items []*Node, separator string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
-		if texts[i] = flow(item); kind == Map {
+		texts[i] = flow(item)
+		if kind == Map {
 			texts[i] = scalar(item.Key, 0, true) + ": " + texts[i]
 		}
 	}
@@ -160,18 +163,27 @@ func needsEscape(r rune) bool { return !unicode.IsPrint(r) }
 // fitsPlain reports whether every YAML reader, of version 1.1 too, takes s
 // without quotes for the same string.
 func fitsPlain(s string, inFlow bool) bool {
-	if s == "" || strings.ContainsAny(s[:1], "-?:,[]{}#&*!|>'\"%@`~<= ") || strings.ContainsAny(s[len(s)-1:], ": ") || strings.HasPrefix(s, "...") ||
-		strings.Contains(s, ": ") || strings.Contains(s, " #") || strings.ContainsFunc(s, needsEscape) || inFlow && strings.ContainsAny(s, ",[]{}?") {
+	switch {
+	case s == "",
+		strings.ContainsAny(s[:1], "-?:,[]{}#&*!|>'\"%@`~<= "),
+		strings.ContainsAny(s[len(s)-1:], ": "),
+		strings.HasPrefix(s, "..."),
+		strings.Contains(s, ": "),
+		strings.Contains(s, " #"),
+		strings.ContainsFunc(s, needsEscape),
+		inFlow && strings.ContainsAny(s, ",[]{}?"):
 		return false
 	}
 	lower := strings.ToLower(s)
 	if strings.ContainsAny(s[:1], "0123456789+.") && strings.Trim(lower, "0123456789abcdefxotz+-_.: ,") == "" {
 		return false // it may be a number or a date
 	}
-	return !slices.Contains([]string{"null", "true", "false", "yes", "no", "on", "off", "y", "n", ".inf", "+.inf", ".nan"}, lower)
+	keywords := []string{"null", "true", "false", "yes", "no", "on", "off", "y", "n", ".inf", "+.inf", ".nan"}
+	return !slices.Contains(keywords, lower)
 }
 
 func fitsLiteral(s string) bool {
-	return strings.Contains(s, "\n") && !isSpace(s[0]) && !strings.HasSuffix(s, "\n\n") && !strings.HasSuffix(s, " ") && !strings.Contains(s, " \n") &&
+	hasLooseSpace := strings.HasSuffix(s, "\n\n") || strings.HasSuffix(s, " ") || strings.Contains(s, " \n")
+	return strings.Contains(s, "\n") && !isSpace(s[0]) && !hasLooseSpace &&
 		!strings.ContainsFunc(s, func(r rune) bool { return r != '\n' && needsEscape(r) })
 }

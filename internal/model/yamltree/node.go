@@ -118,7 +118,8 @@ func (n *Node) Size() int {
 
 // Insert makes child the i-th item of n. A list ignores the key.
 func (n *Node) Insert(i int, key string, child *Node) *Node {
-	if child.Key, child.Parent = key, n; n.Kind == List {
+	child.Key, child.Parent = key, n
+	if n.Kind == List {
 		child.Key = ""
 	}
 	n.Items = slices.Insert(n.Items, i, child)

@@ -53,7 +53,8 @@ func Split(text string) []string {
 		case strings.HasPrefix(strings.TrimPrefix(line, bom), "%"):
 			directives = directives || blank(text[start:at])
 		}
-		if at += len(line); isMarker(line, "...") {
+		at += len(line)
+		if isMarker(line, "...") {
 			cut()
 		}
 	}
@@ -71,7 +72,8 @@ func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\
 // blank reports whether text holds nothing but comments and white space.
 func blank(text string) bool {
 	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, bom), isBreak) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return false
 		}
 	}
@@ -83,16 +85,22 @@ func blank(text string) bool {
 func Parse(text string) (*Node, error) {
 	if !utf8.ValidString(text) {
 		valid := 0
-		for r, size := utf8.DecodeRuneInString(text); r != utf8.RuneError || size != 1; r, size = utf8.DecodeRuneInString(text[valid:]) {
+		for {
+			r, size := utf8.DecodeRuneInString(text[valid:])
+			if r == utf8.RuneError && size == 1 {
+				break
+			}
 			valid += size
 		}
-		return nil, &SyntaxError{At: Position{int32(strings.Count(text[:valid], "\n")) + 1, 1}, Message: "the text is not UTF-8; save the file as UTF-8"}
+		line := int32(strings.Count(text[:valid], "\n")) + 1
+		return nil, &SyntaxError{At: Position{line, 1}, Message: "the text is not UTF-8; save the file as UTF-8"}
 	}
 	if blank(text) || isMarker(text, "...") {
 		return nil, nil
 	}
 	if len(text) > maxMarks && strings.Count(text, "\n")+strings.Count(text, ",") > maxMarks {
-		return nil, &SyntaxError{At: Position{1, 1}, Message: fmt.Sprintf("the document has over %d lines and commas", maxMarks)}
+		message := fmt.Sprintf("the document has over %d lines and commas", maxMarks)
+		return nil, &SyntaxError{At: Position{1, 1}, Message: message}
 	}
 	loader, err := yaml.NewLoader(strings.NewReader(text))
 	if err != nil {
@@ -104,7 +112,8 @@ func Parse(text string) (*Node, error) {
 	}
 	switch err := loader.Load(&next); {
 	case err == nil:
-		return nil, &SyntaxError{At: positionOf(&next), Message: "a second document starts here; end lines with LF or CRLF"}
+		const message = "a second document starts here; end lines with LF or CRLF"
+		return nil, &SyntaxError{At: positionOf(&next), Message: message}
 	case !errors.Is(err, io.EOF):
 		return nil, syntaxError(text, err)
 	}
@@ -156,7 +165,8 @@ func (c *converter) fail(y *yaml.Node, format string, args ...any) {
 
 func (c *converter) node(y *yaml.Node, depth int) *Node {
 	if c.aliases > 0 {
-		if c.aliased++; c.aliased > maxAliased {
+		c.aliased++
+		if c.aliased > maxAliased {
 			c.fail(y, "aliases expand to more than %d values", maxAliased)
 		}
 	}
@@ -183,7 +193,8 @@ func (c *converter) node(y *yaml.Node, depth int) *Node {
 	case yaml.MappingNode:
 		c.entries(n, y, depth)
 	default:
-		if n.Kind, n.Text = scalarOf(y); y.Value == "" && n.Style == 0 {
+		n.Kind, n.Text = scalarOf(y)
+		if y.Value == "" && n.Style == 0 {
 			n.Style = Empty
 		}
 	}

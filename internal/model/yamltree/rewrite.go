@@ -337,7 +337,7 @@ func (e *editor) arrangeFlow(kind Kind, spans []span, kept []*Node, added [][]*N
 		}
 		switch {
 		case kept[i] != nil:
-		case e.startsLine(item.from) && commented && added[0] == nil && blank(strings.TrimLeft(e.text[item.to:e.nextLine(item.to)], " \t,")):
+		case e.startsLine(item.from) && commented && added[0] == nil && e.endsLine(item.to):
 			e.removeLines(item) // its neighbours' comments stay
 		case i < lastKept:
 			e.splice(item.from, spans[i+1].from, "")
@@ -345,4 +345,9 @@ func (e *editor) arrangeFlow(kind Kind, spans []span, kept []*Node, added [][]*N
 			e.splice(spans[i-1].to, item.to, "")
 		}
 	}
+}
+
+// endsLine reports whether no more than a comma and a comment follow an offset on its line.
+func (e *editor) endsLine(at int) bool {
+	return blank(strings.TrimLeft(e.text[at:e.nextLine(at)], " \t,"))
 }

@@ -78,7 +78,8 @@ func (s *source) nextLine(o int) int { return min(len(s.text), s.until(o, "\n")+
 // token skips white space and comments.
 func (s *source) token(o int) int {
 	for o < len(s.text) && (isSpace(s.text[o]) || s.text[o] == '#') {
-		if o++; s.text[o-1] == '#' {
+		o++
+		if s.text[o-1] == '#' {
 			o = s.nextLine(o)
 		}
 	}
@@ -95,7 +96,8 @@ func (s *source) properties(n *Node) int {
 			n.Kind == Map && n.isBlock() && o == s.offset(n.written()[0].KeyAt) { // the next key's
 			break
 		}
-		if end = s.wordEnd(o); s.at(o) == '!' && s.at(o+1) == '<' {
+		end = s.wordEnd(o)
+		if s.at(o) == '!' && s.at(o+1) == '<' {
 			end = min(len(s.text), s.until(o, ">")+1)
 		}
 	}
@@ -115,7 +117,8 @@ func (n *Node) written() []*Node {
 	if n.merge == nil {
 		return n.Items
 	}
-	items := append(slices.DeleteFunc(slices.Clone(n.Items), func(item *Node) bool { return item.Style&Merged != 0 }), n.merge)
+	isMerged := func(item *Node) bool { return item.Style&Merged != 0 }
+	items := append(slices.DeleteFunc(slices.Clone(n.Items), isMerged), n.merge)
 	slices.SortFunc(items, func(a, b *Node) int {
 		return int(cmp.Or(a.KeyAt.Line-b.KeyAt.Line, a.KeyAt.Column-b.KeyAt.Column))
 	})
@@ -184,7 +187,11 @@ func (s *source) blockEnd(header int, value string) int {
 	if strings.TrimFunc(value, isWhite) != "" {
 		end = s.until(s.match(s.nextLine(header), value), "\r\n")
 	}
-	for next := s.nextLine(end); keeps && next < len(s.text) && strings.TrimSpace(s.text[next:s.nextLine(next)]) == ""; next = s.nextLine(end) {
+	for keeps {
+		next := s.nextLine(end)
+		if next >= len(s.text) || strings.TrimSpace(s.text[next:s.nextLine(next)]) != "" {
+			break
+		}
 		end = s.until(next, "\r\n")
 	}
 	return end

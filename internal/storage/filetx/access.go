@@ -65,13 +65,16 @@ func (a *Access) give(f *os.File, mode fs.FileMode) error {
 				continue
 			}
 			// Some attributes are the system's own to set.
-			if err := setAttribute(f, wanted); err != nil && (acls || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errors.ErrUnsupported)) {
+			err := setAttribute(f, wanted)
+			isBarred := errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
+			if err != nil && (acls || !isBarred) {
 				return fmt.Errorf("cannot keep its attribute %s: %w", wanted.Name, err)
 			}
 		}
 	}
 	for _, extra := range inherited {
-		if extra.isACL() && !slices.ContainsFunc(a.Attributes, func(other attribute) bool { return bytes.Equal(other.Name, extra.Name) }) {
+		hasItsName := func(other attribute) bool { return bytes.Equal(other.Name, extra.Name) }
+		if extra.isACL() && !slices.ContainsFunc(a.Attributes, hasItsName) {
 			if err := removeAttribute(f, extra); err != nil {
 				return fmt.Errorf("cannot drop the ACL that its folder passes on: %w", err)
 			}

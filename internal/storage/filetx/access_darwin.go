@@ -19,7 +19,8 @@ const (
 
 func aclCall(trap uintptr, f *os.File, buffer []byte) error {
 	list := unix.Attrlist{Bitmapcount: unix.ATTR_BIT_MAP_COUNT, Commonattr: unix.ATTR_CMN_EXTENDED_SECURITY}
-	_, _, errno := syscall.Syscall6(trap, f.Fd(), uintptr(unsafe.Pointer(&list)), uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)), 0, 0)
+	_, _, errno := syscall.Syscall6(trap, f.Fd(),
+		uintptr(unsafe.Pointer(&list)), uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)), 0, 0)
 	if errno != 0 {
 		return errno
 	}

@@ -34,11 +34,13 @@ func attributesOf(f *os.File) ([]attribute, error) {
 	attributes := separateACL(f)
 	for name := range bytes.SplitSeq(names, []byte{0}) {
 		switch string(name) {
-		case "", "security.capability", "security.ima", "security.evm", "com.apple.decmpfs": // these hold for the old data only
+		// These hold for the old data only.
+		case "", "security.capability", "security.ima", "security.evm", "com.apple.decmpfs":
 			continue
 		}
 		a := attribute{Name: name}
-		if a.Value, err = sized(func(into []byte) (int, error) { return unix.Fgetxattr(fd, string(name), into) }); err == nil {
+		get := func(into []byte) (int, error) { return unix.Fgetxattr(fd, string(name), into) }
+		if a.Value, err = sized(get); err == nil {
 			attributes = append(attributes, a)
 		} else if a.isACL() {
 			return nil, err

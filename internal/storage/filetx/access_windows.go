@@ -16,7 +16,8 @@ func setOwner(*os.File, int, int) (hasOwner, hasGroup bool) { return true, true 
 
 func attributesOf(f *os.File) ([]attribute, error) {
 	descriptor, err := windows.GetNamedSecurityInfo(f.Name(), windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, windows.ERROR_INVALID_FUNCTION) || err == nil && descriptor == nil {
+	isUnsupported := errors.Is(err, errors.ErrUnsupported) || errors.Is(err, windows.ERROR_INVALID_FUNCTION)
+	if isUnsupported || err == nil && descriptor == nil {
 		return nil, nil
 	}
 	if err != nil {
@@ -37,7 +38,8 @@ func setAttribute(f *os.File, a attribute) error {
 	if err != nil {
 		return err
 	}
-	var which windows.SECURITY_INFORMATION = windows.DACL_SECURITY_INFORMATION | windows.UNPROTECTED_DACL_SECURITY_INFORMATION
+	var which windows.SECURITY_INFORMATION = windows.DACL_SECURITY_INFORMATION |
+		windows.UNPROTECTED_DACL_SECURITY_INFORMATION
 	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED != 0 {
 		which = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
 	}

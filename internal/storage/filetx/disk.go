@@ -137,7 +137,9 @@ func writeTemp(root *os.Root, temp string, c Change) (err error) {
 	} else if mode != 0 {
 		_ = f.Chmod(mode) // this undoes the umask
 	}
-	return cmp.Or(err, f.Sync(), f.Close())
+	synced := f.Sync()
+	closed := f.Close()
+	return cmp.Or(err, synced, closed)
 }
 
 // makeFolder gives a folder the mode and the [Access] of content, if that has them.
@@ -153,7 +155,9 @@ func makeFolder(root *os.Root, path string, content *Content) error {
 	}
 	f, err := root.Open(path)
 	if err == nil {
-		err = cmp.Or(content.access.give(f, content.Mode|0o700), f.Close())
+		err = content.access.give(f, content.Mode|0o700)
+		closed := f.Close()
+		err = cmp.Or(err, closed)
 	}
 	if err != nil {
 		_ = root.Remove(path)

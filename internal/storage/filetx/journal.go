@@ -44,7 +44,11 @@ const recordVersion = 1
 
 // New returns the journal in Wicket's data folder. It does no I/O.
 func New(dataDir string) *Journal {
-	return &Journal{dir: filepath.Join(dataDir, "journal"), turn: make(chan struct{}, 1), beforeStep: func() error { return nil }}
+	return &Journal{
+		dir:        filepath.Join(dataDir, "journal"),
+		turn:       make(chan struct{}, 1),
+		beforeStep: func() error { return nil },
+	}
 }
 
 // Commit calls plan under the lock and applies the changes that it returns.

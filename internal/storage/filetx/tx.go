@@ -60,7 +60,10 @@ func (tx *Tx) writeTemps(ctx context.Context) error {
 	for i, c := range tx.changes {
 		if tx.staged.Steps[i].renames() {
 			writes.Go(func() error {
-				if err := cmp.Or(ctx.Err(), tx.journal.beforeStep()); err != nil {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if err := tx.journal.beforeStep(); err != nil {
 					return err
 				}
 				return writeTemp(tx.roots[c.Root], tx.staged.Temps[i], c)
@@ -131,7 +134,8 @@ func (tx *Tx) plan(changes []Change) (*record, error) {
 	for i, c := range tx.changes {
 		step := stepOf(c)
 		step.Implicit = implicit[place{c.Root, c.Path}]
-		if c.Old != nil && c.Old.Mode.Type() != fs.ModeSymlink && (c.New == nil || c.New.Mode.Type() != c.Old.Mode.Type()) {
+		if c.Old != nil && c.Old.Mode.Type() != fs.ModeSymlink &&
+			(c.New == nil || c.New.Mode.Type() != c.Old.Mode.Type()) {
 			var err error
 			if step.Access, err = readAccess(tx.roots[c.Root], c.Path); err != nil && !Missing(err) {
 				return nil, err
@@ -192,7 +196,10 @@ func (tx *Tx) Commit() error {
 		tx.staged = nil
 	} else if stuck := j.takeBack(tx.roots, r); stuck != nil {
 		tx.staged = nil
-		return fmt.Errorf("%w; the commit is half done and will be settled before the next one, since taking it back failed too: %w", err, stuck)
+		return fmt.Errorf(
+			"%w; the commit is half done and will be settled before the next one, since taking it back failed too: %w",
+			err,
+			stuck)
 	}
 	return err
 }

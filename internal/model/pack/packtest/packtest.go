@@ -33,7 +33,8 @@ type Model struct {
 func New(t *testing.T, p pack.Pack, files map[string]string) *Model {
 	m := &Model{Dir: t.TempDir()}
 	parts := model.Parts{Packs: []pack.Pack{p}, Store: dbtest.SQLite(t), Journal: filetx.New(t.TempDir())}
-	m.Client = domaintest.New(t, model.New(model.Config{Dir: m.Dir, Pack: p.Name, Review: model.ReviewAgent, Terminal: true}, parts))
+	config := model.Config{Dir: m.Dir, Pack: p.Name, Review: model.ReviewAgent, Terminal: true}
+	m.Client = domaintest.New(t, model.New(config, parts))
 	for path, text := range files {
 		m.Write(path, text)
 	}
@@ -145,7 +146,8 @@ func Run(t *testing.T, p pack.Pack) {
 		if e.Place().IsNamedByFile() {
 			continue
 		}
-		if _, faults := change.Stage(starter, []change.Operation{{Op: change.Rename, At: e.Address(), To: e.Name + "2"}}, false); faults != nil {
+		rename := []change.Operation{{Op: change.Rename, At: e.Address(), To: e.Name + "2"}}
+		if _, faults := change.Stage(starter, rename, false); faults != nil {
 			t.Errorf("%s cannot be renamed: %+v", e.Address(), faults)
 		}
 	}

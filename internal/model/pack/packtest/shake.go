@@ -29,15 +29,29 @@ func Shake(t *testing.T, m *graph.Model, rounds int) {
 		v := values[random.IntN(len(values))]
 		for range 1 + random.IntN(3) {
 			other := values[random.IntN(len(values))]
-			op := change.Operation{Op: pick(change.Create, change.Update, change.Remove, change.Rename), At: v.Address()}
+			verb := pick(change.Create, change.Update, change.Remove, change.Rename)
+			op := change.Operation{Op: verb, At: v.Address()}
 			switch op.Op {
 			case change.Rename:
 				op.To = "Shaken"
 			case change.Create, change.Update:
 				op.At += pick("", "", "/"+graph.Escape(other.Key()), "/-", "/a/b")
-				op.Value = jsontext.Value(pick(string(other.JSON()), string(other.JSON()), string(v.JSON()), "", "null", "-1", "[]", "{}", `""`, "[null]"))
+				text := pick(
+					string(other.JSON()),
+					string(other.JSON()),
+					string(v.JSON()),
+					"",
+					"null",
+					"-1",
+					"[]",
+					"{}",
+					`""`,
+					"[null]",
+				)
+				op.Value = jsontext.Value(text)
 			}
-			if operations = append(operations, op); random.IntN(2) == 0 && v.Parent().Exists() {
+			operations = append(operations, op)
+			if random.IntN(2) == 0 && v.Parent().Exists() {
 				v = v.Parent()
 			} else if random.IntN(2) == 0 {
 				v = other
@@ -46,7 +60,8 @@ func Shake(t *testing.T, m *graph.Model, rounds int) {
 		_, faults := change.Stage(m, operations, false)
 		renames := len(operations) == 1 && operations[0].Op == change.Rename && m.Get(operations[0].At).IsElement()
 		for _, fault := range faults {
-			if fault.Explained().Hint == "" || fault.Rule == "layout" || renames && fault.Rule == graph.BrokenReference {
+			breaksReference := renames && fault.Rule == graph.BrokenReference
+			if fault.Explained().Hint == "" || fault.Rule == "layout" || breaksReference {
 				t.Fatalf("%s gives %s: %s", operations, fault.Address, fault.Message)
 			}
 		}

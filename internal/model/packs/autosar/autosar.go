@@ -35,14 +35,23 @@ func Pack() pack.Pack {
 				Enum:        []string{writer.R2211, writer.R430, writer.R422},
 			},
 			{Name: "only", Description: "one part of the output", Enum: []string{"arxml", "docs"}},
-			{Name: "xsd", Description: "your copy of the AUTOSAR schema, for xmllint to check the ARXML against", Path: true},
+			{
+				Name:        "xsd",
+				Description: "your copy of the AUTOSAR schema, for xmllint to check the ARXML against",
+				Path:        true,
+			},
 		},
 		Commands: func(host pack.Host) []*wicket.Operation {
 			c := commands{host, d}
 			return []*wicket.Operation{
-				wicket.Op("resources", wicket.Read, "Compare each core's load and each ECU's memory with their budgets.", c.resources),
-				wicket.Op("compatibility", wicket.Read, "Say whether a provider (from) fits a requirer (to), or whether a component's new version breaks its users.", c.compatibility),
-				wicket.Op("export", wicket.Write, "Write one component or composition, with all that it needs, as ARXML.", c.export),
+				wicket.Op("resources", wicket.Read,
+					"Compare each core's load and each ECU's memory with their budgets.", c.resources),
+				wicket.Op("compatibility", wicket.Read,
+					"Say whether a provider (from) fits a requirer (to), "+
+						"or whether a component's new version breaks its users.",
+					c.compatibility),
+				wicket.Op("export", wicket.Write,
+					"Write one component or composition, with all that it needs, as ARXML.", c.export),
 				wicket.Op("import", wicket.Write, "Turn ARXML files into a change set for review.", c.importFiles),
 			}
 		},

@@ -18,7 +18,9 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
 )
 
-func (d *decoder) build(ctx context.Context, m *graph.Model, options map[string]string) (_ pack.Files, note string, _ error) {
+func (d *decoder) build(
+	ctx context.Context, m *graph.Model, options map[string]string,
+) (_ pack.Files, note string, _ error) {
 	model, err := d.whole(m, nil)
 	if err != nil {
 		return nil, "", err
@@ -94,7 +96,8 @@ func lint(ctx context.Context, xsd, name string, document []byte) error {
 		return wicket.Errorf(wicket.Refused, "xmllint does not accept %s: %.2000s", name, bytes.TrimSpace(output)).
 			WithHint("check that the XSD is of the release in the option schema, with xml.xsd beside it")
 	} else if err != nil {
-		return wicket.Errorf(wicket.Unavailable, "xmllint cannot be run: %v", err).WithHint("install libxml2's tools, or leave out xsd")
+		return wicket.Errorf(wicket.Unavailable, "xmllint cannot be run: %v", err).
+			WithHint("install libxml2's tools, or leave out xsd")
 	}
 	return nil
 }

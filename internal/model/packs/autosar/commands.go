@@ -33,7 +33,8 @@ func find[T swc.Definition](m *swc.Model, kind swc.Kind, name string) (T, error)
 	for _, d := range swc.Each[T](m) {
 		names = append(names, d.Head().Name)
 	}
-	return found, wicket.Errorf(wicket.NotFound, "there is no %s %.200q", kind, name).WithHint("%s", graph.Suggest(name, names))
+	return found, wicket.Errorf(wicket.NotFound, "there is no %s %.200q", kind, name).
+		WithHint("%s", graph.Suggest(name, names))
 }
 
 // few shortens a list unless the caller wants it whole.
@@ -49,7 +50,9 @@ type resourcesParams struct {
 	ECU    string `json:"ecu,omitzero" jsonschema:"show only this one"`
 }
 
-func (c commands) resources(ctx context.Context, call *wicket.Call, in resourcesParams) (out wicket.List[*resources.Report], err error) {
+func (c commands) resources(
+	ctx context.Context, call *wicket.Call, in resourcesParams,
+) (out wicket.List[*resources.Report], err error) {
 	m, err := c.whole(c.host.Model(ctx))
 	if err != nil {
 		return out, err
@@ -111,7 +114,8 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 		return nil, err
 	}
 	if component.External {
-		return nil, wicket.Errorf(wicket.Refused, "%s is external, so the model has nothing of it to export", component.Name)
+		return nil, wicket.Errorf(wicket.Refused, "%s is external, so the model has nothing of it to export",
+			component.Name)
 	}
 	documents, parts, err := writer.Export(m, component, in.Schema)
 	if err != nil {
@@ -127,7 +131,8 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 		}
 	}
 	for _, f := range source.Faults() {
-		if steps := strings.SplitN(f.Address, "/", 3); f.Severity == graph.Error && len(steps) > 1 && addresses[steps[0]+"/"+steps[1]] {
+		steps := strings.SplitN(f.Address, "/", 3)
+		if f.Severity == graph.Error && len(steps) > 1 && addresses[steps[0]+"/"+steps[1]] {
 			return nil, wicket.Errorf(wicket.Refused, "the export would hold an error: %s", f)
 		}
 	}

@@ -32,7 +32,8 @@ type reason struct {
 }
 
 func (v *verdict) add(r compat.Reason, users []string) {
-	if v.Reasons = append(v.Reasons, reason{r.Text, users}); !r.Unsure {
+	v.Reasons = append(v.Reasons, reason{r.Text, users})
+	if !r.Unsure {
 		v.Verdict = "incompatible"
 	} else if v.Verdict == "compatible" {
 		v.Verdict = "unknown"
@@ -60,7 +61,8 @@ func (c commands) compatibility(ctx context.Context, call *wicket.Call, in compa
 			return nil, err
 		}
 	}
-	if old.Component, err = find[*swc.Component](old.Model, swc.KindComponent, cmp.Or(in.Replaces, next.Component.Name)); err != nil {
+	oldName := cmp.Or(in.Replaces, next.Component.Name)
+	if old.Component, err = find[*swc.Component](old.Model, swc.KindComponent, oldName); err != nil {
 		return nil, err
 	}
 	changes, notes := compat.Versions(old, next)

@@ -44,7 +44,10 @@ func (d *decoder) decode(m *graph.Model) decoded {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	elements := m.Elements()
-	out := decoded{Model: &swc.Model{All: make([]swc.Definition, 0, len(elements))}, source: make(map[swc.Definition]*graph.Element, len(elements))}
+	out := decoded{
+		Model:  &swc.Model{All: make([]swc.Definition, 0, len(elements))},
+		source: make(map[swc.Definition]*graph.Element, len(elements)),
+	}
 	current := make(map[uint64]known, len(elements))
 	for _, e := range elements {
 		if !e.Valid() {
@@ -76,7 +79,8 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 	def := swc.New(swc.Kind(kind))
 	pattern := e.External() && strings.Contains(name, "*")
 	if def == nil || name == "" || pattern && def.Head().Kind != swc.KindRequirement {
-		return nil, new(e.Errorf("external", "ARXML refers to one element of one kind").WithHint("name the external KIND:NAME, without *"))
+		return nil, new(e.Errorf("external", "ARXML refers to one element of one kind").
+			WithHint("name the external KIND:NAME, without *"))
 	}
 	// An external's fields have no schema, so nothing else has looked at them.
 	if e.External() && hasNull(e.Value) {
@@ -88,7 +92,8 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 			at = nearest(at, slices.Collect(mismatch.JSONPointer.Tokens()))
 			cause = cmp.Or(mismatch.Err, cause)
 		}
-		return nil, new(at.Errorf("shape", "the value cannot be read: %v", cause).WithHint("correct it; an update merges objects, and null in it removes a field"))
+		return nil, new(at.Errorf("shape", "the value cannot be read: %v", cause).
+			WithHint("correct it; an update merges objects, and null in it removes a field"))
 	}
 	head := def.Head()
 	head.Name, head.External = name, e.External()
@@ -152,11 +157,13 @@ func (d *decoder) whole(m *graph.Model, err error) (*swc.Model, error) {
 	model := d.decode(m)
 	for _, f := range slices.Concat(model.faults, m.Faults()) {
 		if f.Severity == graph.Error && !f.OfPack {
-			return nil, wicket.Errorf(wicket.Refused, "the model cannot be read whole: %s", f).WithHint("validate lists all faults")
+			return nil, wicket.Errorf(wicket.Refused, "the model cannot be read whole: %s", f).
+				WithHint("validate lists all faults")
 		}
 	}
 	if len(model.All) == 0 {
-		return nil, wicket.Errorf(wicket.NotFound, "the model is empty").WithHint("check its folder, or start one with init or import")
+		return nil, wicket.Errorf(wicket.NotFound, "the model is empty").
+			WithHint("check its folder, or start one with init or import")
 	}
 	return model.Model, nil
 }

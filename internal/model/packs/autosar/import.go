@@ -110,7 +110,8 @@ func (c commands) importFiles(ctx context.Context, call *wicket.Call, in importP
 	if brief.Detail == wicket.Standard {
 		brief.Detail = wicket.Minimal
 	}
-	out.Outcome, err = c.host.Propose(ctx, &brief, pack.Proposal{Base: base, Intent: intent, Operations: operations, Lenient: true})
+	proposal := pack.Proposal{Base: base, Intent: intent, Operations: operations, Lenient: true}
+	out.Outcome, err = c.host.Propose(ctx, &brief, proposal)
 	return out, err
 }
 
@@ -164,8 +165,10 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 		if err != nil {
 			return err
 		}
-		if total += info.Size(); total > maxImport {
-			return wicket.Errorf(wicket.TooLarge, "with %s the files are over %d MiB", path, maxImport>>20).WithHint("import fewer at once")
+		total += info.Size()
+		if total > maxImport {
+			return wicket.Errorf(wicket.TooLarge, "with %s the files are over %d MiB", path, maxImport>>20).
+				WithHint("import fewer at once")
 		}
 		return nil
 	}
@@ -186,7 +189,8 @@ func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (
 				return nil, err
 			}
 			err = pass(path, file)
-			if file.Close(); err != nil {
+			file.Close()
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -212,7 +216,12 @@ func conflicts(plan *importer.Plan, choice string) error {
 	if list == nil {
 		return nil
 	}
-	err := wicket.Errorf(wicket.Conflict, "nothing was imported: %d of the definitions differ, the first being %s in %s (%s)", len(list), list[0].Path, list[0].Between, list[0].Difference)
+	err := wicket.Errorf(wicket.Conflict,
+		"nothing was imported: %d of the definitions differ, the first being %s in %s (%s)",
+		len(list),
+		list[0].Path,
+		list[0].Between,
+		list[0].Difference)
 	err.Data = list[:min(len(list), 100)]
 	return err.WithHint("%s", hint)
 }

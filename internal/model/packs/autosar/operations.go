@@ -84,7 +84,8 @@ func create(d swc.Definition) change.Operation {
 	name := head.Name
 	head.Name = "" // the address has it
 	value, err := json.Marshal(d, json.Deterministic(true))
-	if head.Name = name; err != nil {
+	head.Name = name
+	if err != nil {
 		panic(err) // the XML parser has let through only valid UTF-8, and numbers are parsed
 	}
 	return change.Operation{Op: change.Create, At: head.Address(), Value: value}

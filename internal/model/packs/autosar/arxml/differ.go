@@ -26,7 +26,8 @@ func Differ(a, b *Node) string {
 			count[c.label()]++
 		}
 		for _, c := range pair[0] {
-			if count[c.label()]--; count[c.label()] < 0 {
+			count[c.label()]--
+			if count[c.label()] < 0 {
 				return "only one has " + c.label()
 			}
 		}

@@ -88,7 +88,8 @@ func (rd *Reader) parse(p *parser, r io.Reader) (*Node, error) {
 		case xml.StartElement:
 			rd.elements++
 			if rd.elements > maxElements {
-				return nil, fmt.Errorf("line %d: the files have over %d XML elements; import fewer at once", line, maxElements)
+				return nil, fmt.Errorf("line %d: the files have over %d XML elements; import fewer at once",
+					line, maxElements)
 			}
 			err = p.start(t, line)
 			p.tagSize = int(dec.InputOffset() - before)

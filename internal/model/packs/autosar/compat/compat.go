@@ -112,7 +112,8 @@ func (r Reason) in(name string) Reason {
 
 func (c *Checker) arguments(server, client *swc.Operation) (reason Reason) {
 	if len(server.Arguments) != len(client.Arguments) {
-		return differs("the server takes %d arguments and the client passes %d", len(server.Arguments), len(client.Arguments))
+		return differs("the server takes %d arguments and the client passes %d",
+			len(server.Arguments), len(client.Arguments))
 	}
 	for i, got := range server.Arguments {
 		want := client.Arguments[i]

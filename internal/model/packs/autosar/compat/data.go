@@ -76,7 +76,8 @@ func (c *Checker) stored(from *side, a swc.Definition, to *side, b swc.Definitio
 	fitting := func(sent, taken []string) (last Reason) {
 		for _, x := range sent {
 			for _, y := range taken {
-				if last = c.flow(from, x, to, y); last.Text == "" {
+				last = c.flow(from, x, to, y)
+				if last.Text == "" {
 					return last
 				}
 			}
@@ -127,7 +128,8 @@ func (c *Checker) forms(from *side, a swc.Form, to *side, b swc.Form) Reason {
 	case a.Application() != b.Application():
 		return c.throughMapping(from, a, to, b)
 	case a.ImplementationCategory() != b.ImplementationCategory():
-		return differs("%s is %s and %s is %s", name(a), a.ImplementationCategory(), name(b), b.ImplementationCategory())
+		return differs("%s is %s and %s is %s",
+			name(a), a.ImplementationCategory(), name(b), b.ImplementationCategory())
 	case a.Pointer != nil:
 		return c.shapes(from, *a.Pointer, to, *b.Pointer)
 	case a.Array != nil && (a.Array.Length != b.Array.Length || a.Array.Variable != b.Array.Variable):
@@ -175,17 +177,22 @@ func primitives(from *side, a swc.Form, to *side, b swc.Form) (reason Reason) {
 	if x, y := from.BaseType(a.Base), to.BaseType(b.Base); x != nil && y != nil && (x.External || y.External) {
 		reason = external(x.Head(), y.Head())
 	} else if x != nil && y != nil && (x.Bits != y.Bits || encoding(x) != encoding(y)) {
-		return differs("%s is %d bits (%s) and %s is %d bits (%s)", name(a), x.Bits, encoding(x), name(b), y.Bits, encoding(y))
+		return differs("%s is %d bits (%s) and %s is %d bits (%s)",
+			name(a), x.Bits, encoding(x), name(b), y.Bits, encoding(y))
 	}
 	if x, y := from.UnitOf(a), to.UnitOf(b); !sameUnit(x, y) {
 		return differs("%s and %s have different units", name(a), name(b))
 	}
 	reason = worse(reason, methods(from.CompuMethod(a.CompuMethod), to.CompuMethod(b.CompuMethod)))
-	if x, y := from.Constraint(a.Constraint), to.Constraint(b.Constraint); x != nil && y != nil && (x.External || y.External) {
-		return worse(reason, external(x.Head(), y.Head()))
+	given, wanted := from.Constraint(a.Constraint), to.Constraint(b.Constraint)
+	if given != nil && wanted != nil && (given.External || wanted.External) {
+		return worse(reason, external(given.Head(), wanted.Head()))
 	}
 	stored, _ := from.BaseType(a.Base).Range()
-	if sent, taken := from.Limits(a).Within(stored), to.Limits(b); !taken.Has(sent.Min) && !math.IsInf(taken.Min, 0) || !taken.Has(sent.Max) && !math.IsInf(taken.Max, 0) {
+	sent, taken := from.Limits(a).Within(stored), to.Limits(b)
+	tooLow := !taken.Has(sent.Min) && !math.IsInf(taken.Min, 0)
+	tooHigh := !taken.Has(sent.Max) && !math.IsInf(taken.Max, 0)
+	if tooLow || tooHigh {
 		reason = worse(reason, differs("%s allows the raw values %s, but %s only %s", name(a), sent, name(b), taken))
 	}
 	return reason
@@ -215,7 +222,8 @@ func methods(a, b *swc.CompuMethod) Reason {
 		return Reason{}
 	}
 	for _, literal := range a.Table {
-		if !slices.ContainsFunc(b.Table, func(l *swc.Literal) bool { return l.Shown() == literal.Shown() && l.Range() == literal.Range() }) {
+		isSame := func(l *swc.Literal) bool { return l.Shown() == literal.Shown() && l.Range() == literal.Range() }
+		if !slices.ContainsFunc(b.Table, isSame) {
 			return differs("%s has no literal %s = %s", b.Name, literal.Shown(), literal.Value)
 		}
 	}

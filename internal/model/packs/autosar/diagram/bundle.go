@@ -24,13 +24,15 @@ func bundled(m *swc.Model, c *swc.Component) (*swc.Model, *swc.Component) {
 		}
 	}
 	if len(c.Ports) > 0 {
-		add(outside, swc.Element{Kind: swc.KindComponent, External: true, Member: swc.Member{Name: "the composition's ports"}})
+		member := swc.Member{Name: "the composition's ports"}
+		add(outside, swc.Element{Kind: swc.KindComponent, External: true, Member: member})
 	}
 	var pairs [][2]string
 	end, count := m.Ends(c), map[[2]string]int{}
 	for _, k := range c.Connectors {
 		pair := [2]string{cmp.Or(end(k.From).Instance, outside), cmp.Or(end(k.To).Instance, outside)}
-		if count[pair]++; count[pair] == 1 {
+		count[pair]++
+		if count[pair] == 1 {
 			pairs = append(pairs, pair)
 		}
 	}

@@ -120,9 +120,12 @@ func (s *scene) arrange() error {
 func (s *scene) layOut(direction func(*wire) (*box, *box)) error {
 	in := dagro.DefaultLayoutInput()
 	in.RankDir, in.Acyclicer = "LR", "greedy"
-	in.RankSep, in.NodeSep, in.EdgeSep, in.MarginX, in.MarginY = 90+1.5*float64(min(len(s.wires), 120)), 28, 12, margin+portSize, margin
+	in.RankSep = 90 + 1.5*float64(min(len(s.wires), 120))
+	in.NodeSep, in.EdgeSep = 28, 12
+	in.MarginX, in.MarginY = margin+portSize, margin
 	for _, b := range s.boxes {
-		in.Nodes = append(in.Nodes, dagro.LayoutNode{ID: "n" + strconv.Itoa(b.index), Parent: -1, Width: b.w, Height: b.h})
+		node := dagro.LayoutNode{ID: "n" + strconv.Itoa(b.index), Parent: -1, Width: b.w, Height: b.h}
+		in.Nodes = append(in.Nodes, node)
 	}
 	var routed []*wire
 	for i, w := range s.wires {
@@ -143,7 +146,8 @@ func (s *scene) layOut(direction func(*wire) (*box, *box)) error {
 	}
 	for i, w := range routed {
 		points := out.Edges[i].Points
-		w.lanes = slices.DeleteFunc(points[1:len(points)-1], func(p dagro.Point) bool { return s.columns[column(p.X)] == 0 })
+		inEmptyColumn := func(p dagro.Point) bool { return s.columns[column(p.X)] == 0 }
+		w.lanes = slices.DeleteFunc(points[1:len(points)-1], inEmptyColumn)
 		for _, p := range w.lanes { // the library's bounds hold only the boxes
 			s.top, s.height = min(s.top, p.Y-margin), max(s.height, p.Y+margin)
 		}
@@ -185,7 +189,8 @@ func (s *scene) addPins() {
 				s.pin(b, p.Name, p, left, false)
 			}
 		}
-		b.w = max(1.2*textWidth(b.title), textWidth(b.caption), widest(b.sides[left])+widest(b.sides[right])+row) + 2*portSize
+		portsWidth := widest(b.sides[left]) + widest(b.sides[right]) + row
+		b.w = max(1.2*textWidth(b.title), textWidth(b.caption), portsWidth) + 2*portSize
 		b.h = header + row*float64(max(len(b.sides[left]), len(b.sides[right]))) + 6
 	}
 }
@@ -216,7 +221,8 @@ func (b *box) orderPins() {
 	for _, pins := range b.sides {
 		slices.SortStableFunc(pins, func(p, q *pin) int { return cmp.Compare(p.pull(), q.pull()) })
 		for i, p := range pins {
-			if p.y = b.y - b.h/2 + header + row*(float64(i)+0.5); b.component == nil {
+			p.y = b.y - b.h/2 + header + row*(float64(i)+0.5)
+			if b.component == nil {
 				p.y = b.y
 			}
 		}

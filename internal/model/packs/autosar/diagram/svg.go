@@ -39,7 +39,10 @@ func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
 		m, composition = bundled(m, composition)
 	}
 	if len(composition.Instances) > maxInstances || len(composition.Connectors) > maxConnectors {
-		return nil, fmt.Errorf("it has more than %d instances or %d connected pairs of them; group them in compositions", maxInstances, maxConnectors)
+		return nil, fmt.Errorf(
+			"it has more than %d instances or %d connected pairs of them; group them in compositions",
+			maxInstances,
+			maxConnectors)
 	}
 	s := newScene(m, composition)
 	if err := s.arrange(); err != nil {
@@ -51,7 +54,8 @@ func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
 	for _, w := range s.wires {
 		style := styleOf(cmp.Or(w.ends[0].kind, w.ends[1].kind))
 		used[style] = true
-		c.printf(`<path d="%s" fill="none" stroke="%s" stroke-width="1.4" stroke-dasharray="%s"><title>%s</title></path>`,
+		c.printf(`<path d="%s" fill="none" stroke="%s" stroke-width="1.4" `+
+			`stroke-dasharray="%s"><title>%s</title></path>`,
 			s.route(w), styles[style].color, styles[style].dashes, html.EscapeString(w.From+" → "+w.To))
 	}
 	for _, b := range s.boxes {
@@ -60,7 +64,8 @@ func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
 	x := margin
 	for i, style := range styles {
 		if used[i] {
-			c.printf(`<path d="M%.0f %.1f h30" stroke="%s" stroke-width="1.4" stroke-dasharray="%s"/>`, x, s.height+8, style.color, style.dashes)
+			c.printf(`<path d="M%.0f %.1f h30" stroke="%s" stroke-width="1.4" stroke-dasharray="%s"/>`,
+				x, s.height+8, style.color, style.dashes)
 			c.text(x+36, s.height+12, `font-size="11"`, style.label)
 			x += 50 + textWidth(style.label)
 		}

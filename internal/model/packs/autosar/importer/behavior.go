@@ -42,7 +42,8 @@ func (r *importer) component(c *swc.Component, n *node) {
 
 func (r *importer) mappingSets(c *swc.Component, n *node) {
 	for _, ref := range n.Take("DATA-TYPE-MAPPING-REFS").All() {
-		if d := r.at(ref.Text, ref.Attr("DEST"), swc.KindMappingSet); d != nil && !slices.Contains(c.MappingSets, d.Head().Name) {
+		d := r.at(ref.Text, ref.Attr("DEST"), swc.KindMappingSet)
+		if d != nil && !slices.Contains(c.MappingSets, d.Head().Name) {
 			c.MappingSets = append(c.MappingSets, d.Head().Name)
 			ref.Take()
 		}
@@ -87,7 +88,11 @@ func (b behavior) read(n *node) {
 	var nodes []*node
 	c.Runnables = members(n.Take("RUNNABLES"), func(m swc.Member, n *node) *swc.Runnable {
 		nodes = append(nodes, n)
-		r := &swc.Runnable{Member: m, MinInterval: unless(duration(n, "MINIMUM-START-INTERVAL"), "0"), Concurrent: flag(n, "CAN-BE-INVOKED-CONCURRENTLY")}
+		r := &swc.Runnable{
+			Member:      m,
+			MinInterval: unless(duration(n, "MINIMUM-START-INTERVAL"), "0"),
+			Concurrent:  flag(n, "CAN-BE-INVOKED-CONCURRENTLY"),
+		}
 		r.Symbol = unless(n.Take("SYMBOL").String(), c.SymbolOf(r))
 		r.Locks, r.RunsIn = b.areas(n, "CAN-ENTER"), b.areas(n, "RUNS-INSIDE")
 		return r
@@ -127,7 +132,8 @@ func (b behavior) areas(n *node, role string) (names []string) {
 		refs = append(refs, conditional.Take().Child("EXCLUSIVE-AREA-REF"))
 	}
 	for _, ref := range refs {
-		if name := path.Base(ref.String()); swc.Find(b.c.ExclusiveAreas, name) != nil && !slices.Contains(names, name) && below(ref, b.path) != "" {
+		name := path.Base(ref.String())
+		if swc.Find(b.c.ExclusiveAreas, name) != nil && !slices.Contains(names, name) && below(ref, b.path) != "" {
 			names = append(names, name)
 		}
 	}
@@ -154,7 +160,8 @@ func (b behavior) point(r *swc.Runnable, access swc.Access, to string, n *node) 
 	if name != "" {
 		p.UUID = n.TakeAttr("UUID")
 	}
-	if p.Name = unless(name, p.Short()); p.Name != "" || p.Timeout != "" || p.UUID != "" {
+	p.Name = unless(name, p.Short())
+	if p.Name != "" || p.Timeout != "" || p.UUID != "" {
 		r.Points = append(r.Points, &p)
 	}
 	if access.Field == "callsAsync" || access.Field == "results" {

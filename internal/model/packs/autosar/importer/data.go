@@ -27,7 +27,8 @@ func (r *importer) compuMethod(c *swc.CompuMethod, n *node) bool {
 		lower, lowerOpen := limit(scale.Take(), "LOWER-LIMIT")
 		upper, upperOpen := limit(scale, "UPPER-LIMIT")
 		text := scale.Take("COMPU-CONST", "VT").String()
-		if scale.Child("COMPU-CONST") == nil && scale.Child("COMPU-RATIONAL-COEFFS") == nil { // as is usual in a bitfield
+		// A bitfield's scale usually has neither.
+		if scale.Child("COMPU-CONST") == nil && scale.Child("COMPU-RATIONAL-COEFFS") == nil {
 			text = cmp.Or(scale.Child("SYMBOL").String(), scale.Child("SHORT-LABEL").String())
 		}
 		switch {
@@ -67,10 +68,12 @@ func invert(c *swc.CompuMethod) {
 		}
 		return swc.ParseNumber(strconv.FormatFloat(physical.Or(0)*factor+offset, 'e', 12, 64))
 	}
-	if c.RawMin, c.RawMax = raw(c.RawMin), raw(c.RawMax); factor < 0 {
+	c.RawMin, c.RawMax = raw(c.RawMin), raw(c.RawMax)
+	if factor < 0 {
 		c.RawMin, c.RawMax = c.RawMax, c.RawMin
 	}
-	c.Factor, c.Divisor, c.Offset = cmp.Or(c.Divisor, "1"), unless(c.Factor, "1"), unless(swc.NumberOf(-c.Offset.Or(0)), "0")
+	c.Factor, c.Divisor = cmp.Or(c.Divisor, "1"), unless(c.Factor, "1")
+	c.Offset = unless(swc.NumberOf(-c.Offset.Or(0)), "0")
 }
 
 func linear(c *swc.CompuMethod, coefficients *node) bool {
@@ -102,7 +105,8 @@ func (r *importer) constraint(c *swc.Constraint, n *node) {
 		return value
 	}
 	c.Min, c.Max = read("PHYS-CONSTRS", "LOWER-LIMIT", "min"), read("PHYS-CONSTRS", "UPPER-LIMIT", "max")
-	c.RawMin, c.RawMax = read("INTERNAL-CONSTRS", "LOWER-LIMIT", "rawMin"), read("INTERNAL-CONSTRS", "UPPER-LIMIT", "rawMax")
+	c.RawMin = read("INTERNAL-CONSTRS", "LOWER-LIMIT", "rawMin")
+	c.RawMax = read("INTERNAL-CONSTRS", "UPPER-LIMIT", "rawMax")
 	c.Unit = r.ref(rule.Child("PHYS-CONSTRS"), "UNIT-REF", swc.KindUnit)
 }
 
@@ -160,7 +164,9 @@ func (r *importer) applicationShape(n *node) (s swc.Shape, ok bool) {
 
 func arrayElement(f *swc.Field, n *node, lengthTag string) bool {
 	n.TakeIf("ARRAY-SIZE-SEMANTICS", "FIXED-SIZE")
-	f.Name, f.Length, f.Variable = unless(f.Name, swc.ArrayElement), count(n, lengthTag), is(n, "ARRAY-SIZE-SEMANTICS", "VARIABLE-SIZE")
+	f.Name = unless(f.Name, swc.ArrayElement)
+	f.Length = count(n, lengthTag)
+	f.Variable = is(n, "ARRAY-SIZE-SEMANTICS", "VARIABLE-SIZE")
 	return f.Length > 0
 }
 
@@ -179,7 +185,8 @@ func (r *importer) implementationShape(n *node, categoryTag string) (s swc.Shape
 	case len(parts) < len(list.All()) || kind == "FUNCTION_REFERENCE":
 		ok = false
 	case kind == "ARRAY":
-		if ok = len(parts) == 1 && arrayElement(parts[0], list.Children[0], "ARRAY-SIZE"); ok {
+		ok = len(parts) == 1 && arrayElement(parts[0], list.Children[0], "ARRAY-SIZE")
+		if ok {
 			s.Array = parts[0]
 		}
 	case len(parts) > 0:
@@ -221,11 +228,15 @@ func (r *importer) specification(n *node) *swc.Value {
 		v.Constant = r.ref(n, "CONSTANT-REF", swc.KindConstant)
 	case "APPLICATION-VALUE-SPECIFICATION":
 		values := n.Take("SW-VALUE-CONT", "SW-VALUES-PHYS")
-		if len(values.All()) != 1 || !slices.Contains([]string{"", "VALUE", "BOOLEAN", "STRING"}, n.Take("CATEGORY").String()) {
+		scalars := []string{"", "VALUE", "BOOLEAN", "STRING"}
+		if len(values.All()) != 1 || !slices.Contains(scalars, n.Take("CATEGORY").String()) {
 			return nil
 		}
-		v.Domain, v.Number, v.Text = swc.Physical, cmp.Or(number(values, "V"), number(values, "VF")), values.Take("VT").String()
-		if v.Unit = r.ref(n.Child("SW-VALUE-CONT"), "UNIT-REF", swc.KindUnit); values.Child("VT") != nil {
+		v.Domain = swc.Physical
+		v.Number = cmp.Or(number(values, "V"), number(values, "VF"))
+		v.Text = values.Take("VT").String()
+		v.Unit = r.ref(n.Child("SW-VALUE-CONT"), "UNIT-REF", swc.KindUnit)
+		if values.Child("VT") != nil {
 			return v
 		}
 	case "ARRAY-VALUE-SPECIFICATION", "RECORD-VALUE-SPECIFICATION":
@@ -264,7 +275,8 @@ func (r *importer) mappingSet(s *swc.MappingSet, n *node) {
 	pairs := func(list, tag string, kind swc.Kind, add func(key, implementation string)) {
 		seen := map[string]bool{}
 		for _, pair := range n.Take(list).All() {
-			key, implementation := r.ref(pair, tag, kind), r.ref(pair, "IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation)
+			key := r.ref(pair, tag, kind)
+			implementation := r.ref(pair, "IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation)
 			if key != "" && implementation != "" && !seen[key] {
 				seen[key] = true
 				pair.Take()

@@ -178,7 +178,9 @@ func (r *importer) read(e *entry) {
 	case *swc.BaseType:
 		baseType(d, n)
 	case *swc.Unit:
-		d.Symbol, d.Factor, d.Offset = n.Take("DISPLAY-NAME").String(), number(n, "FACTOR-SI-TO-UNIT"), number(n, "OFFSET-SI-TO-UNIT")
+		d.Symbol = n.Take("DISPLAY-NAME").String()
+		d.Factor = number(n, "FACTOR-SI-TO-UNIT")
+		d.Offset = number(n, "OFFSET-SI-TO-UNIT")
 	case *swc.CompuMethod:
 		ok = r.compuMethod(d, n)
 	case *swc.Constraint:

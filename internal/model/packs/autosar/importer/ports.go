@@ -26,7 +26,8 @@ func (r *importer) portInterface(i *swc.Interface, n *node) {
 	switch i.Type {
 	case swc.ModeSwitch:
 		group := n.Take("MODE-GROUP")
-		i.Prototype, i.Group = unless(group.Take("SHORT-NAME").String(), i.GroupName()), r.ref(group, "TYPE-TREF", swc.KindModeGroup)
+		i.Prototype = unless(group.Take("SHORT-NAME").String(), i.GroupName())
+		i.Group = r.ref(group, "TYPE-TREF", swc.KindModeGroup)
 	case swc.ClientServer:
 		i.Errors = members(n.Take("POSSIBLE-ERRORS"), func(m swc.Member, n *node) *swc.Error {
 			return &swc.Error{Member: m, Code: count(n, "ERROR-CODE")}
@@ -34,7 +35,8 @@ func (r *importer) portInterface(i *swc.Interface, n *node) {
 		i.Operations = members(n.Take("OPERATIONS"), func(m swc.Member, n *node) *swc.Operation {
 			op := &swc.Operation{Member: m, Arguments: members(n.Take("ARGUMENTS"), r.prototype)}
 			for _, ref := range n.Take("POSSIBLE-ERROR-REFS").All() {
-				if name := path.Base(ref.Text); swc.Find(i.Errors, name) != nil && !slices.Contains(op.Errors, name) && below(ref, i.Path()) != "" {
+				name := path.Base(ref.Text)
+				if swc.Find(i.Errors, name) != nil && !slices.Contains(op.Errors, name) && below(ref, i.Path()) != "" {
 					op.Errors = append(op.Errors, name)
 				}
 			}
@@ -85,7 +87,8 @@ func (r *importer) port(m swc.Member, n *node) *swc.Port {
 }
 
 func modeSpec(p *swc.Port, i *swc.Interface, n *node) {
-	if ref := n.Child("MODE-GROUP-REF"); !strings.HasPrefix(n.Tag, "MODE-SWITCH-") || ref != nil && memberOf(i, ref) == "" {
+	group := n.Child("MODE-GROUP-REF")
+	if !strings.HasPrefix(n.Tag, "MODE-SWITCH-") || group != nil && memberOf(i, group) == "" {
 		return
 	}
 	s := cmp.Or(p.ModeSpec, &swc.ModeSpec{})
@@ -97,7 +100,13 @@ func modeSpec(p *swc.Port, i *swc.Interface, n *node) {
 
 // comSpec reads one side's com spec; a provide-require port has two for a member.
 func (r *importer) comSpec(p *swc.Port, i *swc.Interface, n *node) {
-	name := memberOf(i, cmp.Or(n.Child("DATA-ELEMENT-REF"), n.Child("OPERATION-REF"), n.Child("PARAMETER-REF"), n.Child("VARIABLE-REF")))
+	target := cmp.Or(
+		n.Child("DATA-ELEMENT-REF"),
+		n.Child("OPERATION-REF"),
+		n.Child("PARAMETER-REF"),
+		n.Child("VARIABLE-REF"),
+	)
+	name := memberOf(i, target)
 	queued := strings.HasPrefix(n.Tag, "QUEUED-")
 	if name != "" && i.External && queued && !i.Queued(name) {
 		i.Elements = append(i.Elements, &swc.Prototype{Member: swc.Member{Name: name}, Queued: true})
@@ -139,10 +148,13 @@ func memberOf(i *swc.Interface, ref *node) string {
 		return ""
 	}
 	name := path.Base(ref.String())
-	if !i.External && swc.Find(i.Elements, name) == nil && swc.Find(i.Operations, name) == nil && (i.Type != swc.ModeSwitch || name != i.GroupName()) {
+	isMember := swc.Find(i.Elements, name) != nil || swc.Find(i.Operations, name) != nil
+	isGroup := i.Type == swc.ModeSwitch && name == i.GroupName()
+	if !i.External && !isMember && !isGroup {
 		return ""
 	}
-	if name = below(ref, i.Path()); name != "" && i.External && i.Type == swc.ModeSwitch && name != i.GroupName() {
+	name = below(ref, i.Path())
+	if name != "" && i.External && i.Type == swc.ModeSwitch && name != i.GroupName() {
 		i.Prototype = name
 	}
 	return name

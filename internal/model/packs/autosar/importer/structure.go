@@ -20,7 +20,8 @@ func (r *importer) connectors(c *swc.Component, n *node) {
 		return ""
 	}
 	inner := func(iref *node) string {
-		instance, ref := below(iref.Child("CONTEXT-COMPONENT-REF"), c.Path()), cmp.Or(iref.Child("TARGET-P-PORT-REF"), iref.Child("TARGET-R-PORT-REF"))
+		instance := below(iref.Child("CONTEXT-COMPONENT-REF"), c.Path())
+		ref := cmp.Or(iref.Child("TARGET-P-PORT-REF"), iref.Child("TARGET-R-PORT-REF"))
 		owner := end(instance + ".").Owner
 		if instance == "" || owner == nil {
 			return ""
@@ -32,7 +33,8 @@ func (r *importer) connectors(c *swc.Component, n *node) {
 		}
 		// Which end it is tells the other kinds of port apart.
 		if !known && ref.Attr("DEST") == "PR-PORT-PROTOTYPE" {
-			owner.Ports = append(owner.Ports, &swc.Port{Member: swc.Member{Name: name}, Provides: unknown, Requires: unknown})
+			added := &swc.Port{Member: swc.Member{Name: name}, Provides: unknown, Requires: unknown}
+			owner.Ports = append(owner.Ports, added)
 		}
 		return instance + "." + name
 	}
@@ -45,7 +47,8 @@ func (r *importer) connectors(c *swc.Component, n *node) {
 			k.From, k.To = outer(n.Child("REQUIRED-OUTER-PORT-REF")), outer(n.Child("PROVIDED-OUTER-PORT-REF"))
 		case "DELEGATION-SW-CONNECTOR":
 			iref := first(n.Take("INNER-PORT-IREF"))
-			if k.From, k.To = inner(iref), outer(n.Child("OUTER-PORT-REF")); iref.Child("TARGET-R-PORT-REF") != nil {
+			k.From, k.To = inner(iref), outer(n.Child("OUTER-PORT-REF"))
+			if iref.Child("TARGET-R-PORT-REF") != nil {
 				k.From, k.To = k.To, k.From
 			}
 		}
@@ -61,7 +64,8 @@ func (r *importer) connectors(c *swc.Component, n *node) {
 func (r *importer) system(s *swc.System, n *node) {
 	s.Category, s.Version = unless(category(n), "SYSTEM_DESCRIPTION"), n.Take("SYSTEM-VERSION").String()
 	root := n.Take("ROOT-SOFTWARE-COMPOSITIONS").Child("ROOT-SW-COMPOSITION-PROTOTYPE")
-	if s.Root = r.ref(root, "SOFTWARE-COMPOSITION-TREF", swc.KindComposition); s.Root != "" {
+	s.Root = r.ref(root, "SOFTWARE-COMPOSITION-TREF", swc.KindComposition)
+	if s.Root != "" {
 		s.RootName = unless(root.Take().Take("SHORT-NAME").String(), s.RootShort())
 	}
 	mapped, used := map[string]bool{}, map[string]bool{}
@@ -85,7 +89,8 @@ func (r *importer) system(s *swc.System, n *node) {
 	}
 	for _, element := range n.Take("FIBEX-ELEMENTS").All() {
 		if ecu := r.ref(element, "FIBEX-ELEMENT-REF", swc.KindECU); ecu != "" {
-			if element.Take(); !used[ecu] {
+			element.Take()
+			if !used[ecu] {
 				s.ECUs, used[ecu] = append(s.ECUs, ecu), true
 			}
 		}

@@ -13,7 +13,8 @@ import (
 
 func (p *page) overview() {
 	p.paragraph("# Software architecture")
-	p.paragraph("Generated from the model. See also the [components](components.md), [interfaces](interfaces.md) and [data types](types.md).")
+	p.paragraph("Generated from the model. See also the [components](components.md), " +
+		"[interfaces](interfaces.md) and [data types](types.md).")
 	if swc.Each[*swc.Requirement](p.Model) != nil {
 		p.paragraph("The [requirements](requirements.md) are listed with their coverage.")
 	}
@@ -48,7 +49,8 @@ func (p *page) system(s *swc.System) {
 	p.picture("deployment/", s.Name, func() ([]byte, error) { return diagram.Deployment(p.Model, s, placed), nil })
 	report := resources.Of(p.Model, s, placed)
 	table(p, "Instance|Component|ASIL|ECU|Partition|Tasks", placed, func(i swc.Placed) []string {
-		tasks := joined(slices.Sorted(maps.Keys(i.Tasks())), func(runnable string) string { return runnable + " in " + i.Tasks()[runnable] })
+		withTask := func(runnable string) string { return runnable + " in " + i.Tasks()[runnable] }
+		tasks := joined(slices.Sorted(maps.Keys(i.Tasks())), withTask)
 		ecu := cmp.Or(p.ECU(i.ECU()), &swc.ECU{})
 		partitions := joined(i.Partitions(ecu), func(in *swc.Partition) string { return in.Name })
 		component := p.link(swc.KindComponent, i.Type.Name)
@@ -63,7 +65,14 @@ func (p *page) system(s *swc.System) {
 				budget = fmt.Sprintf(format, *u.Budget*scale)
 			}
 			missing := joined(u.Missing[:min(len(u.Missing), 3)], p.text)
-			return []string{p.text(u.ECU), p.text(u.Name), fmt.Sprintf(format, u.Used*scale), budget, string(u.Verdict), missing}
+			return []string{
+				p.text(u.ECU),
+				p.text(u.Name),
+				fmt.Sprintf(format, u.Used*scale),
+				budget,
+				string(u.Verdict),
+				missing,
+			}
 		})
 	}
 	uses("ECU|Core|Load|Budget|Verdict|Missing", report.Cores, "%.1f %%", 100)

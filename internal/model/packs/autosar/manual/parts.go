@@ -21,7 +21,13 @@ func (p *page) components() {
 					accesses = append(accesses, access.Field+" "+list)
 				}
 			}
-			return []string{p.text(r.Name), p.text(joined(r.Events, event)), strings.Join(accesses, "; "), given(string(r.WCET), "%s s"), p.text(r.Description)}
+			return []string{
+				p.text(r.Name),
+				p.text(joined(r.Events, event)),
+				strings.Join(accesses, "; "),
+				given(string(r.WCET), "%s s"),
+				p.text(r.Description),
+			}
 		})
 		p.prototypes("Variable", c.Variables)
 		p.prototypes("Parameter", c.Parameters)
@@ -66,11 +72,15 @@ func (p *page) interfaces() {
 		p.section(i, "A "+i.Type+" interface")
 		p.prototypes("Element", i.Elements)
 		table(p, "Operation|Arguments|Errors|Description", i.Operations, func(op *swc.Operation) []string {
-			arguments := joined(op.Arguments, func(a *swc.Prototype) string { return cmp.Or(a.Direction, "in") + " " + a.Type + " " + a.Name })
+			signature := func(a *swc.Prototype) string {
+				return cmp.Or(a.Direction, "in") + " " + a.Type + " " + a.Name
+			}
+			arguments := joined(op.Arguments, signature)
 			return []string{p.text(op.Name), p.text(arguments), joined(op.Errors, p.text), p.text(op.Description)}
 		})
 		if g := p.ModeGroup(i.Group); g != nil && !g.External {
-			p.paragraph("Its modes are %s; it starts in %s.", joined(g.Modes, func(m *swc.Mode) string { return p.text(m.Name) }), p.text(g.Initial))
+			modes := joined(g.Modes, func(m *swc.Mode) string { return p.text(m.Name) })
+			p.paragraph("Its modes are %s; it starts in %s.", modes, p.text(g.Initial))
 		}
 	}
 }
@@ -82,12 +92,20 @@ func (p *page) types() {
 		if kind == swc.KindImplementation {
 			heading = "Implementation type"
 		}
-		table(p, heading+"|Made of|Values|Range|Unit|Description", sorted[*swc.DataType](p.Model, kind), func(t *swc.DataType) []string {
+		types := sorted[*swc.DataType](p.Model, kind)
+		table(p, heading+"|Made of|Values|Range|Unit|Description", types, func(t *swc.DataType) []string {
 			unit := ""
 			if u := p.UnitOf(p.Form(t.Shape)); u != nil {
 				unit = cmp.Or(u.Symbol, u.Name)
 			}
-			return []string{p.text(t.Name), p.text(shape(t.Shape)), p.text(meaning(p.CompuMethod(t.CompuMethod))), limits(p.Constraint(t.Constraint)), p.text(unit), p.text(t.Description)}
+			return []string{
+				p.text(t.Name),
+				p.text(shape(t.Shape)),
+				p.text(meaning(p.CompuMethod(t.CompuMethod))),
+				limits(p.Constraint(t.Constraint)),
+				p.text(unit),
+				p.text(t.Description),
+			}
 		})
 	}
 	for _, s := range sorted[*swc.MappingSet](p.Model, swc.KindMappingSet) {

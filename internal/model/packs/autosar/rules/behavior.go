@@ -19,7 +19,8 @@ func (c *checker) behavior(d *swc.Component) {
 	}
 	if d.Type == swc.Parameter && (len(d.Runnables)+len(d.Variables)+len(d.Parameters)+len(d.ExclusiveAreas) > 0 ||
 		d.Behavior+d.Symbol != "" || d.Multiple || d.Implementation != nil) {
-		c.fail("shape", "", "a parameter component has no behavior").hint("keep only its ports and mappingSets, or change its type")
+		c.fail("shape", "", "a parameter component has no behavior").
+			hint("keep only its ports and mappingSets, or change its type")
 	}
 	c.mappedTypes(d)
 	c.locals("/variables", d.Variables, swc.VariableLists, "explicit, implicit, perInstance or static")
@@ -58,7 +59,8 @@ func (c *checker) behavior(d *swc.Component) {
 				c.fail("shape", at+"/points/"+p.Key()+"/timeout", "only a call has a timeout").hint("remove it")
 			}
 			if !made[[2]string{p.Access, p.To}] {
-				c.fail("port-access", at+"/points/"+p.Key(), "the runnable has no %s in %s", p.To, p.Access).hint("remove this point").warnIf(true)
+				c.fail("port-access", at+"/points/"+p.Key(), "the runnable has no %s in %s", p.To, p.Access).
+					hint("remove this point").warnIf(true)
 			}
 		}
 	}
@@ -80,13 +82,15 @@ func (c *checker) port(d *swc.Component, at, ref string, want swc.Access) *swc.I
 	switch i := c.InterfaceOf(p); {
 	case i == nil:
 	case !slices.Contains(want.Types, i.Type):
-		c.fail("port-access", at, "%s is a %s port, and %s needs %s", p.Name, i.Type, want.Field, want.Types[0]).hint("use another port, or another kind of access")
+		c.fail("port-access", at, "%s is a %s port, and %s needs %s", p.Name, i.Type, want.Field, want.Types[0]).
+			hint("use another port, or another kind of access")
 	case !want.Either && !p.Has(want.Provided):
 		side := "requires"
 		if want.Provided {
 			side = "provides"
 		}
-		c.fail("port-access", at, "%s needs a port that %s, and %s does not", want.Field, side, p.Name).hint("use another port, or turn this one round")
+		c.fail("port-access", at, "%s needs a port that %s, and %s does not", want.Field, side, p.Name).
+			hint("use another port, or turn this one round")
 	default:
 		return i
 	}
@@ -97,7 +101,8 @@ func (c *checker) access(d *swc.Component, at string, access swc.Access, to stri
 	if access.Local(to) {
 		parameter, variable := swc.Find(d.Parameters, to), swc.Find(d.Variables, to)
 		if access.Field == "parameters" && variable != nil || access.Field != "parameters" && parameter != nil {
-			c.fail("port-access", at, "%s cannot be in %s", to, access.Field).hint("list variables in reads or writes, and parameters in parameters")
+			c.fail("port-access", at, "%s cannot be in %s", to, access.Field).
+				hint("list variables in reads or writes, and parameters in parameters")
 		}
 		return
 	}
@@ -106,11 +111,13 @@ func (c *checker) access(d *swc.Component, at string, access swc.Access, to stri
 	switch {
 	case i == nil:
 	case i.Queued(member) && (access.Field == "reads" || access.Field == "receivesByValue"):
-		c.fail("queued-access", at, "%s is queued, so it cannot be read implicitly or by value", member).hint("move it to receives")
+		c.fail("queued-access", at, "%s is queued, so it cannot be read implicitly or by value", member).
+			hint("move it to receives")
 	case i.Queued(member) && access.Field == "writes":
 		c.fail("queued-access", at, "%s is queued, so it cannot be written implicitly", member).hint("move it to sends")
 	case access.Field == "calls" && u.called[to]:
-		c.fail("call-kind", at, "%s is called both synchronously and asynchronously", to).hint("keep one way, or call through a second port")
+		c.fail("call-kind", at, "%s is called both synchronously and asynchronously", to).
+			hint("keep one way, or call through a second port")
 	case access.Field == "results" && !u.called[to]:
 		c.fail("port-access", at, "no runnable calls %s asynchronously", to).hint("add it to a runnable's callsAsync")
 	}
@@ -119,7 +126,8 @@ func (c *checker) access(d *swc.Component, at string, access swc.Access, to stri
 func (c *checker) event(d *swc.Component, r *swc.Runnable, at string, e *swc.Event, u uses) {
 	causes := e.Causes()
 	if transition := len(causes) == 2 && e.Exit != "" && e.Entry != ""; len(causes) != 1 && !transition {
-		c.fail("shape", at, "an event has exactly one cause").hint("set one of period, init, background, data, dataError, operation, returns, entry and exit")
+		c.fail("shape", at, "an event has exactly one cause").
+			hint("set one of period, init, background, data, dataError, operation, returns, entry and exit")
 	}
 	for _, cause := range causes {
 		switch cause.Field {
@@ -130,13 +138,15 @@ func (c *checker) event(d *swc.Component, r *swc.Runnable, at string, e *swc.Eve
 		case "data", "dataError":
 			c.port(d, at, cause.Value, swc.Access{Field: cause.Field, Types: []string{swc.SenderReceiver, swc.NvData}})
 		case "operation":
-			c.port(d, at, cause.Value, swc.Access{Field: cause.Field, Types: []string{swc.ClientServer}, Provided: true})
+			served := swc.Access{Field: cause.Field, Types: []string{swc.ClientServer}, Provided: true}
+			c.port(d, at, cause.Value, served)
 			if !slices.Contains(u.servers[e.Operation], r.Name) {
 				u.servers[e.Operation] = append(u.servers[e.Operation], r.Name)
 			}
 		case "returns":
 			if !u.fetched[e.Returns] {
-				c.fail("port-access", at, "no runnable takes the result of %s", e.Returns).hint("add it to this runnable's results")
+				c.fail("port-access", at, "no runnable takes the result of %s", e.Returns).
+					hint("add it to this runnable's results")
 			}
 		case "exit", "entry":
 			c.mode(d, at, cause.Field, cause.Value)
@@ -163,9 +173,12 @@ func (c *checker) servers(d *swc.Component, u uses) {
 		for _, op := range i.Operations {
 			ref := p.Name + "." + op.Name
 			if runnables := u.servers[ref]; len(runnables) == 0 {
-				c.fail("server-runnable", "/ports/"+p.Name, "no runnable serves %s", ref).hint("give one the event {operation: %s}", ref).warnIf(!d.HasBehavior())
+				c.fail("server-runnable", "/ports/"+p.Name, "no runnable serves %s", ref).
+					hint("give one the event {operation: %s}", ref).warnIf(!d.HasBehavior())
 			} else if len(runnables) > 1 {
-				c.fail("server-runnable", "/ports/"+p.Name, "%s starts both %s and %s", ref, runnables[0], runnables[1]).hint("keep the event in one of them")
+				c.fail("server-runnable", "/ports/"+p.Name, "%s starts both %s and %s",
+					ref, runnables[0], runnables[1]).
+					hint("keep the event in one of them")
 			}
 		}
 	}

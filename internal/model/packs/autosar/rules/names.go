@@ -16,9 +16,11 @@ type namespace map[string]string
 // name checks a short name, given or generated, and enters it in its namespace.
 func (c *checker) name(space namespace, at, name string) {
 	if !swc.IsIdentifier(name) {
-		c.fail("short-name", at, "%q is not a short name", name).hint("start with a letter, and use only letters, digits and underscores")
+		c.fail("short-name", at, "%q is not a short name", name).
+			hint("start with a letter, and use only letters, digits and underscores")
 	} else if len(name) > swc.MaxName {
-		c.fail("short-name", at, "the ARXML name %s has more than %d characters", name, swc.MaxName).hint("shorten it, or the names that it is made of")
+		c.fail("short-name", at, "the ARXML name %s has more than %d characters", name, swc.MaxName).
+			hint("shorten it, or the names that it is made of")
 	}
 	if space == nil {
 		return
@@ -27,7 +29,9 @@ func (c *checker) name(space namespace, at, name string) {
 	if other, taken := space[lower]; !taken {
 		space[lower] = at
 	} else if other != at { // else the contract reports the repeated key
-		c.fail("name-clash", at, "the ARXML name %s is also that of %s, whatever the case", name, c.in.Head().Address()+other).hint("rename one, or give it a name")
+		c.fail("name-clash", at, "the ARXML name %s is also that of %s, whatever the case",
+			name, c.in.Head().Address()+other).
+			hint("rename one, or give it a name")
 	}
 }
 
@@ -44,14 +48,16 @@ func (c *checker) paths() {
 			if other.by == "" {
 				other.by = "the package " + other.path
 			}
-			c.fail("name-clash", "", "the ARXML path %s is also that of %s, whatever the case", at, other.by).hint("rename one, or give it another package")
+			c.fail("name-clash", "", "the ARXML path %s is also that of %s, whatever the case", at, other.by).
+				hint("rename one, or give it another package")
 		}
 		return !taken
 	}
 	enter := func(folder, name, by string) {
 		c.name(nil, "", name)
 		if !strings.HasPrefix(folder, "/") || folder == "/" || path.Clean(folder) != folder {
-			c.fail("short-name", "/package", "%q is not a package's path", folder).hint("write it as /Name or /Name/Name")
+			c.fail("short-name", "/package", "%q is not a package's path", folder).
+				hint("write it as /Name or /Name/Name")
 			return
 		}
 		take(folder+"/"+name, by)
@@ -65,7 +71,8 @@ func (c *checker) paths() {
 			continue
 		}
 		if first := c.Get(e.Kind, e.Name); first != nil && first != c.in {
-			c.fail("name-clash", "", "%s has this name too, so a reference could mean either", first.Head().Address()).hint("rename one; shortName keeps its name in ARXML")
+			c.fail("name-clash", "", "%s has this name too, so a reference could mean either", first.Head().Address()).
+				hint("rename one; shortName keeps its name in ARXML")
 			continue
 		}
 		if e.ShortName != "" && !swc.IsIdentifier(e.Name) {
@@ -180,10 +187,12 @@ func (c *checker) behaviorNames(d *swc.Component) {
 }
 
 func (c *checker) symbol(at, name string) {
-	const keywords = " auto break case char const continue default do double else enum extern float for goto if inline int long register " +
+	const keywords = " auto break case char const continue default do double else enum extern " +
+		"float for goto if inline int long register " +
 		"restrict return short signed sizeof static struct switch typedef union unsigned void volatile while "
 	if !swc.IsIdentifier(strings.Replace(name, "_", "x", 1)) || strings.Contains(keywords, " "+name+" ") {
-		c.fail("symbol", at, "%q is not a C identifier", name).hint("use letters, digits and underscores, no digit first and no keyword")
+		c.fail("symbol", at, "%q is not a C identifier", name).
+			hint("use letters, digits and underscores, no digit first and no keyword")
 	}
 }
 

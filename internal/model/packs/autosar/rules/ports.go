@@ -18,7 +18,8 @@ func (c *checker) portInterface(i *swc.Interface) {
 		{"prototype", i.Prototype != "", i.Type == swc.ModeSwitch},
 	} {
 		if field.given && !field.suits {
-			c.fail("shape", "/"+field.name, "a %s interface has no %s", i.Type, field.name).hint("remove that, or change the type")
+			c.fail("shape", "/"+field.name, "a %s interface has no %s", i.Type, field.name).
+				hint("remove that, or change the type")
 		}
 	}
 	if i.Type == swc.ModeSwitch && i.Group == "" {
@@ -26,7 +27,9 @@ func (c *checker) portInterface(i *swc.Interface) {
 	}
 	for _, e := range i.Elements {
 		if e.Queued && i.Type != swc.SenderReceiver || i.Type == swc.Trigger && (e.Type != "" || e.Init != nil) {
-			c.fail("shape", "/elements/"+e.Name, "only senderReceiver elements are queued, and a trigger has only a name").hint("remove the field")
+			c.fail("shape", "/elements/"+e.Name,
+				"only senderReceiver elements are queued, and a trigger has only a name").
+				hint("remove the field")
 		}
 	}
 	if i.Type != swc.Trigger {
@@ -40,7 +43,8 @@ func (c *checker) portInterface(i *swc.Interface) {
 func (c *checker) typed(at string, list []*swc.Prototype) {
 	for _, p := range list {
 		if p.Type == "" {
-			c.fail("shape", at+"/"+p.Name, "it has no type").hint("set type to an applicationType or implementationType")
+			c.fail("shape", at+"/"+p.Name, "it has no type").
+				hint("set type to an applicationType or implementationType")
 		}
 	}
 }
@@ -52,10 +56,12 @@ func (c *checker) ports(d *swc.Component) {
 		case !p.Has(true) && !p.Has(false):
 			c.fail("shape", at, "the port has no interface").hint("set provides or requires")
 		case p.Has(true) && p.Has(false) && c.Interface(p.Provides) != c.Interface(p.Requires):
-			c.fail("shape", at, "a port that provides and requires has one interface").hint("name the same in both, or make two ports")
+			c.fail("shape", at, "a port that provides and requires has one interface").
+				hint("name the same in both, or make two ports")
 		case i == nil:
 		case d.Type == swc.Parameter && (p.Has(false) || i.Type != swc.Parameter):
-			c.fail("shape", at, "a parameter component only provides parameter interfaces").hint("remove the port, or change the component's type")
+			c.fail("shape", at, "a parameter component only provides parameter interfaces").
+				hint("remove the port, or change the component's type")
 		default:
 			c.comSpecs(d, p, i)
 		}
@@ -64,8 +70,12 @@ func (c *checker) ports(d *swc.Component) {
 
 func (c *checker) comSpecs(d *swc.Component, p *swc.Port, i *swc.Interface) {
 	at := "/ports/" + p.Name
-	if s := p.ModeSpec; s != nil && (i.Type != swc.ModeSwitch || s.QueueLength != "" && !p.Has(true) || s.Asynchronous && !p.Has(false)) {
-		c.fail("com-spec", at+"/modeSpec", "modeSpec is for mode ports: queueLength where provided, asynchronous where required").hint("remove what does not suit")
+	s := p.ModeSpec
+	onWrongSide := s != nil && (s.QueueLength != "" && !p.Has(true) || s.Asynchronous && !p.Has(false))
+	if s != nil && i.Type != swc.ModeSwitch || onWrongSide {
+		c.fail("com-spec", at+"/modeSpec",
+			"modeSpec is for mode ports: queueLength where provided, asynchronous where required").
+			hint("remove what does not suit")
 	}
 	if len(p.ComSpecs) > 0 && (i.Type == swc.ModeSwitch || i.Type == swc.Trigger) {
 		c.fail("com-spec", at+"/comSpecs", "a %s port has no comSpecs", i.Type).hint("remove them")
@@ -87,19 +97,28 @@ func (c *checker) comSpecs(d *swc.Component, p *swc.Port, i *swc.Interface) {
 			{"aliveTimeout", s.AliveTimeout != "", receiver, "a receiver of data that is not queued"},
 			{"enableUpdate", s.EnableUpdate, receiver, "a receiver of data that is not queued"},
 			{"neverReceived", s.NeverReceived, receiver, "a receiver of data that is not queued"},
-			{"queueLength", s.QueueLength != "", queued && p.Has(false) || i.Type == swc.ClientServer && p.Has(true), "a server or a receiver of queued data"},
+			{
+				"queueLength",
+				s.QueueLength != "",
+				queued && p.Has(false) || i.Type == swc.ClientServer && p.Has(true),
+				"a server or a receiver of queued data",
+			},
 			{"ackTimeout", s.AckTimeout != "", data && p.Has(true), "a sender"},
 			{"endToEnd", s.EndToEnd, data, "a sender or receiver"},
 		} {
 			if field.given && !field.suits {
-				c.fail("com-spec", at+"/comSpecs/"+s.Name+"/"+field.name, "%s is only for %s", field.name, field.what).hint("remove it")
+				c.fail("com-spec", at+"/comSpecs/"+s.Name+"/"+field.name, "%s is only for %s", field.name, field.what).
+					hint("remove it")
 			}
 		}
 	}
 	for _, e := range i.Elements {
 		s := swc.Find(p.ComSpecs, e.Name)
-		if e.Queued && p.Has(false) && (s != nil && s.QueueLength == "0" || (s == nil || s.QueueLength == "") && d.Kind == swc.KindComponent) {
-			c.fail("com-spec", at, "%s is queued, so its receiver needs a queue", e.Name).hint("add {name: %s, queueLength: N} to comSpecs, with N of 1 or more", e.Name)
+		isZero := s != nil && s.QueueLength == "0"
+		isUnset := s == nil || s.QueueLength == ""
+		if e.Queued && p.Has(false) && (isZero || isUnset && d.Kind == swc.KindComponent) {
+			c.fail("com-spec", at, "%s is queued, so its receiver needs a queue", e.Name).
+				hint("add {name: %s, queueLength: N} to comSpecs, with N of 1 or more", e.Name)
 		}
 	}
 }
@@ -116,10 +135,12 @@ func (c *checker) mappedTypes(d *swc.Component) {
 			seen[t] = true
 			switch names, complete := c.implementations(d, t); {
 			case len(names) > 1:
-				c.fail("type-mapping", "/mappingSets", "%s is mapped to both %s and %s", t.Name, names[0], names[1]).hint("keep one of them in this component's mapping sets")
+				c.fail("type-mapping", "/mappingSets", "%s is mapped to both %s and %s", t.Name, names[0], names[1]).
+					hint("keep one of them in this component's mapping sets")
 			case len(names) == 0 && complete:
 				// A component that is only its ports generates no code yet.
-				c.fail("type-mapping", at, "none of the component's mapping sets has %s", t.Name).hint("%s", c.mappingAdvice(t)).warnIf(!d.HasBehavior() && d.Type != swc.Parameter)
+				c.fail("type-mapping", at, "none of the component's mapping sets has %s", t.Name).
+					hint("%s", c.mappingAdvice(t)).warnIf(!d.HasBehavior() && d.Type != swc.Parameter)
 			}
 		}
 	}

@@ -100,7 +100,8 @@ func (f *Fault) warnIf(mild bool) { f.Warning = mild }
 // external checks that ARXML can refer to it.
 func (c *checker) external() {
 	if i, ok := c.in.(*swc.Interface); ok && swc.Tag(i) == "" {
-		c.fail("external", "", "ARXML must say what type of interface it refers to").hint("add type: senderReceiver, clientServer, modeSwitch, parameter, nvData or trigger")
+		c.fail("external", "", "ARXML must say what type of interface it refers to").
+			hint("add type: senderReceiver, clientServer, modeSwitch, parameter, nvData or trigger")
 	} else if swc.Tag(c.in) == "" && c.in.Head().Kind.InPackage() {
 		c.fail("external", "", "its type is not one that its kind has").hint("correct or remove the type")
 	}

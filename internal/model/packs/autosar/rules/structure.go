@@ -52,9 +52,12 @@ func (c *checker) direction(at string, from, to swc.End) bool {
 	}
 	var f *Fault
 	if from.Instance != "" && to.Instance != "" {
-		f = c.fail("connector-direction", at, "a connector runs from a port that provides to one that requires").hint("choose one port of each kind")
+		f = c.fail("connector-direction", at, "a connector runs from a port that provides to one that requires").
+			hint("choose one port of each kind")
 	} else {
-		f = c.fail("delegation-direction", at, "a delegation runs from an inner to an outer port that both provide, or from an outer to an inner port that both require").
+		f = c.fail("delegation-direction", at,
+			"a delegation runs from an inner to an outer port that both provide, "+
+				"or from an outer to an inner port that both require").
 			hint("give the composition's port the direction of the inner one")
 	}
 	if suits(to, true) && suits(from, false) {
@@ -89,25 +92,31 @@ func (c *checker) feeds(feeds []feed, required *swc.Interface, outer bool) {
 			}
 		}
 		if problems != nil {
-			c.fail("connector-interface", "/connectors/"+f.Key(), "%s does not fit %s: %s", f.From, f.To, strings.Join(problems, "; ")).
+			c.fail("connector-interface", "/connectors/"+f.Key(), "%s does not fit %s: %s",
+				f.From, f.To, strings.Join(problems, "; ")).
 				hint("give both ports one interface, or make the interfaces match")
 		}
 	}
 	last := feeds[len(feeds)-1]
 	at := "/connectors/" + last.Key()
-	switch shared := slices.IndexFunc(required.Operations, func(op *swc.Operation) bool { return len(sources[op.Name]) > 1 }); {
+	hasSeveralServers := func(op *swc.Operation) bool { return len(sources[op.Name]) > 1 }
+	switch shared := slices.IndexFunc(required.Operations, hasSeveralServers); {
 	case len(feeds) == 1:
 	case required.Type == swc.ModeSwitch:
-		c.fail("one-mode-provider", at, "%s gets its mode from both %s and %s", last.To, feeds[0].From, last.From).hint("keep one of these connectors")
+		c.fail("one-mode-provider", at, "%s gets its mode from both %s and %s", last.To, feeds[0].From, last.From).
+			hint("keep one of these connectors")
 	case required.Type == swc.ClientServer && (shared >= 0 || required.External && !outer):
-		c.fail("one-server", at, "calls through %s reach more than one server, among them %s and %s", last.To, feeds[0].From, last.From).hint("keep one of these connectors")
+		c.fail("one-server", at, "calls through %s reach more than one server, among them %s and %s",
+			last.To, feeds[0].From, last.From).
+			hint("keep one of these connectors")
 	}
 }
 
 func (c *checker) ecu(e *swc.ECU) {
 	for _, t := range e.Tasks {
 		if t.Period.Or(1) <= 0 {
-			c.fail("period", "/tasks/"+t.Name+"/period", "the period is %s", t.Period).hint("give a time above 0, in seconds")
+			c.fail("period", "/tasks/"+t.Name+"/period", "the period is %s", t.Period).
+				hint("give a time above 0, in seconds")
 		}
 	}
 }
@@ -115,24 +124,31 @@ func (c *checker) ecu(e *swc.ECU) {
 func (c *checker) system(s *swc.System) {
 	placed, err := c.Flatten(s)
 	if err != nil {
-		c.fail("ecu-mapping", "/root", "its instances cannot be listed: %v", err).hint("repair the compositions below %s", s.Root)
+		c.fail("ecu-mapping", "/root", "its instances cannot be listed: %v", err).
+			hint("repair the compositions below %s", s.Root)
 		return
 	}
 	type onECU struct {
 		ecu  *swc.ECU
 		name string
 	}
-	symbols, instances, unmapped := make(map[onECU]*swc.Component, 3*len(placed)), make(map[onECU]string, len(placed)), 0
+	symbols := make(map[onECU]*swc.Component, 3*len(placed))
+	instances := make(map[onECU]string, len(placed))
+	unmapped := 0
 	for _, p := range placed {
 		if len(p.Mappings) == 0 {
-			if unmapped++; len(s.Mappings) > 0 {
-				c.fail("ecu-mapping", "/mappings", "%s is on no ECU", p.Path).hint("create %s/mappings/%s with its ecu", s.Address(), p.Path)
+			unmapped++
+			if len(s.Mappings) > 0 {
+				c.fail("ecu-mapping", "/mappings", "%s is on no ECU", p.Path).
+					hint("create %s/mappings/%s with its ecu", s.Address(), p.Path)
 			}
 			continue
 		}
 		at, ecu := "/mappings/"+p.Mappings[len(p.Mappings)-1].Instance, c.ECU(p.ECU())
 		if i := slices.IndexFunc(p.Mappings, func(m *swc.Mapping) bool { return c.ECU(m.ECU) != ecu }); i >= 0 {
-			c.fail("ecu-mapping", at, "%s is on %s, and through %s on %s", p.Path, p.ECU(), p.Mappings[i].Instance, p.Mappings[i].ECU).hint("map either the outer instance or the inner ones")
+			c.fail("ecu-mapping", at, "%s is on %s, and through %s on %s",
+				p.Path, p.ECU(), p.Mappings[i].Instance, p.Mappings[i].ECU).
+				hint("map either the outer instance or the inner ones")
 		}
 		if ecu == nil {
 			continue
@@ -140,7 +156,8 @@ func (c *checker) system(s *swc.System) {
 		c.tasks(at, p, ecu)
 		if other := instances[onECU{ecu, p.Type.Name}]; other != "" {
 			if p.Type.HasBehavior() && !p.Type.Multiple {
-				c.fail("symbol", at, "%s and %s are both %s, on %s", other, p.Path, p.Type.Name, ecu.Name).hint("set multiple: true in %s", p.Type.Address())
+				c.fail("symbol", at, "%s and %s are both %s, on %s", other, p.Path, p.Type.Name, ecu.Name).
+					hint("set multiple: true in %s", p.Type.Address())
 			}
 			continue
 		}
@@ -151,7 +168,8 @@ func (c *checker) system(s *swc.System) {
 		}
 		for _, name := range names {
 			if other := symbols[onECU{ecu, name}]; other != nil && other != p.Type {
-				c.fail("symbol", at, "on %s, both %s and %s have the %s", ecu.Name, other.Name, p.Type.Name, name).hint("give one of them another symbol")
+				c.fail("symbol", at, "on %s, both %s and %s have the %s", ecu.Name, other.Name, p.Type.Name, name).
+					hint("give one of them another symbol")
 			}
 			symbols[onECU{ecu, name}] = p.Type
 		}
@@ -173,7 +191,8 @@ func (c *checker) tasks(at string, p swc.Placed, ecu *swc.ECU) {
 				continue
 			}
 			if cycles := e.Period.Or(0) / task.Period.Or(0); math.Abs(cycles-math.Round(cycles)) > 1e-9*cycles {
-				c.fail("period", at+"/tasks/"+r.Name, "%s runs every %s s, which %s cannot do every %s s", r.Name, e.Period, task.Name, task.Period).
+				c.fail("period", at+"/tasks/"+r.Name, "%s runs every %s s, which %s cannot do every %s s",
+					r.Name, e.Period, task.Name, task.Period).
 					hint("choose a task whose period divides the runnable's")
 			}
 		}
@@ -184,7 +203,8 @@ func (c *checker) budgets(s *swc.System, placed []swc.Placed) {
 	report := resources.Of(c.Model, s, placed)
 	for _, u := range slices.Concat(report.Cores, report.Memory) {
 		if u.Verdict == resources.Over {
-			c.fail("budget", "", "%s of %s is over its budget", u.Name, u.ECU).hint("see the command resources; move an instance or raise the budget").warnIf(true)
+			c.fail("budget", "", "%s of %s is over its budget", u.Name, u.ECU).
+				hint("see the command resources; move an instance or raise the budget").warnIf(true)
 		}
 	}
 }

@@ -36,7 +36,7 @@ type constantUse struct {
 // only a value that is in place follows it in being a record or physical.
 func (m matcher) match(v *swc.Value, f swc.Form, inPlace bool) string {
 	switch {
-	case f.Unknown || f.Pointer != nil || f.Union || f.Category != "" && f.Category != "VALUE" && f.Category != "BOOLEAN":
+	case f.Unknown || f.Pointer != nil || f.Union || hasOwnLayout(f):
 		return ""
 	case v.Constant != "":
 		use := constantUse{m.Constant(v.Constant), f.Def}
@@ -51,7 +51,8 @@ func (m matcher) match(v *swc.Value, f swc.Form, inPlace bool) string {
 		return m.scalar(v, f, v.Domain == swc.Physical || v.Domain == swc.ByType && inPlace && f.Application())
 	case f.Array != nil && v.Items == nil && v.Number == "" && !f.Application():
 		return "" // a text in an array of characters
-	case f.Array != nil && (v.Items == nil || v.Record || len(v.Items) > f.Array.Length || len(v.Items) < f.Array.Length && !f.Array.Variable):
+	case f.Array != nil && (v.Items == nil || v.Record || len(v.Items) > f.Array.Length),
+		f.Array != nil && len(v.Items) < f.Array.Length && !f.Array.Variable:
 		return fmt.Sprintf("the array needs a list of %d values", f.Array.Length)
 	case f.Array == nil && len(v.Items) != len(f.Fields):
 		return fmt.Sprintf("the record needs a list of %d values, one for each field", len(f.Fields))
@@ -83,7 +84,8 @@ func (m matcher) scalar(v *swc.Value, f swc.Form, physical bool) string {
 		table = method.Table
 	}
 	if v.Number == "" {
-		if slices.ContainsFunc(table, func(l *swc.Literal) bool { return l.Shown() == v.Text || l.Symbol == v.Text && v.Text != "" }) {
+		isNamed := func(l *swc.Literal) bool { return l.Shown() == v.Text || l.Symbol == v.Text && v.Text != "" }
+		if slices.ContainsFunc(table, isNamed) {
 			return ""
 		}
 		return fmt.Sprintf("%q%s%s", v.Text, noLiteral, literals(table))

@@ -163,7 +163,9 @@ func (c *Constraint) Ranges() (physical, raw Range) {
 		}
 		return x
 	}
-	return Range{limit("min", c.Min, -1), limit("max", c.Max, 1)}, Range{limit("rawMin", c.RawMin, -1), limit("rawMax", c.RawMax, 1)}
+	physicalRange := Range{limit("min", c.Min, -1), limit("max", c.Max, 1)}
+	rawRange := Range{limit("rawMin", c.RawMin, -1), limit("rawMax", c.RawMax, 1)}
+	return physicalRange, rawRange
 }
 
 // A DataType is an application or implementation type.
@@ -234,7 +236,8 @@ func (m *Model) Form(s Shape) Form {
 	f := Form{Shape: s}
 	for depth := 0; f.Type != ""; depth++ {
 		t := m.Type(f.Type)
-		if f.Def = t; t == nil || t.External || depth == MaxDepth {
+		f.Def = t
+		if t == nil || t.External || depth == MaxDepth {
 			f.Unknown = true
 			break
 		}

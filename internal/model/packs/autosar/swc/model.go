@@ -48,7 +48,12 @@ var kinds = []kindInfo{
 	{KindUnit, "UNIT", "/DataTypes/Units", func() Definition { return &Unit{} }},
 	{KindCompuMethod, "COMPU-METHOD", "/DataTypes/CompuMethods", func() Definition { return &CompuMethod{} }},
 	{KindConstraint, "DATA-CONSTR", "/DataTypes/DataConstrs", func() Definition { return &Constraint{} }},
-	{KindImplementation, "IMPLEMENTATION-DATA-TYPE", "/DataTypes/ImplementationDataTypes", func() Definition { return &DataType{} }},
+	{
+		KindImplementation,
+		"IMPLEMENTATION-DATA-TYPE",
+		"/DataTypes/ImplementationDataTypes",
+		func() Definition { return &DataType{} },
+	},
 	{KindApplication, "", "/DataTypes/ApplicationDataTypes", func() Definition { return &DataType{} }},
 	{KindConstant, "CONSTANT-SPECIFICATION", "/Constants", func() Definition { return &Constant{} }},
 	{KindModeGroup, "MODE-DECLARATION-GROUP", "/ModeDeclarationGroups", func() Definition { return &ModeGroup{} }},

@@ -79,17 +79,78 @@ type Access struct {
 //
 //nolint:misspell // the schema has three S's
 var Accesses = []Access{
-	{"reads", "DATA-READ-ACCESSS", "READ-LOCAL-VARIABLES", []string{SenderReceiver, NvData}, false, false, func(r *Runnable) *[]string { return &r.Reads }},
-	{"writes", "DATA-WRITE-ACCESSS", "WRITTEN-LOCAL-VARIABLES", []string{SenderReceiver, NvData}, true, false, func(r *Runnable) *[]string { return &r.Writes }},
-	{"receives", "DATA-RECEIVE-POINT-BY-ARGUMENTS", "", []string{SenderReceiver, NvData}, false, false, func(r *Runnable) *[]string { return &r.Receives }},
-	{"receivesByValue", "DATA-RECEIVE-POINT-BY-VALUES", "", []string{SenderReceiver, NvData}, false, false, func(r *Runnable) *[]string { return &r.ReceivesByValue }},
-	{"sends", "DATA-SEND-POINTS", "", []string{SenderReceiver, NvData}, true, false, func(r *Runnable) *[]string { return &r.Sends }},
-	{"calls", "SERVER-CALL-POINTS", "", []string{ClientServer}, false, false, func(r *Runnable) *[]string { return &r.Calls }},
-	{"callsAsync", "SERVER-CALL-POINTS", "", []string{ClientServer}, false, false, func(r *Runnable) *[]string { return &r.CallsAsync }},
-	{"results", "ASYNCHRONOUS-SERVER-CALL-RESULT-POINTS", "", []string{ClientServer}, false, false, func(r *Runnable) *[]string { return &r.Results }},
-	{"parameters", "PARAMETER-ACCESSS", "", []string{Parameter}, false, false, func(r *Runnable) *[]string { return &r.Parameters }},
-	{"modes", "MODE-ACCESS-POINTS", "", []string{ModeSwitch}, false, true, func(r *Runnable) *[]string { return &r.Modes }},
-	{"switches", "MODE-SWITCH-POINTS", "", []string{ModeSwitch}, true, false, func(r *Runnable) *[]string { return &r.Switches }},
+	{
+		Field:    "reads",
+		Tag:      "DATA-READ-ACCESSS",
+		LocalTag: "READ-LOCAL-VARIABLES",
+		Types:    []string{SenderReceiver, NvData},
+		Of:       func(r *Runnable) *[]string { return &r.Reads },
+	},
+	{
+		Field:    "writes",
+		Tag:      "DATA-WRITE-ACCESSS",
+		LocalTag: "WRITTEN-LOCAL-VARIABLES",
+		Types:    []string{SenderReceiver, NvData},
+		Provided: true,
+		Of:       func(r *Runnable) *[]string { return &r.Writes },
+	},
+	{
+		Field: "receives",
+		Tag:   "DATA-RECEIVE-POINT-BY-ARGUMENTS",
+		Types: []string{SenderReceiver, NvData},
+		Of:    func(r *Runnable) *[]string { return &r.Receives },
+	},
+	{
+		Field: "receivesByValue",
+		Tag:   "DATA-RECEIVE-POINT-BY-VALUES",
+		Types: []string{SenderReceiver, NvData},
+		Of:    func(r *Runnable) *[]string { return &r.ReceivesByValue },
+	},
+	{
+		Field:    "sends",
+		Tag:      "DATA-SEND-POINTS",
+		Types:    []string{SenderReceiver, NvData},
+		Provided: true,
+		Of:       func(r *Runnable) *[]string { return &r.Sends },
+	},
+	{
+		Field: "calls",
+		Tag:   "SERVER-CALL-POINTS",
+		Types: []string{ClientServer},
+		Of:    func(r *Runnable) *[]string { return &r.Calls },
+	},
+	{
+		Field: "callsAsync",
+		Tag:   "SERVER-CALL-POINTS",
+		Types: []string{ClientServer},
+		Of:    func(r *Runnable) *[]string { return &r.CallsAsync },
+	},
+	{
+		Field: "results",
+		Tag:   "ASYNCHRONOUS-SERVER-CALL-RESULT-POINTS",
+		Types: []string{ClientServer},
+		Of:    func(r *Runnable) *[]string { return &r.Results },
+	},
+	{
+		Field: "parameters",
+		Tag:   "PARAMETER-ACCESSS",
+		Types: []string{Parameter},
+		Of:    func(r *Runnable) *[]string { return &r.Parameters },
+	},
+	{
+		Field:  "modes",
+		Tag:    "MODE-ACCESS-POINTS",
+		Types:  []string{ModeSwitch},
+		Either: true,
+		Of:     func(r *Runnable) *[]string { return &r.Modes },
+	},
+	{
+		Field:    "switches",
+		Tag:      "MODE-SWITCH-POINTS",
+		Types:    []string{ModeSwitch},
+		Provided: true,
+		Of:       func(r *Runnable) *[]string { return &r.Switches },
+	},
 }
 
 // Local reports whether ref names something of the component's own, not a port.

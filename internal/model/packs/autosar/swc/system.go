@@ -107,7 +107,8 @@ func (m *Model) Flatten(s *System) ([]Placed, error) {
 		open[c] = true
 		defer delete(open, c)
 		for _, i := range c.Instances {
-			if count++; count > MaxInstances {
+			count++
+			if count > MaxInstances {
 				return fmt.Errorf("it has more than %d instances", MaxInstances)
 			}
 			p := Placed{prefix + i.Name, m.Component(i.Type), slices.Concat(around, mappings[prefix+i.Name])}

@@ -28,47 +28,84 @@ func (v Vocabulary) Word(tag string) (word string, ok bool) {
 // The vocabularies. An empty word is a field's default.
 var (
 	ComponentTags = Vocabulary{
-		{"", "APPLICATION-SW-COMPONENT-TYPE"}, {"application", "APPLICATION-SW-COMPONENT-TYPE"},
-		{"sensorActuator", "SENSOR-ACTUATOR-SW-COMPONENT-TYPE"}, {"service", "SERVICE-SW-COMPONENT-TYPE"},
-		{"ecuAbstraction", "ECU-ABSTRACTION-SW-COMPONENT-TYPE"}, {"complexDriver", "COMPLEX-DEVICE-DRIVER-SW-COMPONENT-TYPE"},
-		{Parameter, "PARAMETER-SW-COMPONENT-TYPE"}, {"nvBlock", "NV-BLOCK-SW-COMPONENT-TYPE"}, {"serviceProxy", "SERVICE-PROXY-SW-COMPONENT-TYPE"},
+		{"", "APPLICATION-SW-COMPONENT-TYPE"},
+		{"application", "APPLICATION-SW-COMPONENT-TYPE"},
+		{"sensorActuator", "SENSOR-ACTUATOR-SW-COMPONENT-TYPE"},
+		{"service", "SERVICE-SW-COMPONENT-TYPE"},
+		{"ecuAbstraction", "ECU-ABSTRACTION-SW-COMPONENT-TYPE"},
+		{"complexDriver", "COMPLEX-DEVICE-DRIVER-SW-COMPONENT-TYPE"},
+		{Parameter, "PARAMETER-SW-COMPONENT-TYPE"},
+		{"nvBlock", "NV-BLOCK-SW-COMPONENT-TYPE"},
+		{"serviceProxy", "SERVICE-PROXY-SW-COMPONENT-TYPE"},
 	}
 	InterfaceTags = Vocabulary{
-		{SenderReceiver, "SENDER-RECEIVER-INTERFACE"}, {ClientServer, "CLIENT-SERVER-INTERFACE"}, {ModeSwitch, "MODE-SWITCH-INTERFACE"},
-		{Parameter, "PARAMETER-INTERFACE"}, {NvData, "NV-DATA-INTERFACE"}, {Trigger, "TRIGGER-INTERFACE"},
+		{SenderReceiver, "SENDER-RECEIVER-INTERFACE"},
+		{ClientServer, "CLIENT-SERVER-INTERFACE"},
+		{ModeSwitch, "MODE-SWITCH-INTERFACE"},
+		{Parameter, "PARAMETER-INTERFACE"},
+		{NvData, "NV-DATA-INTERFACE"},
+		{Trigger, "TRIGGER-INTERFACE"},
 	}
 	// MemberLists and MemberTags go by the type of interface.
 	MemberLists = Vocabulary{
-		{SenderReceiver, "DATA-ELEMENTS"}, {ClientServer, "OPERATIONS"}, {Parameter, "PARAMETERS"}, {NvData, "NV-DATAS"}, {Trigger, "TRIGGERS"},
+		{SenderReceiver, "DATA-ELEMENTS"},
+		{ClientServer, "OPERATIONS"},
+		{Parameter, "PARAMETERS"},
+		{NvData, "NV-DATAS"},
+		{Trigger, "TRIGGERS"},
 	}
 	MemberTags = Vocabulary{
-		{SenderReceiver, "VARIABLE-DATA-PROTOTYPE"}, {ClientServer, "CLIENT-SERVER-OPERATION"}, {ModeSwitch, "MODE-DECLARATION-GROUP-PROTOTYPE"},
-		{Parameter, "PARAMETER-DATA-PROTOTYPE"}, {NvData, "VARIABLE-DATA-PROTOTYPE"}, {Trigger, "TRIGGER"},
+		{SenderReceiver, "VARIABLE-DATA-PROTOTYPE"},
+		{ClientServer, "CLIENT-SERVER-OPERATION"},
+		{ModeSwitch, "MODE-DECLARATION-GROUP-PROTOTYPE"},
+		{Parameter, "PARAMETER-DATA-PROTOTYPE"},
+		{NvData, "VARIABLE-DATA-PROTOTYPE"},
+		{Trigger, "TRIGGER"},
 	}
 	// ApplicationTags goes by category; every other category is a primitive.
 	ApplicationTags = Vocabulary{
-		{"", "APPLICATION-PRIMITIVE-DATA-TYPE"}, {"ARRAY", "APPLICATION-ARRAY-DATA-TYPE"}, {"STRUCTURE", "APPLICATION-RECORD-DATA-TYPE"},
+		{"", "APPLICATION-PRIMITIVE-DATA-TYPE"},
+		{"ARRAY", "APPLICATION-ARRAY-DATA-TYPE"},
+		{"STRUCTURE", "APPLICATION-RECORD-DATA-TYPE"},
 	}
 	VariableLists = Vocabulary{
-		{"", "EXPLICIT-INTER-RUNNABLE-VARIABLES"}, {"explicit", "EXPLICIT-INTER-RUNNABLE-VARIABLES"}, {"implicit", "IMPLICIT-INTER-RUNNABLE-VARIABLES"},
-		{"perInstance", "AR-TYPED-PER-INSTANCE-MEMORYS"}, {"static", "STATIC-MEMORYS"},
+		{"", "EXPLICIT-INTER-RUNNABLE-VARIABLES"},
+		{"explicit", "EXPLICIT-INTER-RUNNABLE-VARIABLES"},
+		{"implicit", "IMPLICIT-INTER-RUNNABLE-VARIABLES"},
+		{"perInstance", "AR-TYPED-PER-INSTANCE-MEMORYS"},
+		{"static", "STATIC-MEMORYS"},
 	}
 	ParameterLists = Vocabulary{
-		{"", "SHARED-PARAMETERS"}, {"shared", "SHARED-PARAMETERS"}, {"perInstance", "PER-INSTANCE-PARAMETERS"}, {"constant", "CONSTANT-MEMORYS"},
+		{"", "SHARED-PARAMETERS"},
+		{"shared", "SHARED-PARAMETERS"},
+		{"perInstance", "PER-INSTANCE-PARAMETERS"},
+		{"constant", "CONSTANT-MEMORYS"},
 	}
 	// EventTags goes by the field that holds the event's cause.
 	EventTags = Vocabulary{
-		{"period", "TIMING-EVENT"}, {"init", "INIT-EVENT"}, {"background", "BACKGROUND-EVENT"}, {"data", "DATA-RECEIVED-EVENT"},
-		{"dataError", "DATA-RECEIVE-ERROR-EVENT"}, {"operation", "OPERATION-INVOKED-EVENT"},
-		{"returns", "ASYNCHRONOUS-SERVER-CALL-RETURNS-EVENT"}, {"entry", "SWC-MODE-SWITCH-EVENT"}, {"exit", "SWC-MODE-SWITCH-EVENT"},
+		{"period", "TIMING-EVENT"},
+		{"init", "INIT-EVENT"},
+		{"background", "BACKGROUND-EVENT"},
+		{"data", "DATA-RECEIVED-EVENT"},
+		{"dataError", "DATA-RECEIVE-ERROR-EVENT"},
+		{"operation", "OPERATION-INVOKED-EVENT"},
+		{"returns", "ASYNCHRONOUS-SERVER-CALL-RETURNS-EVENT"},
+		{"entry", "SWC-MODE-SWITCH-EVENT"},
+		{"exit", "SWC-MODE-SWITCH-EVENT"},
 	}
 	// InterfaceRefs goes by the tag of the port.
 	InterfaceRefs = Vocabulary{
-		{"P-PORT-PROTOTYPE", "PROVIDED-INTERFACE-TREF"}, {"R-PORT-PROTOTYPE", "REQUIRED-INTERFACE-TREF"}, {"PR-PORT-PROTOTYPE", "PROVIDED-REQUIRED-INTERFACE-TREF"},
+		{"P-PORT-PROTOTYPE", "PROVIDED-INTERFACE-TREF"},
+		{"R-PORT-PROTOTYPE", "REQUIRED-INTERFACE-TREF"},
+		{"PR-PORT-PROTOTYPE", "PROVIDED-REQUIRED-INTERFACE-TREF"},
 	}
 	Directions   = Vocabulary{{"", "IN"}, {"in", "IN"}, {"out", "OUT"}, {"inout", "INOUT"}}
 	Calibrations = Vocabulary{{"none", "NOT-ACCESSIBLE"}, {"read", "READ-ONLY"}, {"write", "READ-WRITE"}}
-	ByteOrders   = Vocabulary{{"big", "MOST-SIGNIFICANT-BYTE-FIRST"}, {"little", "MOST-SIGNIFICANT-BYTE-LAST"}, {"opaque", "OPAQUE"}}
+	ByteOrders   = Vocabulary{
+		{"big", "MOST-SIGNIFICANT-BYTE-FIRST"},
+		{"little", "MOST-SIGNIFICANT-BYTE-LAST"},
+		{"opaque", "OPAQUE"},
+	}
 )
 
 // PlaceholderMark is the GID of the special data group that marks an ARXML

@@ -56,7 +56,8 @@ func (n Number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
 
 // UnmarshalJSON reads a JSON number.
 func (n *Number) UnmarshalJSON(data []byte) error {
-	if *n = ParseNumber(string(data)); *n == "" {
+	*n = ParseNumber(string(data))
+	if *n == "" {
 		return errors.New("not a number")
 	}
 	return nil
@@ -112,7 +113,8 @@ func (v *Value) MarshalJSON() ([]byte, error) {
 	return json.Marshal(v.Text)
 }
 
-var errValue = errors.New("a value is a number, a text, a list, {constant: NAME}, {record: [...]}, {raw: X} or {physical: X, unit: NAME}")
+var errValue = errors.New(
+	"a value is a number, a text, a list, {constant: NAME}, {record: [...]}, {raw: X} or {physical: X, unit: NAME}")
 
 // UnmarshalJSON reads a value as the YAML has it.
 func (v *Value) UnmarshalJSON(data []byte) (err error) {
@@ -195,7 +197,8 @@ func (m *Model) Inits(d Definition, visit func(at string, v *Value, f Form)) {
 		for _, port := range d.Ports {
 			for _, spec := range port.ComSpecs {
 				if spec.Init != nil {
-					visit("/ports/"+port.Name+"/comSpecs/"+spec.Name+"/init", spec.Init, m.ElementForm(m.InterfaceOf(port), spec.Name))
+					form := m.ElementForm(m.InterfaceOf(port), spec.Name)
+					visit("/ports/"+port.Name+"/comSpecs/"+spec.Name+"/init", spec.Init, form)
 				}
 			}
 		}

@@ -10,7 +10,8 @@ import (
 
 func (w *Writer) component(c *swc.Component) []*node {
 	ports := list("PORTS", c.Ports, w.port)
-	sets := list("DATA-TYPE-MAPPING-REFS", c.MappingSets, func(name string) *node { return w.ref("DATA-TYPE-MAPPING-REF", swc.KindMappingSet, name) })
+	setRef := func(name string) *node { return w.ref("DATA-TYPE-MAPPING-REF", swc.KindMappingSet, name) }
+	sets := list("DATA-TYPE-MAPPING-REFS", c.MappingSets, setRef)
 	switch {
 	case c.Kind == swc.KindComposition:
 		return []*node{ports, w.instances(c), w.connectors(c), sets}
@@ -21,7 +22,8 @@ func (w *Writer) component(c *swc.Component) []*node {
 	if c.HasBehavior() {
 		behaviors = arxml.New("INTERNAL-BEHAVIORS", behavior{w, c, c.Path() + "/" + c.BehaviorName()}.write(sets))
 	}
-	return []*node{ports, behaviors, when(c.Symbol != "", arxml.Named("SYMBOL-PROPS", c.Symbol, arxml.Leaf("SYMBOL", c.Symbol)))}
+	symbol := when(c.Symbol != "", arxml.Named("SYMBOL-PROPS", c.Symbol, arxml.Leaf("SYMBOL", c.Symbol)))
+	return []*node{ports, behaviors, symbol}
 }
 
 // Implementation returns the description of a component's code, which RTE
@@ -72,7 +74,8 @@ func (b behavior) write(sets *node) *node {
 		list("EXCLUSIVE-AREAS", b.c.ExclusiveAreas, func(m *swc.Member) *node { return member("EXCLUSIVE-AREA", m) }),
 		variables("static"), variables("perInstance"), arxml.List("EVENTS", events...), variables("explicit"),
 		arxml.Leaf("HANDLE-TERMINATION-AND-RESTART", "NO-SUPPORT"), variables("implicit"), parameters("perInstance"),
-		list("RUNNABLES", b.c.Runnables, b.runnable), parameters("shared"), flag("SUPPORTS-MULTIPLE-INSTANTIATION", b.c.Multiple))
+		list("RUNNABLES", b.c.Runnables, b.runnable), parameters("shared"),
+		flag("SUPPORTS-MULTIPLE-INSTANTIATION", b.c.Multiple))
 }
 
 func (b behavior) event(r *swc.Runnable, index int) *node {
@@ -100,7 +103,10 @@ func (b behavior) event(r *swc.Runnable, index int) *node {
 		} else if e.Entry == "" {
 			activation = "ON-EXIT"
 		}
-		n.Add(arxml.Leaf("ACTIVATION", activation), arxml.List("MODE-IREFS", b.mode("MODE-IREF", e.Exit), b.mode("MODE-IREF", e.Entry)))
+		n.Add(
+			arxml.Leaf("ACTIVATION", activation),
+			arxml.List("MODE-IREFS", b.mode("MODE-IREF", e.Exit), b.mode("MODE-IREF", e.Entry)),
+		)
 	}
 	return n
 }
@@ -151,15 +157,29 @@ func (b behavior) runnable(r *swc.Runnable) *node {
 		}
 	}
 	areas := func(tag string, names []string) *node {
-		return list(tag+"S", names, func(name string) *node { return arxml.Ref(tag, "EXCLUSIVE-AREA", b.path+"/"+name) })
+		areaRef := func(name string) *node { return arxml.Ref(tag, "EXCLUSIVE-AREA", b.path+"/"+name) }
+		return list(tag+"S", names, areaRef)
 	}
 	of := func(tag string) *node { return arxml.List(tag, points[tag]...) }
 	return member("RUNNABLE-ENTITY", &r.Member,
-		areas("CAN-ENTER-EXCLUSIVE-AREA-REF", r.Locks), number("MINIMUM-START-INTERVAL", cmp.Or(r.MinInterval, "0")),
-		areas("RUNS-INSIDE-EXCLUSIVE-AREA-REF", r.RunsIn), of("ASYNCHRONOUS-SERVER-CALL-RESULT-POINTS"), flag("CAN-BE-INVOKED-CONCURRENTLY", r.Concurrent),
-		of("DATA-READ-ACCESSS"), of("DATA-RECEIVE-POINT-BY-ARGUMENTS"), of("DATA-RECEIVE-POINT-BY-VALUES"), of("DATA-SEND-POINTS"), of("DATA-WRITE-ACCESSS"),
-		of("MODE-ACCESS-POINTS"), of("MODE-SWITCH-POINTS"), of("PARAMETER-ACCESSS"), of("READ-LOCAL-VARIABLES"), of("SERVER-CALL-POINTS"),
-		arxml.Leaf("SYMBOL", b.c.SymbolOf(r)), of("WRITTEN-LOCAL-VARIABLES"))
+		areas("CAN-ENTER-EXCLUSIVE-AREA-REF", r.Locks),
+		number("MINIMUM-START-INTERVAL", cmp.Or(r.MinInterval, "0")),
+		areas("RUNS-INSIDE-EXCLUSIVE-AREA-REF", r.RunsIn),
+		of("ASYNCHRONOUS-SERVER-CALL-RESULT-POINTS"),
+		flag("CAN-BE-INVOKED-CONCURRENTLY", r.Concurrent),
+		of("DATA-READ-ACCESSS"),
+		of("DATA-RECEIVE-POINT-BY-ARGUMENTS"),
+		of("DATA-RECEIVE-POINT-BY-VALUES"),
+		of("DATA-SEND-POINTS"),
+		of("DATA-WRITE-ACCESSS"),
+		of("MODE-ACCESS-POINTS"),
+		of("MODE-SWITCH-POINTS"),
+		of("PARAMETER-ACCESSS"),
+		of("READ-LOCAL-VARIABLES"),
+		of("SERVER-CALL-POINTS"),
+		arxml.Leaf("SYMBOL", b.c.SymbolOf(r)),
+		of("WRITTEN-LOCAL-VARIABLES"),
+	)
 }
 
 func (b behavior) point(r *swc.Runnable, access swc.Access, p *swc.Point) *node {
@@ -167,10 +187,12 @@ func (b behavior) point(r *swc.Runnable, access swc.Access, p *swc.Point) *node 
 		if access.Local(p.To) {
 			return arxml.New("ACCESSED-"+kind, arxml.Ref("LOCAL-"+kind+"-REF", kind+"-DATA-PROTOTYPE", b.path+"/"+p.To))
 		}
-		return arxml.New("ACCESSED-"+kind, b.iref("AUTOSAR-"+kind+"-IREF", "PORT-PROTOTYPE-REF", "TARGET-DATA-PROTOTYPE-REF", p.To))
+		target := b.iref("AUTOSAR-"+kind+"-IREF", "PORT-PROTOTYPE-REF", "TARGET-DATA-PROTOTYPE-REF", p.To)
+		return arxml.New("ACCESSED-"+kind, target)
 	}
 	call := func(tag string) *node {
-		return arxml.Named(tag, p.Short(), b.iref("OPERATION-IREF", "CONTEXT-R-PORT-REF", "TARGET-REQUIRED-OPERATION-REF", p.To), number("TIMEOUT", cmp.Or(p.Timeout, "0")))
+		operation := b.iref("OPERATION-IREF", "CONTEXT-R-PORT-REF", "TARGET-REQUIRED-OPERATION-REF", p.To)
+		return arxml.Named(tag, p.Short(), operation, number("TIMEOUT", cmp.Or(p.Timeout, "0")))
 	}
 	switch access.Field {
 	case "calls":
@@ -196,12 +218,18 @@ func (b behavior) modePoint(p *swc.Point) *node {
 	}
 	ref := p.To + "." + i.GroupName()
 	if p.Access == "switches" {
-		return arxml.Named("MODE-SWITCH-POINT", p.Short(), b.iref("MODE-GROUP-IREF", "CONTEXT-P-PORT-REF", "TARGET-MODE-GROUP-REF", ref))
+		group := b.iref("MODE-GROUP-IREF", "CONTEXT-P-PORT-REF", "TARGET-MODE-GROUP-REF", ref)
+		return arxml.Named("MODE-SWITCH-POINT", p.Short(), group)
 	}
 	side := "R"
 	if port.Requires == "" {
 		side = "P"
 	}
 	return arxml.New("MODE-ACCESS-POINT", arxml.New("MODE-GROUP-IREF",
-		b.iref(side+"-MODE-GROUP-IN-ATOMIC-SWC-INSTANCE-REF", "CONTEXT-"+side+"-PORT-REF", "TARGET-MODE-GROUP-REF", ref)))
+		b.iref(
+			side+"-MODE-GROUP-IN-ATOMIC-SWC-INSTANCE-REF",
+			"CONTEXT-"+side+"-PORT-REF",
+			"TARGET-MODE-GROUP-REF",
+			ref,
+		)))
 }

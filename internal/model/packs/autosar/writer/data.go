@@ -12,7 +12,10 @@ func category(name string) *node { return arxml.Leaf("CATEGORY", name) }
 
 func baseType(b *swc.BaseType) []*node {
 	return []*node{
-		category("FIXED_LENGTH"), count("BASE-TYPE-SIZE", b.Bits), arxml.Leaf("BASE-TYPE-ENCODING", b.Encoding), count("MEM-ALIGNMENT", b.Alignment),
+		category("FIXED_LENGTH"),
+		count("BASE-TYPE-SIZE", b.Bits),
+		arxml.Leaf("BASE-TYPE-ENCODING", b.Encoding),
+		count("MEM-ALIGNMENT", b.Alignment),
 		arxml.Leaf("BYTE-ORDER", swc.ByteOrders.Tag(b.ByteOrder)), arxml.Leaf("NATIVE-DECLARATION", b.Native),
 	}
 }
@@ -36,29 +39,50 @@ func (w *Writer) compuMethod(c *swc.CompuMethod) []*node {
 			limit("LOWER-LIMIT", l.Value, false), limit("UPPER-LIMIT", cmp.Or(l.Max, l.Value), false),
 			arxml.New("COMPU-CONST", arxml.Leaf("VT", l.Shown()))).Keeps(&l.Kept))
 	}
-	return []*node{category(c.Category()), w.ref("UNIT-REF", swc.KindUnit, c.Unit), arxml.List("COMPU-INTERNAL-TO-PHYS", arxml.List("COMPU-SCALES", scales...))}
+	return []*node{
+		category(c.Category()),
+		w.ref("UNIT-REF", swc.KindUnit, c.Unit),
+		arxml.List("COMPU-INTERNAL-TO-PHYS", arxml.List("COMPU-SCALES", scales...)),
+	}
 }
 
 func (w *Writer) constraint(c *swc.Constraint) *node {
 	open := func(field string) bool { return slices.Contains(c.Open, field) }
 	return arxml.List("DATA-CONSTR-RULES", arxml.List("DATA-CONSTR-RULE",
-		arxml.List("PHYS-CONSTRS", limit("LOWER-LIMIT", c.Min, open("min")), limit("UPPER-LIMIT", c.Max, open("max")), w.ref("UNIT-REF", swc.KindUnit, c.Unit)),
-		arxml.List("INTERNAL-CONSTRS", limit("LOWER-LIMIT", c.RawMin, open("rawMin")), limit("UPPER-LIMIT", c.RawMax, open("rawMax")))))
+		arxml.List("PHYS-CONSTRS",
+			limit("LOWER-LIMIT", c.Min, open("min")),
+			limit("UPPER-LIMIT", c.Max, open("max")),
+			w.ref("UNIT-REF", swc.KindUnit, c.Unit),
+		),
+		arxml.List("INTERNAL-CONSTRS",
+			limit("LOWER-LIMIT", c.RawMin, open("rawMin")),
+			limit("UPPER-LIMIT", c.RawMax, open("rawMax")),
+		)))
 }
 
 func (w *Writer) dataType(t *swc.DataType) []*node {
 	props := w.props(t.Shape, w.value("INVALID-VALUE", t.Invalid, w.model.FormOf(t.Name)))
 	if t.Kind == swc.KindImplementation {
-		return []*node{category(t.ImplementationCategory()), props, w.subElements(t.Shape), arxml.Leaf("TYPE-EMITTER", t.Emitter)}
+		return []*node{
+			category(t.ImplementationCategory()),
+			props,
+			w.subElements(t.Shape),
+			arxml.Leaf("TYPE-EMITTER", t.Emitter),
+		}
 	}
 	part := func(tag string, f *swc.Field) *node {
 		return memberNamed(tag, f.Short(), &f.Member, category(w.model.FormOf(f.Type).ApplicationCategory()),
 			w.ref("TYPE-TREF", swc.KindApplication, f.Type))
 	}
 	if t.Array != nil {
-		return []*node{category("ARRAY"), props, part("ELEMENT", t.Array).Add(sizeSemantics(t.Array), count("MAX-NUMBER-OF-ELEMENTS", t.Array.Length))}
+		return []*node{
+			category("ARRAY"),
+			props,
+			part("ELEMENT", t.Array).Add(sizeSemantics(t.Array), count("MAX-NUMBER-OF-ELEMENTS", t.Array.Length)),
+		}
 	}
-	return []*node{category(t.ApplicationCategory()), props, list("ELEMENTS", t.Fields, func(f *swc.Field) *node { return part("APPLICATION-RECORD-ELEMENT", f) })}
+	element := func(f *swc.Field) *node { return part("APPLICATION-RECORD-ELEMENT", f) }
+	return []*node{category(t.ApplicationCategory()), props, list("ELEMENTS", t.Fields, element)}
 }
 
 func sizeSemantics(f *swc.Field) *node {
@@ -83,17 +107,23 @@ func (w *Writer) subElements(s swc.Shape) *node {
 func (w *Writer) props(s swc.Shape, invalid *node) *node {
 	var pointer *node
 	if s.Pointer != nil {
-		pointer = arxml.New("SW-POINTER-TARGET-PROPS", arxml.Leaf("TARGET-CATEGORY", s.Pointer.ImplementationCategory()), w.props(*s.Pointer, nil))
+		pointer = arxml.New("SW-POINTER-TARGET-PROPS",
+			arxml.Leaf("TARGET-CATEGORY", s.Pointer.ImplementationCategory()),
+			w.props(*s.Pointer, nil),
+		)
 	}
 	return dataProps(
 		w.ref("BASE-TYPE-REF", swc.KindBaseType, s.Base), calibration(s.Calibration),
-		w.ref("COMPU-METHOD-REF", swc.KindCompuMethod, s.CompuMethod), w.ref("DATA-CONSTR-REF", swc.KindConstraint, s.Constraint),
-		w.ref("IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation, s.Type), when(s.Const, arxml.Leaf("SW-IMPL-POLICY", "CONST")),
+		w.ref("COMPU-METHOD-REF", swc.KindCompuMethod, s.CompuMethod),
+		w.ref("DATA-CONSTR-REF", swc.KindConstraint, s.Constraint),
+		w.ref("IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation, s.Type),
+		when(s.Const, arxml.Leaf("SW-IMPL-POLICY", "CONST")),
 		invalid, pointer, w.ref("UNIT-REF", swc.KindUnit, s.Unit))
 }
 
 func dataProps(children ...*node) *node {
-	return arxml.List("SW-DATA-DEF-PROPS", arxml.List("SW-DATA-DEF-PROPS-VARIANTS", arxml.List("SW-DATA-DEF-PROPS-CONDITIONAL", children...)))
+	conditional := arxml.List("SW-DATA-DEF-PROPS-CONDITIONAL", children...)
+	return arxml.List("SW-DATA-DEF-PROPS", arxml.List("SW-DATA-DEF-PROPS-VARIANTS", conditional))
 }
 
 func calibration(word string) *node {
@@ -125,8 +155,10 @@ func (w *Writer) specification(v *swc.Value, f swc.Form) *node {
 		if u := w.model.UnitOf(f); u != nil && unit == "" {
 			unit = u.Name
 		}
-		return arxml.New("APPLICATION-VALUE-SPECIFICATION", category(cmp.Or(f.Category, "VALUE")), arxml.New("SW-VALUE-CONT",
-			w.ref("UNIT-REF", swc.KindUnit, unit), arxml.New("SW-VALUES-PHYS", cmp.Or(number("V", v.Number), &node{Tag: "VT", Text: v.Text}))))
+		unitRef := w.ref("UNIT-REF", swc.KindUnit, unit)
+		values := arxml.New("SW-VALUES-PHYS", cmp.Or(number("V", v.Number), &node{Tag: "VT", Text: v.Text}))
+		content := arxml.New("SW-VALUE-CONT", unitRef, values)
+		return arxml.New("APPLICATION-VALUE-SPECIFICATION", category(cmp.Or(f.Category, "VALUE")), content)
 	case v.Number != "":
 		return arxml.New("NUMERICAL-VALUE-SPECIFICATION", number("VALUE", v.Number))
 	}
@@ -134,7 +166,9 @@ func (w *Writer) specification(v *swc.Value, f swc.Form) *node {
 }
 
 func (w *Writer) mappingSet(s *swc.MappingSet) []*node {
-	implementation := func(name string) *node { return w.ref("IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation, name) }
+	implementation := func(name string) *node {
+		return w.ref("IMPLEMENTATION-DATA-TYPE-REF", swc.KindImplementation, name)
+	}
 	return []*node{
 		list("DATA-TYPE-MAPS", s.Types, func(t *swc.TypeMap) *node {
 			application := w.ref("APPLICATION-DATA-TYPE-REF", swc.KindApplication, t.Application)

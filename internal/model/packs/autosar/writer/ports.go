@@ -23,7 +23,8 @@ func (w *Writer) portInterface(i *swc.Interface) []*node {
 	service := flag("IS-SERVICE", i.Service)
 	switch i.Type {
 	case swc.ModeSwitch:
-		return []*node{service, arxml.Named("MODE-GROUP", i.GroupName(), w.ref("TYPE-TREF", swc.KindModeGroup, i.Group))}
+		group := w.ref("TYPE-TREF", swc.KindModeGroup, i.Group)
+		return []*node{service, arxml.Named("MODE-GROUP", i.GroupName(), group)}
 	case swc.ClientServer:
 		return []*node{service,
 			list("OPERATIONS", i.Operations, func(op *swc.Operation) *node { return w.operation(i, op) }),
@@ -40,9 +41,12 @@ func (w *Writer) portInterface(i *swc.Interface) []*node {
 func (w *Writer) operation(i *swc.Interface, op *swc.Operation) *node {
 	return member("CLIENT-SERVER-OPERATION", &op.Member,
 		list("ARGUMENTS", op.Arguments, func(p *swc.Prototype) *node {
-			return w.prototype("ARGUMENT-DATA-PROTOTYPE", p).Add(arxml.Leaf("DIRECTION", swc.Directions.Tag(p.Direction)))
+			direction := arxml.Leaf("DIRECTION", swc.Directions.Tag(p.Direction))
+			return w.prototype("ARGUMENT-DATA-PROTOTYPE", p).Add(direction)
 		}),
-		list("POSSIBLE-ERROR-REFS", op.Errors, func(name string) *node { return w.memberRef("POSSIBLE-ERROR-REF", "APPLICATION-ERROR", i, name) }))
+		list("POSSIBLE-ERROR-REFS", op.Errors, func(name string) *node {
+			return w.memberRef("POSSIBLE-ERROR-REF", "APPLICATION-ERROR", i, name)
+		}))
 }
 
 func (w *Writer) prototype(tag string, p *swc.Prototype) *node {
@@ -89,16 +93,28 @@ func (w *Writer) comSpec(p *swc.Port, i *swc.Interface, s *swc.ComSpec, provided
 	case swc.ClientServer:
 		return arxml.New(side("SERVER", "CLIENT")+"-COM-SPEC", target("OPERATION-REF"), when(provided, queue))
 	case swc.Parameter:
-		return arxml.New("PARAMETER-"+side("PROVIDE", "REQUIRE")+"-COM-SPEC", w.value("INIT-VALUE", s.Init, form), target("PARAMETER-REF"))
+		return arxml.New(
+			"PARAMETER-"+side("PROVIDE", "REQUIRE")+"-COM-SPEC",
+			w.value("INIT-VALUE", s.Init, form),
+			target("PARAMETER-REF"),
+		)
 	case swc.NvData:
-		return arxml.New("NV-"+side("PROVIDE", "REQUIRE")+"-COM-SPEC", w.value(side("RAM-BLOCK-", "")+"INIT-VALUE", s.Init, form), target("VARIABLE-REF"))
+		return arxml.New(
+			"NV-"+side("PROVIDE", "REQUIRE")+"-COM-SPEC",
+			w.value(side("RAM-BLOCK-", "")+"INIT-VALUE", s.Init, form),
+			target("VARIABLE-REF"),
+		)
 	}
-	n := arxml.New("QUEUED-"+side("SENDER", "RECEIVER")+"-COM-SPEC", target("DATA-ELEMENT-REF"), arxml.Leaf("HANDLE-OUT-OF-RANGE", "NONE"),
-		when(provided, arxml.List("TRANSMISSION-ACKNOWLEDGE", number("TIMEOUT", s.AckTimeout))), flag("USES-END-TO-END-PROTECTION", s.EndToEnd))
+	n := arxml.New("QUEUED-"+side("SENDER", "RECEIVER")+"-COM-SPEC",
+		target("DATA-ELEMENT-REF"),
+		arxml.Leaf("HANDLE-OUT-OF-RANGE", "NONE"),
+		when(provided, arxml.List("TRANSMISSION-ACKNOWLEDGE", number("TIMEOUT", s.AckTimeout))),
+		flag("USES-END-TO-END-PROTECTION", s.EndToEnd))
 	if i.Queued(s.Name) || i.External && s.QueueLength != "" {
 		return n.Add(when(!provided, queue))
 	}
-	if n.Tag = "NON" + n.Tag; !provided {
+	n.Tag = "NON" + n.Tag
+	if !provided {
 		n.Add(number("ALIVE-TIMEOUT", cmp.Or(s.AliveTimeout, "0")), flag("ENABLE-UPDATE", s.EnableUpdate),
 			flag("HANDLE-NEVER-RECEIVED", s.NeverReceived), arxml.Leaf("HANDLE-TIMEOUT-TYPE", "NONE"))
 	}

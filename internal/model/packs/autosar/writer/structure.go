@@ -29,14 +29,19 @@ func (w *Writer) connectors(c *swc.Component) *node {
 		if e.Port != nil {
 			dest = e.Port.Tag()
 		}
-		return arxml.New(tag, instanceRef("CONTEXT-COMPONENT-REF", c, e.Instance), w.memberRef("TARGET-"+side+"-PORT-REF", dest, e.Owner, e.Name))
+		return arxml.New(
+			tag,
+			instanceRef("CONTEXT-COMPONENT-REF", c, e.Instance),
+			w.memberRef("TARGET-"+side+"-PORT-REF", dest, e.Owner, e.Name),
+		)
 	}
 	return list("CONNECTORS", c.Connectors, func(k *swc.Connector) *node {
 		from, to := end(k.From), end(k.To)
 		connector := func(tag string, ends ...*node) *node { return memberNamed(tag, k.Short(), &k.Member, ends...) }
 		delegation := func(side string, inside, outside swc.End) *node {
 			return connector("DELEGATION-SW-CONNECTOR",
-				arxml.List("INNER-PORT-IREF", inner(side+"-PORT-IN-COMPOSITION-INSTANCE-REF", side, inside)), w.portRef("OUTER-PORT-REF", c, outside.Port))
+				arxml.List("INNER-PORT-IREF", inner(side+"-PORT-IN-COMPOSITION-INSTANCE-REF", side, inside)),
+				w.portRef("OUTER-PORT-REF", c, outside.Port))
 		}
 		switch {
 		case from.Instance != "" && to.Instance != "":
@@ -62,27 +67,35 @@ func (w *Writer) system(s *swc.System) []*node {
 		ecus = append(ecus, m.ECU)
 		if irefs[m.Short()] == nil {
 			irefs[m.Short()] = arxml.New("COMPONENT-IREFS")
-			groups = append(groups, arxml.Named("SWC-TO-ECU-MAPPING", m.Short(), irefs[m.Short()], w.ref("ECU-INSTANCE-REF", swc.KindECU, m.ECU)))
+			ecu := w.ref("ECU-INSTANCE-REF", swc.KindECU, m.ECU)
+			groups = append(groups, arxml.Named("SWC-TO-ECU-MAPPING", m.Short(), irefs[m.Short()], ecu))
 		}
 		irefs[m.Short()].Add(w.instancePath(s, m.Instance).Keeps(&m.Kept))
 	}
 	slices.Sort(ecus)
 	var root *node
 	if s.Root != "" {
-		root = arxml.Named("ROOT-SW-COMPOSITION-PROTOTYPE", s.RootShort(), w.ref("SOFTWARE-COMPOSITION-TREF", swc.KindComposition, s.Root))
+		composition := w.ref("SOFTWARE-COMPOSITION-TREF", swc.KindComposition, s.Root)
+		root = arxml.Named("ROOT-SW-COMPOSITION-PROTOTYPE", s.RootShort(), composition)
 	}
 	return []*node{
 		category(cmp.Or(s.Category, "SYSTEM_DESCRIPTION")),
 		list("FIBEX-ELEMENTS", slices.Compact(ecus), func(name string) *node {
 			return arxml.New("FIBEX-ELEMENT-REF-CONDITIONAL", w.ref("FIBEX-ELEMENT-REF", swc.KindECU, name))
 		}),
-		when(groups != nil || s.MappingName != "", arxml.New("MAPPINGS", arxml.Named("SYSTEM-MAPPING", s.MappingShort(), arxml.List("SW-MAPPINGS", groups...)))),
+		when(
+			groups != nil || s.MappingName != "",
+			arxml.New("MAPPINGS",
+				arxml.Named("SYSTEM-MAPPING", s.MappingShort(), arxml.List("SW-MAPPINGS", groups...)),
+			),
+		),
 		arxml.List("ROOT-SOFTWARE-COMPOSITIONS", root), arxml.Leaf("SYSTEM-VERSION", s.Version),
 	}
 }
 
 func (w *Writer) instancePath(s *swc.System, path string) *node {
-	n := arxml.New("COMPONENT-IREF", arxml.Ref("CONTEXT-COMPOSITION-REF", "ROOT-SW-COMPOSITION-PROTOTYPE", s.Path()+"/"+s.RootShort()))
+	rootPath := s.Path() + "/" + s.RootShort()
+	n := arxml.New("COMPONENT-IREF", arxml.Ref("CONTEXT-COMPOSITION-REF", "ROOT-SW-COMPOSITION-PROTOTYPE", rootPath))
 	c := w.model.Component(s.Root)
 	for name := range strings.SplitSeq(path, ".") {
 		if c == nil || swc.Lookup(w.model, c.Instances, name) == nil {

@@ -41,7 +41,11 @@ func (w *Writer) Modelled(d swc.Definition) *arxml.Node {
 	case *swc.BaseType:
 		n.Add(baseType(d)...)
 	case *swc.Unit:
-		n.Add(arxml.Leaf("DISPLAY-NAME", d.Symbol), number("FACTOR-SI-TO-UNIT", d.Factor), number("OFFSET-SI-TO-UNIT", d.Offset))
+		n.Add(
+			arxml.Leaf("DISPLAY-NAME", d.Symbol),
+			number("FACTOR-SI-TO-UNIT", d.Factor),
+			number("OFFSET-SI-TO-UNIT", d.Offset),
+		)
 	case *swc.CompuMethod:
 		n.Add(w.compuMethod(d)...)
 	case *swc.Constraint:
