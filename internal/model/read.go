@@ -183,9 +183,9 @@ func (r reader) one(at string, out *reading, result *wicket.Result) error {
 			}
 		}
 	}
-	if twin := v.Owner().Twin(); twin != nil {
+	if duplicate := v.Owner().Duplicate(); duplicate != nil {
 		note := fmt.Sprintf("this is the element at %s, and it is defined again at %s",
-			v.Owner().Position(), twin.Position())
+			v.Owner().Position(), duplicate.Position())
 		notes = append(notes, note)
 	}
 	if others := otherParts(v.Owner()); others != nil {

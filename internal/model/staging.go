@@ -129,7 +129,7 @@ func (s *staging) record(p pack.Proposal) *record {
 	}
 	r.Body = fmt.Appendf(r.Body, "%s:\n%s\n", s.summary(), s.delta())
 	for _, fault := range s.Faults {
-		text := change.OneLine(cmp.Or(fault.Address, fault.File) + ": " + fault.Message)
+		text := change.EscapeBreaks(cmp.Or(fault.Address, fault.File) + ": " + fault.Message)
 		r.Body = fmt.Appendf(r.Body, "new %s: %s\n", fault.Severity, text)
 	}
 	if len(s.Faults) > 0 {

@@ -168,7 +168,7 @@ func (s *stager) update(v graph.Value, value *yamltree.Node) {
 	case v.IsList() && v.Schema().Keyed() && len(v.Node().Items) > 0:
 		s.refuseWholeList(v, value)
 	case s.mayChange(v) && s.keepOpaque(v, value):
-		graft(v.Node(), shape(value, v.Schema()), v.Schema())
+		reuseNodes(v.Node(), shape(value, v.Schema()), v.Schema())
 	}
 }
 

@@ -14,13 +14,13 @@ import (
 // quoting, files, or the order of keys. An element or member whose name alone
 // differs counts as renamed.
 func Compare(before, after *graph.Model) []Delta {
-	c := comparison{lineage: guessLineage(before, after)}
+	c := comparison{matching: guessMatching(before, after)}
 	return c.run()
 }
 
 // A comparison collects the differences between two states of a model.
 type comparison struct {
-	*lineage
+	*matching
 	renames, deltas []Delta
 	weakenings      []weakening
 }
@@ -28,7 +28,7 @@ type comparison struct {
 func (c *comparison) run() []Delta {
 	taken := map[*graph.Element]bool{}
 	for _, old := range c.before.Elements() {
-		now := c.heirOfElement(old)
+		now := c.successorOfElement(old)
 		taken[now] = true
 		if now == nil || c.renamed[old] != nil || now.Hash() != old.Hash() {
 			c.element(old, now)
@@ -49,7 +49,7 @@ func (c *comparison) created(e *graph.Element) {
 	c.deltas = append(c.deltas, Delta{Op: Create, At: e.Address(), After: shown(e.Value), Weakens: weakens})
 }
 
-// element compares an element with its heir, which may be nil.
+// element compares an element with its successor, which may be nil.
 func (c *comparison) element(old, now *graph.Element) {
 	deltas, weakenings := len(c.deltas), len(c.weakenings)
 	if now == nil {
@@ -108,25 +108,25 @@ func haveNames(old, now graph.Value) bool {
 
 // keepsOrder reports whether the members that two lists share are in one order.
 func (c *comparison) keepsOrder(old, now graph.Value) bool {
-	heirs, places := c.heirs(old, now), map[graph.Value]int{}
+	successors, places := c.successors(old, now), map[graph.Value]int{}
 	for i, item := range now.Items() {
 		places[item] = i
 	}
 	var order []int
 	for _, item := range old.Items() {
-		if heir := heirs[item]; heir.Exists() {
-			order = append(order, places[heir])
+		if successor := successors[item]; successor.Exists() {
+			order = append(order, places[successor])
 		}
 	}
 	return slices.IsSorted(order)
 }
 
 func (c *comparison) items(old, now graph.Value) {
-	at, heirs := now.Address(), c.heirs(old, now)
+	at, successors := now.Address(), c.successors(old, now)
 	origins := map[graph.Value]graph.Value{}
 	for _, item := range old.Items() {
-		if heir := heirs[item]; heir.Exists() {
-			origins[heir] = item
+		if successor := successors[item]; successor.Exists() {
+			origins[successor] = item
 		} else {
 			c.deltas = append(c.deltas, Delta{Op: Remove, At: at + "/" + graph.Escape(item.Key()), Before: shown(item)})
 		}

@@ -40,7 +40,7 @@ func (s *stager) createElement(a graph.Address, value *yamltree.Node, file strin
 		s.refuse(a.Kind.Name+"/"+a.Name, "type", `discover {"at":"`+a.Kind.Name+`"} lists its fields`,
 			"an element's value must be an object")
 	default:
-		at := s.berth(a, file)
+		at := s.destination(a, file)
 		e := s.draft.Add(a, value, at)
 		s.places[s.number-1], s.files[e] = e.Address(), at.File
 		if e.Stamp() {

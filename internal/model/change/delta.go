@@ -24,7 +24,7 @@ func (d Delta) String() string {
 		d.Weakens = false
 		return d.String() + " (weakens a check)"
 	}
-	d.At, d.To = OneLine(d.At), OneLine(d.To)
+	d.At, d.To = EscapeBreaks(d.At), EscapeBreaks(d.To)
 	switch d.Op {
 	case Create:
 		return strings.TrimSuffix(fmt.Sprintf("+ %s: %s", d.At, []byte(d.After)), ": ")
@@ -39,7 +39,7 @@ func (d Delta) String() string {
 	return fmt.Sprintf("~ %s: %s → %s", d.At, d.Before, d.After)
 }
 
-// OneLine writes line breaks as escapes.
-func OneLine(text string) string {
+// EscapeBreaks writes line breaks as escapes. Other white space stays, since a reviewer must see a name as it is.
+func EscapeBreaks(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\n", `\n`), "\r", `\r`)
 }

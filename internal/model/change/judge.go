@@ -114,7 +114,7 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 				continue
 			}
 			tried[attempt{ref.From, ref.To}] = true
-			if target, kept := ref.Again(after.Get(address)); kept && !s.isHeir(target, gone.Owner()) {
+			if target, kept := ref.Again(after.Get(address)); kept && !s.isSuccessor(target, gone.Owner()) {
 				held[address], users = true, append(users, address)
 			}
 		}
@@ -143,9 +143,9 @@ func referencesInto(e *graph.Element) map[*yamltree.Node][]graph.Ref {
 	return refs
 }
 
-// isHeir reports whether a reference's new target makes up for the one that went:
+// isSuccessor reports whether a reference's new target makes up for the one that went:
 // a real one does, and an external other than an old pattern, which would cover up the loss.
-func (s *stager) isHeir(target graph.Value, gone *graph.Element) bool {
+func (s *stager) isSuccessor(target graph.Value, gone *graph.Element) bool {
 	if !target.Exists() {
 		return false
 	}

@@ -59,7 +59,7 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 		texts[f.Path] = f.After
 	}
 	staged := &Staged{Base: base, Model: base.With(texts), Files: files}
-	if s.refuseStrays(staged.Model) {
+	if s.refuseMisplaced(staged.Model) {
 		return nil, s.sorted()
 	}
 	if staged.Model.Sum() != s.draft.Sum() {
@@ -70,15 +70,15 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 		})
 		return nil, s.sorted()
 	}
-	warnings = slices.Concat(s.warnOfTwins(), s.warnOfLeftovers(staged.Model), warnings)
+	warnings = slices.Concat(s.warnOfDuplicates(), s.warnOfLeftovers(staged.Model), warnings)
 	staged.Faults = slices.Concat(warnings, s.judge(staged.Model, lenient))
 	if s.faults != nil {
 		return nil, s.sorted()
 	}
-	c := comparison{lineage: lineageOf(base, s.draft, staged.Model)}
+	c := comparison{matching: matchingOf(base, s.draft, staged.Model)}
 	staged.Delta = c.run()
 	for _, w := range c.weakenings {
-		staged.Weakens = append(staged.Weakens, OneLine(w.at+" "+w.how))
+		staged.Weakens = append(staged.Weakens, EscapeBreaks(w.at+" "+w.how))
 	}
 	return staged, nil
 }
@@ -102,11 +102,12 @@ func (s *stager) refuseEscapes() {
 	}
 }
 
-// warnOfTwins tells of each edited element that is defined a second time, where the edit does not reach.
-func (s *stager) warnOfTwins() (warnings []graph.Fault) {
+// warnOfDuplicates tells of each edited element that is defined a second time, where the edit does not reach.
+func (s *stager) warnOfDuplicates() (warnings []graph.Fault) {
 	for _, e := range s.draft.Edits {
-		if was := e.Original(s.base); e.Before != nil && was.Twin() != nil && was.Node() == e.Before {
-			warning := was.Warnf("duplicate", "it is defined again in %s, which stays as it is", was.Twin().File.Path)
+		if was := e.Original(s.base); e.Before != nil && was.Duplicate() != nil && was.Node() == e.Before {
+			other := was.Duplicate().File.Path
+			warning := was.Warnf("duplicate", "it is defined again in %s, which stays as it is", other)
 			warnings = append(warnings, warning.WithHint("rename or remove this one, and the address means the other"))
 		}
 	}

@@ -18,7 +18,7 @@ func (c *comparison) weakened(at, format string, args ...any) {
 	c.weakenings = append(c.weakenings, weakening{at, fmt.Sprintf(format, args...)})
 }
 
-// weigh notes the weakenings between a value and its heir, whose address is at. Either may be absent.
+// weigh notes the weakenings between a value and its successor, whose address is at. Either may be absent.
 func (c *comparison) weigh(old, now graph.Value, at string) {
 	s := cmp.Or(old.Schema(), now.Schema())
 	if s == nil || yamltree.Equal(old.Node(), now.Node()) {
@@ -49,17 +49,17 @@ func (c *comparison) weighMembers(old, now graph.Value, at string) {
 	if !old.IsList() && !old.IsMap() {
 		return
 	}
-	heirs, guarded := c.heirs(old, now), old.Schema().Weakens.Removed
+	successors, guarded := c.successors(old, now), old.Schema().Weakens.Removed
 	for _, item := range old.Items() {
-		heir := heirs[item]
-		if !heir.Exists() {
+		successor := successors[item]
+		if !successor.Exists() {
 			c.weighLoss(item, at+"/"+graph.Escape(item.Key()), guarded)
 			continue
 		}
-		count, heirAt := len(c.weakenings), at+"/"+graph.Escape(heir.Key())
-		c.weigh(item, heir, heirAt)
-		if guarded && count == len(c.weakenings) && item.Node().IsScalar() && item.String() != heir.String() {
-			c.weighLink(item, heir, heirAt)
+		count, successorAt := len(c.weakenings), at+"/"+graph.Escape(successor.Key())
+		c.weigh(item, successor, successorAt)
+		if guarded && count == len(c.weakenings) && item.Node().IsScalar() && item.String() != successor.String() {
+			c.weighLink(item, successor, successorAt)
 		}
 	}
 }
@@ -83,8 +83,8 @@ func (c *comparison) weighGains(old, now graph.Value) {
 	}
 	origins := map[graph.Value]graph.Value{}
 	if old.IsList() || old.IsMap() {
-		for item, heir := range c.heirs(old, now) {
-			origins[heir] = item
+		for item, successor := range c.successors(old, now) {
+			origins[successor] = item
 		}
 	}
 	for _, item := range now.Items() {
@@ -94,7 +94,7 @@ func (c *comparison) weighGains(old, now graph.Value) {
 
 // weighLink notes a changed text, unless it is a reference that still leads to the same thing.
 func (c *comparison) weighLink(old, now graph.Value, at string) {
-	if target := now.Target(); !target.Exists() || target != c.heir(old.Target()) {
+	if target := now.Target(); !target.Exists() || target != c.successor(old.Target()) {
 		c.weakened(at, "no longer names %s", old.String())
 	}
 }

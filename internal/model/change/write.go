@@ -36,15 +36,15 @@ func (s *stager) write() []File {
 	clear(s.placed)
 	hosts := map[*graph.Element]bool{}
 	for _, e := range s.draft.Edits {
-		switch heir, host := s.draft.Namesake(e.Element), e.Host(); {
+		switch successor, host := s.draft.Namesake(e.Element), e.Host(); {
 		case e.Place() != nil:
 			if host.File != nil && !hosts[host] {
 				hosts[host] = true
 				w.rewriteHost(host)
 			}
 		case e.Before == nil:
-		case e.Removed && s.placed[heir] == "" && w.replace(e, heir):
-			s.placed[heir] = e.File.Path
+		case e.Removed && s.placed[successor] == "" && w.replace(e, successor):
+			s.placed[successor] = e.File.Path
 		case e.Removed:
 			w.open(e.File.Path)[e.Piece] = yamltree.Without(e.File.Pieces[e.Piece], e.Before)
 		case !yamltree.Equal(e.Before, e.Node()):
@@ -104,12 +104,12 @@ func (w *writer) open(path string) []string {
 
 // replace writes an element that is removed and created again as an edit, in
 // its old place, and reports whether it could.
-func (w *writer) replace(e *graph.Edit, heir *graph.Element) bool {
-	if heir == nil || heir.File != nil || w.files[heir] != "" && w.files[heir] != e.File.Path {
+func (w *writer) replace(e *graph.Edit, successor *graph.Element) bool {
+	if successor == nil || successor.File != nil || w.files[successor] != "" && w.files[successor] != e.File.Path {
 		return false
 	}
 	now := e.Before.Clone()
-	graft(now, heir.Node().Clone(), e.Kind.Schema)
+	reuseNodes(now, successor.Node().Clone(), e.Kind.Schema)
 	text, err := yamltree.Rewrite(e.File.Pieces[e.Piece], e.Before, now)
 	if err == nil {
 		w.open(e.File.Path)[e.Piece] = text

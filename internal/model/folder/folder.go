@@ -91,7 +91,7 @@ func (f *Folder) scan(ctx context.Context) (*graph.Model, error) {
 	seen := make(map[string]fs.FileInfo, len(entries))
 	for _, e := range entries {
 		seen[e.path] = nil
-		if e.err == nil && settled(e.info, started) {
+		if e.err == nil && isPastItsTick(e.info, started) {
 			seen[e.path] = e.info
 		}
 		if f.changed(e) {
@@ -197,9 +197,9 @@ func differs(old, now fs.FileInfo) bool {
 // sameFile is free except on Windows, where it would open the files.
 func sameFile(a, b fs.FileInfo) bool { return filepath.Separator == '\\' || os.SameFile(a, b) }
 
-// settled reports whether a later edit must give the file another time. Within
+// isPastItsTick reports whether a later edit must give the file another time. Within
 // one tick of the file system's clock it would not.
-func settled(info fs.FileInfo, now time.Time) bool {
+func isPastItsTick(info fs.FileInfo, now time.Time) bool {
 	tick := 50 * time.Millisecond
 	if info.ModTime().Nanosecond() == 0 {
 		tick = 3 * time.Second

@@ -67,7 +67,7 @@ func (w *watch) end(dir string, entries []entry, began time.Time) {
 		}
 	}
 	for _, info := range w.polled {
-		if info != nil && !settled(info, began) {
+		if info != nil && !isPastItsTick(info, began) {
 			return
 		}
 	}

@@ -186,7 +186,7 @@ func (v Value) Resolve(text string) Value {
 	}
 	loose := *v.schema.Ref
 	loose.Explicit = false
-	if e, _ := v.owner.resolveElement(site{ref: &loose, text: text}); e != nil && !e.External() {
+	if e, _ := v.owner.resolveElement(occurrence{ref: &loose, text: text}); e != nil && !e.External() {
 		return e.Value
 	}
 	return Value{}

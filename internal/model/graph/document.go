@@ -23,10 +23,10 @@ type document struct {
 	unreadable      bool    // and that something may have been meant as one
 	values          int     // how many were made in parsing it
 	faults          []Fault // positioned in the piece, with addresses inside the element
-	references      []site
-	mentions        []uint64 // as mentionsOf has them
-	wide            []site   // the values with rules that look beyond the element
-	placeholders    []site
+	references      []occurrence
+	mentions        []uint64     // as mentionsOf has them
+	wide            []occurrence // the values with rules that look beyond the element
+	placeholders    []occurrence
 	place           *contract.Place                              // nil if it says its kind
 	held            []*document                                  // the elements that are cut out of its root
 	joins           []string                                     // the files that share its namespace
@@ -129,20 +129,20 @@ func inPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
 // survey notes the references below v, and the faults that need no other element.
 func (d *document) survey(c *contract.Contract, v Value) {
 	d.references = appendReferences(nil, v.node, v.schema)
-	d.references = slices.DeleteFunc(d.references, func(s site) bool { return inPlaceholder(c, s.node) })
+	d.references = slices.DeleteFunc(d.references, func(s occurrence) bool { return inPlaceholder(c, s.node) })
 	var visit func(Value)
 	visit = func(v Value) {
 		if v.schema == nil {
 			return
 		}
 		if c.IsPlaceholder(v.node) {
-			d.placeholders = append(d.placeholders, site{node: v.node, schema: v.schema})
+			d.placeholders = append(d.placeholders, occurrence{node: v.node, schema: v.schema})
 			return
 		}
 		if d.violations == 0 && (v.schema.Rules == nil || !holdsPlaceholder(c, v.node)) {
 			d.faults = v.appendBrokenRules(d.faults, false)
 			if slices.ContainsFunc(v.schema.Rules, func(r *contract.Rule) bool { return r.Wide }) {
-				d.wide = append(d.wide, site{node: v.node, schema: v.schema})
+				d.wide = append(d.wide, occurrence{node: v.node, schema: v.schema})
 			}
 		}
 		d.checkNames(v)

@@ -71,15 +71,15 @@ func counterpart(n, root *yamltree.Node) *yamltree.Node {
 	return n
 }
 
-// A Berth is where a new element goes. It is zero for a document that says its kind.
-type Berth struct {
+// A Destination is where a new element goes. It is zero for a document that says its kind.
+type Destination struct {
 	Place *contract.Place
 	Host  *Element // the document that is to hold it, if it is held
 	File  string   // if it is known
 }
 
 // Add makes a new element of a tree. If the identity is taken, it becomes a further part of that.
-func (d *Draft) Add(a Address, root *yamltree.Node, at Berth) *Element {
+func (d *Draft) Add(a Address, root *yamltree.Node, at Destination) *Element {
 	e := &Element{
 		Kind:      a.Kind,
 		Namespace: a.Namespace,

@@ -29,19 +29,19 @@ type Model struct {
 	Contract *contract.Contract
 	Files    []*File // by path
 
-	code      Code
-	groups    groups
-	elements  []*Element // in the files' order, duplicates included
-	byKey     map[uint64]*Element
-	anywhere  map[uint64][]*Element // by kind and name, if the contract lets references search
-	externals map[identity]*Element
-	patterns  []*Element // the externals with a *
-	users     func() map[*Element][]Ref
-	referrers func() map[*Element][]Value
-	faults    func() []Fault
-	unread    func() []unread
-	twins     map[uint64]*Element     // the second of an identity
-	natives   func() map[string][]any // by kind, for rules
+	code       Code
+	groups     groups
+	elements   []*Element // in the files' order, duplicates included
+	byKey      map[uint64]*Element
+	anywhere   map[uint64][]*Element // by kind and name, if the contract lets references search
+	externals  map[identity]*Element
+	patterns   []*Element // the externals with a *
+	users      func() map[*Element][]Ref
+	referrers  func() map[*Element][]Value
+	faults     func() []Fault
+	unread     func() []unread
+	duplicates map[uint64]*Element     // the second of an identity
+	natives    func() map[string][]any // by kind, for rules
 
 	labelsMu sync.Mutex
 	labels   map[*contract.Ref]map[label][]Value // made when a selector first needs them
@@ -87,14 +87,14 @@ func New(c *contract.Contract, code Code, files []*File) *Model {
 		}
 	}
 	m := &Model{
-		Contract:  c,
-		Files:     files,
-		code:      code,
-		elements:  make([]*Element, 0, count),
-		byKey:     make(map[uint64]*Element, count),
-		anywhere:  map[uint64][]*Element{},
-		externals: map[identity]*Element{},
-		twins:     map[uint64]*Element{},
+		Contract:   c,
+		Files:      files,
+		code:       code,
+		elements:   make([]*Element, 0, count),
+		byKey:      make(map[uint64]*Element, count),
+		anywhere:   map[uint64][]*Element{},
+		externals:  map[identity]*Element{},
+		duplicates: map[uint64]*Element{},
 	}
 	m.groups = m.findGroups()
 	slab := make([]Element, count)
@@ -185,7 +185,7 @@ func (m *Model) identify(kind *contract.Kind, namespace, name string) identity {
 
 func (m *Model) index(e *Element) {
 	if m.byKey[e.key] != nil {
-		m.twins[e.key] = cmp.Or(m.twins[e.key], e)
+		m.duplicates[e.key] = cmp.Or(m.duplicates[e.key], e)
 		return
 	}
 	m.byKey[e.key] = e
@@ -222,7 +222,7 @@ func (m *Model) Namesake(e *Element) *Element { return m.byKey[e.key] }
 // Of two with one identity it returns the first.
 func (m *Model) Elements(kinds ...string) []*Element {
 	var found []*Element
-	unique := len(m.twins) == 0
+	unique := len(m.duplicates) == 0
 	for _, e := range m.elements {
 		if (kinds == nil || slices.Contains(kinds, e.Kind.Name)) && (unique || m.Namesake(e) == e) {
 			found = append(found, e)
@@ -231,8 +231,8 @@ func (m *Model) Elements(kinds ...string) []*Element {
 	return found
 }
 
-// Twin returns the next element with the identity of e, which no address reaches, or nil.
-func (e *Element) Twin() *Element { return e.model.twins[e.key] }
+// Duplicate returns the next element with the identity of e, which no address reaches, or nil.
+func (e *Element) Duplicate() *Element { return e.model.duplicates[e.key] }
 
 // External reports whether the element only declares something defined elsewhere.
 func (e *Element) External() bool { return e.Kind == e.model.Contract.External }

@@ -19,19 +19,19 @@ type Ref struct {
 	From Value
 	To   Value
 
-	site site
-	part int // which of a dotted reference's names
+	occurrence occurrence
+	part       int // which of a dotted reference's names
 }
 
 // Spreads reports whether what affects the target from afar also affects the reference's holder.
-func (r Ref) Spreads() bool { return r.site.ref.Spreads }
+func (r Ref) Spreads() bool { return r.occurrence.ref.Spreads }
 
 // Affects returns the value to which an impact on the target passes, which is mostly absent.
 func (r Ref) Affects() Value {
-	if r.site.key || r.site.schema.Affects == "" || r.part < len(r.site.appendNames(nil))-1 {
+	if r.occurrence.key || r.occurrence.schema.Affects == "" || r.part < len(r.occurrence.appendNames(nil))-1 {
 		return Value{}
 	}
-	return r.From.holder().Get(r.site.schema.Affects).Target()
+	return r.From.holder().Get(r.occurrence.schema.Affects).Target()
 }
 
 // A Resolver returns what a string names, where a contract's scopes cannot say.
@@ -47,19 +47,19 @@ type miss struct {
 // Refs returns the element's references, as far as they resolve. One to
 // something defined elsewhere leads to the [Element.External] that declares it.
 func (e *Element) Refs() []Ref {
-	sites := e.sites()
-	refs := make([]Ref, 0, len(sites))
-	for _, s := range sites {
+	occurrences := e.occurrences()
+	refs := make([]Ref, 0, len(occurrences))
+	for _, s := range occurrences {
 		refs = e.appendRefs(refs, s)
 	}
 	return refs
 }
 
-func (e *Element) appendRefs(refs []Ref, s site) []Ref {
+func (e *Element) appendRefs(refs []Ref, s occurrence) []Ref {
 	var room [4]Value
 	targets, _ := e.resolve(room[:0], s, 0)
 	for i, to := range targets {
-		ref := Ref{From: Value{e, s.node, s.schema}, To: to, site: s}
+		ref := Ref{From: Value{e, s.node, s.schema}, To: to, occurrence: s}
 		if s.ref.Dotted {
 			ref.part = i
 		}
@@ -89,7 +89,7 @@ func (e *Element) Referrers() []Value { return e.model.referrers()[e] }
 func (m *Model) findReferrers() map[*Element][]Value {
 	referrers := map[*Element][]Value{}
 	for _, e := range m.elements {
-		for _, s := range e.sites() {
+		for _, s := range e.occurrences() {
 			if !s.namesElement() {
 				continue
 			}
@@ -106,7 +106,7 @@ func (m *Model) findReferrers() map[*Element][]Value {
 func (v Value) Target() Value { return v.target(0) }
 
 func (v Value) target(hops int) Value {
-	s, ok := v.firstSite()
+	s, ok := v.firstOccurrence()
 	if !ok || hops > maxHops {
 		return Value{}
 	}
@@ -119,12 +119,12 @@ func (v Value) target(hops int) Value {
 }
 
 // isAnswered reports whether each name of the reference has found something.
-func (s site) isAnswered(targets []Value) bool {
+func (s occurrence) isAnswered(targets []Value) bool {
 	return len(targets) > 0 && (!s.ref.Dotted || len(targets) > strings.Count(s.text, s.ref.Separator))
 }
 
 func (v Value) isReference() bool {
-	_, ok := v.firstSite()
+	_, ok := v.firstOccurrence()
 	return ok
 }
 
@@ -132,11 +132,12 @@ func (v Value) isReference() bool {
 // of the model. The target is absent if it leads nowhere there, and may be an
 // [Element.External]. If v no longer holds this reference, held is false.
 func (r Ref) Again(v Value) (target Value, held bool) {
-	if !v.Exists() || r.site.ref.Labels != nil && !yamltree.Equal(v.node, r.site.node) {
+	if !v.Exists() || r.occurrence.ref.Labels != nil && !yamltree.Equal(v.node, r.occurrence.node) {
 		return Value{}, false
 	}
-	for _, s := range (site{node: v.node, schema: v.schema, ref: r.site.ref, key: r.site.key}).appendEach(nil) {
-		if s.text != r.site.text {
+	inValue := occurrence{node: v.node, schema: v.schema, ref: r.occurrence.ref, key: r.occurrence.key}
+	for _, s := range inValue.appendEach(nil) {
+		if s.text != r.occurrence.text {
 			continue
 		}
 		if targets, _ := v.owner.resolve(nil, s, 0); s.isAnswered(targets) {
@@ -188,7 +189,7 @@ func (v Value) holder() Value {
 
 // resolve appends to an empty slice what the names of a reference name, as far as they resolve.
 // If they stop short with no miss, the rest cannot be known.
-func (e *Element) resolve(targets []Value, s site, hops int) ([]Value, *miss) {
+func (e *Element) resolve(targets []Value, s occurrence, hops int) ([]Value, *miss) {
 	if s.likely != 0 {
 		if target := e.model.byKey[s.likely]; target != nil {
 			return append(targets, target.Value), nil
@@ -230,7 +231,7 @@ func (m *Model) resolveAddress(targets []Value, text string) ([]Value, *miss) {
 	}}
 }
 
-func (e *Element) resolveMembers(targets []Value, s site, hops int) ([]Value, *miss) {
+func (e *Element) resolveMembers(targets []Value, s occurrence, hops int) ([]Value, *miss) {
 	var best []Value
 	names := s.appendNames(make([]string, 0, 4))
 	var why struct { // of the best attempt, if that is a miss
@@ -344,7 +345,7 @@ func (s spelling) kinds(c *contract.Contract, ref *contract.Ref) []*contract.Kin
 	return nil
 }
 
-func (e *Element) resolveElement(at site) (*Element, *miss) {
+func (e *Element) resolveElement(at occurrence) (*Element, *miss) {
 	m, ref, text := e.model, at.ref, at.text
 	s := at.spelling(m.Contract)
 	kinds := s.kinds(m.Contract, ref)

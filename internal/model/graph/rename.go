@@ -19,14 +19,14 @@ func (d *Draft) RenameElement(e *Element, namespace, name string) {
 	in := d.search()
 	refs := in.referencesTo(e.Value, e.Name)
 	if namespace != e.Namespace {
-		stays := func(ref Ref) bool { return !ref.site.namesElement() || ref.To.owner == e }
+		stays := func(ref Ref) bool { return !ref.occurrence.namesElement() || ref.To.owner == e }
 		refs = append(refs, slices.DeleteFunc(e.Refs(), stays)...)
 	}
 	followers := make([][]Ref, len(refs))
 	for i, ref := range refs {
 		followers[i] = in.followers(ref, 0)
 	}
-	pins := in.pins(e, slices.Concat(refs, slices.Concat(followers...)))
+	addressRefs := in.addressRefs(e, slices.Concat(refs, slices.Concat(followers...)))
 	home := e.Namespace
 	for _, part := range e.Parts() {
 		d.move(part, namespace, name)
@@ -36,13 +36,13 @@ func (d *Draft) RenameElement(e *Element, namespace, name string) {
 		changes = appendRespellings(changes, append(followers[i], ref), d.respell(ref, e, home))
 	}
 	d.rewrite(changes)
-	d.repin(pins)
+	d.rewriteAddresses(addressRefs)
 }
 
 // respell returns the text of a reference to or from an element that was renamed, and was in the namespace home.
 func (d *Draft) respell(ref Ref, renamed *Element, home string) string {
 	from, to := ref.From.owner, ref.To.owner
-	s := ref.site.spelling(d.Contract)
+	s := ref.occurrence.spelling(d.Contract)
 	switch {
 	case to == renamed && s.namespace != "" && to.Namespace != home:
 		s.namespace, s.name = to.Namespace, to.Name
@@ -51,7 +51,7 @@ func (d *Draft) respell(ref Ref, renamed *Element, home string) string {
 	case s.namespace == "" && to.External():
 		s.namespace = home
 	}
-	if ref.site.ref.To == nil || ref.site.isBare(d.Contract) {
+	if ref.occurrence.ref.To == nil || ref.occurrence.isBare(d.Contract) {
 		return s.name
 	}
 	// The spelling stays as short as it was, unless that now means something else.
@@ -61,7 +61,8 @@ func (d *Draft) respell(ref Ref, renamed *Element, home string) string {
 		{to.Kind.Name, s.namespace, s.name},
 		{to.Kind.Name, to.Namespace, s.name},
 	} {
-		if found, _ := from.resolveElement(site{ref: ref.site.ref, text: s.String()}); found == to || to.External() {
+		respelled := occurrence{ref: ref.occurrence.ref, text: s.String()}
+		if found, _ := from.resolveElement(respelled); found == to || to.External() {
 			break
 		}
 	}
@@ -84,15 +85,15 @@ func (d *Draft) renameExternal(e *Element, name string) {
 	if strings.Contains(e.Name+name, "*") {
 		refs = nil
 	}
-	pins := in.pins(e, refs)
+	addressRefs := in.addressRefs(e, refs)
 	d.move(e, "", name)
 	var changes []respelling
 	for _, ref := range refs {
-		if ref.site.isBare(d.Contract) {
+		if ref.occurrence.isBare(d.Contract) {
 			changes = append(changes, respelling{ref, now.name})
 			continue
 		}
-		s := spell(d.Contract, ref.site.text)
+		s := spell(d.Contract, ref.occurrence.text)
 		s.name = now.name
 		if now.namespace != was.namespace {
 			s.namespace = cmp.Or(now.namespace, d.Contract.Identity.DefaultNamespace)
@@ -100,7 +101,7 @@ func (d *Draft) renameExternal(e *Element, name string) {
 		changes = append(changes, respelling{ref, s.String()})
 	}
 	d.rewrite(changes)
-	d.repin(pins)
+	d.rewriteAddresses(addressRefs)
 }
 
 // RenameMember gives a map's entry, or a member of a list with one key, another
@@ -112,7 +113,7 @@ func (d *Draft) RenameMember(v Value, name string) {
 	for _, ref := range refs {
 		refs = append(refs, in.followers(ref, 0)...)
 	}
-	pins := in.pins(v.owner, refs)
+	addressRefs := in.addressRefs(v.owner, refs)
 	switch parent := d.Edit(v).Parent(); { // its name may be a reference too
 	case parent.IsMap():
 		v.node.Key = name
@@ -122,5 +123,5 @@ func (d *Draft) RenameMember(v Value, name string) {
 		v.node.Get(parent.schema.Key[0]).Set(yamltree.Text(name))
 	}
 	d.rewrite(appendRespellings(nil, refs, name))
-	d.repin(pins)
+	d.rewriteAddresses(addressRefs)
 }

@@ -19,10 +19,10 @@ func appendRespellings(changes []respelling, refs []Ref, name string) []respelli
 	return changes
 }
 
-// repin rewrites the addresses that a rename has changed.
-func (d *Draft) repin(pins []pin) {
+// rewriteAddresses rewrites the addresses that a rename has changed.
+func (d *Draft) rewriteAddresses(addressRefs []addressRef) {
 	var changes []respelling
-	for _, p := range pins {
+	for _, p := range addressRefs {
 		to := p.To.owner
 		if address := to.valueOf(counterpart(p.To.node, to.node)).Address(); address != p.was {
 			changes = append(changes, respelling{p.Ref, address})
@@ -51,7 +51,7 @@ func (d *Draft) rewrite(changes []respelling) {
 	bySlot := map[slot][]respelling{}
 	for _, change := range changes {
 		change.From = d.Edit(change.From)
-		at := slot{change.From.node, change.site.key}
+		at := slot{change.From.node, change.occurrence.key}
 		if bySlot[at] == nil {
 			slots = append(slots, at)
 		}
@@ -60,19 +60,19 @@ func (d *Draft) rewrite(changes []respelling) {
 	shared := sharedTexts{}
 	for _, at := range slots {
 		first := bySlot[at][0]
-		first.site.node = at.node
-		text := respelt(first.site, bySlot[at])
+		first.occurrence.node = at.node
+		text := respelt(first.occurrence, bySlot[at])
 		shared.note(first.From.owner, at, text)
 		at.set(text)
 	}
 	d.followAnchors(shared)
 }
 
-// respelt returns the string at a site with some of its names replaced.
-func respelt(s site, changes []respelling) string {
+// respelt returns the string at an occurrence with some of its names replaced.
+func respelt(s occurrence, changes []respelling) string {
 	bySpan := map[int][]respelling{}
 	for _, change := range changes {
-		bySpan[int(change.site.span)] = append(bySpan[int(change.site.span)], change)
+		bySpan[int(change.occurrence.span)] = append(bySpan[int(change.occurrence.span)], change)
 	}
 	var out strings.Builder
 	whole, done := s.whole(), 0

@@ -29,7 +29,7 @@ func (d *Draft) search() search {
 	for _, e := range slices.Compact(d.touched) {
 		keys := e.document.mentions
 		if e.edited {
-			keys = mentionsOf(d.Contract, e.sites())
+			keys = mentionsOf(d.Contract, e.occurrences())
 		}
 		for _, key := range keys {
 			if in := d.mentions[key]; in == nil || in[len(in)-1] != e {
@@ -45,9 +45,9 @@ func (d *Draft) search() search {
 func nameKey(c *contract.Contract, name string) uint64 { return c.External.Key("", name) }
 
 // mentionsOf returns the [nameKey] of each target of some references, in order.
-func mentionsOf(c *contract.Contract, sites []site) []uint64 {
-	keys := make([]uint64, 0, len(sites))
-	for _, s := range sites {
+func mentionsOf(c *contract.Contract, occurrences []occurrence) []uint64 {
+	keys := make([]uint64, 0, len(occurrences))
+	for _, s := range occurrences {
 		for _, name := range s.appendNames(make([]string, 0, 4)) {
 			if s.ref.To != nil {
 				name = s.spelling(c).name
@@ -83,8 +83,8 @@ func (s search) lookFor(name string) {
 
 // gather notes where an element's references lead by one name.
 func (s search) gather(e *Element, key uint64) {
-	for _, at := range e.sites() {
-		keys := mentionsOf(s.Contract, []site{at})
+	for _, at := range e.occurrences() {
+		keys := mentionsOf(s.Contract, []occurrence{at})
 		if !slices.Contains(keys, key) || at.ref.Labels != nil {
 			continue
 		}
@@ -102,17 +102,17 @@ func (s search) gather(e *Element, key uint64) {
 // reference, and which is therefore renamed with that reference's target.
 func (s search) followers(ref Ref, depth int) []Ref {
 	member := ref.From
-	if ref.site.text != ref.site.whole() {
+	if ref.occurrence.text != ref.occurrence.whole() {
 		return nil
 	}
 	list := member.Parent().Parent()
 	isKeyField := list.IsList() && list.schema.Keyed() && slices.Equal(list.schema.Key, []string{member.node.Key})
-	if !ref.site.key && isKeyField {
+	if !ref.occurrence.key && isKeyField {
 		member = member.Parent()
-	} else if !ref.site.key && !member.Parent().IsList() {
+	} else if !ref.occurrence.key && !member.Parent().IsList() {
 		return nil
 	}
-	if !s.Contract.HasScopes || len(ref.site.appendNames(nil)) > 1 || depth > maxHops {
+	if !s.Contract.HasScopes || len(ref.occurrence.appendNames(nil)) > 1 || depth > maxHops {
 		return nil
 	}
 	refs := s.referencesTo(member, member.Key())
@@ -122,15 +122,15 @@ func (s search) followers(ref Ref, depth int) []Ref {
 	return refs
 }
 
-// A pin is a reference by address, with the address that its target had.
-type pin struct {
+// An addressRef is a reference by address, with the address that its target had.
+type addressRef struct {
 	Ref
 	was string
 }
 
-// pins returns the addresses that lead into an element or into the holders of
+// addressRefs returns the addresses that lead into an element or into the holders of
 // some references. A rename that edits those may change any step of them.
-func (s search) pins(renamed *Element, refs []Ref) []pin {
+func (s search) addressRefs(renamed *Element, refs []Ref) []addressRef {
 	if !s.Contract.HasAddresses {
 		return nil
 	}
@@ -138,7 +138,7 @@ func (s search) pins(renamed *Element, refs []Ref) []pin {
 	for _, ref := range refs {
 		owners = append(owners, ref.From.owner)
 	}
-	var pins []pin
+	var addressRefs []addressRef
 	seen := map[*Element]bool{}
 	for _, owner := range owners {
 		if seen[owner] {
@@ -147,8 +147,8 @@ func (s search) pins(renamed *Element, refs []Ref) []pin {
 		seen[owner] = true
 		s.lookFor(owner.Name)
 		for _, ref := range s.addresses[owner] {
-			pins = append(pins, pin{ref, ref.To.Address()})
+			addressRefs = append(addressRefs, addressRef{ref, ref.To.Address()})
 		}
 	}
-	return pins
+	return addressRefs
 }

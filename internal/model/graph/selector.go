@@ -78,7 +78,7 @@ func (m *Model) labelled(ref *contract.Ref) map[label][]Value {
 }
 
 // resolveSelector appends the labels of each element in the namespace that a selector matches.
-func (e *Element) resolveSelector(targets []Value, s site) ([]Value, *miss) {
+func (e *Element) resolveSelector(targets []Value, s occurrence) ([]Value, *miss) {
 	selector, index := selectorOf(s.node), e.model.labelled(s.ref)
 	candidates := index[label{namespace: e.Namespace}]
 	for _, r := range selector {

@@ -56,7 +56,7 @@ func (e *Element) appendFaults(faults []Fault) []Fault {
 	if d.faults != nil {
 		faults = appendPlaced(faults, d.faults, e.Address(), e.File, e.Piece)
 	}
-	if len(m.twins) > 0 {
+	if len(m.duplicates) > 0 {
 		if first := m.Namesake(e); first != e {
 			fault := e.Errorf("duplicate", "it is defined twice").
 				WithHint("edit this file by hand, or remove or rename the one at %s, "+

@@ -69,7 +69,7 @@ func (j *Journal) Commit(ctx context.Context, plan func() ([]Change, error)) err
 	return tx.Commit()
 }
 
-// Recover settles a commit that a crash interrupted, and waits for one that is
+// Recover finishes or takes back a commit that a crash interrupted, and waits for one that is
 // being applied. It costs one system call when there is neither. Call it before
 // reading files, but not while holding the lock.
 func (j *Journal) Recover(ctx context.Context) error {
@@ -92,12 +92,12 @@ func (j *Journal) Start() error {
 		return err
 	}
 	defer lock.Close()
-	return j.settle()
+	return j.recoverCommit()
 }
 
 const lockWait = time.Minute
 
-// Begin takes the lock, having settled any interrupted commit. Close the result.
+// Begin takes the lock, having recovered from any interrupted commit. Close the result.
 func (j *Journal) Begin(ctx context.Context) (*Tx, error) {
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
@@ -114,7 +114,7 @@ func (j *Journal) Begin(ctx context.Context) (*Tx, error) {
 		}
 	}
 	if err == nil {
-		err = j.settle()
+		err = j.recoverCommit()
 	}
 	if err != nil {
 		tx.Close()

@@ -21,7 +21,7 @@ func (r *importer) keep() error {
 	}
 	for _, e := range foreign {
 		e.def.Head().Source = e.sources()
-		pin(e)
+		spellOutNames(e)
 	}
 	r.links = newLinker(r.model, r.entries)
 	for _, e := range foreign {
@@ -85,8 +85,9 @@ func (r *importer) record(w *writer.Writer, e *entry) {
 	}
 }
 
-// pin spells out the names that the writer would make from others. They are the supplier's, so a rename leaves them.
-func pin(e *entry) {
+// spellOutNames fills in the names that the writer would make from others.
+// They are the supplier's, so a rename leaves them.
+func spellOutNames(e *entry) {
 	switch d := e.def.(type) {
 	case *swc.System:
 		for _, m := range d.Mappings {
@@ -97,7 +98,7 @@ func pin(e *entry) {
 			k.Name = k.Short()
 		}
 		for _, runnable := range d.Runnables {
-			pinRunnable(d, runnable)
+			spellOutRunnable(d, runnable)
 		}
 		if d.HasBehavior() {
 			d.Behavior = d.BehaviorName()
@@ -109,7 +110,7 @@ func pin(e *entry) {
 	}
 }
 
-func pinRunnable(c *swc.Component, r *swc.Runnable) {
+func spellOutRunnable(c *swc.Component, r *swc.Runnable) {
 	r.Symbol = c.SymbolOf(r)
 	for i, event := range r.Events {
 		event.Name = r.EventName(i)

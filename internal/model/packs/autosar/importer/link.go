@@ -37,7 +37,7 @@ func newLinker(m *swc.Model, entries []*entry) *linker {
 			swc.Parts(d, func(address, path string) { l.addresses[path] = address })
 		}
 	}
-	// An element that was written by hand may be reused, and then lacks the fields that pin adds.
+	// An element that was written by hand may be reused, and then lacks the fields that spellOutNames adds.
 	for _, e := range entries {
 		if c, ok := e.old.(*swc.Component); ok && !c.External && c.Source == nil {
 			delete(l.addresses, c.Path()+"/"+c.BehaviorName())

@@ -21,10 +21,10 @@ func firstPlace(c *contract.Contract, kind *contract.Kind, file string) *contrac
 	return nil
 }
 
-// berth returns where a new element goes. For one that is held, it makes the document too if there is none.
-func (s *stager) berth(a graph.Address, file string) graph.Berth {
+// destination returns where a new element goes. For one that is held, it makes the document too if there is none.
+func (s *stager) destination(a graph.Address, file string) graph.Destination {
 	c := s.base.Contract
-	at := graph.Berth{File: file, Place: cmp.Or(firstPlace(c, a.Kind, file), firstPlace(c, a.Kind, ""))}
+	at := graph.Destination{File: file, Place: cmp.Or(firstPlace(c, a.Kind, file), firstPlace(c, a.Kind, ""))}
 	if at.Place.IsNamedByFile() {
 		at.File = cmp.Or(file, inGroup(a.Kind, a.Namespace, a.Name))
 	}
@@ -39,7 +39,7 @@ func (s *stager) berth(a graph.Address, file string) graph.Berth {
 	at.File = cmp.Or(file, usualFile(a.Kind, a.Namespace, a.Name))
 	own := at.Place.Layout.Place
 	host := graph.Address{Kind: own.Kind, Namespace: a.Namespace, Name: s.base.NameOf(at.File)}
-	at.Host = s.draft.Add(host, &yamltree.Node{Kind: yamltree.Map}, graph.Berth{Place: own, File: at.File})
+	at.Host = s.draft.Add(host, &yamltree.Node{Kind: yamltree.Map}, graph.Destination{Place: own, File: at.File})
 	at.Host.Stamp()
 	shape(at.Host.Node(), own.Schema())
 	s.files[at.Host] = at.File
@@ -93,8 +93,8 @@ func (s *stager) refuseHeldValues(e *graph.Edit) {
 	}
 }
 
-// refuseStrays refuses each new or edited element that its file would not make the one that it is meant to be.
-func (s *stager) refuseStrays(after *graph.Model) (refused bool) {
+// refuseMisplaced refuses each new or edited element that its file would not make the one that it is meant to be.
+func (s *stager) refuseMisplaced(after *graph.Model) (refused bool) {
 	for _, e := range s.draft.Edits {
 		if e.Removed || e.Place() == nil && e.Identity().Group == nil {
 			continue
@@ -124,46 +124,4 @@ func globsOf(place *contract.Place) string {
 		return "any"
 	}
 	return strings.Join(place.Layout.Files, ", ")
-}
-
-// assemble returns the tree of a document with the elements that it holds, as the draft has them.
-// written is the document as its file has it, or nil.
-func (w *writer) assemble(host *graph.Element, written *yamltree.Node) *yamltree.Node {
-	root := host.Node().Clone()
-	if host.Place() == nil {
-		return root
-	}
-	entries := map[*contract.Place][]*yamltree.Node{}
-	replaced := map[*graph.Element]bool{}
-	for _, e := range host.Held() {
-		entry := e.Node().Clone()
-		if edit := w.draft.EditOf(e); edit != nil && edit.Removed {
-			// One that is removed and created again is edited where it stands.
-			heir := w.draft.Namesake(e)
-			if heir == nil || heir.File != nil || heir.Host() != host || replaced[heir] || edit.Before == nil {
-				continue
-			}
-			entry, replaced[heir] = edit.Before.Clone(), true
-			entry.Key = heir.Node().Key
-			graft(entry, heir.Node().Clone(), e.Schema())
-		}
-		if !replaced[e] {
-			entries[e.Place()] = append(entries[e.Place()], entry)
-		}
-	}
-	for _, place := range host.Place().Layout.Holds {
-		graph.Join(root, written, place, entries[place])
-	}
-	return root
-}
-
-// rewriteHost writes the edits of a document that a layout describes, and of all that it holds.
-func (w *writer) rewriteHost(host *graph.Element) {
-	text := host.File.Pieces[host.Piece]
-	written, _ := yamltree.Parse(text) // it was parsed before
-	if edit := w.draft.EditOf(host); edit != nil && edit.Removed {
-		w.open(host.File.Path)[host.Piece] = yamltree.Without(text, written)
-	} else if now := w.assemble(host, written); !yamltree.Equal(written, now) {
-		w.splice(host, written, now)
-	}
 }

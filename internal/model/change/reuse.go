@@ -8,9 +8,9 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// graft makes old mean the same as now, which it takes over, and keeps as many
+// reuseNodes makes old mean the same as now, which it takes over, and keeps as many
 // of its nodes as it can. Those keep their text, and so their comments.
-func graft(old, now *yamltree.Node, s *contract.Schema) {
+func reuseNodes(old, now *yamltree.Node, s *contract.Schema) {
 	if yamltree.Equal(old, now) {
 		return
 	}
@@ -39,7 +39,7 @@ func graft(old, now *yamltree.Node, s *contract.Schema) {
 	for _, item := range now.Items {
 		if place := places[name(item)]; place > 0 {
 			delete(places, name(item))
-			graft(was[place-1], item, s.Of(item))
+			reuseNodes(was[place-1], item, s.Of(item))
 			item, last = was[place-1], place
 		}
 		order[old.Append(item.Key, item)] = last

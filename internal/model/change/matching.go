@@ -7,18 +7,18 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// A lineage knows what has become of each value of one model in another: its heir.
-type lineage struct {
+// A matching knows what has become of each value of one model in another: its successor.
+type matching struct {
 	before, after *graph.Model
 	renamed       map[*graph.Element]*graph.Element
-	taken         map[*graph.Element]bool // by a renamed element, and so not the heir of its namesake
+	taken         map[*graph.Element]bool // by a renamed element, and so not the successor of its namesake
 	// newNames holds the members that a change set has given other names. With none at hand it is nil.
 	newNames map[graph.Value]string
-	known    map[graph.Value]map[graph.Value]graph.Value // the heirs of each collection's items
+	known    map[graph.Value]map[graph.Value]graph.Value // the successors of each collection's items
 }
 
-func newLineage(before, after *graph.Model) *lineage {
-	return &lineage{
+func newMatching(before, after *graph.Model) *matching {
+	return &matching{
 		before: before, after: after,
 		renamed: map[*graph.Element]*graph.Element{},
 		taken:   map[*graph.Element]bool{},
@@ -26,9 +26,9 @@ func newLineage(before, after *graph.Model) *lineage {
 	}
 }
 
-// guessLineage takes an element for renamed if just one that went differs from it in nothing but its name.
-func guessLineage(before, after *graph.Model) *lineage {
-	l := newLineage(before, after)
+// guessMatching takes an element for renamed if just one that went differs from it in nothing but its name.
+func guessMatching(before, after *graph.Model) *matching {
+	m := newMatching(before, after)
 	gone := map[uint64][]*graph.Element{}
 	for _, old := range before.Elements() {
 		if after.Namesake(old) == nil {
@@ -41,11 +41,11 @@ func guessLineage(before, after *graph.Model) *lineage {
 			continue
 		}
 		same := gone[hashWithout(now.Value, now.Identity().Name)]
-		if len(same) == 1 && same[0].Kind == now.Kind && l.renamed[same[0]] == nil {
-			l.renamed[same[0]], l.taken[now] = now, true
+		if len(same) == 1 && same[0].Kind == now.Kind && m.renamed[same[0]] == nil {
+			m.renamed[same[0]], m.taken[now] = now, true
 		}
 	}
-	return l
+	return m
 }
 
 // hashWithout returns the hash that a value would have without the field at a path.
@@ -57,45 +57,45 @@ func hashWithout(v graph.Value, path []string) uint64 {
 	return root.Hash()
 }
 
-// lineageOf returns the lineage of a draft that has been written and read again as after.
-func lineageOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *lineage {
-	l := newLineage(before, after)
-	l.newNames = map[graph.Value]string{}
+// matchingOf returns the matching of a draft that has been written and read again as after.
+func matchingOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *matching {
+	m := newMatching(before, after)
+	m.newNames = map[graph.Value]string{}
 	for _, e := range draft.Edits {
 		old := e.Original(before)
 		if e.Removed && e.Before != nil && e.Place().IsNamedByFile() {
-			l.noteNewPositions(draft, e.File.Path)
+			m.noteNewPositions(draft, e.File.Path)
 		}
 		if e.Before == nil || e.Removed || old == nil {
 			continue
 		}
 		if now := after.Namesake(e.Element); now != nil && (e.Was.Name != e.Name || e.Was.Namespace != e.Namespace) {
-			l.renamed[old], l.taken[now] = now, true
+			m.renamed[old], m.taken[now] = now, true
 		}
 		if old.Node() == e.Before {
-			l.noteNewNames(old.Value, e.Value)
+			m.noteNewNames(old.Value, e.Value)
 		}
 	}
-	return l
+	return m
 }
 
 // noteNewPositions takes the documents of a file that go by their position for renamed, where one before them has gone.
-func (l *lineage) noteNewPositions(draft *graph.Draft, file string) {
-	nameless := func(m *graph.Model) []*graph.Element {
-		return slices.DeleteFunc(m.Elements(), func(e *graph.Element) bool {
+func (m *matching) noteNewPositions(draft *graph.Draft, file string) {
+	nameless := func(in *graph.Model) []*graph.Element {
+		return slices.DeleteFunc(in.Elements(), func(e *graph.Element) bool {
 			return !e.Place().IsNamedByFile() || e.File == nil || e.File.Path != file
 		})
 	}
-	left, now := nameless(draft.Model), nameless(l.after)
+	left, now := nameless(draft.Model), nameless(m.after)
 	for i, e := range left[:min(len(left), len(now))] {
 		if e.Name != now[i].Name {
-			l.renamed[l.before.Namesake(e)], l.taken[now[i]] = now[i], true
+			m.renamed[m.before.Namesake(e)], m.taken[now[i]] = now[i], true
 		}
 	}
 }
 
 // noteNewNames finds the renamed members in an edited value, by the places in the text that they still remember.
-func (l *lineage) noteNewNames(old, edited graph.Value) {
+func (m *matching) noteNewNames(old, edited graph.Value) {
 	if old.Node().Kind != edited.Node().Kind || yamltree.Equal(old.Node(), edited.Node()) {
 		return
 	}
@@ -109,68 +109,68 @@ func (l *lineage) noteNewNames(old, edited graph.Value) {
 			continue
 		}
 		if haveNames(old, edited) && now.Key() != item.Key() {
-			l.newNames[item] = now.Key()
+			m.newNames[item] = now.Key()
 		}
-		l.noteNewNames(item, now)
+		m.noteNewNames(item, now)
 	}
 }
 
-// heirOfElement returns what an element has become, or nil.
-func (l *lineage) heirOfElement(old *graph.Element) *graph.Element {
-	if now := l.renamed[old]; now != nil {
+// successorOfElement returns what an element has become, or nil.
+func (m *matching) successorOfElement(old *graph.Element) *graph.Element {
+	if now := m.renamed[old]; now != nil {
 		return now
 	}
-	if now := l.after.Namesake(old); !l.taken[now] {
+	if now := m.after.Namesake(old); !m.taken[now] {
 		return now
 	}
 	return nil
 }
 
-// heir returns what a value has become, which may be absent.
-func (l *lineage) heir(old graph.Value) graph.Value {
+// successor returns what a value has become, which may be absent.
+func (m *matching) successor(old graph.Value) graph.Value {
 	switch {
 	case !old.Exists():
 		return old
 	case !old.IsElement():
-		return l.heirs(old.Parent(), l.heir(old.Parent()))[old]
+		return m.successors(old.Parent(), m.successor(old.Parent()))[old]
 	}
-	if now := l.heirOfElement(old.Owner()); now != nil {
+	if now := m.successorOfElement(old.Owner()); now != nil {
 		return now.Value
 	}
 	return graph.Value{}
 }
 
-// heirs returns the heir in now of each item of old that has one.
-func (l *lineage) heirs(old, now graph.Value) map[graph.Value]graph.Value {
-	if heirs := l.known[old]; heirs != nil {
-		return heirs
+// successors returns the successor in now of each item of old that has one.
+func (m *matching) successors(old, now graph.Value) map[graph.Value]graph.Value {
+	if successors := m.known[old]; successors != nil {
+		return successors
 	}
-	p := pairing{heirs: map[graph.Value]graph.Value{}, old: old.Items(), now: now.Items()}
-	l.known[old] = p.heirs
+	p := pairing{successors: map[graph.Value]graph.Value{}, old: old.Items(), now: now.Items()}
+	m.known[old] = p.successors
 	key := graph.Value.Key
 	if !haveNames(old, now) {
 		pairBy(&p, hashOf, hashOf)
 		if len(p.old) == len(p.now) { // each that differs was edited where it stands
 			for i, item := range p.old {
-				p.heirs[item] = p.now[i]
+				p.successors[item] = p.now[i]
 			}
 		}
-		return p.heirs
+		return p.successors
 	}
-	pairBy(&p, func(item graph.Value) string { return l.newNames[item] }, key)
-	p.old = slices.DeleteFunc(p.old, func(item graph.Value) bool { return l.newNames[item] != "" })
+	pairBy(&p, func(item graph.Value) string { return m.newNames[item] }, key)
+	p.old = slices.DeleteFunc(p.old, func(item graph.Value) bool { return m.newNames[item] != "" })
 	pairBy(&p, key, key)
-	if l.newNames == nil {
-		l.guessHeirs(&p, old, now)
+	if m.newNames == nil {
+		m.guessSuccessors(&p, old, now)
 	}
-	return p.heirs
+	return p.successors
 }
 
-// guessHeirs pairs the references to an element that is renamed, and then the
+// guessSuccessors pairs the references to an element that is renamed, and then the
 // one member that went with the one that came if they differ in name alone.
-func (l *lineage) guessHeirs(p *pairing, old, now graph.Value) {
+func (m *matching) guessSuccessors(p *pairing, old, now graph.Value) {
 	if old.Schema().IsSet() {
-		pairBy(p, func(item graph.Value) graph.Value { return l.heir(item.Target()) }, graph.Value.Target)
+		pairBy(p, func(item graph.Value) graph.Value { return m.successor(item.Target()) }, graph.Value.Target)
 		return
 	}
 	if len(p.old) != 1 || len(p.now) != 1 || old.Schema().FieldIndex(p.old[0].Key()) >= 0 {
@@ -183,16 +183,16 @@ func (l *lineage) guessHeirs(p *pairing, old, now graph.Value) {
 	}
 	inPlace := slices.Index(old.Items(), was) == slices.Index(now.Items(), item)
 	if inPlace && len(name) <= 1 && hashWithout(was, name) == hashWithout(item, name) {
-		p.heirs[was] = item
+		p.successors[was] = item
 	}
 }
 
 func hashOf(v graph.Value) uint64 { return v.Node().Hash() }
 
-// A pairing holds the heirs that are found, and the items that are left on both sides.
+// A pairing holds the successors that are found, and the items that are left on both sides.
 type pairing struct {
-	heirs    map[graph.Value]graph.Value
-	old, now []graph.Value
+	successors map[graph.Value]graph.Value
+	old, now   []graph.Value
 }
 
 // pairBy pairs the items that have the same mark, other than the zero one.
@@ -207,7 +207,7 @@ func pairBy[Mark comparable](p *pairing, ofOld, ofNow func(graph.Value) Mark) {
 	for _, item := range p.old {
 		mark := ofOld(item)
 		if same := marked[mark]; len(same) > 0 {
-			p.heirs[item], marked[mark] = same[0], same[1:]
+			p.successors[item], marked[mark] = same[0], same[1:]
 			paired[item], paired[same[0]] = true, true
 		}
 	}

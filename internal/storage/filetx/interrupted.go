@@ -9,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// settle deals with the journal's file that a crash left. The caller holds the lock.
-func (j *Journal) settle() error {
+// recoverCommit deals with the journal's file that a crash left. The caller holds the lock.
+func (j *Journal) recoverCommit() error {
 	open := roots{}
 	defer open.close()
 	for _, name := range []string{staging, applying} {
@@ -19,7 +19,7 @@ func (j *Journal) settle() error {
 			continue
 		}
 		if err == nil {
-			err = j.settleRecord(open, name, data)
+			err = j.recoverRecord(open, name, data)
 		}
 		if err != nil {
 			return fmt.Errorf("cannot settle the interrupted commit in %s: %w", j.path(name), err)
@@ -28,7 +28,7 @@ func (j *Journal) settle() error {
 	return nil
 }
 
-func (j *Journal) settleRecord(open roots, name string, data []byte) error {
+func (j *Journal) recoverRecord(open roots, name string, data []byte) error {
 	r := new(record)
 	switch err := json.Unmarshal(data, r); {
 	case err != nil && name == staging:
