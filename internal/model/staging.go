@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -33,11 +34,11 @@ func stage(m *graph.Model, operations []change.Operation, lenient bool) (*stagin
 	if faults != nil {
 		return nil, faults
 	}
-	var diff strings.Builder
-	for _, f := range staged.Files {
-		diff.WriteString(f.Diff)
+	diffs := make([]string, len(staged.Files))
+	for i, f := range staged.Files {
+		diffs[i] = f.Diff
 	}
-	return &staging{Staged: staged, diff: diff.String()}, nil
+	return &staging{Staged: staged, diff: strings.Join(diffs, "")}, nil
 }
 
 func (s *staging) changes(dir string) (changes []filetx.Change) {
@@ -81,7 +82,9 @@ func brief(d change.Delta) change.Delta {
 // edits identifies what a reviewer approves: the delta, the lines that go and
 // come and the new faults, but not line numbers or context, which other edits may move.
 func (s *staging) edits() string {
-	var out strings.Builder
+	hash := sha256.New()
+	out := bufio.NewWriter(hash)
+	out.WriteString(s.delta())
 	for line := range strings.Lines(s.diff) {
 		if line[0] == '+' || line[0] == '-' {
 			out.WriteString(line)
@@ -92,7 +95,8 @@ func (s *staging) edits() string {
 			out.WriteString(fault.Address + fault.Message)
 		}
 	}
-	return digestOf(s.delta() + out.String())
+	_ = out.Flush() // a hash takes every write
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func (s *staging) summary() string {
