@@ -84,15 +84,15 @@ func brief(d change.Delta) change.Delta {
 func (s *staging) edits() string {
 	hash := sha256.New()
 	out := bufio.NewWriter(hash)
-	out.WriteString(s.delta())
+	_, _ = out.WriteString(s.delta())
 	for line := range strings.Lines(s.diff) {
 		if line[0] == '+' || line[0] == '-' {
-			out.WriteString(line)
+			_, _ = out.WriteString(line)
 		}
 	}
 	for _, fault := range s.Faults {
 		if fault.Severity == graph.Error {
-			out.WriteString(fault.Address + fault.Message)
+			_, _ = out.WriteString(fault.Address + fault.Message)
 		}
 	}
 	_ = out.Flush() // a hash takes every write
