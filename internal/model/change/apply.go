@@ -29,7 +29,7 @@ type stager struct {
 	renames   []rename
 }
 
-// A rename is of a name, or of an address.
+// A rename records the old and the new text of a name or an address.
 type rename struct{ from, to string }
 
 type removal struct {

@@ -61,7 +61,7 @@ func shape(n *yamltree.Node, s *contract.Schema) *yamltree.Node {
 		n.Style |= yamltree.Flow
 	}
 	if n.Kind == yamltree.Map && (s.Fields != nil || s.Values != nil) {
-		// In some maps a key alone says something.
+		// In some maps a key has a meaning even though its value is null.
 		if s.Fields != nil || !slices.Contains(s.Values.Types, "null") {
 			n.Items = slices.DeleteFunc(n.Items, func(item *yamltree.Node) bool { return item.Kind == yamltree.Null })
 		}

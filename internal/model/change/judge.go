@@ -22,7 +22,7 @@ func (s *stager) judge(after *graph.Model, lenient bool) (tolerated []graph.Faul
 	for _, fault := range s.base.Faults() {
 		old[signature(fault, unrename)]++
 	}
-	// A key that the contract lacks is a slip, unless the model has it there already.
+	// A key that the contract lacks is taken for a typing mistake, unless the model already uses it there.
 	customs := sync.OnceValue(func() map[field]bool { return customFields(s.base) })
 	for _, fault := range after.Faults() {
 		signature := signature(fault, unrename)

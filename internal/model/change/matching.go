@@ -12,7 +12,7 @@ type matching struct {
 	before, after *graph.Model
 	renamed       map[*graph.Element]*graph.Element
 	taken         map[*graph.Element]bool // by a renamed element, and so not the successor of its namesake
-	// newNames holds the members that a change set has given other names. With none at hand it is nil.
+	// newNames holds the members that a change set has given other names. It is nil without a change set.
 	newNames map[graph.Value]string
 	known    map[graph.Value]map[graph.Value]graph.Value // the successors of each collection's items
 }

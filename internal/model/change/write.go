@@ -23,7 +23,7 @@ type writer struct {
 	present map[*contract.Kind]bool
 }
 
-// A home is the value of a field that draws new elements of a kind to a file.
+// A home is a field's value by which a new element is filed beside others of its kind that have it.
 type home struct {
 	kind  *contract.Kind
 	field int // in the kind's Beside, or -1 for the kind as a whole

@@ -19,7 +19,7 @@ const (
 
 // A watch knows whether a folder can have changed since it was last scanned.
 // The system queues its notice of an edit before that edit returns, so no
-// edit that is over can be missed. The zero watch always says that it can have.
+// edit that is over can be missed. The zero watch always asks for a scan.
 type watch struct {
 	notices *notices // nil where the system gives none
 	tried   bool

@@ -16,7 +16,7 @@ type Draft struct {
 
 	edits map[*Element]*Edit
 	// mentions holds, by [nameKey], the elements that have or had a reference with it.
-	// It is made at the first rename, and is behind for those in touched.
+	// It is made at the first rename, and is out of date for the elements in touched.
 	mentions map[uint64][]*Element
 	touched  []*Element
 }
@@ -178,7 +178,7 @@ func (e *Element) put(path contract.Path, text string) (replaced bool) {
 func (v Value) Insert(key string, item *yamltree.Node) Value {
 	at := len(v.node.Items)
 	if rank := v.schema.FieldIndex(key); rank >= 0 && v.IsMap() {
-		// Without its sign, the index of an undeclared key is the greatest.
+		// An undeclared key has the index -1, which as an unsigned number sorts last.
 		for at > 0 && uint(v.schema.FieldIndex(v.node.Items[at-1].Key)) >= uint(rank) {
 			at--
 		}

@@ -120,7 +120,7 @@ func (f *File) IsForeign() bool {
 		slices.ContainsFunc(f.documents, func(d *document) bool { return d.foreign })
 }
 
-// An unread is a document whose references are unknown.
+// An unread stands for a document that could not be read, so that its references are unknown.
 type unread struct {
 	file *File
 	text string // with its names folded; empty if not even they can be seen

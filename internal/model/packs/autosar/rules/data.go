@@ -214,7 +214,7 @@ func (c *checker) modeGroup(g *swc.ModeGroup) {
 	}
 }
 
-// hasOwnLayout reports whether a form's category is more than a plain value, as a string or a curve is.
+// hasOwnLayout reports whether a form is more than a plain value, as a string or a curve is.
 func hasOwnLayout(f swc.Form) bool {
 	return f.Category != "" && f.Category != "VALUE" && f.Category != "BOOLEAN"
 }
