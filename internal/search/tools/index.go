@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/search/vectors"
+	"wicket.example/wicket/internal/search/fusion"
 	"wicket.example/wicket/internal/search/words"
 )
 
@@ -24,22 +24,25 @@ func (t Tool) Name() string { return t.Domain.Name + "/" + t.Operation.Name }
 type Index struct {
 	tools   []Tool
 	lexicon func() *lexicon
-	dense   *vectors.Set
+	dense   fusion.Set // nil if search goes by words alone
 }
 
 // NewIndex returns an index of tools, which must not change afterwards. The
-// work is done at the first search. With a nil store, search is lexical.
-func NewIndex(tools []Tool, dense *vectors.Store) *Index {
-	return &Index{
-		tools:   tools,
-		lexicon: sync.OnceValue(func() *lexicon { return newLexicon(tools) }),
-		dense:   dense.Set("tools", len(tools), func(i int) string { return tools[i].gist() }),
+// work is done at the first search. If dense is nil, search goes by words alone.
+func NewIndex(tools []Tool, dense fusion.Dense) *Index {
+	x := &Index{tools: tools, lexicon: sync.OnceValue(func() *lexicon { return newLexicon(tools) })}
+	if dense != nil {
+		x.dense = dense.Set("tools", len(tools), func(i int) string { return tools[i].gist() })
 	}
+	return x
 }
 
 // Embed returns once every tool has a vector, or at once if there is no model.
 // Without it, the first search has that done in the background.
-func (x *Index) Embed(ctx context.Context, progress vectors.Progress) error {
+func (x *Index) Embed(ctx context.Context, progress func(done, total int)) error {
+	if x.dense == nil {
+		return nil
+	}
 	return x.dense.Complete(ctx, progress)
 }
 

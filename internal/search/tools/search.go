@@ -23,7 +23,10 @@ func (x *Index) Search(ctx context.Context, query string, visible func(i int) bo
 	if v.size == 0 || words.Squash(query) == "" {
 		return nil, ""
 	}
-	match := x.dense.Match(ctx, query, v.visible)
+	var match fusion.Match
+	if x.dense != nil {
+		match = x.dense.Match(ctx, query, v.visible)
+	}
 	scores := fusion.Fuse(v.score(query), match.Cosines, match.Floor)
 	x.liftNamed(v, query, scores)
 	return fusion.Best(scores, limit), match.Note

@@ -26,30 +26,23 @@ type Set struct {
 }
 
 // Set returns the set of the texts from text(0) to text(size-1). It does no work yet.
-func (s *Store) Set(name string, size int, text func(i int) string) *Set {
+func (s *Store) Set(name string, size int, text func(i int) string) fusion.Set {
 	return &Set{store: s, name: name, size: size, text: text}
-}
-
-// A Match is how near a query is to each text of a [Set].
-type Match struct {
-	Cosines []float32 // nil if search has to go by words alone
-	Floor   float32   // see [embed.Model]
-	Note    string    // why there are no cosines for some or all, though there is a model
 }
 
 // Match compares a query with the wanted texts; the others get [fusion.Unknown]
 // and have no bearing on the result. Until all wanted texts have vectors there
 // are no cosines, and the missing ones are computed in the background.
-func (t *Set) Match(ctx context.Context, query string, wanted []bool) Match {
+func (t *Set) Match(ctx context.Context, query string, wanted []bool) fusion.Match {
 	model := t.store.Model()
 	if model == nil {
-		return Match{}
+		return fusion.Match{}
 	}
 	cosines, err := t.cosines(ctx, t.store.space(model, "", Source{Table: t.name}), query, wanted)
 	if err != nil {
-		return Match{Note: fallback(err)}
+		return fusion.Match{Note: fallback(err)}
 	}
-	match := Match{Cosines: cosines, Floor: model.Floor()}
+	match := fusion.Match{Cosines: cosines, Floor: model.Floor()}
 	rejected := 0
 	for i, cosine := range cosines {
 		if wanted[i] && cosine == fusion.Unknown {

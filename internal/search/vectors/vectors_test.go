@@ -177,7 +177,7 @@ func TestASetIsEmbeddedInTheBackgroundAndSaved(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
 		service, texts, wanted := embedtest.Start(t, "car vehicle"), []string{"tea", "car", "vehicle"}, []bool{true, true, false}
 		newSet := func() *Set {
-			return open(t, store, service.Provider()).Set("things", len(texts), func(i int) string { return texts[i] })
+			return open(t, store, service.Provider()).Set("things", len(texts), func(i int) string { return texts[i] }).(*Set)
 		}
 		first := newSet()
 		first.Match(t.Context(), "vehicle", wanted)
