@@ -45,7 +45,28 @@ linters:
             - { pkg: wicket.example/wicket/internal/doctor, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/app, desc: imports run downward only }
         gate:
-          files: ["**/internal/gate/**", "**/internal/step/**", "!$test"]
+          files: ["**/internal/gate/**", "!$test"]
+          list-mode: lax
+          allow:
+            - wicket.example/wicket$
+            - wicket.example/wicket/internal/gate
+            - wicket.example/wicket/internal/mcp
+            - wicket.example/wicket/internal/clip
+            - wicket.example/wicket/internal/envelope
+            - wicket.example/wicket/internal/search/fusion
+            - wicket.example/wicket/internal/search/tools
+            - wicket.example/wicket/internal/search/words
+          deny:
+            - { pkg: wicket.example/wicket/, desc: "the gate knows no domain, step, store, tokenizer or embedding" }
+            - { pkg: database/sql, desc: the gate knows no store }
+            - { pkg: github.com/itchyny/gojq, desc: filtering is a step }
+        light-steps:
+          files: ["**/internal/step/audit/*.go", "**/internal/step/approval/*.go", "!$test"]
+          deny:
+            - { pkg: wicket.example/wicket/internal/storage, desc: package server uses these steps without SQL }
+            - { pkg: wicket.example/wicket/internal/step/results, desc: package server uses these steps without jq }
+        steps:
+          files: ["**/internal/step/**", "**/internal/lock/**", "!$test"]
           list-mode: lax
           allow:
             - wicket.example/wicket$
@@ -57,7 +78,7 @@ linters:
             - wicket.example/wicket/internal/search
             - wicket.example/wicket/internal/storage
           deny:
-            - { pkg: wicket.example/wicket/, desc: the gate knows no domain by name }
+            - { pkg: wicket.example/wicket/, desc: a step knows no domain by name }
         domains:
           files: ["**/internal/workspace/**", "**/internal/model/**", "!$test"]
           list-mode: lax

@@ -8,6 +8,11 @@ import (
 
 // A Call tells an operation who is calling, and lets it reach back to them.
 type Call struct {
+	// Operation is what is called, as domain/name.
+	Operation string
+	Effect    Effect
+	// Arguments is the JSON object that the operation was given.
+	Arguments jsontext.Value
 	// Caller names who is calling: "local", or the holder of a token.
 	Caller string
 	// Workspace is the caller's share of stored data. Keep workspaces apart.
@@ -24,6 +29,10 @@ type Call struct {
 	// by leaving it pending. Asking again about the same review returns what
 	// has been decided since.
 	Review func(context.Context, Review) (Verdict, error)
+	// Invoke calls another operation, by its domain/name, for the same caller.
+	// Scopes, validation and approval hold as for any call, and the audit log names
+	// this call as its parent. Its effect cannot be stronger than this operation's.
+	Invoke func(ctx context.Context, operation string, arguments jsontext.Value) (*Result, error)
 }
 
 // A Review is a change for a person to approve. An approval holds for this

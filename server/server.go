@@ -16,6 +16,7 @@ import (
 	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/step/audit"
 )
 
@@ -68,16 +69,18 @@ func New(options Options, domains ...*wicket.Domain) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	live := catalog.NewLive(catalog.Contents{Builtin: domains}, nil)
+	live := catalog.NewLive(catalog.Contents{Builtin: domains})
 	if err := checkScopes(slices.Concat(profile.Deny, profile.Ask), live.Current().Entries); err != nil {
 		return nil, err
 	}
 	s := &Server{profile: profile, hosts: options.Hosts}
+	steps := dispatch.Steps{Approve: approval.Approver{}.Step}
 	if options.DataDir != "" {
 		s.audit = audit.New(options.DataDir, audit.Config{})
+		steps.Audit = s.audit
 	}
 	// There is no select: only a process of its own can cap a filter's memory, and a library cannot start one.
-	dispatcher := dispatch.New(live, s.audit, nil, nil)
+	dispatcher := dispatch.New(live, steps)
 	s.mcp = serve.New(relay.New(surface.New(dispatcher, layout), dispatcher, nil), serve.Info{Name: options.Name, Version: options.Version})
 	return s, nil
 }
@@ -113,25 +116,22 @@ func checkScopes(scopes []policy.Scope, entries []*catalog.Entry) error {
 
 // Serve serves one client, usually on os.Stdin and os.Stdout, until in or ctx ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return s.mcp.Stdio(dispatch.WithSession(ctx, dispatch.NewChat(s.profile)), in, out)
+	return s.mcp.Stdio(relay.WithSession(ctx, dispatch.NewChat(policy.Fixed(s.profile))), in, out)
 }
 
 // Handler returns the streamable HTTP endpoint. It has identify name each
 // request's caller and workspace, and refuses the request if that fails.
 func (s *Server) Handler(identify func(*http.Request) (caller, workspace string, err error)) http.Handler {
-	owner := func(ctx context.Context) string {
-		caller := dispatch.CallerFrom(ctx)
-		return fmt.Sprintf("%q %q", caller.Name, caller.Workspace)
-	}
-	endpoint := s.mcp.HTTP(serve.HTTPOptions{Hosts: s.hosts, Caller: owner})
+	endpoint := s.mcp.HTTP(serve.HTTPOptions{Hosts: s.hosts, Caller: relay.CallerKey})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name, workspace, err := identify(r)
 		if err != nil {
 			http.Error(w, "unauthorized", http.StatusUnauthorized)
 			return
 		}
-		caller := dispatch.Caller{Name: name, Workspace: workspace, Profile: s.profile}
-		endpoint.ServeHTTP(w, r.WithContext(dispatch.WithCaller(r.Context(), caller)))
+		session := dispatch.Session{Caller: name, Workspace: workspace, Grant: policy.Fixed(s.profile)}
+		session.Holder = fmt.Sprintf("%q %q", name, workspace)
+		endpoint.ServeHTTP(w, r.WithContext(relay.WithSession(r.Context(), session)))
 	})
 }
 

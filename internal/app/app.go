@@ -22,6 +22,7 @@ import (
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/approval/approvaldb"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
@@ -43,15 +44,14 @@ type App struct {
 	Store      *db.Store
 	Audit      *audit.Log
 	Results    *results.Store
-	Approvals  *approval.Store
+	Approvals  approval.Queue
 	Vectors    *vectors.Store
 	Upstreams  *upstream.Pool
 	Catalog    *catalog.Live
 	Dispatcher *dispatch.Dispatcher
 	Surface    *surface.Surface
 
-	config   atomic.Pointer[config.Config]
-	profiles policy.Current
+	config atomic.Pointer[config.Config]
 
 	mu      sync.Mutex
 	closers []func() error
@@ -61,12 +61,10 @@ type App struct {
 func New(cfg *config.Config, options Options) (*App, error) {
 	a := &App{Options: options, Store: db.New(options.DataDir, cfg.Store)}
 	a.config.Store(cfg)
-	a.profiles.Publish(cfg.Profiles)
 	a.onClose(a.Store.Close)
 	a.Audit = newAudit(a.DataDir, cfg, a.Store)
 	a.onClose(a.Audit.Close)
 	a.Results = newResults(a.DataDir, cfg, a.Store)
-	a.Approvals = approval.New(a.Store)
 	a.Vectors = a.newVectors(cfg)
 	a.Upstreams = a.newUpstreams(cfg)
 
@@ -75,13 +73,14 @@ func New(cfg *config.Config, options Options) (*App, error) {
 		return nil, errors.Join(err, a.Close())
 	}
 	a.Catalog = catalog.NewLive(contents, a.Upstreams)
-	a.Dispatcher = dispatch.New(a.Catalog, a.Audit, a.Approvals, a.Results)
-	a.Dispatcher.Target = a.target
+	approver := approval.Approver{Store: approvaldb.New(a.Store), Target: a.target}
+	a.Dispatcher = dispatch.New(a.Catalog, dispatch.Steps{Approve: approver.Step, Audit: a.Audit, Shape: a.Results})
+	a.Approvals = approval.Queue{Approver: approver, Dispatcher: a.Dispatcher, Log: a.Audit}
 	a.Surface = surface.New(a.Dispatcher, a.layout(cfg))
 	return a, nil
 }
 
-// Server returns a new MCP server over the surface. Each request's context must carry its caller.
+// Server returns a new MCP server over the surface. Its transport's context must come from [relay.WithSession].
 func (a *App) Server() *serve.Server {
 	return serve.New(relay.New(a.Surface, a.Dispatcher, a.Upstreams), serve.Info{Name: "wicket", Version: a.Version})
 }
@@ -113,6 +112,7 @@ func (a *App) contents(cfg *config.Config) (catalog.Contents, error) {
 		Builtin:   domains,
 		Helpers:   []*wicket.Domain{a.Results.Domain()},
 		Overrides: cfg.Tools,
+		Profiles:  cfg.Profiles,
 		Dense:     a.Vectors,
 		Withhold: func(e *catalog.Entry) bool {
 			return cfg.Limits[e.Domain.Name].Decide(e.ID, e.Effect) == policy.Deny || unaccepted(e)

@@ -6,6 +6,7 @@ import (
 
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
@@ -19,14 +20,14 @@ func (a *App) Gateway(ctx context.Context, check func(servers []string) map[stri
 		Check:   check,
 		Catalog: a.Catalog.Current,
 		Listing: func(launch config.Launch) ([]surface.Listed, error) {
-			ctx, shown, err := a.launched(ctx, launch)
+			session, shown, err := a.launched(launch)
 			if err != nil {
 				return nil, err
 			}
 			// A client that draws pages gets more tools, and those need their permissions too.
 			pages := rawjson.Object(rawjson.Member{Name: mcp.AppsExtension, Value: rawjson.Object()})
-			client := &mcp.Client{Capabilities: rawjson.Object(rawjson.Member{Name: "extensions", Value: pages})}
-			return shown.Listing(mcp.WithClient(ctx, client)), nil
+			session.Client = &mcp.Client{Capabilities: rawjson.Object(rawjson.Member{Name: "extensions", Value: pages})}
+			return shown.Listing(ctx, session), nil
 		},
 		Reaches: func(name, server string) bool {
 			profile, _ := a.Profile(name) // Listing reports an unknown one
@@ -35,23 +36,22 @@ func (a *App) Gateway(ctx context.Context, check func(servers []string) map[stri
 	}
 }
 
-// launched returns the caller and the surface of a client that starts Wicket with the given flags.
-func (a *App) launched(ctx context.Context, launch config.Launch) (context.Context, *surface.Surface, error) {
-	profile, err := a.Profile(launch.Profile)
-	if err != nil {
-		return nil, nil, err
+// launched returns the session and the surface of a client that starts Wicket with the given flags.
+func (a *App) launched(launch config.Launch) (dispatch.Session, *surface.Surface, error) {
+	if _, err := a.Profile(launch.Profile); err != nil {
+		return dispatch.Session{}, nil, err
 	}
 	layout := a.layout(a.Config())
 	layout.All = launch.Expose
-	return dispatch.WithCaller(ctx, dispatch.Local(profile.With(launch.Rules))), surface.New(a.Dispatcher, layout), nil
+	return dispatch.Local(policy.Named(launch.Profile, launch.Rules)), surface.New(a.Dispatcher, layout), nil
 }
 
 // CostIn compares the servers that an installation replaces with all that the client gets in their place.
 func (a *App) CostIn(ctx context.Context, in *config.Installation) (report.Cost, error) {
-	ctx, shown, err := a.launched(ctx, in.Launch)
+	session, shown, err := a.launched(in.Launch)
 	if err != nil {
 		return report.Cost{}, err
 	}
-	replaced := slices.DeleteFunc(a.Tools(ctx), func(t tools.Tool) bool { return !slices.Contains(in.Replaced, t.Domain.Name) })
-	return report.New(replaced, shown.List(ctx), shown.Instructions(ctx), nil).Cost, nil
+	replaced := slices.DeleteFunc(a.Tools(session), func(t tools.Tool) bool { return !slices.Contains(in.Replaced, t.Domain.Name) })
+	return report.New(replaced, shown.List(ctx, session), shown.Instructions(ctx, session), nil).Cost, nil
 }

@@ -14,7 +14,8 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
-	"wicket.example/wicket/internal/gate/lock"
+	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/lock"
 	"wicket.example/wicket/internal/storage/backup"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
@@ -34,8 +35,8 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 		Config:     cfg.Files,
 		DataDir:    a.DataDir,
 		Guarded:    sync.OnceValue(func() []files.Guarded { return guarded(cfg) }),
-		Visible:    a.mayRead,
-		HeldBack:   a.holdsBack,
+		Visible:    mayRead,
+		HeldBack:   dispatch.HoldsBack,
 		Store:      a.Store,
 		Journal:    filetx.New(a.DataDir),
 		Artifacts:  artifacts.New(a.Store),
@@ -57,18 +58,18 @@ func (a *App) tableSources(options files.Options) database.Sources {
 	}
 	return database.Sources{
 		File: func(ctx context.Context, call *wicket.Call, path string) ([]byte, error) {
-			if !a.mayRead(ctx, "files") {
+			if !mayRead(ctx, "files") {
 				return nil, refusal("files")
 			}
 			return options.Read(ctx, call, path)
 		},
 		Artifact: func(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error) {
-			if !a.mayRead(ctx, "artifacts") {
+			if !mayRead(ctx, "artifacts") {
 				return nil, refusal("artifacts")
 			}
 			return options.Artifacts.Open(ctx, call.Workspace, ref)
 		},
-		MayExport: a.mayExport,
+		MayExport: mayExport,
 		SaveFile:  options.Write,
 		SaveArtifact: func(ctx context.Context, call *wicket.Call, data []byte) (int64, error) {
 			info := artifacts.Info{Title: "export.csv", MediaType: "text/csv"}
@@ -79,22 +80,19 @@ func (a *App) tableSources(options files.Options) database.Sources {
 	}
 }
 
-func (a *App) mayExport(ctx context.Context, asFile bool) error {
+func mayExport(ctx context.Context, asFile bool) error {
 	save := "artifacts/upsert"
 	if asFile {
 		save = "files/put"
 	}
 	for _, id := range []string{"database/query", save} {
-		if !a.Dispatcher.MayRun(ctx, id) {
+		if !dispatch.MayRun(ctx, id) {
 			return wicket.Errorf(wicket.Refused, "export does the work of %s, which cannot run here without asking", id).
 				WithHint("get the rows with query, and save them yourself")
 		}
 	}
 	return nil
 }
-
-// holdsBack looks up the dispatcher late, since that is made after the domains.
-func (a *App) holdsBack(ctx context.Context, id string) bool { return a.Dispatcher.HoldsBack(ctx, id) }
 
 // settled has a domain that uses the data folder first finish a restore that was killed.
 func (a *App) settled(domain *wicket.Domain) *wicket.Domain {

@@ -21,7 +21,7 @@ func (a *App) modelFiles(cfg *config.Config) model.FileAccess {
 		Roots: cfg.Files.Roots,
 		MayUseRoots: func(ctx context.Context) bool {
 			// Without the files domain no rule can name its commands, and the roots are there for the model alone.
-			return !slices.Contains(cfg.Domains, "files") || a.mayRead(ctx, "files")
+			return !slices.Contains(cfg.Domains, "files") || mayRead(ctx, "files")
 		},
 		Admit: options.Admit,
 	}

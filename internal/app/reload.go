@@ -30,9 +30,8 @@ func (a *App) Reload(cfg *config.Config) error {
 	// A removed server outlasts its limits for a moment, so it is hidden with them.
 	withhold, kept := contents.Withhold, cfg.ServerNames()
 	contents.Withhold = func(e *catalog.Entry) bool {
-		return withhold(e) || e.Definition != nil && !slices.Contains(kept, e.Domain.Name)
+		return withhold(e) || e.Foreign && !slices.Contains(kept, e.Domain.Name)
 	}
-	a.profiles.Publish(cfg.Profiles)
 	a.config.Store(cfg)
 	a.Catalog.Replace(contents)
 	a.Upstreams.Update(cfg.Servers, cfg.Secrets)

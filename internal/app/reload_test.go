@@ -9,6 +9,7 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 )
 
 func TestARequestFromBeforeAReloadCannotReachWhatTheNewProfileDenies(t *testing.T) {
@@ -35,9 +36,9 @@ func TestARequestFromBeforeAReloadCannotReachWhatTheNewProfileDenies(t *testing.
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, profile := range first.Profiles {
-		ctx := dispatch.WithCaller(t.Context(), dispatch.Local(profile))
-		_, err := a.Dispatcher.Run(ctx, dispatch.Request{Name: "memory/list"})
+	for name := range first.Profiles {
+		ctx, session := t.Context(), dispatch.Local(policy.Named(name, nil))
+		_, err := a.Dispatcher.Run(ctx, session, dispatch.Request{Target: a.Dispatcher.Resolve(ctx, session, "memory/list")})
 		if refused := slices.Contains([]string{"denies", "allows", "gone"}, name); refused != (err != nil) {
 			t.Errorf("%s: got %v", name, err)
 		}

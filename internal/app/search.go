@@ -11,7 +11,7 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/gate/lock"
+	"wicket.example/wicket/internal/lock"
 	"wicket.example/wicket/internal/search/embed"
 	"wicket.example/wicket/internal/search/report"
 	"wicket.example/wicket/internal/search/tools"
@@ -38,21 +38,22 @@ func (a *App) unaccepted(cfg *config.Config) (func(*catalog.Entry) bool, error) 
 	}
 	return func(e *catalog.Entry) bool {
 		// A server's instructions reach the model with any of its tools.
-		return !accepted.Accepts(e) || e.Definition != nil && e.Domain.Instructions != accepted.Servers[e.Domain.Name].Instructions
+		return !accepted.Accepts(e) || e.Foreign && e.Domain.Instructions != accepted.Servers[e.Domain.Name].Instructions
 	}, err
 }
 
 // Tools returns the operations that the caller may see, of the servers that have loaded.
-func (a *App) Tools(ctx context.Context) []tools.Tool {
+func (a *App) Tools(session dispatch.Session) []tools.Tool {
 	var all []tools.Tool
-	for _, e := range dispatch.CallerFrom(ctx).Visible(a.Catalog.Current().Entries) {
+	access := a.Dispatcher.Access(session)
+	for _, e := range access.Visible(access.Catalog.Entries) {
 		all = append(all, tools.Tool{Domain: e.Domain, Operation: e.Operation})
 	}
 	return all
 }
 
 // Report returns what the caller's tools cost, and the pins that the last 30 days suggest.
-func (a *App) Report(ctx context.Context) (*report.Report, error) {
+func (a *App) Report(ctx context.Context, session dispatch.Session) (*report.Report, error) {
 	calls := map[string]int{}
 	for call, err := range a.Audit.Calls(ctx, audit.Query{Outcome: audit.OK, Since: time.Now().AddDate(0, 0, -30), Limit: 100_000}) {
 		if err != nil {
@@ -62,11 +63,11 @@ func (a *App) Report(ctx context.Context) (*report.Report, error) {
 			calls[call.Tool]++
 		}
 	}
-	listed := a.Surface.List(ctx)
+	listed := a.Surface.List(ctx, session)
 	// The helpers exist only for the gateway's sake, so they are no part of the cost without it.
-	all := slices.DeleteFunc(a.Tools(ctx), func(t tools.Tool) bool {
+	all := slices.DeleteFunc(a.Tools(session), func(t tools.Tool) bool {
 		section := a.Catalog.Current().Section(t.Domain.Name)
 		return section == nil || section.Helper
 	})
-	return report.New(all, listed, a.Surface.Instructions(ctx), calls), nil
+	return report.New(all, listed, a.Surface.Instructions(ctx, session), calls), nil
 }

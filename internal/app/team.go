@@ -6,6 +6,7 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/audit/auditdb"
 	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/team"
@@ -14,7 +15,7 @@ import (
 // newAudit keeps the log out of SQLite, which a gateway alone need never open.
 func newAudit(dataDir string, cfg *config.Config, store *db.Store) *audit.Log {
 	if store.Shared() {
-		return audit.NewShared(store, cfg.Audit)
+		return auditdb.New(store, cfg.Audit)
 	}
 	return audit.New(dataDir, cfg.Audit)
 }

@@ -1,10 +1,12 @@
 package app
 
 import (
+	"context"
+
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/source/upstream/oauth"
-	"wicket.example/wicket/internal/team"
 )
 
 func (a *App) newUpstreams(cfg *config.Config) *upstream.Pool {
@@ -15,7 +17,7 @@ func (a *App) newUpstreams(cfg *config.Config) *upstream.Pool {
 		MaxProcesses: cfg.HTTP.Processes,
 		Idle:         cfg.HTTP.ProcessIdle,
 		ManyCallers:  a.ManyCallers,
-		Caller:       team.CallerKey,
+		Caller:       func(ctx context.Context) string { return dispatch.Running(ctx).Session.Key() },
 		Locked:       func() bool { return a.Config().Locked },
 		Transport:    oauth.Transport(a.DataDir),
 		OnChange:     func() { a.Catalog.Invalidate() },

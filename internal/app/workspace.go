@@ -5,6 +5,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/workspace/artifacts"
 	"wicket.example/wicket/internal/workspace/docs"
 	"wicket.example/wicket/internal/workspace/hydration"
@@ -19,18 +20,18 @@ func (a *App) workspaceDomains(cfg *config.Config) []*wicket.Domain {
 		return nil
 	}
 	memories, tasks, docs := memory.New(a.Store, a.Vectors), tasks.New(a.Store), docs.New(a.Store, a.Vectors)
-	memories.Visible = a.mayRead
+	memories.Visible = mayRead
 	return []*wicket.Domain{
 		memories.Domain(),
-		projects.New(a.Store, tasks, docs, a.mayRead),
+		projects.New(a.Store, tasks, docs, mayRead),
 		tasks.Domain(),
 		docs.Domain(),
 		artifacts.New(a.Store).Domain(),
-		hydration.New(a.Store, memories, tasks, docs, a.mayRead),
+		hydration.New(a.Store, memories, tasks, docs, mayRead),
 	}
 }
 
 // mayRead reports whether the call under way may list and get a domain's records.
-func (a *App) mayRead(ctx context.Context, domain string) bool {
-	return a.Dispatcher.MayRun(ctx, domain+"/list") && a.Dispatcher.MayRun(ctx, domain+"/get")
+func mayRead(ctx context.Context, domain string) bool {
+	return dispatch.MayRun(ctx, domain+"/list") && dispatch.MayRun(ctx, domain+"/get")
 }

@@ -35,7 +35,7 @@ func approveCommand(e *env) *cobra.Command {
 }
 
 func (e *env) approve(ctx context.Context, a *app.App, args []string, options approveOptions) error {
-	items, err := a.Dispatcher.Pending(ctx)
+	items, err := a.Approvals.Pending(ctx, e.session)
 	if err != nil {
 		return err
 	}
@@ -64,14 +64,16 @@ func (e *env) approve(ctx context.Context, a *app.App, args []string, options ap
 		e.warnf("%s stays pending.", item.ID)
 		return err
 	}
-	result, err := a.Dispatcher.Decide(ctx, item, verdict, routeTerminal)
-	if result == nil && err != nil {
+	decision := approval.Decision{Item: item, Verdict: verdict, Route: routeTerminal}
+	completion, err := a.Approvals.Decide(ctx, e.session, decision)
+	if err != nil {
 		return err
 	}
-	if e.warnf("%s is %s.", item.ID, verdict); result == nil {
+	e.warnf("%s is %s.", item.ID, verdict)
+	if completion == nil {
 		return nil
 	}
-	return e.printResult(result)
+	return e.printResult(completion.Target, completion.Result, completion.Err)
 }
 
 func (e *env) verdict(ctx context.Context, options approveOptions) (_ wicket.Verdict, err error) {

@@ -10,7 +10,6 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
-	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/storage/backup"
 )
@@ -26,7 +25,7 @@ func backupCommand(e *env) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			summary, err := runTransfer(ctx, e, a, transfer{"store", "backup", wicket.Read, selection.Workspace}, func(ctx context.Context, _ *wicket.Call) (summary backup.Summary, err error) {
-				if err := readsEveryDomain(ctx); err != nil {
+				if err := readsEveryDomain(a.Dispatcher.Access(e.session).Profile); err != nil {
 					return summary, err
 				}
 				err = e.writeOutput(args[0], force, func(w io.Writer) error {
@@ -52,9 +51,9 @@ func backupCommand(e *env) *cobra.Command {
 }
 
 // readsEveryDomain refuses a profile that may not read all that a backup holds.
-func readsEveryDomain(ctx context.Context) error {
+func readsEveryDomain(profile *policy.Profile) error {
 	for _, read := range []string{"memory/get", "projects/get", "tasks/get", "docs/get", "artifacts/get", "hydration/hydrate", "files/get", "database/query"} {
-		if dispatch.CallerFrom(ctx).Profile.Decide(read, wicket.Read) != policy.Allow {
+		if profile.Decide(read, wicket.Read) != policy.Allow {
 			return wicket.Errorf(wicket.Refused, "the profile does not allow %s, and a backup holds what that reads", read)
 		}
 	}

@@ -10,8 +10,10 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/signature"
+	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/storage/textfile"
@@ -29,14 +31,14 @@ func callCommand(e *env) *cobra.Command {
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: e.completeTools,
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) (err error) {
-			request.Name = args[0]
 			if len(args) == 2 {
 				if request.Arguments, err = e.readArguments(args[1]); err != nil {
 					return err
 				}
 			}
-			result, _ := a.Dispatcher.Run(e.withProgress(ctx), request)
-			return e.printResult(result)
+			request.Target = a.Dispatcher.Resolve(ctx, e.session, args[0])
+			result, err := a.Dispatcher.Run(ctx, e.watchedSession(), request)
+			return e.printResult(request.Target, result, err)
 		}),
 	}
 	command.Flags().TextVar(&request.Detail, "detail", wicket.Standard, "how much to return: `minimal|standard|full`")
@@ -58,27 +60,49 @@ func (e *env) readArguments(arg string) (arguments jsontext.Value, err error) {
 	return arguments, nil
 }
 
-// printResult prints a tool's result, and fails if the tool did.
-func (e *env) printResult(result jsontext.Value) error {
-	if e.json {
-		e.printf("%s", result)
-	} else {
-		printed := false
-		for block := range rawjson.Elements(rawjson.Get(result, "content")) {
-			if printed = true; rawjson.Text(rawjson.Get(block, "type")) == "text" {
-				e.printf("%s", strings.TrimSuffix(rawjson.Text(rawjson.Get(block, "text")), "\n"))
-			} else {
-				e.printf("%s", block)
-			}
-		}
-		if structured := rawjson.Get(result, "structuredContent"); !printed && structured != nil {
-			e.printf("%s", structured)
-		}
+// printResult prints what came of a call, and fails if the call did.
+func (e *env) printResult(target dispatch.Target, result *wicket.Result, failure error) error {
+	switch {
+	case e.json:
+		encoded := surface.Encode(target, result, failure)
+		e.printf("%s", encoded)
+		return reportedIf(mcp.IsError(encoded))
+	case failure != nil:
+		e.printf("%s", envelope.Failure(target.Name, target.Explain(failure)))
+		return errReported
+	case result.Raw != nil:
+		e.printContent(result.Raw)
+		return reportedIf(mcp.IsError(result.Raw))
 	}
-	if mcp.IsError(result) {
+	reply, err := envelope.Success(target.Name, result)
+	if err != nil {
+		return err
+	}
+	e.printf("%s", reply)
+	return nil
+}
+
+func reportedIf(failed bool) error {
+	if failed {
 		return errReported
 	}
 	return nil
+}
+
+// printContent prints the blocks of an MCP result, or its structured content if it has none.
+func (e *env) printContent(result jsontext.Value) {
+	printed := false
+	for block := range rawjson.Elements(rawjson.Get(result, "content")) {
+		printed = true
+		if rawjson.Text(rawjson.Get(block, "type")) == "text" {
+			e.printf("%s", strings.TrimSuffix(rawjson.Text(rawjson.Get(block, "text")), "\n"))
+		} else {
+			e.printf("%s", block)
+		}
+	}
+	if structured := rawjson.Get(result, "structuredContent"); !printed && structured != nil {
+		e.printf("%s", structured)
+	}
 }
 
 // completeTools offers the names of built-in tools and of those in saved catalogs.
@@ -90,7 +114,8 @@ func (e *env) completeTools(command *cobra.Command, args []string, prefix string
 		loading, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 		defer cancel()
 		a.Catalog.Wait(loading)
-		for _, entry := range dispatch.CallerFrom(ctx).Visible(a.Catalog.Current().Entries) {
+		access := a.Dispatcher.Access(e.session)
+		for _, entry := range access.Visible(access.Catalog.Entries) {
 			if strings.HasPrefix(entry.ID, prefix) {
 				names = append(names, cobra.CompletionWithDesc(entry.ID, signature.Summary(entry.Description)))
 			}

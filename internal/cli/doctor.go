@@ -15,7 +15,6 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/doctor"
-	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/source/upstream"
 )
 
@@ -51,7 +50,7 @@ func doctorCommand(e *env) *cobra.Command {
 func (e *env) checkServers(ctx context.Context, a *app.App, names []string) []upstream.Status {
 	slog.SetLogLoggerLevel(slog.LevelError) // the caller reports each failure
 	statuses := make([]upstream.Status, len(names))
-	terminal := mcp.ClientFrom(e.withProgress(ctx))
+	terminal := e.progressClient()
 	var mu sync.Mutex
 	waiting := slices.Clone(names)
 	tell := func(answered string) {

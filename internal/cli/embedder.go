@@ -102,5 +102,5 @@ func (e *env) embedTools(ctx context.Context, a *app.App) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, embedWait)
 	defer cancel()
-	_ = tools.NewIndex(a.Tools(ctx), a.Vectors).Embed(ctx, e.progressBar("Embedding tools"))
+	_ = tools.NewIndex(a.Tools(e.session), a.Vectors).Embed(ctx, e.progressBar("Embedding tools"))
 }

@@ -16,6 +16,7 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 )
 
 // routeTerminal is the route of a command's calls in the audit log.
@@ -29,6 +30,8 @@ type env struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	answers        *bufio.Scanner // of stdin
+
+	session dispatch.Session // the terminal's, while Wicket runs
 }
 
 // withApp is the RunE of a command that needs Wicket running on the user's config.
@@ -42,7 +45,7 @@ func (e *env) withApp(run func(ctx context.Context, a *app.App, args []string) e
 	}
 }
 
-// using runs Wicket on a config for the length of run, whose context carries the terminal's session.
+// using runs Wicket on a config for the length of run.
 func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options, run func(context.Context, *app.App) error) (err error) {
 	options.Version = releaseVersion()
 	if options.DataDir, err = config.DataDir(e.data); err != nil {
@@ -59,14 +62,14 @@ func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options
 		}
 	}()
 	a.Results.Isolate(filterSandbox())
-	profile, err := a.Profile(e.profile)
+	_, err = a.Profile(e.profile)
 	if err = errors.Join(err, a.CheckProfiles(cfg, e.profile)); err != nil {
 		return err
 	}
 	// All commands are one chat, so that one can undo what the last did.
-	session := dispatch.NewChat(profile)
-	session.Chat = routeTerminal
-	return run(dispatch.WithSession(ctx, session), a)
+	e.session = dispatch.NewChat(policy.Named(e.profile, nil))
+	e.session.Chat = routeTerminal
+	return run(ctx, a)
 }
 
 // printf prints one line of the command's result.

@@ -71,7 +71,7 @@ func (e *env) evaluate(ctx context.Context, a *app.App, path string, f evalFlags
 	var all []tools.Tool
 	if all, err = eval.ReadTools(filepath.Join(filepath.Dir(path), eval.ToolsFile)); os.IsNotExist(err) {
 		e.loadCatalog(ctx, a)
-		all = a.Tools(ctx)
+		all = a.Tools(e.session)
 	} else if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func findCommand(e *env) *cobra.Command {
 			if query.Query != "" {
 				e.embedTools(ctx, a)
 			}
-			found, err := a.Surface.Find(ctx, query)
+			found, err := a.Surface.Find(ctx, e.session, query)
 			if err != nil {
 				return err
 			}

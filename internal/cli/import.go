@@ -182,7 +182,7 @@ func (e *env) afterImport(ctx context.Context, imported *importJSON, files []*cl
 			}
 		}
 		imported.Clients = costsIn(ctx, a, targets)
-		imported.Tokens, err = countImport(ctx, a)
+		imported.Tokens, err = e.countImport(ctx, a)
 		if err != nil || e.json {
 			return err
 		}
@@ -205,8 +205,8 @@ func (e *env) afterImport(ctx context.Context, imported *importJSON, files []*cl
 }
 
 // countImport compares the servers' tools with Wicket's whole list.
-func countImport(ctx context.Context, a *app.App) (*report.Cost, error) {
-	r, err := a.Report(ctx)
+func (e *env) countImport(ctx context.Context, a *app.App) (*report.Cost, error) {
+	r, err := a.Report(ctx, e.session)
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (e *env) toolsToLint(ctx context.Context, a *app.App, args []string) ([]too
 	if servers != nil {
 		// An author lints what was just changed, so a saved catalog will not do.
 		failed := e.refreshServers(ctx, a, servers)
-		all = append(all, slices.DeleteFunc(a.Tools(ctx), func(t tools.Tool) bool {
+		all = append(all, slices.DeleteFunc(a.Tools(e.session), func(t tools.Tool) bool {
 			return !slices.Contains(servers, t.Domain.Name) || failed[t.Domain.Name] != nil
 		})...)
 	}

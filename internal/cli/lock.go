@@ -13,8 +13,8 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/clip"
-	"wicket.example/wicket/internal/gate/lock"
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/lock"
 )
 
 func lockCommand(e *env) *cobra.Command {

@@ -78,7 +78,7 @@ func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args 
 		cfg.Model, cfg.Servers = &section, nil
 		return m.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 			m.app = a
-			return run(m.withProgress(ctx), args)
+			return run(ctx, args)
 		})
 	}
 }
@@ -89,20 +89,18 @@ func runModel[T any](ctx context.Context, m *modelEnv, name string, detail wicke
 	if err != nil {
 		return reply, err
 	}
-	result, err := m.app.Dispatcher.Run(ctx, dispatch.Request{Name: "model/" + name, Arguments: arguments, Route: routeTerminal, Detail: detail})
-	var text string
-	for block := range rawjson.Elements(rawjson.Get(result, "content")) {
-		text = rawjson.Text(rawjson.Get(block, "text"))
-	}
+	target := m.app.Dispatcher.Resolve(ctx, m.session, "model/"+name)
+	request := dispatch.Request{Target: target, Arguments: arguments, Route: routeTerminal, Detail: detail}
+	result, err := m.app.Dispatcher.Run(ctx, m.watchedSession(), request)
 	failure, known := errors.AsType[*wicket.Error](err)
 	switch {
 	case err == nil:
-		return reply, json.Unmarshal([]byte(text), &reply)
+		return envelope.As[T](target.Name, result)
 	case m.json:
-		m.printf("%s", text)
+		m.printf("%s", envelope.Failure(target.Name, target.Explain(err)))
 		return reply, errReported
 	case known && failure.Data != nil:
-		m.warnf("%s", asYAML(rawjson.Get(jsontext.Value(text), "error", "data")))
+		m.warnf("%s", asYAML(rawjson.Get(envelope.Failure(target.Name, err), "error", "data")))
 	case known && failure.Code == wicket.Invalid:
 		return reply, usageError{err}
 	}

@@ -9,15 +9,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/clip"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/mcp"
 )
 
-// withProgress makes the terminal, if there is one, the client that an operation reports its progress to.
-func (e *env) withProgress(ctx context.Context) context.Context {
+// progressClient returns the terminal as a client that operations report their progress to, or nil if there is none.
+func (e *env) progressClient() *mcp.Client {
 	if !isTerminal(e.stderr) {
-		return ctx
+		return nil
 	}
-	return mcp.WithClient(ctx, &mcp.Client{Meta: jsontext.Value(`{"progressToken":1}`), Link: progressLine{e}})
+	return &mcp.Client{Meta: jsontext.Value(`{"progressToken":1}`), Link: progressLine{e}}
+}
+
+// watchedSession returns the terminal's session, for a call whose progress is shown.
+func (e *env) watchedSession() dispatch.Session {
+	session := e.session
+	session.Client = e.progressClient()
+	return session
 }
 
 // A progressLine shows progress on one line, which the next output overwrites.

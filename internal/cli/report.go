@@ -20,7 +20,7 @@ func reportCommand(e *env) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: e.withApp(func(ctx context.Context, a *app.App, _ []string) error {
 			e.loadCatalog(ctx, a)
-			r, err := a.Report(ctx)
+			r, err := a.Report(ctx, e.session)
 			if err != nil {
 				return err
 			}

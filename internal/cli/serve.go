@@ -9,6 +9,7 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/gate/relay"
 )
 
 func serveCommand(e *env) *cobra.Command {
@@ -47,8 +48,8 @@ func serveCommand(e *env) *cobra.Command {
 				return e.serveHTTP(ctx, a, web)
 			}
 			fitThreads(a)
-			chat := dispatch.NewChat(dispatch.CallerFrom(ctx).Profile.With(rules))
-			return a.Server().Stdio(dispatch.WithSession(ctx, chat), e.stdin, e.stdout)
+			chat := dispatch.NewChat(policy.Named(e.profile, rules))
+			return a.Server().Stdio(relay.WithSession(ctx, chat), e.stdin, e.stdout)
 		})
 	}
 	return command

@@ -51,7 +51,7 @@ func tokenCreateCommand(e *env) *cobra.Command {
 			if err := cmp.Or(token.CheckName(t.Name), token.CheckName(t.Workspace)); err != nil {
 				return usageError{err}
 			}
-			if local := dispatch.Local(nil); t.Name == local.Name || t.Name == local.Workspace && workspace == "" {
+			if local := dispatch.Local(nil); t.Name == local.Caller || t.Name == local.Workspace && workspace == "" {
 				return usagef("%q stands for this machine's own user; choose another name, with --workspace %s to share that user's data", t.Name, local.Workspace)
 			}
 			secret, err := token.Create(ctx, a.Store, t)

@@ -27,17 +27,18 @@ type transfer struct {
 func runTransfer[Out any](
 	ctx context.Context, e *env, a *app.App, t transfer, fn func(context.Context, *wicket.Call) (Out, error),
 ) (out Out, err error) {
-	if caller := dispatch.CallerFrom(ctx); t.workspace != "" {
-		caller.Workspace = t.workspace
-		ctx = dispatch.WithCaller(ctx, caller)
+	session := e.watchedSession()
+	if t.workspace != "" {
+		// The terminal's chat and directory belong to its own workspace.
+		session.Workspace, session.Chat, session.Dir = t.workspace, "", ""
 	}
 	op := wicket.Op(t.name, t.effect, "", func(ctx context.Context, call *wicket.Call, _ struct{}) (_ Out, err error) {
 		out, err = fn(ctx, call)
 		return out, err
 	})
 	entry := catalog.NewEntry(&wicket.Domain{Name: t.domain}, op)
-	_, err = a.Dispatcher.Run(e.withProgress(ctx), dispatch.Request{Entry: entry, Route: routeTerminal})
-	if err != nil && !dispatch.CallerFrom(ctx).Sees(entry) {
+	_, err = a.Dispatcher.Run(ctx, session, dispatch.Request{Target: dispatch.Found(entry), Route: routeTerminal})
+	if err != nil && !a.Dispatcher.Access(session).Sees(entry) {
 		err = wicket.Errorf(wicket.Refused, "the profile does not allow %s", entry.ID)
 	}
 	return out, err

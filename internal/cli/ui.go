@@ -12,7 +12,6 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/console"
-	"wicket.example/wicket/internal/gate/dispatch"
 )
 
 func uiCommand(e *env) *cobra.Command {
@@ -28,7 +27,7 @@ func uiCommand(e *env) *cobra.Command {
 				return err
 			}
 			a.Upstreams.Start()
-			page, origin := console.New(a, dispatch.SessionFrom(ctx)), "http://"+listener.Addr().String()
+			page, origin := console.New(a, e.session), "http://"+listener.Addr().String()
 			defer page.Wait()
 			e.printf("%s", origin+page.Path())
 			e.warnf("Whoever has this address can use the console. Ctrl-C ends it.")

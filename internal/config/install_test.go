@@ -21,7 +21,6 @@ import (
 
 // loaded stands for servers that each have the tools get, make and drop.
 type loaded struct {
-	catalog.Servers
 	domains []*wicket.Domain
 }
 
@@ -32,7 +31,7 @@ func gatewayOf(t *testing.T, cfg *Config) Gateway {
 		definition := jsontext.Value(`{"name":"` + name + `","annotations":{` + hints + `}}`)
 		return &wicket.Operation{Name: name, Effect: effect, Definition: definition, Schema: func() jsontext.Value { return nil }}
 	}
-	servers := loaded{Servers: catalog.NewLive(catalog.Contents{}, nil).Servers}
+	servers := loaded{}
 	for _, name := range cfg.ServerNames() {
 		servers.domains = append(servers.domains, &wicket.Domain{Name: name, Operations: []*wicket.Operation{
 			tool("get", wicket.Read, `"readOnlyHint":true`),
@@ -55,9 +54,9 @@ func gatewayOf(t *testing.T, cfg *Config) Gateway {
 			return answers
 		},
 		Listing: func(launch Launch) ([]surface.Listed, error) {
-			caller := dispatch.Local(new(policy.Profile).With(launch.Rules))
-			shown := surface.New(dispatch.New(live, nil, nil, nil), surface.Layout{All: launch.Expose})
-			return shown.Listing(dispatch.WithCaller(t.Context(), caller)), nil
+			session := dispatch.Local(policy.Fixed(new(policy.Profile).With(launch.Rules)))
+			shown := surface.New(dispatch.New(live, dispatch.Steps{}), surface.Layout{All: launch.Expose})
+			return shown.Listing(t.Context(), session), nil
 		},
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (c *Console) approvals(r *http.Request, f *frame) (err error) {
-	f.Data, err = c.app.Dispatcher.Pending(r.Context())
+	f.Data, err = c.app.Approvals.Pending(r.Context(), c.session)
 	return err
 }
 
@@ -33,14 +33,18 @@ func (c *Console) recordVerdict(r *http.Request, f *frame) error {
 	}
 	c.deciding.Lock()
 	defer c.deciding.Unlock()
-	items, err := c.app.Dispatcher.Pending(r.Context())
+	items, err := c.app.Approvals.Pending(r.Context(), c.session)
 	if err != nil {
 		return err
 	}
 	shown := slices.IndexFunc(items, func(item approval.Item) bool { return item.Stamp() == stamp })
 	switch {
 	case shown >= 0:
-		_, err := c.app.Dispatcher.Decide(r.Context(), items[shown], verdict, route)
+		made := approval.Decision{Item: items[shown], Verdict: verdict, Route: route}
+		completion, err := c.app.Approvals.Decide(r.Context(), c.session, made)
+		if completion != nil {
+			err = completion.Err
+		}
 		c.last = decision{stamp, verdict, err}
 	case slices.ContainsFunc(items, func(item approval.Item) bool { return item.ID == id }):
 		return fmt.Errorf("%s has changed or has been asked again since the page was shown, and waits below", id)

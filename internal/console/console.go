@@ -60,6 +60,8 @@ func New(a *app.App, session dispatch.Session) *Console {
 	return c
 }
 
+func (c *Console) access() dispatch.Access { return c.app.Dispatcher.Access(c.session) }
+
 // Path returns the path of the first page.
 func (c *Console) Path() string { return "/" + c.token + "/" }
 
@@ -86,7 +88,7 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "The console answers only its own pages, on this machine.", http.StatusForbidden)
 	case is(c.token):
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-		c.routes.ServeHTTP(w, r.WithContext(dispatch.WithSession(r.Context(), c.session)))
+		c.routes.ServeHTTP(w, r)
 	case ticket != nil && is(*ticket) && c.ticket.CompareAndSwap(ticket, nil):
 		http.Redirect(w, r, c.Path(), http.StatusSeeOther)
 	default:
@@ -122,7 +124,7 @@ func (c *Console) page(title string, fill func(*http.Request, *frame) error) htt
 		if err != nil {
 			f.Problem, status = err.Error(), http.StatusUnprocessableEntity
 		}
-		if pending, err := c.app.Approvals.Pending(r.Context()); err == nil {
+		if pending, err := c.app.Approvals.Store.Pending(r.Context()); err == nil {
 			f.Pending = len(pending)
 		}
 		var page bytes.Buffer

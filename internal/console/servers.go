@@ -23,8 +23,8 @@ type serverRow struct {
 }
 
 func (c *Console) servers(r *http.Request, f *frame) error {
-	c.app.Dispatcher.Settle(r.Context())
-	costs, err := c.app.Report(r.Context())
+	c.app.Dispatcher.WaitBriefly(r.Context())
+	costs, err := c.app.Report(r.Context(), c.session)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 		page.Rows, longest = append(page.Rows, serverRow{Cost: cost, State: "built in"}), max(longest, cost.Before, cost.After)
 	}
 	for _, status := range c.app.Upstreams.Status() {
-		if section := c.app.Catalog.Current().Section(status.Name); section == nil || !c.session.SeesDomain(section) {
+		if section := c.app.Catalog.Current().Section(status.Name); section == nil || !c.access().SeesDomain(section) {
 			continue
 		}
 		i := slices.IndexFunc(page.Rows, func(row serverRow) bool { return row.Name == status.Name })
@@ -56,7 +56,7 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 
 // check connects to a server, to see whether it answers now.
 func (c *Console) check(w http.ResponseWriter, r *http.Request) {
-	if section := c.app.Catalog.Current().Section(r.PostFormValue("server")); section != nil && section.Upstream && c.session.SeesDomain(section) {
+	if section := c.app.Catalog.Current().Section(r.PostFormValue("server")); section != nil && section.Upstream && c.access().SeesDomain(section) {
 		c.app.Upstreams.Check(r.Context(), section.Name)
 	}
 	http.Redirect(w, r, c.Path(), http.StatusSeeOther)

@@ -33,10 +33,10 @@ type listedTool struct {
 func (c *Console) tools(r *http.Request, f *frame) (err error) {
 	page := &toolsPage{Query: surface.Query{Query: r.FormValue("query"), Domain: r.FormValue("domain"), Name: r.FormValue("name"), Cursor: r.FormValue("cursor")}}
 	f.Data = page
-	for _, tool := range c.app.Surface.List(r.Context()) {
+	for _, tool := range c.app.Surface.List(r.Context(), c.session) {
 		page.Listed = append(page.Listed, listedTool{rawjson.Text(rawjson.Get(tool, "name")), rawjson.Text(rawjson.Get(tool, "description")), tool})
 	}
-	if page.Found, err = c.app.Surface.Find(r.Context(), page.Query); err != nil {
+	if page.Found, err = c.app.Surface.Find(r.Context(), c.session, page.Query); err != nil {
 		return err
 	}
 	for _, e := range page.Found.Hits {

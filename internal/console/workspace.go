@@ -13,7 +13,6 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 // A record is what the page shows of a memory, a task or a doc.
@@ -54,26 +53,25 @@ type params struct {
 	IfVersion string  `json:"ifVersion,omitzero"`
 }
 
-// run calls an operation through dispatch and decodes its envelope.
+// run calls an operation through dispatch, and returns its data as a T.
 func run[T any](c *Console, r *http.Request, name string, detail wicket.Detail, p params) (reply envelope.Reply[T], err error) {
 	arguments, err := json.Marshal(p)
 	if err != nil {
 		return reply, err
 	}
-	result, err := c.app.Dispatcher.Run(r.Context(), dispatch.Request{Name: name, Arguments: arguments, Detail: detail, Route: route})
+	target := c.app.Dispatcher.Resolve(r.Context(), c.session, name)
+	request := dispatch.Request{Target: target, Arguments: arguments, Detail: detail, Route: route}
+	result, err := c.app.Dispatcher.Run(r.Context(), c.session, request)
 	if err != nil {
 		return reply, err
 	}
-	for block := range rawjson.Elements(rawjson.Get(result, "content")) {
-		err = json.Unmarshal([]byte(rawjson.Text(rawjson.Get(block, "text"))), &reply)
-	}
-	return reply, err
+	return envelope.As[T](target.Name, result)
 }
 
 func (c *Console) newWorkspacePage(r *http.Request, f *frame) *workspacePage {
 	page := &workspacePage{Query: strings.TrimSpace(r.FormValue("query")), Deleted: r.FormValue("deleted") != ""}
 	for _, name := range []string{"memory", "tasks", "docs"} {
-		if s := c.app.Catalog.Current().Section(name); s != nil && !s.Upstream && c.session.SeesDomain(s) {
+		if s := c.app.Catalog.Current().Section(name); s != nil && !s.Upstream && c.access().SeesDomain(s) {
 			page.Domains, page.Domain = append(page.Domains, name), cmp.Or(page.Domain, name)
 		}
 	}

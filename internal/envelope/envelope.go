@@ -28,6 +28,16 @@ func Success(cmd string, r *wicket.Result) (jsontext.Value, error) {
 	return encode(Reply[any]{OK: true, Cmd: cmd, Data: r.Data, Count: r.Count, Next: r.Next, Note: r.Note})
 }
 
+// As returns a built-in operation's result with its data as a T, which need have only the fields that are wanted.
+func As[T any](cmd string, r *wicket.Result) (reply Reply[T], err error) {
+	encoded, err := Success(cmd, r)
+	if err != nil {
+		return reply, err
+	}
+	err = json.Unmarshal(encoded, &reply)
+	return reply, err
+}
+
 // Failure encodes the failure of the command cmd.
 func Failure(cmd string, err error) jsontext.Value {
 	failure := *Classify(err)
@@ -59,6 +69,12 @@ func Classify(err error) *wicket.Error {
 	return wicket.Errorf(wicket.Internal, "%v", err)
 }
 
-func encode(r Reply[any]) (jsontext.Value, error) {
+// encode outlives a panic in the data's own methods, which must end only its own call.
+func encode(r Reply[any]) (_ jsontext.Value, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = wicket.Errorf(wicket.Internal, "the operation crashed: %v", cause)
+		}
+	}()
 	return json.Marshal(r, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }

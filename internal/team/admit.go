@@ -7,10 +7,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"reflect"
 	"time"
 
-	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/header"
 	"wicket.example/wicket/internal/mcp/rpc"
@@ -38,8 +37,8 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Header.Del("Authorization") // nothing further in can then pass it on
 
-	caller := from.caller
-	counted := limit.Request{Caller: caller.Key(), Bytes: weigh(r, cfg.Limits.MaxBody())}
+	session := from.session
+	counted := limit.Request{Caller: session.Key(), Bytes: weigh(r, cfg.Limits.MaxBody())}
 	if r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == "subscriptions/listen" && r.Header.Get(header.Version) == mcp.Modern {
 		counted.Kind = limit.Stream
 	}
@@ -49,20 +48,20 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		err = s.limiter.Admit(cfg.Limits, counted)
 	}
 	if err != nil {
-		s.refuse(w, r, caller.Name, &refusal{status: http.StatusTooManyRequests, message: err.Error()})
+		s.refuse(w, r, session.Caller, &refusal{status: http.StatusTooManyRequests, message: err.Error()})
 		return
 	}
 	defer s.limiter.Release(counted)
 
-	ctx := dispatch.WithCaller(r.Context(), caller)
+	ctx := relay.WithSession(r.Context(), session)
 	if from.token.ID() != "" {
-		ctx = serve.WithLifetime(ctx, s.holders.lifetime(caller.Key(), from.token))
+		ctx = serve.WithLifetime(ctx, s.holders.lifetime(session.Key(), from.token))
 	}
 	if counted.Kind == limit.Stream {
 		var end context.CancelFunc
 		ctx, end = context.WithCancel(ctx)
 		defer end()
-		go s.endWithRights(ctx, end, authorization, caller)
+		go s.endWithRights(ctx, end, authorization, from)
 	}
 	s.endpoint.ServeHTTP(w, r.WithContext(ctx))
 }
@@ -99,7 +98,7 @@ func isReply(r *http.Request) bool {
 
 // endWithRights ends a stream once its token is revoked or has expired, or a
 // reload has changed what its caller may see.
-func (s *Server) endWithRights(ctx context.Context, end func(), authorization string, opened dispatch.Caller) {
+func (s *Server) endWithRights(ctx context.Context, end func(), authorization string, opened sender) {
 	defer end()
 	for tick := time.Tick(recheck); ; {
 		select {
@@ -107,7 +106,7 @@ func (s *Server) endWithRights(ctx context.Context, end func(), authorization st
 			return
 		case <-tick:
 			from, refused := s.authenticate(ctx, s.settings.Load(), authorization)
-			if refused != nil && refused.cause == nil || refused == nil && !reflect.DeepEqual(from.caller, opened) {
+			if refused != nil && refused.cause == nil || refused == nil && !from.hasRightsOf(opened) {
 				return
 			}
 		}

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/team/oidc"
 	"wicket.example/wicket/internal/team/token"
 )
@@ -26,14 +28,21 @@ type refusal struct {
 
 // A sender is who a request comes from.
 type sender struct {
-	caller dispatch.Caller
-	token  token.Token
+	session dispatch.Session
+	profile *policy.Profile // the session's, when it was authenticated
+	token   token.Token
+}
+
+// hasRightsOf reports whether two senders are one caller with the same scopes.
+func (s sender) hasRightsOf(other sender) bool {
+	return s.session.Key() == other.session.Key() && reflect.DeepEqual(s.profile, other.profile)
 }
 
 // authenticate finds who sent the value of an Authorization header.
 func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization string) (sender, *refusal) {
 	if s.options.NoAuth {
-		return sender{caller: dispatch.Local(cfg.profiles[s.options.Profile])}, nil
+		session := dispatch.Local(policy.Named(s.options.Profile, nil))
+		return sender{session: session, profile: cfg.profiles[s.options.Profile]}, nil
 	}
 	scheme, secret, _ := strings.Cut(authorization, " ")
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
@@ -56,8 +65,8 @@ func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization 
 	}
 	// An OpenID user's tokens have no id, so that the user stays the same caller when one is renewed.
 	key := holder.Name + "\x00" + holder.Workspace + "\x00" + holder.ID()
-	caller := dispatch.Caller{Name: holder.Name, Workspace: holder.Workspace, Profile: profile, Holder: key}
-	return sender{caller, holder}, nil
+	session := dispatch.Session{Caller: holder.Name, Workspace: holder.Workspace, Holder: key, Grant: policy.Named(name, nil)}
+	return sender{session, profile, holder}, nil
 }
 
 func (s *Server) holderOf(ctx context.Context, cfg *settings, secret string) (token.Token, error) {
@@ -70,9 +79,6 @@ func (s *Server) holderOf(ctx context.Context, cfg *settings, secret string) (to
 	identity, err := cfg.oidc.Verify(ctx, secret)
 	return token.Token{Name: identity.Name, Workspace: identity.Workspace, Profile: identity.Profile}, err
 }
-
-// CallerKey returns what the things of a context's caller are kept under.
-func CallerKey(ctx context.Context) string { return dispatch.CallerFrom(ctx).Key() }
 
 // challenge is the WWW-Authenticate header of RFC 6750, which leads a client to
 // the provider through the metadata of RFC 9728.

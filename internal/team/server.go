@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/mcp/serve"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/storage/db"
@@ -72,7 +73,7 @@ func New(cfg Config, profiles map[string]*policy.Profile, options Options) (*Ser
 	s.settings.Store(first)
 	s.holders.byKey = map[string]holder{}
 	s.endpoint = options.MCP.HTTP(serve.HTTPOptions{
-		Caller:  CallerKey,
+		Caller:  relay.CallerKey,
 		Hosts:   cfg.hosts(),
 		Origins: cfg.Origins,
 		MaxBody: cfg.Limits.MaxBody(),

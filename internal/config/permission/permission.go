@@ -15,6 +15,7 @@ import (
 
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
+	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/rawjson"
@@ -160,7 +161,7 @@ func (s *Set) standing(t tool) policy.Standing {
 			standing = policy.Prompts
 		}
 	}
-	if standing != policy.Denied && s.file.Client == clients.ClaudeCode && surface.NeedsPerson(t.definition) {
+	if standing != policy.Denied && s.file.Client == clients.ClaudeCode && catalog.NeedsPerson(t.definition) {
 		return policy.Pinned
 	}
 	return standing

@@ -6,51 +6,16 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/validate"
-	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/search/tools"
-	"wicket.example/wicket/internal/search/vectors"
 )
-
-// An Entry is an operation in its domain.
-type Entry struct {
-	*wicket.Operation
-	Domain *wicket.Domain
-	ID     string // domain/name
-	// Withheld denies the operation to every caller.
-	Withheld bool
-	// Granted allows it to every caller whose profile does not deny it.
-	Granted bool
-	// UI is what another server's tool says about pages.
-	UI mcp.UI
-
-	compile   sync.Once
-	validator *validate.Validator
-}
-
-// NewEntry returns the entry of op in domain.
-func NewEntry(domain *wicket.Domain, op *wicket.Operation) *Entry {
-	return &Entry{Operation: op, Domain: domain, ID: domain.Name + "/" + op.Name, UI: mcp.UIOf(op.Definition)}
-}
-
-// Check validates the arguments of another server's tool. Other operations
-// check their own as they bind them.
-func (e *Entry) Check(arguments jsontext.Value) error {
-	if e.Definition == nil {
-		return nil
-	}
-	e.compile.Do(func() { e.validator = validate.Compile(e.Schema()) })
-	return e.validator.Check(arguments)
-}
 
 // A Section is one domain's part of a catalog.
 type Section struct {
 	*wicket.Domain
-	Upstream bool
-	Helper   bool
+	Upstream bool // whether it comes from a [Source]
+	Helper   bool // whether it is one of [Contents.Helpers]
 	Entries  []*Entry
 }
 
@@ -58,6 +23,8 @@ type Section struct {
 type Catalog struct {
 	Sections []*Section
 	Entries  []*Entry
+	// Profiles are those of the config that the operations come from.
+	Profiles map[string]*policy.Profile
 
 	sections map[string]*Section
 	byID     map[string]*Entry
@@ -66,8 +33,13 @@ type Catalog struct {
 	own      map[string]func() *Catalog // by caller
 }
 
-func newCatalog(sections []*Section, dense *vectors.Store) *Catalog {
-	c := &Catalog{Sections: sections, sections: make(map[string]*Section, len(sections)), own: map[string]func() *Catalog{}}
+func newCatalog(sections []*Section, contents Contents) *Catalog {
+	c := &Catalog{
+		Sections: sections,
+		Profiles: contents.Profiles,
+		sections: make(map[string]*Section, len(sections)),
+		own:      map[string]func() *Catalog{},
+	}
 	for _, s := range sections {
 		c.sections[s.Name] = s
 		c.Entries = append(c.Entries, s.Entries...)
@@ -90,7 +62,7 @@ func newCatalog(sections []*Section, dense *vectors.Store) *Catalog {
 		for i, e := range c.Entries {
 			all[i] = tools.Tool{Domain: e.Domain, Operation: e.Operation}
 		}
-		return tools.NewIndex(all, dense)
+		return tools.NewIndex(all, contents.Dense)
 	})
 	return c
 }

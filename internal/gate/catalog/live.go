@@ -1,46 +1,35 @@
 package catalog
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/search/vectors"
+	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/search/fusion"
 )
 
-// Servers are the domains that load, change and fail while Wicket runs.
-type Servers interface {
-	// Domains returns one domain a server, and the same pointer until it changes.
-	Domains() []*wicket.Domain
-	// Own returns, by caller, the domains that it has in place of those.
-	Own() map[string][]*wicket.Domain
-	// Wait returns when the named servers, or all, have loaded or failed.
-	Wait(ctx context.Context, names ...string)
-	// Missing says, by server, why its tools are not known.
-	Missing() map[string]error
-	// Retry connects again to a server that failed, and waits for the outcome.
-	Retry(ctx context.Context, name string)
-}
-
-// Contents says what goes into a catalog.
+// Contents is all that a config puts into a catalog. It is swapped whole, so
+// that no operation is ever judged by the profiles of an older config.
 type Contents struct {
 	Builtin []*wicket.Domain
 	// Helpers are built-in domains that only serve other tools' replies. They
 	// need no scope, and are always reached by search.
 	Helpers   []*wicket.Domain
-	Overrides map[string]Override // by domain/name
+	Overrides map[string]Override        // by domain/name
+	Profiles  map[string]*policy.Profile // by name
 	// Withhold, if set, reports whether no caller may see an entry.
 	Withhold func(*Entry) bool
 	// Dense, if set, adds search by meaning.
-	Dense *vectors.Store
+	Dense fusion.Dense
 }
 
 // Live is the catalog as it changes. Snapshots are made on demand, so a burst
 // of changes costs one.
 type Live struct {
-	Servers
+	sources []Source
+	loaders []Loader // those of the sources that are
 	current atomic.Pointer[Catalog]
 
 	mu       sync.Mutex
@@ -49,12 +38,16 @@ type Live struct {
 	changed  chan struct{}
 }
 
-// NewLive returns a catalog of the contents and the servers, which may be nil.
-func NewLive(contents Contents, servers Servers) *Live {
-	if servers == nil {
-		servers = noServers{}
+// NewLive returns a catalog of the contents and the sources. A source's domain
+// takes the place of a built-in one of its name, and of a later source's.
+func NewLive(contents Contents, sources ...Source) *Live {
+	l := &Live{sources: sources, contents: contents, changed: make(chan struct{})}
+	for _, source := range sources {
+		if loader, ok := source.(Loader); ok {
+			l.loaders = append(l.loaders, loader)
+		}
 	}
-	return &Live{Servers: servers, contents: contents, changed: make(chan struct{})}
+	return l
 }
 
 // Current returns the latest snapshot of what is common to all callers.
@@ -64,43 +57,78 @@ func (l *Live) Current() *Catalog {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if c := l.current.Load(); c != nil {
-		return c
+	if l.current.Load() == nil {
+		l.current.Store(l.snapshot())
 	}
-	upstreams := l.Domains()
-	displaced := func(builtin *wicket.Domain) bool {
-		return slices.ContainsFunc(upstreams, func(d *wicket.Domain) bool { return d.Name == builtin.Name })
-	}
-	builtin := slices.DeleteFunc(slices.Concat(l.contents.Builtin, l.contents.Helpers), displaced)
-	kept := map[*wicket.Domain]*Section{}
-	section := func(domain *wicket.Domain, upstream bool) *Section {
-		if kept[domain] = l.sections[domain]; kept[domain] == nil {
-			kept[domain] = l.contents.section(domain, upstream)
+	return l.current.Load()
+}
+
+// snapshot needs the lock.
+func (l *Live) snapshot() *Catalog {
+	contents, earlier := l.contents, l.sections
+	l.sections = map[*wicket.Domain]*Section{}
+	sectionOf := func(domain *wicket.Domain, upstream bool) *Section {
+		section := earlier[domain]
+		if section == nil {
+			section = contents.section(domain, upstream)
 		}
-		return kept[domain]
+		l.sections[domain] = section
+		return section
 	}
-	var sections []*Section
-	for i, domain := range slices.Concat(builtin, upstreams) {
-		sections = append(sections, section(domain, i >= len(builtin)))
-	}
-	dense := l.contents.Dense
-	c := newCatalog(sections, dense)
-	for caller, domains := range l.Own() {
-		own := slices.Clone(sections)
-		for _, domain := range domains {
-			if i := slices.IndexFunc(own, func(s *Section) bool { return s.Name == domain.Name }); i >= 0 {
-				own[i] = section(domain, true)
+
+	var builtin, sourced []*Section
+	givenBy := map[string]int{} // the position of each domain's source
+	for i, source := range l.sources {
+		for _, domain := range source.Domains() {
+			if _, taken := givenBy[domain.Name]; !taken {
+				givenBy[domain.Name] = i
+				sourced = append(sourced, sectionOf(domain, true))
 			}
 		}
-		c.own[caller] = sync.OnceValue(func() *Catalog { return newCatalog(own, dense) })
 	}
-	l.sections = kept
-	l.current.Store(c)
-	return c
+	for _, domain := range slices.Concat(contents.Builtin, contents.Helpers) {
+		if _, taken := givenBy[domain.Name]; !taken {
+			builtin = append(builtin, sectionOf(domain, false))
+		}
+	}
+	common := newCatalog(slices.Concat(builtin, sourced), contents)
+
+	for caller, domains := range l.ownDomains(givenBy) {
+		sections := slices.Clone(common.Sections)
+		for _, domain := range domains {
+			sections[slices.Index(common.Sections, common.Section(domain.Name))] = sectionOf(domain, true)
+		}
+		common.own[caller] = sync.OnceValue(func() *Catalog { return newCatalog(sections, contents) })
+	}
+	return common
+}
+
+// ownDomains returns, by caller's key, the domains that stand in for common ones of the same source.
+func (l *Live) ownDomains(givenBy map[string]int) map[string][]*wicket.Domain {
+	own := map[string][]*wicket.Domain{}
+	for i, source := range l.sources {
+		perCaller, ok := source.(PerCaller)
+		if !ok {
+			continue
+		}
+		for caller, domains := range perCaller.Own() {
+			for _, domain := range domains {
+				if giver, given := givenBy[domain.Name]; given && giver == i {
+					own[caller] = append(own[caller], domain)
+				}
+			}
+		}
+	}
+	return own
 }
 
 func (c Contents) section(domain *wicket.Domain, upstream bool) *Section {
-	s := &Section{Domain: domain, Upstream: upstream, Helper: slices.Contains(c.Helpers, domain), Entries: make([]*Entry, 0, len(domain.Operations))}
+	s := &Section{
+		Domain:   domain,
+		Upstream: upstream,
+		Helper:   slices.Contains(c.Helpers, domain),
+		Entries:  make([]*Entry, 0, len(domain.Operations)),
+	}
 	seen := make(map[string]bool, len(domain.Operations))
 	for _, op := range domain.Operations {
 		if seen[op.Name] {
@@ -111,13 +139,14 @@ func (c Contents) section(domain *wicket.Domain, upstream bool) *Section {
 		if override, ok := c.Overrides[e.ID]; ok {
 			e.Operation = override.apply(*op)
 		}
-		e.Withheld, e.Granted = c.Withhold != nil && c.Withhold(e), s.Helper
+		e.Withheld = c.Withhold != nil && c.Withhold(e)
+		e.Granted = s.Helper
 		s.Entries = append(s.Entries, e)
 	}
 	return s
 }
 
-// Invalidate says that a server's domain has changed.
+// Invalidate says that a source's domains have changed.
 func (l *Live) Invalidate() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -140,11 +169,3 @@ func (l *Live) Changed() <-chan struct{} {
 	defer l.mu.Unlock()
 	return l.changed
 }
-
-type noServers struct{}
-
-func (noServers) Domains() []*wicket.Domain        { return nil }
-func (noServers) Own() map[string][]*wicket.Domain { return nil }
-func (noServers) Wait(context.Context, ...string)  {}
-func (noServers) Missing() map[string]error        { return nil }
-func (noServers) Retry(context.Context, string)    {}

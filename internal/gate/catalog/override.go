@@ -19,7 +19,7 @@ func (o Override) apply(op wicket.Operation) *wicket.Operation {
 	op.Keywords += " " + o.Keywords
 	if o.Effect != nil {
 		op.Effect = *o.Effect
-		if op.Definition != nil {
+		if isForeign(&op) {
 			annotations := Annotate(rawjson.Get(op.Definition, "annotations"), op.Effect)
 			op.Definition = rawjson.With(op.Definition, rawjson.Member{Name: "annotations", Value: annotations})
 		}

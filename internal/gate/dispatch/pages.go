@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/mcp"
 )
 
@@ -24,19 +23,19 @@ type Page struct {
 	Public string // as the caller has it
 }
 
-// WithPages returns the caller in a client that draws pages. Such a client is
+// WithPages returns the access of a client that draws pages. Such a client is
 // given the tools that are meant only for pages, and keeps them from its model.
-func (c Caller) WithPages() Caller {
-	c.drawsPages = true
-	return c
+func (a Access) WithPages() Access {
+	a.drawsPages = true
+	return a
 }
 
 // Pages returns the pages of the caller's tools.
-func (c Caller) Pages(snapshot *catalog.Catalog) []Page {
+func (a Access) Pages() []Page {
 	var pages []Page
 	servers := map[string]int{} // by URI
-	for _, e := range snapshot.Entries {
-		if !strings.HasPrefix(e.UI.Page, mcp.PageScheme) || !c.WithPages().Sees(e) {
+	for _, e := range a.Catalog.Entries {
+		if !strings.HasPrefix(e.UI.Page, mcp.PageScheme) || !a.WithPages().Sees(e) {
 			continue
 		}
 		page := Page{Server: e.Domain.Name, URI: e.UI.Page, Public: e.UI.Page}

@@ -2,9 +2,9 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/clip"
@@ -13,138 +13,123 @@ import (
 	"wicket.example/wicket/internal/search/words"
 )
 
-// patience is how long after the start a request that concerns no server in
-// particular waits for those still loading. A server that hangs costs it once.
-const patience = 5 * time.Second
+// maxName is how much of a name that a caller chose is repeated in a reply or a record.
+const maxName = 200
 
-// Settle waits briefly for the named servers, or all, to load.
-func (d *Dispatcher) Settle(ctx context.Context, names ...string) {
-	ctx, cancel := context.WithDeadline(ctx, d.started.Add(patience))
-	defer cancel()
-	d.Catalog.Wait(ctx, names...)
+const searchHint = "search with find_tool"
+
+// A Target is what came of looking for the operation that a request means.
+type Target struct {
+	// Name is what a reply calls it: the caller's own word, unless it may know a better one.
+	Name string
+	// Entry is the operation, or nil. With an Err, it is one that the caller may not know of.
+	Entry *catalog.Entry
+	// Err, if set, is why nothing can run.
+	Err error
 }
 
-// Reach waits for one domain's operations to be known, and says why they are
-// not. It returns nil and no error if the caller knows no such domain.
-func (d *Dispatcher) Reach(ctx context.Context, domain string) (*catalog.Section, error) {
-	caller := CallerFrom(ctx)
-	section := d.Catalog.Current().For(caller.Key()).Section(domain)
-	if section != nil && section.Upstream && len(section.Entries) == 0 && caller.SeesDomain(section) {
-		d.Catalog.Retry(ctx, section.Name)
-		if err := d.Catalog.Missing()[section.Name]; err != nil {
-			return nil, wicket.Errorf(wicket.Unavailable, "%s is not available: %v", section.Name, err)
-		}
-		section = d.Catalog.Current().For(caller.Key()).Section(section.Name)
+// Found returns the target of an operation that needs no looking for.
+func Found(e *catalog.Entry) Target { return Target{Name: e.Name, Entry: e} }
+
+// Missed returns the target of a name that leads to nothing. A nil err stands for "no such operation".
+func Missed(name string, err error) Target { return Target{Name: clip.To(name, maxName), Err: err} }
+
+// failure says why the target does not run.
+func (t Target) failure() error {
+	if t.Err != nil {
+		return t.Err
 	}
-	if section == nil || !caller.SeesDomain(section) {
-		return nil, nil
-	}
-	if section.Upstream { // its catalog may have been saved for another client
-		d.Catalog.Wait(ctx, section.Name)
-		section = d.Catalog.Current().For(caller.Key()).Section(section.Name)
-	}
-	return section, nil
+	return unknown(t.Name, nil, searchHint)
 }
 
-// Unsearched names the caller's servers whose tools are not known, so that
-// their absence is not taken for "no such tool". It is empty if there are none.
-func (d *Dispatcher) Unsearched(ctx context.Context) string {
-	caller, missing := CallerFrom(ctx), d.Catalog.Missing()
-	var parts []string
-	for _, s := range d.Catalog.Current().Sections {
-		switch err := missing[s.Name]; {
-		case err == nil || !caller.SeesDomain(s):
-		case len(parts) < 5:
-			parts = append(parts, s.Name+" ("+clip.To(clip.OneLine(err.Error()), 120)+")")
-		default:
-			parts = append(parts, s.Name)
-		}
+// Explain adds the signature to a mistake in the arguments, so that one reply is enough to repair it.
+func (t Target) Explain(err error) error {
+	mistake, ok := errors.AsType[*wicket.Error](err)
+	if !ok || mistake.Code != wicket.Invalid || t.Entry == nil || t.Entry.Schema == nil {
+		return err
 	}
-	if parts == nil {
-		return ""
+	explained := *mistake
+	if explained.Hint != "" {
+		explained.Hint += "; "
 	}
-	return "Not searched: " + signature.Enumerate(parts) + "."
+	explained.Hint += signature.Of(t.Entry.ID, t.Entry.Operation)
+	return &explained
 }
 
-// Resolve finds the operation that the caller means by name. If only one that
-// it may not see has that name, that is returned with the error of an unknown name.
-func (d *Dispatcher) Resolve(ctx context.Context, name string) (*catalog.Entry, error) {
-	caller := CallerFrom(ctx)
-	if e := d.Catalog.Current().For(caller.Key()).Entry(name); e != nil && caller.Sees(e) {
-		return e, nil
+// Resolve finds the operation that the caller means by a name, with or without its domain.
+func (d *Dispatcher) Resolve(ctx context.Context, session Session, name string) Target {
+	access := d.Access(session)
+	if e := access.Catalog.Entry(name); e != nil && access.Sees(e) {
+		return Found(e)
 	}
 	name = strings.TrimSpace(name)
 	domain, _, qualified := strings.Cut(name, "/")
 	if !qualified {
-		d.Settle(ctx)
-	} else if _, err := d.Reach(ctx, domain); err != nil {
-		return nil, err
+		d.WaitBriefly(ctx)
+	} else if _, err := d.Reach(ctx, session, domain); err != nil {
+		return Missed(name, err)
 	}
-	snapshot := d.Catalog.Current().For(caller.Key())
-	e, err := caller.choose(name, snapshot.Named(name))
-	if e == nil || !caller.Sees(e) {
-		if err == nil {
-			otherwise := "search with find_tool"
-			if note := d.Unsearched(ctx); note != "" && !qualified {
-				otherwise += ". " + note + " Write domain/name to wait for one or try it again."
-			}
-			err = unknown(name, caller.Visible(snapshot.Entries), otherwise)
+	access = d.Access(session)
+	return access.choose(name, access.Catalog.Named(name), func() error {
+		hint := searchHint
+		if note := d.Unsearched(session); note != "" && !qualified {
+			hint += ". " + note + " Write domain/name to wait for one or try it again."
 		}
-		return e, err
-	}
-	return e, nil
+		return unknown(name, access.Visible(access.Catalog.Entries), hint)
+	})
 }
 
-// resolveAmong is Resolve for a facade's commands.
-func (c Caller) resolveAmong(name string, among []*catalog.Entry) (*catalog.Entry, error) {
+// ResolveAmong is [Dispatcher.Resolve] for a facade's commands.
+func (a Access) ResolveAmong(name string, commands []*catalog.Entry) Target {
 	var named []*catalog.Entry
-	for _, e := range among {
+	for _, e := range commands {
 		if strings.EqualFold(e.Name, name) || strings.EqualFold(e.ID, name) {
 			named = append(named, e)
 		}
 	}
-	e, err := c.choose(name, named)
-	if err == nil && (e == nil || !c.Sees(e)) {
-		visible := c.Visible(among)
-		names := make([]string, len(visible))
-		for i, e := range visible {
-			names[i] = e.Name
+	return a.choose(name, named, func() error {
+		visible, names := a.Visible(commands), []string{"help"}
+		for _, e := range visible {
+			names = append(names, e.Name)
 		}
-		err = unknown(name, visible, "use one of: "+clip.To(strings.Join(append([]string{"help"}, names...), ", "), 400))
-	}
-	return e, err
+		return unknown(name, visible, "use one of: "+clip.To(strings.Join(names, ", "), 400))
+	})
 }
 
-// choose picks the one visible entry among those that bear a name, else a hidden one, else nil.
-func (c Caller) choose(name string, named []*catalog.Entry) (*catalog.Entry, error) {
-	visible := c.Visible(named)
-	exact := slices.DeleteFunc(slices.Clone(visible), func(e *catalog.Entry) bool { return e.ID != name && e.Name != name })
+// choose picks the one visible entry among those that bear a name. If none is visible, notFound words the error.
+func (a Access) choose(name string, named []*catalog.Entry, notFound func() error) Target {
+	visible := a.Visible(named)
+	inexact := func(e *catalog.Entry) bool { return e.ID != name && e.Name != name }
+	exact := slices.DeleteFunc(slices.Clone(visible), inexact)
 	switch {
 	case len(exact) == 1:
-		return exact[0], nil
+		return Found(exact[0])
 	case len(visible) == 1:
-		return visible[0], nil
+		return Found(visible[0])
 	case len(visible) > 1:
-		return nil, wicket.Errorf(wicket.Invalid, "%q names %d operations", name, len(visible)).
-			WithHint("use one of %s", signatures(visible[:min(len(visible), 8)]))
-	case len(named) > 0:
-		return named[0], nil
+		return Missed(name, wicket.Errorf(wicket.Invalid, "%q names %d operations", name, len(visible)).
+			WithHint("use one of %s", signatures(visible[:min(len(visible), 8)])))
 	}
-	return nil, nil
+	target := Missed(name, notFound())
+	if len(named) > 0 {
+		target.Entry = named[0]
+	}
+	return target
 }
 
 // unknown words the error for a name that is mistaken or denied; the two must read alike.
 func unknown(name string, visible []*catalog.Entry, otherwise string) error {
-	name = clip.To(name, 200)
+	name = clip.To(name, maxName)
 	err := wicket.Errorf(wicket.NotFound, "no operation %q", name)
 	domain, bare, qualified := strings.Cut(name, "/")
 	if !qualified {
 		domain, bare = "", name
 	}
-	inDomain := slices.DeleteFunc(slices.Clone(visible), func(e *catalog.Entry) bool { return !strings.EqualFold(e.Domain.Name, domain) })
-	near := nearest(bare, inDomain, func(e *catalog.Entry) string { return e.Name })
+	elsewhere := func(e *catalog.Entry) bool { return !strings.EqualFold(e.Domain.Name, domain) }
+	byName := func(e *catalog.Entry) string { return e.Name }
+	near := nearest(bare, slices.DeleteFunc(slices.Clone(visible), elsewhere), byName)
 	if near == nil {
-		near = nearest(bare, visible, func(e *catalog.Entry) string { return e.Name })
+		near = nearest(bare, visible, byName)
 	}
 	if near == nil {
 		near = nearest(name, visible, func(e *catalog.Entry) string { return e.ID })

@@ -1,53 +1,48 @@
 package dispatch
 
 import (
-	"context"
+	"cmp"
 	"crypto/rand"
 	"os"
 	"path/filepath"
 
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/mcp"
 )
 
 // A Session is one chat. Whatever must not cross between chats, projects or
-// callers is keyed by the part of it that matters.
+// callers is keyed by the part of it that matters. The zero Session may run nothing.
 type Session struct {
-	Caller
+	Caller    string
+	Workspace string
+	// Holder, if set, tells apart callers who have one name, such as a revoked token and its successor.
+	Holder string
+	// Grant names the profile. [Dispatcher.Access] looks it up in the config of the moment.
+	Grant *policy.Grant
 	// Chat tells the chat from its caller's others. If it is empty, the caller is the chat.
 	Chat string
 	// Dir is the working directory. Callers over HTTP have none.
 	Dir string
+	// Client sent the request that is being served. It may be nil.
+	Client *mcp.Client
 }
 
-// NewChat returns a session of its own for the person who runs the process, in its working directory.
-func NewChat(profile *policy.Profile) Session {
+// Key is what the caller's processes, sessions and catalogs are kept under.
+func (s Session) Key() string { return cmp.Or(s.Holder, s.Caller) }
+
+// Local returns a session of the person who runs the process, with no chat or directory.
+func Local(grant *policy.Grant) Session {
+	return Session{Caller: "local", Workspace: "default", Grant: grant}
+}
+
+// NewChat returns a chat of its own for the person who runs the process, in its working directory.
+func NewChat(grant *policy.Grant) Session {
 	dir, err := os.Getwd()
 	if err != nil {
 		// The top folder is never a project, so it stands in for one that is gone.
 		dir, _ = filepath.Abs("/")
 	}
-	return Session{Caller: Local(profile), Chat: rand.Text(), Dir: dir}
+	session := Local(grant)
+	session.Chat, session.Dir = rand.Text(), dir
+	return session
 }
-
-type sessionKey struct{}
-
-// WithSession returns a context whose calls are made in a session.
-func WithSession(ctx context.Context, session Session) context.Context {
-	return context.WithValue(ctx, sessionKey{}, session)
-}
-
-// SessionFrom returns the context's session. A context without one may run nothing.
-func SessionFrom(ctx context.Context) Session {
-	if session, ok := ctx.Value(sessionKey{}).(Session); ok {
-		return session
-	}
-	return Session{Caller: Caller{Name: "unknown", Profile: &policy.Profile{Allow: []policy.Scope{}}}}
-}
-
-// WithCaller returns a context whose session is a caller and nothing more, as over HTTP.
-func WithCaller(ctx context.Context, caller Caller) context.Context {
-	return WithSession(ctx, Session{Caller: caller})
-}
-
-// CallerFrom returns the caller of the context's session.
-func CallerFrom(ctx context.Context) Caller { return SessionFrom(ctx).Caller }

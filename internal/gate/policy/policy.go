@@ -16,9 +16,7 @@ type Profile struct {
 	Deny  []Scope `json:"deny,omitzero" jsonschema:"what is hidden and refused; it wins over allow"`
 	Ask   []Scope `json:"ask,omitzero" jsonschema:"what a person must approve for each call"`
 
-	rules   Rules
-	name    string
-	current *Current
+	rules Rules
 }
 
 // Parse returns the profile of three lists of scopes.
@@ -63,17 +61,17 @@ func (p *Profile) Decide(id string, effect wicket.Effect) Decision {
 }
 
 func (p *Profile) allows(id string, effect wicket.Effect) bool {
-	return p == nil || (p.Allow == nil || atMost(p.Allow, id, effect)) && p.successor().allows(id, effect)
+	return p.Allow == nil || atMost(p.Allow, id, effect)
 }
 
 // Forbids reports whether a deny scope covers an operation.
 func (p *Profile) Forbids(id string, effect wicket.Effect) bool {
-	return p != nil && (atLeast(p.Deny, id, effect) || p.successor().Forbids(id, effect))
+	return p != nil && atLeast(p.Deny, id, effect)
 }
 
 // Asks reports whether an ask scope or rule covers an operation.
 func (p *Profile) Asks(id string, effect wicket.Effect) bool {
-	return p != nil && (p.rules.Of(id, effect) == Asks || atLeast(p.Ask, id, effect) || p.successor().Asks(id, effect))
+	return p != nil && (p.rules.Of(id, effect) == Asks || atLeast(p.Ask, id, effect))
 }
 
 // MayReach reports whether the profile could allow anything in a domain whose
@@ -82,7 +80,7 @@ func (p *Profile) MayReach(domain string) bool {
 	if p == nil {
 		return true
 	}
-	if p.rules.deniesAll(domain) || !p.successor().MayReach(domain) {
+	if p.rules.deniesAll(domain) {
 		return false
 	}
 	for _, s := range p.Deny {

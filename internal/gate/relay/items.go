@@ -60,11 +60,11 @@ func (it item) entry(work wicket.Func) *catalog.Entry {
 	return entry
 }
 
-func (it item) visible(ctx context.Context) bool { return dispatch.CallerFrom(ctx).Sees(it.entry(nil)) }
+func (r *request) sees(it item) bool { return r.dispatcher.Access(r.session).Sees(it.entry(nil)) }
 
 // items returns one list of all servers, as the caller sees it, and what it does
-// not see. Names are settled among visible items only, so that a prefix betrays no hidden one.
-func items(ctx context.Context, offers []mcp.Offer, list mcp.List) (visible, hidden []item) {
+// not see. Names are chosen among visible items only, so that a prefix betrays no hidden one.
+func (r *request) items(offers []mcp.Offer, list mcp.List) (visible, hidden []item) {
 	owners := map[string]int{}
 	for _, offer := range offers {
 		seen := map[string]bool{"": true}
@@ -75,7 +75,7 @@ func items(ctx context.Context, offers []mcp.Offer, list mcp.List) (visible, hid
 			}
 			seen[name] = true
 			it := item{list: list, server: offer.Server, name: name, public: name, definition: definition}
-			if it.visible(ctx) {
+			if r.sees(it) {
 				visible = append(visible, it)
 				owners[name]++
 			} else {
@@ -109,59 +109,66 @@ func definitions(items []item) []jsontext.Value {
 }
 
 // offers waits briefly for servers that are still loading.
-func (r *relay) offers(ctx context.Context) []mcp.Offer {
-	r.dispatcher.Settle(ctx)
-	return r.upstreams.Offers(dispatch.CallerFrom(ctx).Key())
+func (r *request) offers(ctx context.Context) []mcp.Offer {
+	r.dispatcher.WaitBriefly(ctx)
+	return r.upstreams.Offers(r.session.Key())
 }
 
-func (r *relay) list(ctx context.Context, list mcp.List) []jsontext.Value {
-	r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Key(), list)
-	visible, _ := items(ctx, r.offers(ctx), list)
+func (r *request) list(ctx context.Context, list mcp.List) []jsontext.Value {
+	r.upstreams.Refresh(ctx, r.session.Key(), list)
+	visible, _ := r.items(r.offers(ctx), list)
 	return definitions(visible)
 }
 
 // run has dispatch authorize, record and do some work on an item.
-func (r *relay) run(ctx context.Context, it item, route string, arguments jsontext.Value, work func(context.Context, string) (jsontext.Value, error)) (jsontext.Value, error) {
+func (r *request) run(
+	ctx context.Context, it item, route string, arguments jsontext.Value, work func(context.Context) (jsontext.Value, error),
+) (jsontext.Value, error) {
 	entry := it.entry(func(ctx context.Context, _ *wicket.Call) (*wicket.Result, error) {
-		raw, err := work(ctx, dispatch.CallerFrom(ctx).Key())
+		raw, err := work(ctx)
 		return &wicket.Result{Raw: raw}, err
 	})
-	result, err := r.dispatcher.Run(ctx, dispatch.Request{Entry: entry, Arguments: arguments, Route: route, Verbatim: true})
+	request := dispatch.Request{Target: dispatch.Found(entry), Arguments: arguments, Route: route, Verbatim: true}
+	result, err := r.dispatcher.Run(ctx, r.session, request)
 	if err != nil {
 		return nil, protocolError(err)
 	}
-	return result, nil
+	return result.Raw, nil
 }
 
 // forward is run for a request that goes to the item's server. Only the named
 // members go with it, so that the server acts on just what was authorized.
-func (r *relay) forward(ctx context.Context, it item, method string, arguments jsontext.Value, members ...member) (jsontext.Value, error) {
-	return r.run(ctx, it, method, arguments, func(ctx context.Context, caller string) (jsontext.Value, error) {
-		return r.upstreams.Request(ctx, caller, it.server, mcp.Request{Method: method, Params: rawjson.Object(members...)})
+func (r *request) forward(
+	ctx context.Context, it item, method string, arguments jsontext.Value, members ...member,
+) (jsontext.Value, error) {
+	return r.run(ctx, it, method, arguments, func(ctx context.Context) (jsontext.Value, error) {
+		forwarded := mcp.Request{Method: method, Params: rawjson.Object(members...)}
+		return r.upstreams.Request(ctx, r.session.Key(), it.server, forwarded)
 	})
 }
 
-// deny has dispatch record the attempt at an item that the caller may not see.
-func (r *relay) deny(ctx context.Context, it item, method string) {
-	_, _ = r.forward(ctx, it, method, nil)
+// deny records the attempt at an item that the caller may not see.
+func (r *request) deny(it item, method string) {
+	r.dispatcher.Refuse(r.session, dispatch.Request{Target: dispatch.Found(it.entry(nil)), Route: method})
 }
 
-// miss has dispatch record the attempt at a name that leads to no item, and returns err.
-func (r *relay) miss(ctx context.Context, name, method string, err error) error {
-	_, _ = r.dispatcher.Run(ctx, dispatch.Request{Name: name, Route: method, Fault: wicket.Errorf(wicket.NotFound, "%v", err)})
+// miss records the attempt at a name that leads to no item, and returns err.
+func (r *request) miss(name, method string, err error) error {
+	target := dispatch.Missed(name, wicket.Errorf(wicket.NotFound, "%v", err))
+	r.dispatcher.Refuse(r.session, dispatch.Request{Target: target, Route: method})
 	return err
 }
 
 // named returns the item that a caller knows by a name in one of the lists. If
 // there is none it records the attempt, as a denial if a hidden one has the name.
-func (r *relay) named(ctx context.Context, name, method string, lists ...mcp.List) (item, error) {
+func (r *request) named(ctx context.Context, name, method string, lists ...mcp.List) (item, error) {
 	var denied *item
 	for _, fresh := range []bool{false, true} {
 		for _, list := range lists {
 			if fresh {
-				r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Key(), list)
+				r.upstreams.Refresh(ctx, r.session.Key(), list)
 			}
-			visible, hidden := items(ctx, r.offers(ctx), list)
+			visible, hidden := r.items(r.offers(ctx), list)
 			if i := slices.IndexFunc(visible, func(it item) bool { return it.public == name }); i >= 0 {
 				return visible[i], nil
 			}
@@ -172,8 +179,8 @@ func (r *relay) named(ctx context.Context, name, method string, lists ...mcp.Lis
 	}
 	err := mcp.Errorf(mcp.InvalidParams, "%s has nothing named %.200q", lists[0].Method(), name)
 	if denied == nil {
-		return item{}, r.miss(ctx, name, method, err)
+		return item{}, r.miss(name, method, err)
 	}
-	r.deny(ctx, *denied, method)
+	r.deny(*denied, method)
 	return item{}, err
 }

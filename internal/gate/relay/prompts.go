@@ -9,7 +9,7 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-func (r *relay) getPrompt(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
+func (r *request) getPrompt(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	const method = "prompts/get"
 	name, arguments := rawjson.Text(rawjson.Get(params, "name")), rawjson.Get(params, "arguments")
 	it, err := r.named(ctx, name, method, mcp.Prompts)
@@ -20,7 +20,7 @@ func (r *relay) getPrompt(ctx context.Context, params jsontext.Value) (jsontext.
 }
 
 // complete asks the server of a prompt or a template for an argument's values.
-func (r *relay) complete(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
+func (r *request) complete(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	const method = "completion/complete"
 	kind := rawjson.Get(params, "ref", "type")
 	lists, field := []mcp.List{mcp.Prompts}, "name"
@@ -43,7 +43,7 @@ func (r *relay) complete(ctx context.Context, params jsontext.Value) (jsontext.V
 }
 
 // declares reports whether a server has the capability at a path.
-func (r *relay) declares(ctx context.Context, server string, path ...string) bool {
+func (r *request) declares(ctx context.Context, server string, path ...string) bool {
 	for _, offer := range r.offers(ctx) {
 		if offer.Server == server {
 			kind := rawjson.Get(offer.Capabilities, path...).Kind()

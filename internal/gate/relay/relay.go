@@ -25,35 +25,46 @@ type relay struct {
 	upstreams  mcp.Upstreams
 }
 
+// A request is the relay as it serves one message, in that message's session.
+type request struct {
+	*relay
+	session dispatch.Session
+}
+
+func (h *relay) requestIn(ctx context.Context) *request { return &request{h, sessionOf(ctx)} }
+
 // New returns the handler for a surface. Without upstreams it offers only tools.
+// The context of its transport must come from [WithSession].
 func New(s *surface.Surface, dispatcher *dispatch.Dispatcher, upstreams mcp.Upstreams) mcp.Handler {
 	return &relay{surface: s, dispatcher: dispatcher, upstreams: upstreams}
 }
 
 // Greet declares all that an upstream could offer: most have not been started yet.
-func (r *relay) Greet(ctx context.Context) mcp.Greeting {
+func (h *relay) Greet(ctx context.Context) mcp.Greeting {
+	r := h.requestIn(ctx)
 	capabilities := `{"tools":{"listChanged":true}}`
 	if r.upstreams != nil {
-		r.upstreams.Greet(dispatch.CallerFrom(ctx).Key(), mcp.ClientFrom(ctx))
+		r.upstreams.Greet(r.session.Key(), r.session.Client)
 		capabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
 	}
 	declared := jsontext.Value(capabilities)
-	if r.upstreams != nil && mcp.ClientFrom(ctx).DrawsPages() {
+	if r.upstreams != nil && r.session.Client.DrawsPages() {
 		extensions := rawjson.Object(member{Name: mcp.AppsExtension, Value: rawjson.Object()})
 		declared = rawjson.With(declared, member{Name: "extensions", Value: extensions})
 	}
-	return mcp.Greeting{Capabilities: declared, Instructions: r.surface.Instructions(ctx)}
+	return mcp.Greeting{Capabilities: declared, Instructions: r.surface.Instructions(ctx, r.session)}
 }
 
-func (r *relay) Handle(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {
+func (h *relay) Handle(ctx context.Context, method string, params jsontext.Value) (jsontext.Value, error) {
+	r := h.requestIn(ctx)
 	switch method {
 	case "tools/call":
 		return r.callTool(ctx, params)
 	case "tools/list":
-		if client := mcp.ClientFrom(ctx); r.upstreams != nil && client != nil && client.Modern {
-			r.upstreams.Greet(dispatch.CallerFrom(ctx).Key(), client) // it need not have sent server/discover
+		if client := r.session.Client; r.upstreams != nil && client != nil && client.Modern {
+			r.upstreams.Greet(r.session.Key(), client) // it need not have sent server/discover
 		}
-		return listResult(mcp.Tools, params, func() []jsontext.Value { return r.surface.List(ctx) })
+		return listResult(mcp.Tools, params, func() []jsontext.Value { return r.surface.List(ctx, r.session) })
 	}
 	if r.upstreams != nil {
 		for _, list := range []mcp.List{mcp.Prompts, mcp.Resources, mcp.Templates} {
@@ -81,21 +92,16 @@ func listResult(list mcp.List, params jsontext.Value, items func() []jsontext.Va
 	return rawjson.Object(member{Name: string(list), Value: rawjson.Array(items())}), nil
 }
 
-func (r *relay) callTool(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
+func (r *request) callTool(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	name, arguments := rawjson.Text(rawjson.Get(params, "name")), rawjson.Get(params, "arguments")
 	if name == "" {
 		return nil, mcp.Errorf(mcp.InvalidParams, "params.name must name a tool")
 	}
-	client := mcp.ClientFrom(ctx)
-	if client != nil && client.SessionID != "" {
-		session := dispatch.SessionFrom(ctx)
-		session.Chat = client.SessionID
-		ctx = dispatch.WithSession(ctx, session)
-	}
+	client := r.session.Client
 	if client == nil || !client.Modern {
-		return r.surface.Call(ctx, name, arguments)
+		return r.surface.Call(ctx, r.session, name, arguments)
 	}
-	schema := r.surface.Schema(ctx, name)
+	schema := r.surface.Schema(ctx, r.session, name)
 	client.Unassisted = schema != nil // the tool is listed as its server has it
 	if client.Header != nil {
 		// A faulty schema has nothing mirrored.
@@ -105,7 +111,7 @@ func (r *relay) callTool(ctx context.Context, params jsontext.Value) (jsontext.V
 			}
 		}
 	}
-	return r.surface.Call(ctx, name, arguments)
+	return r.surface.Call(ctx, r.session, name, arguments)
 }
 
 // protocolError words a failure for a request whose result has no room for one.

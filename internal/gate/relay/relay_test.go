@@ -28,11 +28,16 @@ import (
 	"wicket.example/wicket/internal/mcp/mcptest"
 	"wicket.example/wicket/internal/mcp/serve"
 	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/step/results"
 )
 
-var local = dispatch.Local(nil)
+var local = dispatch.Local(policy.Fixed(nil))
+
+func sessionOf(caller string) dispatch.Session {
+	return dispatch.Session{Caller: caller, Grant: policy.Fixed(nil)}
+}
 
 type gateway struct {
 	t       *testing.T
@@ -47,7 +52,9 @@ func newGateway(t *testing.T, configs ...upstream.Config) *gateway {
 	pool := upstream.New(configs, upstream.Options{OnChange: func() { live.Invalidate() }, Log: slog.New(slog.DiscardHandler)})
 	live = catalog.NewLive(catalog.Contents{}, pool)
 	g := &gateway{t: t, log: audit.New(dir, audit.Config{})}
-	dispatcher := dispatch.New(live, g.log, nil, results.New(dir, results.Config{}))
+	dispatcher := dispatch.New(live, dispatch.Steps{
+		Approve: approval.Approver{}.Step, Audit: g.log, Shape: results.New(dir, results.Config{}),
+	})
 	g.surface = surface.New(dispatcher, surface.Layout{})
 	g.handler = relay.New(g.surface, dispatcher, pool)
 	t.Cleanup(func() { pool.Close(); g.log.Close() })
@@ -68,11 +75,11 @@ type client struct {
 }
 
 //nolint:staticcheck // roots, sampling and logging are deprecated, and still relayed
-func (g *gateway) connect(transport, version string, caller dispatch.Caller) *client {
+func (g *gateway) connect(transport, version string, caller dispatch.Session) *client {
 	t, c := g.t, &client{t: g.t, told: make(chan string, 1000)}
 	own := sdk.NewClient(&sdk.Implementation{Name: "test"}, &sdk.ClientOptions{
 		ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
-			return &sdk.ElicitResult{Action: "accept", Content: map[string]any{"name": caller.Name}}, nil
+			return &sdk.ElicitResult{Action: "accept", Content: map[string]any{"name": caller.Caller}}, nil
 		},
 		CreateMessageHandler: func(context.Context, *sdk.CreateMessageRequest) (*sdk.CreateMessageResult, error) {
 			return &sdk.CreateMessageResult{Role: "assistant", Model: "a-model", Content: &sdk.TextContent{Text: "Hello"}}, nil
@@ -87,7 +94,7 @@ func (g *gateway) connect(transport, version string, caller dispatch.Caller) *cl
 		ResourceListChangedHandler: func(context.Context, *sdk.ResourceListChangedRequest) { c.told <- "resources changed" },
 		ToolListChangedHandler:     func(context.Context, *sdk.ToolListChangedRequest) { c.told <- "tools changed" },
 	})
-	own.AddRoots(&sdk.Root{URI: "file:///" + caller.Name})
+	own.AddRoots(&sdk.Root{URI: "file:///" + caller.Caller})
 
 	server := serve.New(g.handler, serve.Info{Name: "wicket"})
 	var way sdk.Transport
@@ -96,7 +103,7 @@ func (g *gateway) connect(transport, version string, caller dispatch.Caller) *cl
 		clientIn, serverOut := io.Pipe()
 		var serving sync.WaitGroup
 		serving.Go(func() {
-			_ = server.Stdio(dispatch.WithCaller(context.Background(), caller), serverIn, serverOut)
+			_ = server.Stdio(relay.WithSession(context.Background(), caller), serverIn, serverOut)
 			serverOut.Close()
 		})
 		t.Cleanup(serving.Wait)
@@ -104,7 +111,7 @@ func (g *gateway) connect(transport, version string, caller dispatch.Caller) *cl
 	} else {
 		endpoint := server.HTTP(serve.HTTPOptions{})
 		listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			endpoint.ServeHTTP(w, r.WithContext(dispatch.WithCaller(r.Context(), caller)))
+			endpoint.ServeHTTP(w, r.WithContext(relay.WithSession(r.Context(), caller)))
 		}))
 		t.Cleanup(func() { server.Close(); listening.Close() })
 		way = &sdk.StreamableClientTransport{Endpoint: listening.URL}
@@ -239,7 +246,7 @@ func TestScopesAndAuditCoverResourcesAndPrompts(t *testing.T) {
 		t.Fatal(err)
 	}
 	g := newGateway(t, offering("a"), offering("b"))
-	c := g.connect("http", mcp.Legacy, dispatch.Local(&profile))
+	c := g.connect("http", mcp.Legacy, dispatch.Local(policy.Fixed(&profile)))
 	equal(t, fmt.Sprint(c.listed()), "[greet test://note test://a/{id}]")
 	equal(t, c.prompt("greet"), `a greet {"k":"v"}`)
 	equal(t, c.read("test://note"), "test://note: a test://note")
@@ -281,7 +288,7 @@ func TestQuestionsGoToTheCallerWhoseCallCausedThem(t *testing.T) {
 	g := newGateway(t, offering("a"))
 	var calls sync.WaitGroup
 	for name, version := range map[string]string{"first": mcp.Legacy, "second": mcp.Modern} {
-		c := g.connect("http", version, dispatch.Caller{Name: name})
+		c := g.connect("http", version, sessionOf(name))
 		for range 8 {
 			calls.Go(func() {
 				equal(t, c.callWith("a/ask", map[string]string{"method": mcp.Elicit}), `{"action":"accept","content":{"name":"`+name+`"}}`)

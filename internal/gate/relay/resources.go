@@ -14,7 +14,7 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-func (r *relay) readResource(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
+func (r *request) readResource(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	const method = "resources/read"
 	it, err := r.locate(ctx, rawjson.Text(rawjson.Get(params, "uri")), method)
 	if err != nil {
@@ -40,7 +40,8 @@ func (it item) publish(object jsontext.Value) jsontext.Value {
 	return rawjson.With(object, member{Name: "uri", Value: rawjson.Quote(it.qualified())})
 }
 
-func (r *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notification)) error {
+func (h *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notification)) error {
+	r := h.requestIn(ctx)
 	const method = "resources/subscribe"
 	if r.upstreams == nil {
 		return mcp.Errorf(mcp.MethodNotFound, "method not found: %s", method)
@@ -49,12 +50,13 @@ func (r *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notif
 	if err != nil {
 		return err
 	}
-	_, err = r.run(ctx, it, method, nil, func(_ context.Context, caller string) (jsontext.Value, error) {
+	_, err = r.run(ctx, it, method, nil, func(context.Context) (jsontext.Value, error) {
 		if !r.declares(ctx, it.server, "resources", "subscribe") {
 			return rawjson.Object(), nil // it has no updates to send
 		}
-		return rawjson.Object(), r.upstreams.Subscribe(ctx, caller, it.server, it.name, func(n mcp.Notification) {
-			if changed := (item{list: mcp.Resources, server: it.server, name: rawjson.Text(rawjson.Get(n.Params, "uri"))}); changed.visible(ctx) {
+		return rawjson.Object(), r.upstreams.Subscribe(ctx, r.session.Key(), it.server, it.name, func(n mcp.Notification) {
+			changed := item{list: mcp.Resources, server: it.server, name: rawjson.Text(rawjson.Get(n.Params, "uri"))}
+			if r.sees(changed) {
 				notify(mcp.Notification{Method: n.Method, Params: it.publish(n.Params)})
 			}
 		})
@@ -63,14 +65,14 @@ func (r *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notif
 }
 
 // locate returns a resource that the caller may read, or the error for an unknown one.
-func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
+func (r *request) locate(ctx context.Context, uri, method string) (item, error) {
 	const longest = 64 << 10
 	if len(uri) > longest {
-		return item{}, r.miss(ctx, uri, method, mcp.Errorf(mcp.InvalidParams, "the URI is over %d KiB", longest>>10))
+		return item{}, r.miss(uri, method, mcp.Errorf(mcp.InvalidParams, "the URI is over %d KiB", longest>>10))
 	}
 	candidates := r.claimants(ctx, uri)
 	if len(candidates) != 1 { // it may be new, as the link in a tool's result often is
-		r.upstreams.Refresh(ctx, dispatch.CallerFrom(ctx).Key(), mcp.Resources)
+		r.upstreams.Refresh(ctx, r.session.Key(), mcp.Resources)
 		candidates = r.claimants(ctx, uri)
 	}
 	var visible []item
@@ -80,9 +82,9 @@ func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
 		plain := it
 		plain.name = normal(it.name)
 		switch {
-		case !it.visible(ctx):
+		case !r.sees(it):
 			denied = &it
-		case !plain.visible(ctx):
+		case !r.sees(plain):
 			denied = &plain
 		default:
 			visible = append(visible, it)
@@ -100,10 +102,10 @@ func (r *relay) locate(ctx context.Context, uri, method string) (item, error) {
 		}
 		err.Message = "more than one server may have this resource; ask for one of " + strings.Join(uris, ", ")
 	} else if denied != nil {
-		r.deny(ctx, *denied, method)
+		r.deny(*denied, method)
 		return item{}, err
 	}
-	return item{}, r.miss(ctx, uri, method, err)
+	return item{}, r.miss(uri, method, err)
 }
 
 // owners returns a URI as a resource of each server that has the best claim to

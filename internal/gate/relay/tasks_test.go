@@ -1,7 +1,6 @@
 package relay_test
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/mcptest"
@@ -190,8 +189,8 @@ func TestATasksQuestionOnASharedServerGoesToItsOwnCaller(t *testing.T) {
 	config := legacyJobs()
 	config.Shared = true
 	g := newGateway(t, config)
-	ann := g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "ann"})
-	bo := g.dial(mcp.Legacy, asking, dispatch.Caller{Name: "bo"})
+	ann := g.dial(mcp.Legacy, asking, sessionOf("ann"))
+	bo := g.dial(mcp.Legacy, asking, sessionOf("bo"))
 	// After a question that names no task, callers take turns.
 	has(t, ann.call("call_tool", `{"name":"s/ask","arguments":{"method":"elicitation/create"}}`), "Ada")
 	endless := fmt.Sprintf(`{"taskId":%q}`, ann.start(`{"then":"never"}`))
@@ -253,10 +252,9 @@ func TestATaskBelongsToTheCallerThatStartedIt(t *testing.T) {
 	config.Shared = true
 	server := serve.New(newGateway(t, config).handler, serve.Info{})
 	defer server.Close()
-	name := func(ctx context.Context) string { return dispatch.CallerFrom(ctx).Name }
-	endpoint := server.HTTP(serve.HTTPOptions{Caller: name})
+	endpoint := server.HTTP(serve.HTTPOptions{Caller: relay.CallerKey})
 	post := func(caller, method, params string) jsontext.Value {
-		ctx := dispatch.WithCaller(t.Context(), dispatch.Caller{Name: caller})
+		ctx := relay.WithSession(t.Context(), sessionOf(caller))
 		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)
 		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/mcp", strings.NewReader(body))
 		r.Header.Set("Content-Type", "application/json")

@@ -5,23 +5,23 @@ import (
 	"hash/maphash"
 	"sync"
 
-	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/mcp"
 )
 
 // Watch reports a change only if it shows in the caller's own lists.
-func (r *relay) Watch(ctx context.Context, notify func(mcp.Notification)) {
-	r.surface.Watch(ctx, func() { notify(mcp.Notification{Method: mcp.ToolsChanged}) })
+func (h *relay) Watch(ctx context.Context, notify func(mcp.Notification)) {
+	r := h.requestIn(ctx)
+	r.surface.Watch(ctx, r.session, func() { notify(mcp.Notification{Method: mcp.ToolsChanged}) })
 	if r.upstreams == nil {
 		return
 	}
-	caller, seed := dispatch.CallerFrom(ctx).Key(), maphash.MakeSeed()
+	caller, seed := r.session.Key(), maphash.MakeSeed()
 	digest := func(changed string) uint64 {
 		var h maphash.Hash
 		h.SetSeed(seed)
 		for _, list := range []mcp.List{mcp.Prompts, mcp.Resources, mcp.Templates} {
 			if list.Changed() == changed {
-				visible, _ := items(ctx, r.upstreams.Offers(caller), list)
+				visible, _ := r.items(r.upstreams.Offers(caller), list)
 				for _, definition := range definitions(visible) {
 					_, _ = h.Write(definition)
 				}

@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/serve"
@@ -30,12 +32,12 @@ type wire struct {
 
 const accepted = `{"action":"accept","content":{"name":"Ada","approve":true}}`
 
-func (g *gateway) dial(version, capabilities string, caller dispatch.Caller) *wire {
+func (g *gateway) dial(version, capabilities string, caller dispatch.Session) *wire {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		ctx := dispatch.WithCaller(context.Background(), caller)
+		ctx := relay.WithSession(context.Background(), caller)
 		_ = serve.New(g.handler, serve.Info{}).Stdio(ctx, serverIn, serverOut)
 	})
 	g.t.Cleanup(func() {
@@ -103,10 +105,10 @@ func lacks[Text ~string | ~[]byte](t *testing.T, got Text, parts ...string) {
 	}
 }
 
-func withProfile(t *testing.T, name, profile string) dispatch.Caller {
-	caller := dispatch.Caller{Name: name, Workspace: "default"}
-	if err := json.Unmarshal([]byte(profile), &caller.Profile); err != nil {
+func withProfile(t *testing.T, name, text string) dispatch.Session {
+	var profile *policy.Profile
+	if err := json.Unmarshal([]byte(text), &profile); err != nil {
 		t.Fatal(err)
 	}
-	return caller
+	return dispatch.Session{Caller: name, Workspace: "default", Grant: policy.Fixed(profile)}
 }

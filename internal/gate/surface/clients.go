@@ -2,7 +2,6 @@ package surface
 
 import (
 	"bytes"
-	"context"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -57,15 +56,14 @@ func withoutClientKeys(arguments jsontext.Value, schema func() jsontext.Value) j
 
 // fromScript reports whether a call comes from a script that the client runs, as Codex does.
 // A script would take a preview for the result, and the whole costs it no tokens.
-func fromScript(ctx context.Context) bool {
-	client := mcp.ClientFrom(ctx)
+func fromScript(client *mcp.Client) bool {
 	return client != nil && strings.HasPrefix(rawjson.Text(rawjson.Get(client.Meta, "callId")), "exec-")
 }
 
 // fitResult keeps Gemini CLI from failing a call that has run. Where a result has no structured
 // content it parses the first text block in its place, and rejects JSON that is no object.
-func fitResult(ctx context.Context, result jsontext.Value) jsontext.Value {
-	if !mcp.ClientFrom(ctx).Is(geminiCLI) || rawjson.Get(result, "structuredContent").Kind() == '{' {
+func fitResult(client *mcp.Client, result jsontext.Value) jsontext.Value {
+	if !client.Is(geminiCLI) || rawjson.Get(result, "structuredContent").Kind() == '{' {
 		return result
 	}
 	for block := range rawjson.Elements(rawjson.Get(result, "content")) {

@@ -22,8 +22,8 @@ func TestKeysThatAClientAddsReachNoTool(t *testing.T) {
 func TestGeminiGetsAnObjectWhereItWouldParseTheText(t *testing.T) {
 	g := newGate(t, surface.Layout{}, nil)
 	structured := func(client, filter string) string {
-		ctx := mcp.WithClient(g.ctx, &mcp.Client{Name: client})
-		result, err := g.Call(ctx, "call_tool", jsontext.Value(`{"name":"notes/add","body":"b","select":"`+filter+`"}`))
+		g.session.Client = &mcp.Client{Name: client}
+		result, err := g.Call(g.ctx, g.session, "call_tool", jsontext.Value(`{"name":"notes/add","body":"b","select":"`+filter+`"}`))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,7 +49,7 @@ func TestAClientsScriptGetsTheWholeResult(t *testing.T) {
 	g := newGate(t, surface.Layout{}, nil)
 	arguments := `{"name":"hub/search","owner":"` + strings.Repeat("many words ", 20_000) + `"}`
 	g.want("read_tool", arguments, "Shortened.")
-	g.ctx = mcp.WithClient(g.ctx, &mcp.Client{Meta: jsontext.Value(`{"callId":"exec-1"}`)})
+	g.session.Client = &mcp.Client{Meta: jsontext.Value(`{"callId":"exec-1"}`)}
 	if got := g.call("read_tool", arguments); len(got) < 220_000 {
 		t.Errorf("a script got %d bytes: %.100s", len(got), got)
 	}
@@ -57,13 +57,13 @@ func TestAClientsScriptGetsTheWholeResult(t *testing.T) {
 
 func TestTheListSaysWhatIsBehindIt(t *testing.T) {
 	g := newGate(t, surface.Layout{}, nil)
-	instructions := g.Instructions(g.ctx)
+	instructions := g.Instructions(g.ctx, g.session)
 	for _, part := range []string{"hub, chat", "find_tool", "notes"} {
 		if !strings.Contains(instructions, part) {
 			t.Errorf("the instructions lack %q: %s", part, instructions)
 		}
 	}
-	for _, tool := range g.List(g.ctx) {
+	for _, tool := range g.List(g.ctx, g.session) {
 		if string(rawjson.Get(tool, "_meta", "anthropic/alwaysLoad")) != "true" || strings.Contains(string(tool), "results") {
 			t.Errorf("a client's search would hide it, or it names the results domain: %s", tool)
 		}

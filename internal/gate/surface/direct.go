@@ -30,10 +30,13 @@ func definition(name, description string, schema jsontext.Value, effect wicket.E
 }
 
 // A direct tool is one operation.
-type direct struct{ *catalog.Entry }
+type direct struct {
+	*catalog.Entry
+	view *view
+}
 
 func (t direct) define(name string) jsontext.Value {
-	if t.Definition != nil {
+	if t.Foreign {
 		listed := mcp.WithOptionalTask(validate.Mend(t.Definition))
 		if name == t.Name {
 			return listed
@@ -50,12 +53,12 @@ func (t direct) define(name string) jsontext.Value {
 
 func (t direct) prompted(v *view) bool { return v.prompted(t.Entry) }
 
-func (t direct) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
-	if t.UI.NotModels { // it is listed only for a client that draws pages
-		session := dispatch.SessionFrom(ctx)
-		session.Caller = session.WithPages()
-		ctx = dispatch.WithSession(ctx, session)
-	}
-	arguments = withoutClientKeys(arguments, t.Schema)
-	return s.dispatcher.Run(ctx, dispatch.Request{Entry: t.Entry, Arguments: arguments, Route: routeDirect, Verbatim: true})
+func (t direct) call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error) {
+	return t.view.run(ctx, session, dispatch.Request{
+		Target:    dispatch.Found(t.Entry),
+		Arguments: withoutClientKeys(arguments, t.Schema),
+		Route:     routeDirect,
+		ForPages:  t.UI.NotModels, // it is listed only for a client that draws pages
+		Verbatim:  true,
+	})
 }

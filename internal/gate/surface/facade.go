@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
@@ -71,7 +72,7 @@ func (f *facade) define(name string) jsontext.Value {
 	for _, e := range f.commands {
 		effect = max(effect, e.Effect)
 	}
-	schema := wrapperSchema("cmd", "params", f.foreign && f.view.selects)
+	schema := wrapperSchema("cmd", "params", f.foreign && f.view.dispatcher.Selects())
 	return definition(name, f.describe(), schema, effect)
 }
 
@@ -84,7 +85,7 @@ func (f *facade) describe() string {
 	names := f.names(listed)
 	parts := slices.Clone(names)
 	for i, e := range listed {
-		if e.Shown != nil || e.Definition != nil {
+		if e.Shown != nil || e.Foreign {
 			parts[i] = signature.Short(names[i], e.Operation)
 		}
 	}
@@ -105,7 +106,7 @@ func (f *facade) describe() string {
 // names returns the entries' commands, with the domain only where a name needs it.
 func (f *facade) names(entries []*catalog.Entry) []string {
 	uses := map[string]int{}
-	for _, e := range f.view.caller.Visible(f.entries) {
+	for _, e := range f.view.access.Visible(f.entries) {
 		uses[e.Name]++
 	}
 	names := make([]string, len(entries))
@@ -117,28 +118,34 @@ func (f *facade) names(entries []*catalog.Entry) []string {
 	return names
 }
 
-func (f *facade) call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error) {
-	request := unwrap(ctx, arguments, "cmd", "params")
-	if request.Name = strings.TrimSpace(request.Name); request.Fault == nil && strings.EqualFold(request.Name, helpCommand) {
-		return dispatch.Success(helpCommand, f.help(request.Arguments))
+func (f *facade) call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error) {
+	name, request, err := unwrap(session.Client, arguments, "cmd", "params")
+	name = strings.TrimSpace(name)
+	switch {
+	case err != nil:
+		request.Target = dispatch.Missed(name, err)
+	case strings.EqualFold(name, helpCommand):
+		return envelope.ToolResult(helpCommand, f.help(request.Arguments))
+	default:
+		request.Target = f.view.access.ResolveAmong(name, f.entries)
 	}
-	request.Among, request.Route, request.Screen = f.entries, routeFacade, f.screen
-	return s.dispatcher.Run(ctx, request)
+	request.Route, request.Screen = routeFacade, f.screen
+	return f.view.run(ctx, session, request)
 }
 
-func (f *facade) screen(ctx context.Context, e *catalog.Entry) (policy.Decision, error) {
+func (f *facade) screen(session dispatch.Session, e *catalog.Entry) (policy.Decision, error) {
 	if f.view.standsAlone(e) {
 		return policy.Deny, f.view.refusal(e, f.view.runnerFor(e))
 	}
 	if f.apart != nil && f.apart(e) {
 		return policy.Deny, f.view.refusal(e, f.otherHalf)
 	}
-	return f.view.decideWrapped(ctx, e), nil
+	return f.view.decideWrapped(session, e), nil
 }
 
 // help gives one command whole if a parameter names one, else a line for each.
 func (f *facade) help(params jsontext.Value) *wicket.Result {
-	visible := f.view.caller.Visible(f.entries) // those of the other half too
+	visible := f.view.access.Visible(f.entries) // those of the other half too
 	all := f.names(visible)
 	for _, value := range rawjson.Members(params) {
 		wanted := rawjson.Text(value)

@@ -12,6 +12,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/catalog"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/search/words"
 )
@@ -55,7 +56,7 @@ type DomainSummary struct {
 }
 
 // Find searches, browses or looks up the operations that the caller may see.
-func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
+func (s *Surface) Find(ctx context.Context, session dispatch.Session, q Query) (*Found, error) {
 	from, err := strconv.Atoi(cmp.Or(q.Cursor, "0"))
 	switch {
 	case err != nil || from < 0 || from > 1<<30:
@@ -63,18 +64,18 @@ func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
 	case len(q.Query) > maxQuery:
 		return nil, wicket.Errorf(wicket.TooLarge, "the query is over %d bytes", maxQuery).WithHint("describe the task in a sentence")
 	case q.Name != "":
-		return s.lookUp(ctx, q)
+		return s.lookUp(ctx, session, q)
 	}
 	var section *catalog.Section
 	if q.Domain == "" {
-		s.dispatcher.Settle(ctx)
-	} else if section, err = s.section(ctx, q.Domain); err != nil {
+		s.dispatcher.WaitBriefly(ctx)
+	} else if section, err = s.section(ctx, session, q.Domain); err != nil {
 		return nil, err
 	}
 	if q.Limit = min(q.Limit, maxHits); q.Limit <= 0 {
 		q.Limit = defaultHits
 	}
-	v, found := s.view(ctx), &Found{}
+	v, found := s.view(session), &Found{}
 	switch {
 	case strings.Trim(q.Query, " *") != "":
 		found = v.search(ctx, q, section, from)
@@ -82,11 +83,11 @@ func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
 			loading, cancel := context.WithTimeout(ctx, lastWait)
 			defer cancel()
 			s.dispatcher.Catalog.Wait(loading)
-			v = s.view(ctx)
+			v = s.view(session)
 			found = v.search(ctx, q, nil, from)
 		}
 	case section != nil:
-		entries := v.caller.Visible(section.Entries)
+		entries := v.access.Visible(section.Entries)
 		found.Hits, found.Next = page(entries, from, q.Limit)
 		found.Notes = []string{fmt.Sprintf("%d tools in all.", len(entries))}
 		if from == 0 {
@@ -103,32 +104,33 @@ func (s *Surface) Find(ctx context.Context, q Query) (*Found, error) {
 		var sections []*catalog.Section
 		sections, found.Next = page(v.sections, from, domainsAPage)
 		for _, s := range sections {
-			found.Domains = append(found.Domains, DomainSummary{s.Name, len(v.caller.Visible(s.Entries)), signature.Summary(s.Description)})
+			found.Domains = append(found.Domains, DomainSummary{s.Name, len(v.access.Visible(s.Entries)), signature.Summary(s.Description)})
 		}
 	}
-	if note := s.dispatcher.Unsearched(ctx); note != "" && section == nil {
+	if note := s.dispatcher.Unsearched(session); note != "" && section == nil {
 		found.Notes = append(found.Notes, note+" Give domain to wait for one or try it again.")
 	}
 	return found, nil
 }
 
-func (s *Surface) lookUp(ctx context.Context, q Query) (*Found, error) {
+func (s *Surface) lookUp(ctx context.Context, session dispatch.Session, q Query) (*Found, error) {
 	if q.Domain != "" && !strings.HasPrefix(strings.ToLower(q.Name), strings.ToLower(q.Domain)+"/") {
 		q.Name = q.Domain + "/" + q.Name
 	}
-	e, err := s.dispatcher.Resolve(ctx, q.Name)
-	if err != nil {
-		return nil, err
+	target := s.dispatcher.Resolve(ctx, session, q.Name)
+	if target.Err != nil {
+		return nil, target.Err
 	}
+	e := target.Entry
 	return &Found{Hits: []*catalog.Entry{e}, Whole: true, Notes: instructions(e.Domain, len(e.Domain.Instructions))}, nil
 }
 
-func (s *Surface) section(ctx context.Context, name string) (*catalog.Section, error) {
-	section, err := s.dispatcher.Reach(ctx, name)
+func (s *Surface) section(ctx context.Context, session dispatch.Session, name string) (*catalog.Section, error) {
+	section, err := s.dispatcher.Reach(ctx, session, name)
 	if section != nil || err != nil {
 		return section, err
 	}
-	names := sectionNames(s.view(ctx).sections)
+	names := sectionNames(s.view(session).sections)
 	if near := words.Near(name, names, 3); len(near) > 0 {
 		names = near
 	}
@@ -139,11 +141,11 @@ func (v *view) search(ctx context.Context, q Query, section *catalog.Section, fr
 	among := v.visible()
 	if section != nil {
 		among = slices.Clone(among)
-		for i, e := range v.catalog.Entries {
+		for i, e := range v.access.Catalog.Entries {
 			among[i] = among[i] && e.Domain.Name == section.Name
 		}
 	}
-	hits, note := v.catalog.Search(ctx, q.Query, among, from+q.Limit+1)
+	hits, note := v.access.Catalog.Search(ctx, q.Query, among, from+q.Limit+1)
 	found := &Found{}
 	found.Hits, found.Next = page(hits, from, q.Limit)
 	if len(found.Hits) == 0 {

@@ -8,27 +8,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/signature"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// A finder is find_tool. It is built like an operation, so that its arguments are read like one's.
+// A finder is find_tool.
 type finder struct {
-	view *view
-	op   *wicket.Operation
+	surface *Surface
+	view    *view
 }
 
-func (s *Surface) findOperation() *wicket.Operation {
-	return wicket.Op(findTool, wicket.Read, "", func(ctx context.Context, _ *wicket.Call, q Query) (*wicket.Result, error) {
-		found, err := s.Find(ctx, q)
-		if err != nil {
-			return nil, err
-		}
-		found.runnerFor = s.view(ctx).runnerFor
-		return &wicket.Result{Raw: dispatch.TextResult(found.String())}, nil
-	})
+// queryReader returns an operation whose result is its [Query], so that find_tool's arguments are read like any others.
+func queryReader() *wicket.Operation {
+	echo := func(_ context.Context, _ *wicket.Call, q Query) (Query, error) { return q, nil }
+	return wicket.Op(findTool, wicket.Read, "", echo)
 }
 
 func (t finder) define(name string) jsontext.Value {
@@ -37,25 +33,38 @@ func (t finder) define(name string) jsontext.Value {
 	if len(searched) > 0 {
 		description += " Domains: " + signature.Enumerate(sectionNames(searched))
 	}
-	return definition(name, description, t.op.Schema(), wicket.Read)
+	return definition(name, description, t.surface.query.Schema(), wicket.Read)
 }
 
 func (finder) prompted(*view) bool { return false }
 
-func (t finder) call(ctx context.Context, _ *Surface, arguments jsontext.Value) (jsontext.Value, error) {
+func (t finder) call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error) {
+	query, err := t.read(ctx, arguments)
+	if err != nil {
+		return envelope.ToolError(findTool, err), err
+	}
+	found, err := t.surface.Find(ctx, session, query)
+	if err != nil {
+		return envelope.ToolError(findTool, err), err
+	}
+	found.runnerFor = t.surface.view(session).runnerFor
+	return envelope.TextResult(found.String()), nil
+}
+
+func (t finder) read(ctx context.Context, arguments jsontext.Value) (Query, error) {
 	if arguments.Kind() == 'n' {
 		arguments = nil
 	}
-	find, err := t.op.Bind(withoutClientKeys(arguments, nil))
+	op := t.surface.query
+	echo, err := op.Bind(withoutClientKeys(arguments, nil))
 	if err != nil {
-		err = wicket.Errorf(wicket.Invalid, "%v", err).WithHint("%s", signature.Of(findTool, t.op))
-		return dispatch.Failure(findTool, err), err
+		return Query{}, wicket.Errorf(wicket.Invalid, "%v", err).WithHint("%s", signature.Of(findTool, op))
 	}
-	result, err := find(ctx, &wicket.Call{})
+	result, err := echo(ctx, &wicket.Call{})
 	if err != nil {
-		return dispatch.Failure(findTool, err), err
+		return Query{}, err
 	}
-	return result.Raw, nil
+	return result.Data.(Query), nil
 }
 
 // A Description is all that is known of an operation.

@@ -9,12 +9,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/approval/approvaldb"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
@@ -42,7 +44,7 @@ func remote(name string, effect wicket.Effect, description string) *wicket.Opera
 		Definition: jsontext.Value(`{"name":"` + name + `","inputSchema":` + string(schema) + `,"x-unknown":9007199254740993}`),
 		Bind: func(arguments jsontext.Value) (wicket.Func, error) {
 			return func(context.Context, *wicket.Call) (*wicket.Result, error) {
-				return &wicket.Result{Raw: dispatch.TextResult(name + string(arguments))}, nil
+				return &wicket.Result{Raw: envelope.TextResult(name + string(arguments))}, nil
 			}, nil
 		},
 	}
@@ -66,9 +68,10 @@ type gate struct {
 	*surface.Surface
 	t          *testing.T
 	ctx        context.Context
+	session    dispatch.Session
 	servers    *fixed
 	dispatcher *dispatch.Dispatcher
-	approvals  *approval.Store
+	approvals  approval.Store
 	log        *audit.Log
 }
 
@@ -78,7 +81,7 @@ func newGate(t *testing.T, layout surface.Layout, profile *policy.Profile) *gate
 
 func newGateIn(t *testing.T, dir string, layout surface.Layout, profile *policy.Profile) *gate {
 	store := db.New(dir, "")
-	g := &gate{t: t, ctx: dispatch.WithCaller(t.Context(), dispatch.Local(profile)), log: audit.New(dir, audit.Config{}), approvals: approval.New(store)}
+	g := &gate{t: t, ctx: t.Context(), session: dispatch.Local(policy.Fixed(profile)), log: audit.New(dir, audit.Config{}), approvals: approvaldb.New(store)}
 	t.Cleanup(func() { _, _ = g.log.Close(), store.Close() })
 	g.servers = &fixed{domains: []*wicket.Domain{
 		{Name: "hub", Instructions: "Name the owner.\nhub/fake(x)", Operations: []*wicket.Operation{
@@ -90,7 +93,7 @@ func newGateIn(t *testing.T, dir string, layout surface.Layout, profile *policy.
 	}}
 	saved := results.New(dir, results.Config{})
 	live := catalog.NewLive(catalog.Contents{Builtin: []*wicket.Domain{notes()}, Helpers: []*wicket.Domain{saved.Domain()}}, g.servers)
-	g.dispatcher = dispatch.New(live, g.log, g.approvals, saved)
+	g.dispatcher = dispatch.New(live, dispatch.Steps{Approve: approval.Approver{Store: g.approvals}.Step, Audit: g.log, Shape: saved})
 	g.Surface = surface.New(g.dispatcher, layout)
 	return g
 }
@@ -106,7 +109,7 @@ func scopes(t *testing.T, allow, deny, ask string) *policy.Profile {
 
 // call returns a tool's text, or its protocol error.
 func (g *gate) call(tool, arguments string) string {
-	result, err := g.Call(g.ctx, tool, jsontext.Value(arguments))
+	result, err := g.Call(g.ctx, g.session, tool, jsontext.Value(arguments))
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -128,7 +131,7 @@ func (g *gate) want(tool, arguments string, parts ...string) {
 
 func (g *gate) names() string {
 	var names []string
-	for _, tool := range g.List(g.ctx) {
+	for _, tool := range g.List(g.ctx, g.session) {
 		names = append(names, rawjson.Text(rawjson.Get(tool, "name")))
 	}
 	return strings.Join(names, " ")

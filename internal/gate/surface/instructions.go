@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"wicket.example/wicket/internal/gate/catalog"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/signature"
 )
 
 // Instructions say what is behind the list and how to reach it, since a client that searches
 // tools may show a model nothing else. They add the instructions of the domains that are
 // listed directly. The others' reach the model through find_tool and help.
-func (s *Surface) Instructions(ctx context.Context) string {
-	v := s.view(ctx)
+func (s *Surface) Instructions(ctx context.Context, session dispatch.Session) string {
+	v := s.view(session)
 	var parts []string
 	if searched := v.sectionsIn(Search); len(searched) > 0 {
 		parts = append(parts, "The tools of "+signature.Enumerate(sectionNames(searched))+
@@ -25,7 +26,7 @@ func (s *Surface) Instructions(ctx context.Context) string {
 	if len(v.sectionsIn(Direct)) == 0 {
 		return strings.Join(parts, " ")
 	}
-	direct := s.settledView(ctx).sectionsIn(Direct)
+	direct := s.loadedView(ctx, session).sectionsIn(Direct)
 	parts = append(parts, "The tools of "+signature.Enumerate(sectionNames(direct))+" are listed here.")
 	text := strings.Join(parts, " ")
 	for _, section := range direct {

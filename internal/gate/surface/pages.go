@@ -23,9 +23,9 @@ type pages struct {
 }
 
 func (v *view) findPages() pages {
-	p := pages{servers: map[string]bool{}, uris: v.caller.Pages(v.catalog), unlisted: map[*catalog.Entry]bool{}}
-	for _, e := range v.catalog.Entries {
-		if (e.UI.Page != "" || e.UI.NotModels) && v.caller.WithPages().Sees(e) {
+	p := pages{servers: map[string]bool{}, uris: v.access.Pages(), unlisted: map[*catalog.Entry]bool{}}
+	for _, e := range v.access.Catalog.Entries {
+		if (e.UI.Page != "" || e.UI.NotModels) && v.access.WithPages().Sees(e) {
 			p.servers[e.Domain.Name] = true
 		}
 	}
@@ -47,9 +47,9 @@ func (v *view) withPageTools(entries []*catalog.Entry) []*catalog.Entry {
 	for _, e := range entries {
 		listed[e] = true
 	}
-	for _, e := range v.catalog.Entries {
+	for _, e := range v.access.Catalog.Entries {
 		needed := v.pages.draws(e) || v.pages.mayCall(e)
-		if needed && !listed[e] && v.caller.WithPages().Sees(e) {
+		if needed && !listed[e] && v.access.WithPages().Sees(e) {
 			entries = append(entries, e)
 			v.pages.unlisted[e] = !v.pages.draws(e)
 		}

@@ -7,8 +7,8 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/catalog"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -44,28 +44,28 @@ func spares(profile *policy.Profile, rules policy.Rules) bool {
 
 // listsWriteTool reports whether some changes run unasked while others do not.
 func (v *view) listsWriteTool() bool {
-	profile := v.caller.Profile
+	profile := v.access.Profile
 	return v.prompting == promptsForSome && spares(profile, profile.Rules().ForChanges())
 }
 
 // sparesByHintsAlone reports whether every change that runs unprompted is [Harmless].
 func (v *view) sparesByHintsAlone() bool {
-	profile := v.caller.Profile
+	profile := v.access.Profile
 	return !profile.Rules().ForChanges().Has(policy.Runs, policy.Asks) && len(profile.Ask) == 0
 }
 
 // standsAlone reports whether an operation runs only as a tool of its own.
 func (v *view) standsAlone(e *catalog.Entry) bool {
-	return !e.Granted && v.caller.Profile.Rules().Of(e.ID, e.Effect) == policy.Pinned
+	return !e.Granted && v.access.Profile.Rules().Of(e.ID, e.Effect) == policy.Pinned
 }
 
 // prompted reports whether the client must ask its user before an operation runs.
 func (v *view) prompted(e *catalog.Entry) bool {
-	profile := v.caller.Profile
+	profile := v.access.Profile
 	if profile.Rules() == nil || e.Granted || profile.Decide(e.ID, e.Effect) == policy.Ask {
 		return false
 	}
-	if e.Definition != nil && profile.Rules().Of(e.ID, e.Effect) == policy.ByHints {
+	if e.Foreign && profile.Rules().Of(e.ID, e.Effect) == policy.ByHints {
 		return !Harmless(e.Definition)
 	}
 	return profile.Rules().Prompts(e.ID, e.Effect)
@@ -84,17 +84,11 @@ func Harmless(definition jsontext.Value) bool {
 	return hint("readOnlyHint") == "true" || hint("destructiveHint") == "false" && hint("openWorldHint") == "false"
 }
 
-// NeedsPerson reports whether a tool's server says that a person must approve each call.
-func NeedsPerson(definition jsontext.Value) bool {
-	meta := rawjson.Get(definition, "_meta")
-	return string(rawjson.Get(meta, "anthropic/requiresUserInteraction")) == "true"
-}
-
 // decideWrapped has Wicket ask about a tool that needs a person, since the client
 // cannot see that behind a wrapper. Rules speak for a client that ignores the mark.
-func (v *view) decideWrapped(ctx context.Context, e *catalog.Entry) policy.Decision {
-	heeded := v.caller.Profile.Rules() == nil || mcp.ClientFrom(ctx).Is(claudeCode)
-	if heeded && NeedsPerson(e.Definition) {
+func (v *view) decideWrapped(session dispatch.Session, e *catalog.Entry) policy.Decision {
+	heeded := v.access.Profile.Rules() == nil || session.Client.Is(claudeCode)
+	if heeded && catalog.NeedsPerson(e.Definition) {
 		return policy.Ask
 	}
 	return policy.Allow
@@ -143,8 +137,8 @@ type Listed struct {
 }
 
 // Listing returns the caller's tools, for setting a client's permissions to match.
-func (s *Surface) Listing(ctx context.Context) []Listed {
-	v := s.settledView(ctx)
+func (s *Surface) Listing(ctx context.Context, session dispatch.Session) []Listed {
+	v := s.loadedView(ctx, session)
 	listing := make([]Listed, len(v.names))
 	for i, name := range v.names {
 		listed := v.byName[name]

@@ -30,7 +30,7 @@ func marked(name string, effect wicket.Effect, key, value string) *wicket.Operat
 // prompts returns the list, with a ? after each tool that the client must ask about.
 func (g *gate) prompts() string {
 	var names []string
-	for _, tool := range g.Listing(g.ctx) {
+	for _, tool := range g.Listing(g.ctx, g.session) {
 		if tool.Prompted {
 			tool.Name += "?"
 		}
@@ -68,7 +68,7 @@ func TestNoUnpromptedToolRunsAPromptedOperation(t *testing.T) {
 		for _, layout := range layouts {
 			g := newGate(t, layout, ruled(t, nil, rules))
 			reached := false
-			for _, tool := range g.Listing(g.ctx) {
+			for _, tool := range g.Listing(g.ctx, g.session) {
 				replies := g.call(tool.Name, `{"owner":"o"}`) +
 					g.call(tool.Name, `{"name":"HUB/search","arguments":{"owner":"o"}}`) +
 					g.call(tool.Name, `{"cmd":"hub/search","params":{"owner":"o"}}`)

@@ -15,6 +15,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
@@ -39,7 +40,7 @@ func TestTheLayoutDecidesTheList(t *testing.T) {
 
 func TestADirectToolKeepsItsWholeDefinition(t *testing.T) {
 	g := newGate(t, surface.Layout{Pin: []string{"chat/post"}}, nil)
-	list := g.List(g.ctx)
+	list := g.List(g.ctx, g.session)
 	if got, want := string(list[len(list)-1]), string(g.servers.domains[1].Operations[0].Definition); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -47,7 +48,7 @@ func TestADirectToolKeepsItsWholeDefinition(t *testing.T) {
 
 func TestAFacadeDescribesItsCommands(t *testing.T) {
 	g := newGate(t, surface.Layout{}, nil)
-	if got := rawjson.Text(rawjson.Get(g.List(g.ctx)[3], "description")); got != "Short notes: add(body,tags?),search,crash,help" {
+	if got := rawjson.Text(rawjson.Get(g.List(g.ctx, g.session)[3], "description")); got != "Short notes: add(body,tags?),search,crash,help" {
 		t.Errorf("got %s", got)
 	}
 	g.want("notes", `{"cmd":"Help"}`, `"add(body, tags?: string[]) write · Save a note."`, `"count":3`)
@@ -108,7 +109,7 @@ func TestADeniedOperationIsLikeOneThatDoesNotExist(t *testing.T) {
 		lacking := newGate(t, surface.Layout{All: mode}, nil)
 		lacking.servers.domains = lacking.servers.domains[:1]
 		lacking.servers.domains[0].Operations = lacking.servers.domains[0].Operations[:1]
-		if got, want := fmt.Sprint(denying.List(denying.ctx)), fmt.Sprint(lacking.List(lacking.ctx)); got != want {
+		if got, want := fmt.Sprint(denying.List(denying.ctx, denying.session)), fmt.Sprint(lacking.List(lacking.ctx, lacking.session)); got != want {
 			t.Errorf("%s: the lists differ:\n%s\n%s", mode, got, want)
 		}
 		for _, c := range [][2]string{
@@ -157,7 +158,7 @@ func TestTheListNamesFortyDomainsAndCountsTheRest(t *testing.T) {
 	for i := range 100 {
 		g.servers.domains = append(g.servers.domains, &wicket.Domain{Name: fmt.Sprint("s", i)})
 	}
-	if got := rawjson.Text(rawjson.Get(g.List(g.ctx)[0], "description")); !strings.HasSuffix(got, "s37 and 62 more") {
+	if got := rawjson.Text(rawjson.Get(g.List(g.ctx, g.session)[0], "description")); !strings.HasSuffix(got, "s37 and 62 more") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -165,7 +166,7 @@ func TestTheListNamesFortyDomainsAndCountsTheRest(t *testing.T) {
 func TestAWatcherHearsOfAChangeOfItsList(t *testing.T) {
 	g := newGate(t, surface.Layout{}, nil)
 	heard := make(chan struct{}, 1)
-	g.Watch(g.ctx, func() { heard <- struct{}{} })
+	g.Watch(g.ctx, g.session, func() { heard <- struct{}{} })
 	g.Rearrange(surface.Layout{Pin: []string{"post"}})
 	<-heard
 	if got := g.names(); got != fixedTools+"notes post" {
@@ -191,7 +192,7 @@ func TestAnApprovalCoversOneCallWithTheseArguments(t *testing.T) {
 		}
 		for _, item := range items {
 			if strings.Contains(item.Body, "9007199254740993") {
-				if _, err := g.dispatcher.Decide(g.ctx, item, verdict, "test"); err != nil {
+				if err := g.approvals.Decide(g.ctx, item, verdict); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -210,12 +211,12 @@ func TestAnApprovalCoversOneCallWithTheseArguments(t *testing.T) {
 func TestIdleWatchersHoldNoGoroutineEach(t *testing.T) {
 	g, before := newGate(t, surface.Layout{}, nil), runtime.NumGoroutine()
 	gone, leave := context.WithCancel(g.ctx)
-	g.Watch(gone, func() {})
+	g.Watch(gone, g.session, func() {})
 	leave()
 	const watchers = 500
 	heard := make(chan struct{}, watchers)
 	for range watchers {
-		g.Watch(g.ctx, func() { heard <- struct{}{} })
+		g.Watch(g.ctx, g.session, func() { heard <- struct{}{} })
 	}
 	if added := runtime.NumGoroutine() - before; added > watchers/10 {
 		t.Errorf("%d goroutines", added)
@@ -258,7 +259,7 @@ func TestACallersOwnToolsShowToNobodyElse(t *testing.T) {
 		g, lacking := newGate(t, surface.Layout{Expose: map[string]surface.Mode{"chat": mode}}, nil), newGate(t, surface.Layout{Expose: map[string]surface.Mode{"chat": mode}}, nil)
 		g.servers.own = map[string][]*wicket.Domain{"a": {{Name: "chat", Operations: []*wicket.Operation{remote("payroll", wicket.Read, "Read the payroll.")}}}}
 		a := *g
-		a.ctx = dispatch.WithCaller(g.ctx, dispatch.Caller{Name: "a"})
+		a.session = dispatch.Session{Caller: "a", Grant: policy.Fixed(nil)}
 		for _, c := range [][2]string{{"find_tool", `{"query":"payroll"}`}, {"find_tool", `{"domain":"chat"}`}, {"call_tool", `{"name":"chat/payroll"}`}} {
 			a.want(c[0], c[1], "chat/payroll(")
 			if got, want := g.call(c[0], c[1])+g.names(), lacking.call(c[0], c[1])+lacking.names(); got != want {

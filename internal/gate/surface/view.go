@@ -19,18 +19,17 @@ import (
 // A tool is one item of the list.
 type tool interface {
 	define(name string) jsontext.Value
-	call(ctx context.Context, s *Surface, arguments jsontext.Value) (jsontext.Value, error)
+	call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error)
 	// prompted reports whether the client must ask its user before each call.
 	prompted(v *view) bool
 }
 
 // A view is one snapshot of the catalog under one layout and one profile. Names
-// are settled among visible tools only, so that a prefix betrays no hidden one.
+// are chosen among visible tools only, so that a prefix betrays no hidden one.
 type view struct {
-	catalog *catalog.Catalog
-	layout  Layout
-	caller  dispatch.Caller
-	selects bool // whether results can be filtered
+	dispatcher *dispatch.Dispatcher
+	access     dispatch.Access
+	layout     Layout
 
 	prompting prompting
 	pages     pages
@@ -44,22 +43,25 @@ type view struct {
 }
 
 // newView needs the lock.
-func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller, drawsPages bool) *view {
+func (s *Surface) newView(access dispatch.Access, drawsPages bool) *view {
 	v := &view{
-		catalog:     snapshot,
+		dispatcher:  s.dispatcher,
 		layout:      s.layout,
-		caller:      dispatch.Caller{Profile: caller.Profile},
-		selects:     s.dispatcher.Selects(),
-		prompting:   promptingOf(caller.Profile),
+		access:      access,
+		prompting:   promptingOf(access.Profile),
 		byName:      map[string]tool{},
 		directNames: map[*catalog.Entry]string{},
 	}
-	v.sections = slices.DeleteFunc(slices.Clone(snapshot.Sections), func(s *catalog.Section) bool { return !caller.SeesDomain(s) })
+	for _, section := range access.Catalog.Sections {
+		if access.SeesDomain(section) {
+			v.sections = append(v.sections, section)
+		}
+	}
 	if drawsPages {
 		v.pages = v.findPages()
 	}
 	if !v.layout.allDirect(v.sections) {
-		v.add(findTool, finder{v, s.find})
+		v.add(findTool, finder{s, v})
 		v.addRunners()
 	}
 	v.addFacades()
@@ -75,13 +77,19 @@ func (s *Surface) newView(snapshot *catalog.Catalog, caller dispatch.Caller, dra
 		return definitions
 	})
 	v.visible = sync.OnceValue(func() []bool {
-		visible := make([]bool, len(snapshot.Entries))
-		for i, e := range snapshot.Entries {
-			visible[i] = caller.Sees(e)
+		visible := make([]bool, len(access.Catalog.Entries))
+		for i, e := range access.Catalog.Entries {
+			visible[i] = access.Sees(e)
 		}
 		return visible
 	})
 	return v
+}
+
+// run makes a call, and returns what came of it as a tool result. The error is the one that this reports, if any.
+func (v *view) run(ctx context.Context, session dispatch.Session, request dispatch.Request) (jsontext.Value, error) {
+	result, err := v.dispatcher.Run(ctx, session, request)
+	return Encode(request.Target, result, err), err
 }
 
 // loadsAtOnce reports whether a client's own search must not hide a tool. That search is
@@ -91,8 +99,8 @@ func (v *view) loadsAtOnce(t tool) bool {
 	if !ok {
 		return true
 	}
-	namedByHits := single.Definition == nil || v.standsAlone(single.Entry)
-	return namedByHits && v.layout.mode(v.catalog.Section(single.Domain.Name)) != Direct
+	namedByHits := !single.Foreign || v.standsAlone(single.Entry)
+	return namedByHits && v.layout.mode(v.access.Catalog.Section(single.Domain.Name)) != Direct
 }
 
 // add lists a tool, with a number after its name if that is taken, and returns the name.
@@ -117,8 +125,8 @@ func (v *view) addRunners() {
 	// Reading the rest of a result must cost no second prompt, and here read_tool does.
 	for _, s := range v.sections {
 		if s.Helper {
-			for _, e := range v.caller.Visible(s.Entries) {
-				v.add(prefixed(e), direct{e})
+			for _, e := range v.access.Visible(s.Entries) {
+				v.add(prefixed(e), direct{e, v})
 			}
 		}
 	}
@@ -134,9 +142,9 @@ func (v *view) addFacades() {
 	for _, name := range slices.Sorted(maps.Keys(v.layout.Facades)) {
 		group := v.layout.Facades[name]
 		f, scopes := facade{view: v, description: group.Description}, group.scopes()
-		for _, e := range v.catalog.Entries {
+		for _, e := range v.access.Catalog.Entries {
 			if scopes.Decide(e.ID, e.Effect) == policy.Allow {
-				f.entries, f.foreign = append(f.entries, e), f.foreign || (e.Definition != nil && v.caller.Sees(e))
+				f.entries, f.foreign = append(f.entries, e), f.foreign || (e.Foreign && v.access.Sees(e))
 			}
 		}
 		v.addFacade(name, f, slices.Contains(v.layout.Split, name))
@@ -145,7 +153,7 @@ func (v *view) addFacades() {
 
 func (v *view) addFacade(name string, f facade, split bool) {
 	name = portable(name)
-	f.commands = slices.DeleteFunc(v.caller.Visible(f.entries), v.standsAlone)
+	f.commands = slices.DeleteFunc(v.access.Visible(f.entries), v.standsAlone)
 	f.commands = slices.DeleteFunc(f.commands, v.pages.draws)
 	apart := f.dividing(split)
 	if apart == nil {
@@ -165,14 +173,14 @@ func (v *view) addFacade(name string, f facade, split bool) {
 
 func (v *view) addDirect() {
 	var entries []*catalog.Entry
-	pinsByRule := v.caller.Profile.Rules().Has(policy.Pinned)
+	pinsByRule := v.access.Profile.Rules().Has(policy.Pinned)
 	for _, s := range v.sections {
 		if !v.layout.lists(s) && !pinsByRule {
 			continue
 		}
 		all := v.layout.mode(s) == Direct
 		for _, e := range s.Entries {
-			if (all || v.layout.pins(e) || v.standsAlone(e)) && v.caller.Sees(e) {
+			if (all || v.layout.pins(e) || v.standsAlone(e)) && v.access.Sees(e) {
 				entries = append(entries, e)
 			}
 		}
@@ -199,7 +207,7 @@ func (v *view) nameDirect(entries []*catalog.Entry) {
 		if clashes || v.byName[name] != nil {
 			name = prefixed(e)
 		}
-		v.directNames[e] = v.add(name, direct{e})
+		v.directNames[e] = v.add(name, direct{e, v})
 	}
 }
 
@@ -219,9 +227,9 @@ func portable(name string) string {
 func (v *view) hidden(name string, arguments jsontext.Value) *catalog.Entry {
 	facade, cmd := strings.TrimSuffix(name, writeSuffix), rawjson.Text(rawjson.Get(arguments, "cmd"))
 	_, group := v.layout.Facades[facade]
-	for _, e := range v.catalog.Entries {
+	for _, e := range v.access.Catalog.Entries {
 		command := strings.EqualFold(e.Name, cmd) && (group || portable(e.Domain.Name) == facade)
-		if (command || e.Name == name || e.ID == name || prefixed(e) == name) && !v.caller.Sees(e) {
+		if (command || e.Name == name || e.ID == name || prefixed(e) == name) && !v.access.Sees(e) {
 			return e
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"wicket.example/wicket/internal/gate/dispatch"
 )
 
 // watchers share one goroutine, since HTTP clients leave their sessions open by the thousand.
@@ -21,7 +23,7 @@ type watcher struct {
 
 // Watch calls notify, which must not block, each time that the caller's list
 // has changed, until ctx ends. It returns at once.
-func (s *Surface) Watch(ctx context.Context, notify func()) {
+func (s *Surface) Watch(ctx context.Context, session dispatch.Session, notify func()) {
 	ws := &s.watchers
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
@@ -30,7 +32,7 @@ func (s *Surface) Watch(ctx context.Context, notify func()) {
 		ws.all, ws.stop = map[*watcher]struct{}{}, stop
 		go s.announce(watching, s.dispatcher.Catalog.Changed())
 	}
-	w := &watcher{view: func() *view { return s.view(ctx) }, last: s.view(ctx), notify: notify}
+	w := &watcher{view: func() *view { return s.view(session) }, last: s.view(session), notify: notify}
 	ws.all[w] = struct{}{}
 	context.AfterFunc(ctx, func() {
 		ws.mu.Lock()
@@ -49,7 +51,7 @@ func (s *Surface) announce(ctx context.Context, changed <-chan struct{}) {
 		case <-changed:
 		}
 		// Servers that load together make one change.
-		s.dispatcher.Settle(ctx)
+		s.dispatcher.WaitBriefly(ctx)
 		changed = s.dispatcher.Catalog.Changed()
 		s.watchers.tell()
 	}

@@ -4,44 +4,81 @@ package approval
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/mcp"
 )
 
-// An Asker is the call on whose behalf a person is asked.
-type Asker struct {
-	Caller    string `json:"caller"`
-	Workspace string `json:"workspace"`
-	Tool      string `json:"tool"`
-	Target    Target `json:"target"`
+// A Store keeps questions and verdicts until they expire.
+type Store interface {
+	// Pending returns what waits for a person in every workspace, oldest first.
+	Pending(ctx context.Context) ([]Item, error)
+	// Verdict returns what has been decided of an item. With once, the item is a call,
+	// which is known by its caller and content, and only one asking gets its verdict.
+	Verdict(ctx context.Context, item Item, once bool) (wicket.Verdict, error)
+	// Put saves an item, or renews it if it is saved.
+	Put(ctx context.Context, item Item) error
+	Forget(ctx context.Context, item Item) error
+	// Decide records a person's verdict on an item, if that is still pending as it was shown.
+	Decide(ctx context.Context, item Item, verdict wicket.Verdict) error
+	// Reopen makes an approved item pending again.
+	Reopen(ctx context.Context, item Item) error
 }
 
-// A Target is what a tool acts on: a server, some folders or a model. One name
-// stands for other targets under other configs, and a verdict holds for one only.
-type Target struct {
-	Text string `json:"text"` // for the person
-	Key  string `json:"key"`  // a digest of all that makes it this target, secrets too
+// An Approver asks people. The zero Approver asks only through the client's dialog.
+type Approver struct {
+	// Store, if set, keeps the questions that the client cannot answer.
+	Store Store
+	// Target, if set, says what a domain acts on in a session. An approval holds for that alone.
+	Target func(session dispatch.Session, domain string) Target
 }
 
-// NewTarget returns the target that the given parts identify.
-func NewTarget(text string, parts ...string) Target {
-	return Target{Text: strings.ToValidUTF8(text, "?"), Key: digest(parts...)}
+// Step has a person approve each call that needs it, and lets operations ask for reviews.
+func (a Approver) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (*wicket.Result, error) {
+	running := dispatch.Running(ctx)
+	session := &running.Session
+	if running.AwaitsApproval() {
+		asker := a.asker(*session, call.Operation)
+		if err := a.permit(ctx, session.Client, asker, call.Arguments); err != nil {
+			return nil, err
+		}
+		if a.target(*session, call.Operation).Key != asker.Target.Key {
+			return nil, wicket.Errorf(wicket.Conflict, "the config changed while a person was asked").
+				WithHint("repeat the call")
+		}
+		running.Consent = dispatch.WicketAsked
+	}
+	call.Review = func(ctx context.Context, review wicket.Review) (wicket.Verdict, error) {
+		return a.Review(ctx, session.Client, a.asker(*session, running.Target.Entry.ID), review)
+	}
+	return next(ctx)
+}
+
+func (a Approver) asker(session dispatch.Session, id string) Asker {
+	return Asker{Caller: session.Caller, Workspace: session.Workspace, Tool: id, Target: a.target(session, id)}
+}
+
+// target returns what the operation id acts on in a session.
+func (a Approver) target(session dispatch.Session, id string) Target {
+	if a.Target == nil {
+		return NewTarget("")
+	}
+	domain, _, _ := strings.Cut(id, "/")
+	return a.Target(session, domain)
 }
 
 // Review returns the verdict on a change, asking for one if there is none.
-func (s *Store) Review(ctx context.Context, asker Asker, review wicket.Review) (wicket.Verdict, error) {
-	return s.settle(ctx, newItem(asker, review), false)
+func (a Approver) Review(ctx context.Context, client *mcp.Client, by Asker, r wicket.Review) (wicket.Verdict, error) {
+	return a.ask(ctx, client, newItem(by, r), false)
 }
 
-// Permit returns nil if a person allows this one call, with exactly these arguments.
-func (s *Store) Permit(ctx context.Context, asker Asker, arguments jsontext.Value) error {
+// permit returns nil if a person allows this one call, with exactly these arguments.
+func (a Approver) permit(ctx context.Context, client *mcp.Client, asker Asker, arguments jsontext.Value) error {
 	body := slices.Clone(arguments)
 	// Indenting can multiply the size.
 	layout := jsontext.Multiline(false)
@@ -54,42 +91,36 @@ func (s *Store) Permit(ctx context.Context, asker Asker, arguments jsontext.Valu
 	}
 	id := digest(asker.Caller, asker.Tool, asker.Target.Key, string(body))[:10]
 	review := wicket.Review{ID: id, Title: "Run " + asker.Tool, Body: string(body)}
-	verdict, err := s.settle(ctx, newItem(asker, review), true)
+	verdict, err := a.ask(ctx, client, newItem(asker, review), true)
 	switch {
 	case err != nil:
 		return err
 	case verdict == wicket.Pending:
-		return wicket.Errorf(wicket.Refused, "%s needs a person's approval, and is pending as %s", asker.Tool, review.ID).
-			WithHint("ask the user to run `wicket approve %s`, then repeat this exact call", review.ID)
+		return wicket.Errorf(wicket.Refused, "%s needs a person's approval, and is pending as %s", asker.Tool, id).
+			WithHint("ask the user to run `wicket approve %s`, then repeat this exact call", id)
 	case verdict == wicket.Rejected:
 		return wicket.Errorf(wicket.Refused, "a person rejected this call of %s", asker.Tool)
 	}
 	return nil
 }
 
-// settle looks for a stored verdict, else asks the client, else leaves the item
+// ask looks for a stored verdict, else asks the client, else leaves the item
 // pending. With once, a verdict is used up by being returned.
-func (s *Store) settle(ctx context.Context, item Item, once bool) (wicket.Verdict, error) {
-	if s == nil {
-		if verdict := elicit(ctx, item); verdict != wicket.Pending {
+func (a Approver) ask(ctx context.Context, client *mcp.Client, item Item, once bool) (wicket.Verdict, error) {
+	if a.Store == nil {
+		if verdict := elicit(ctx, client, item); verdict != wicket.Pending {
 			return verdict, nil
 		}
-		return "", wicket.Errorf(wicket.Unavailable, "%s needs a person's approval, and this client did not get one", item.Tool)
+		const message = "%s needs a person's approval, and this client did not get one"
+		return "", wicket.Errorf(wicket.Unavailable, message, item.Tool)
 	}
-	verdict, err := s.verdict(ctx, item, once)
+	verdict, err := a.Store.Verdict(ctx, item, once)
 	if err != nil || verdict != wicket.Pending {
 		return verdict, err
 	}
-	if item.Verdict = elicit(ctx, item); item.Verdict != wicket.Pending && once {
-		return item.Verdict, s.forget(ctx, item)
+	item.Verdict = elicit(ctx, client, item)
+	if item.Verdict != wicket.Pending && once {
+		return item.Verdict, a.Store.Forget(ctx, item)
 	}
-	return item.Verdict, s.put(ctx, item)
-}
-
-func digest(parts ...string) string {
-	hash := sha256.New()
-	for _, part := range parts {
-		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return item.Verdict, a.Store.Put(ctx, item)
 }

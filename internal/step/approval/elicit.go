@@ -22,8 +22,7 @@ const form = `{"type":"object","properties":{"approve":{"type":"boolean","title"
 
 // elicit asks the client's user. The verdict is pending if the client cannot
 // ask, fails to, is dismissed, or accepts without filling in the form.
-func elicit(ctx context.Context, item Item) wicket.Verdict {
-	client := mcp.ClientFrom(ctx)
+func elicit(ctx context.Context, client *mcp.Client, item Item) wicket.Verdict {
 	if !client.CanElicit() || len(item.Title)+len(item.Body) > maxElicited {
 		return wicket.Pending
 	}

@@ -46,6 +46,13 @@ const headerOpen = `{"format":1,"after":"`
 // that the segment can be verified once older ones are gone.
 func header(head link) []byte { return []byte(headerOpen + string(head) + "\"\n") }
 
+// SealSegment returns lines as a whole segment that follows the hash after, and the hash that it ends with.
+func SealSegment(after string, lines []byte) (sealed []byte, last string) {
+	sealed, head := seal(nil, link(after), header(link(after)))
+	sealed, head = seal(sealed, head, lines)
+	return sealed, string(head)
+}
+
 // lastLink returns the hash of the last sealed line.
 func lastLink(lines []byte) (link, bool) {
 	for line := range backward(lines) {

@@ -24,7 +24,8 @@ func (c Config) Validate() error {
 	return nil
 }
 
-func (c Config) maxBytes() int64 { return int64(cmp.Or(c.MaxMegabytes, 1024)) << 20 }
+// MaxBytes is the size beyond which the oldest records are deleted.
+func (c Config) MaxBytes() int64 { return int64(cmp.Or(c.MaxMegabytes, 1024)) << 20 }
 
 // segmentBytes is how much of the log is deleted at a time.
-func (c Config) segmentBytes() int64 { return min(c.maxBytes()/8, 8<<20) }
+func (c Config) segmentBytes() int64 { return min(c.MaxBytes()/8, 8<<20) }

@@ -27,7 +27,7 @@ type folder struct {
 }
 
 func newFolder(dataDir string, cfg Config) *folder {
-	return &folder{dir: filepath.Join(dataDir, "audit"), maxBytes: cfg.maxBytes(), segmentBytes: cfg.segmentBytes()}
+	return &folder{dir: filepath.Join(dataDir, "audit"), maxBytes: cfg.MaxBytes(), segmentBytes: cfg.segmentBytes()}
 }
 
 func (f *folder) path(number int) string {
@@ -51,7 +51,7 @@ func (f *folder) numbers() ([]int, error) {
 	return numbers, err
 }
 
-func (f *folder) append(ctx context.Context, lines []byte, durable bool) error {
+func (f *folder) Append(ctx context.Context, lines []byte, durable bool) error {
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return err
 	}
@@ -191,11 +191,11 @@ func (f *folder) headOf(number int) (link, error) {
 	return end.head, err
 }
 
-func (f *folder) segments(ctx context.Context, newestFirst bool) iter.Seq2[segment, error] {
-	return func(yield func(segment, error) bool) {
+func (f *folder) Segments(ctx context.Context, newestFirst bool) iter.Seq2[Segment, error] {
+	return func(yield func(Segment, error) bool) {
 		numbers, err := f.numbers()
 		if err != nil {
-			yield(segment{}, err)
+			yield(Segment{}, err)
 			return
 		}
 		if newestFirst {
@@ -206,7 +206,7 @@ func (f *folder) segments(ctx context.Context, newestFirst bool) iter.Seq2[segme
 			if errors.Is(err, fs.ErrNotExist) {
 				continue // rotated away since the listing
 			}
-			if !yield(segment{name: f.path(number), lines: lines}, errors.Join(err, ctx.Err())) {
+			if !yield(Segment{Name: f.path(number), Lines: lines}, errors.Join(err, ctx.Err())) {
 				return
 			}
 		}

@@ -23,25 +23,25 @@ const (
 	pace = 25 * time.Millisecond
 )
 
-// A store holds the sealed lines.
-type store interface {
-	// append seals lines and adds all of them or none. After a failure it is
+// A Store holds the sealed lines.
+type Store interface {
+	// Append seals lines and adds all of them or none. After a failure it is
 	// given the same lines again, followed by any new ones.
-	append(ctx context.Context, lines []byte, durable bool) error
-	// segments yields the log, oldest first or newest first.
-	segments(ctx context.Context, newestFirst bool) iter.Seq2[segment, error]
+	Append(ctx context.Context, lines []byte, durable bool) error
+	// Segments yields the log, oldest first or newest first.
+	Segments(ctx context.Context, newestFirst bool) iter.Seq2[Segment, error]
 }
 
-// A segment is a run of one chain's lines, starting with a header.
-type segment struct {
-	name  string
-	chain string
-	lines []byte
+// A Segment is a run of one chain's lines, starting with a header.
+type Segment struct {
+	Name  string // for a message
+	Chain string
+	Lines []byte
 }
 
 // A Log records calls. A nil Log records nothing.
 type Log struct {
-	store     store
+	store     Store
 	arguments bool
 	observe   func(Record, Outcome, time.Duration)
 	failing   atomic.Bool
@@ -67,8 +67,11 @@ type Log struct {
 // New returns a log that is kept in files under dataDir. Any number of
 // processes may share them.
 func New(dataDir string, cfg Config) *Log {
-	return &Log{store: newFolder(dataDir, cfg), arguments: cfg.Arguments}
+	return NewIn(newFolder(dataDir, cfg), cfg)
 }
+
+// NewIn returns a log that is kept in a store.
+func NewIn(store Store, cfg Config) *Log { return &Log{store: store, arguments: cfg.Arguments} }
 
 // Observe has fn told of each call that ends. Call it before the log is used.
 func (l *Log) Observe(fn func(Record, Outcome, time.Duration)) { l.observe = fn }
@@ -81,7 +84,6 @@ type Entry struct {
 	log    *Log
 	record Record
 	began  time.Time
-	id     string
 }
 
 // Begin starts the record of a call. Unless the call is a read, the record is
@@ -97,7 +99,9 @@ func (l *Log) Begin(ctx context.Context, r Record) (Entry, error) {
 	if r.Effect == wicket.Read {
 		return e, nil
 	}
-	e.id = rand.Text()[:16]
+	if r.ID == "" {
+		e.record.ID = rand.Text()[:16]
+	}
 	if err := l.write(ctx, l.add(&e, "", nil)); err != nil {
 		e.End(Failed, unrecorded())
 		return Entry{}, unrecorded()
@@ -225,7 +229,7 @@ func (l *Log) write(ctx context.Context, number uint64) error {
 	// The batch holds others' lines too, so one caller's leaving does not stop it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	err := l.store.append(ctx, l.batch, durable)
+	err := l.store.Append(ctx, l.batch, durable)
 	l.failing.Store(err != nil)
 	l.backedUp.Store(err != nil && len(l.batch) > maxBacklog)
 	if err != nil {

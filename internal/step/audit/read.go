@@ -47,13 +47,13 @@ func (l *Log) Calls(ctx context.Context, q Query) iter.Seq2[Call, error] {
 		_ = l.write(ctx, 0) // what is stored can be read even so
 		// Going backward, a call's end comes before its beginning.
 		ended, count := map[string]bool{}, 0
-		for segment, err := range l.store.segments(ctx, true) {
+		for segment, err := range l.store.Segments(ctx, true) {
 			if err != nil {
 				yield(Call{}, err)
 				return
 			}
 			var latest time.Time
-			for line := range backward(segment.lines) {
+			for line := range backward(segment.Lines) {
 				call, ok := parse(line)
 				if !ok {
 					continue

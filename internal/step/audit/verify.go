@@ -30,7 +30,7 @@ type Report struct {
 func (l *Log) Verify(ctx context.Context, earlierHead string) (Report, error) {
 	_ = l.write(ctx, 0) // what is stored can be checked even so
 	v := verifier{heads: map[string]link{}, missing: link(earlierHead)}
-	for segment, err := range l.store.segments(ctx, false) {
+	for segment, err := range l.store.Segments(ctx, false) {
 		if err != nil {
 			return Report{}, err
 		}
@@ -52,15 +52,15 @@ type verifier struct {
 
 // check goes on after a fault from the hash that the line claims, so that one
 // change is one fault.
-func (v *verifier) check(s segment) {
-	head, started := v.heads[s.chain]
+func (v *verifier) check(s Segment) {
+	head, started := v.heads[s.Chain]
 	number := 0
 	fault := func(what string) {
 		if len(v.Faults) < maxFaults {
-			v.Faults = append(v.Faults, fmt.Sprintf("%s:%d: %s", s.name, number, what))
+			v.Faults = append(v.Faults, fmt.Sprintf("%s:%d: %s", s.Name, number, what))
 		}
 	}
-	for line := range bytes.Lines(s.lines) {
+	for line := range bytes.Lines(s.Lines) {
 		number++
 		text, claimed, sealed := unseal(line)
 		if !bytes.HasSuffix(line, []byte("\n")) {
@@ -91,6 +91,6 @@ func (v *verifier) check(s segment) {
 		if head = claimed; head == v.missing {
 			v.missing = ""
 		}
-		v.heads[s.chain], v.Head = head, string(head)
+		v.heads[s.Chain], v.Head = head, string(head)
 	}
 }

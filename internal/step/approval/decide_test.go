@@ -1,4 +1,4 @@
-package dispatch
+package approval_test
 
 import (
 	"context"
@@ -7,7 +7,10 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/catalog"
+	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/step/approval"
+	"wicket.example/wicket/internal/step/approval/approvaldb"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 )
@@ -23,17 +26,20 @@ func TestAnApprovedChangeThatCannotBeWrittenIsPendingAgain(t *testing.T) {
 			return verdict, err
 		}
 		domain := &wicket.Domain{Name: "d", Operations: []*wicket.Operation{wicket.Op("change", wicket.Write, "", change)}}
-		d := New(catalog.NewLive(catalog.Contents{Builtin: []*wicket.Domain{domain}}, nil), nil, approval.New(store), nil)
-		ctx := WithSession(t.Context(), NewChat(nil))
-		if _, err := d.Run(ctx, Request{Name: "d/change"}); err != nil {
+		approver := approval.Approver{Store: approvaldb.New(store)}
+		live := catalog.NewLive(catalog.Contents{Builtin: []*wicket.Domain{domain}})
+		d := dispatch.New(live, dispatch.Steps{Approve: approver.Step})
+		queue := approval.Queue{Approver: approver, Dispatcher: d}
+		ctx, session := t.Context(), dispatch.NewChat(policy.Fixed(nil))
+		if _, err := d.Run(ctx, session, dispatch.Request{Target: d.Resolve(ctx, session, "d/change")}); err != nil {
 			t.Fatal(err)
 		}
 		approve := func() error {
-			items, err := d.Pending(ctx)
+			items, err := queue.Pending(ctx, session)
 			if err != nil || len(items) != 1 {
 				t.Fatalf("pending: %v, %v", items, err)
 			}
-			_, err = d.Decide(ctx, items[0], wicket.Approved, "test")
+			_, err = queue.Decide(ctx, session, approval.Decision{Item: items[0], Verdict: wicket.Approved})
 			return err
 		}
 		if approve() == nil {
@@ -43,7 +49,7 @@ func TestAnApprovedChangeThatCannotBeWrittenIsPendingAgain(t *testing.T) {
 		if err := approve(); err != nil {
 			t.Fatal(err)
 		}
-		if items, _ := d.Pending(ctx); len(items) != 0 {
+		if items, _ := queue.Pending(ctx, session); len(items) != 0 {
 			t.Errorf("still pending: %v", items)
 		}
 	})

@@ -1,4 +1,4 @@
-package approval
+package approvaldb
 
 import (
 	"context"
@@ -9,19 +9,21 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 )
 
 func wantVerdict(ctx context.Context, t *testing.T, s *Store, workspace, body string, want wicket.Verdict) {
 	t.Helper()
-	got, err := s.Review(ctx, Asker{"agent", workspace, "d/op", NewTarget("here")}, wicket.Review{ID: "c1", Title: "Change", Body: body})
+	asker := approval.Asker{Caller: "agent", Workspace: workspace, Tool: "d/op", Target: approval.NewTarget("here")}
+	got, err := approval.Approver{Store: s}.Review(ctx, mcp.ClientFrom(ctx), asker, wicket.Review{ID: "c1", Title: "Change", Body: body})
 	if err != nil || got != want {
 		t.Fatalf("got %q, %v; want %q", got, err, want)
 	}
 }
 
-func pending(t *testing.T, s *Store) []Item {
+func pending(t *testing.T, s *Store) []approval.Item {
 	t.Helper()
 	items, err := s.Pending(t.Context())
 	if err != nil {
@@ -83,11 +85,5 @@ func TestAClientThatCanAskDecidesAtOnce(t *testing.T) {
 	} {
 		ctx := mcp.WithClient(t.Context(), &mcp.Client{Capabilities: jsontext.Value(`{"elicitation":{}}`), Link: answering(answer)})
 		wantVerdict(ctx, t, s, "a", answer, want)
-	}
-}
-
-func TestAChangeCannotHidePartOfItself(t *testing.T) {
-	if got := Printable("a\x1b[2K\rb\u202e\r\n\té"); got != `a\x1b[2K\rb\u202e`+"\n\té" {
-		t.Errorf("got %q", got)
 	}
 }

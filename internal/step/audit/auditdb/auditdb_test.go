@@ -1,23 +1,53 @@
-package audit
+package auditdb
 
 import (
 	"testing"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 )
 
+func run(t *testing.T, l *audit.Log, tool string, effect wicket.Effect) {
+	entry, err := l.Begin(t.Context(), audit.Record{
+		Caller: "local", Workspace: "default", Tool: tool, Route: "call_tool", Effect: effect,
+	})
+	if err != nil {
+		t.Error(err)
+	}
+	entry.End(audit.OK, nil)
+}
+
+func succeeded(t *testing.T, l *audit.Log) (count int) {
+	for _, err := range l.Calls(t.Context(), audit.Query{Outcome: audit.OK}) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		count++
+	}
+	return count
+}
+
+func verify(t *testing.T, l *audit.Log, head string) audit.Report {
+	t.Helper()
+	report, err := l.Verify(t.Context(), head)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
 func TestEachProcessHasItsOwnChainInTheDatabase(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		first, second := NewShared(store, Config{}), NewShared(store, Config{})
+		first, second := New(store, audit.Config{}), New(store, audit.Config{})
 		for range 5 {
 			run(t, first, "a/write", wicket.Write)
 			run(t, second, "b/write", wicket.Write)
 		}
 		first.Close()
 		second.Close()
-		if report := verify(t, first, ""); report.Faults != nil || report.Chains != 2 || len(calls(t, first, Query{Outcome: OK})) != 10 {
+		if report := verify(t, first, ""); report.Faults != nil || report.Chains != 2 || succeeded(t, first) != 10 {
 			t.Errorf("got %+v", report)
 		}
 		if _, err := store.Exec(t.Context(), `DELETE FROM audit_segments WHERE number = 2`); err != nil {
@@ -31,11 +61,11 @@ func TestEachProcessHasItsOwnChainInTheDatabase(t *testing.T) {
 
 func TestAWriteWhoseAnswerWasLostIsNotDoubled(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		l := NewShared(store, Config{})
-		rows := l.store.(*table)
-		line := (&Entry{log: l, record: record("a/read", wicket.Read)}).appendLine(nil, OK, nil)
+		rows := newTable(store, audit.Config{})
+		l := audit.NewIn(rows, audit.Config{})
+		line := []byte(`{"time":"2027-01-01T00:00:00Z","tool":"a/read","outcome":"ok"` + "\n")
 		unaware := *rows
-		for _, err := range []error{unaware.append(t.Context(), line, true), rows.append(t.Context(), append(line, line...), true), rows.append(t.Context(), line, true)} {
+		for _, err := range []error{unaware.Append(t.Context(), line, true), rows.Append(t.Context(), append(line, line...), true), rows.Append(t.Context(), line, true)} {
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -48,7 +78,7 @@ func TestAWriteWhoseAnswerWasLostIsNotDoubled(t *testing.T) {
 
 func TestTheDatabaseIsRotated(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		l := NewShared(store, Config{MaxMegabytes: 1})
+		l := New(store, audit.Config{MaxMegabytes: 1})
 		for range 10 {
 			for range 500 {
 				run(t, l, "a/read", wicket.Read)
@@ -56,7 +86,7 @@ func TestTheDatabaseIsRotated(t *testing.T) {
 			run(t, l, "a/write", wicket.Write)
 		}
 		l.Close()
-		l.store.(*table).trim()
+		newTable(store, audit.Config{MaxMegabytes: 1}).trim()
 		if report := verify(t, l, ""); report.Faults != nil || !report.Rotated || report.Records < 3000 || report.Records > 4500 {
 			t.Errorf("got %+v", report)
 		}

@@ -74,7 +74,7 @@ func (f *File) Write(path string) error {
 // Accepts reports whether an entry is built in, or is as it was recorded.
 func (f *File) Accepts(e *catalog.Entry) bool {
 	recorded := f.Servers[e.Domain.Name].Tools[e.Name]
-	return e.Definition == nil || recorded != nil && (same(recorded, e.Definition) || same(recorded, offered(e)))
+	return !e.Foreign || recorded != nil && (same(recorded, e.Definition) || same(recorded, offered(e)))
 }
 
 // offered returns a tool as its server defines it, before the config's corrections.

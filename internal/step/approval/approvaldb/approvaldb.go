@@ -1,14 +1,15 @@
-package approval
+// Package approvaldb keeps questions and verdicts in the database, where every process finds them.
+package approvaldb
 
 import (
 	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/storage/db"
 )
 
@@ -17,42 +18,7 @@ const (
 	maxPending = 1000 // in one workspace
 )
 
-// An Item is a question for a person.
-type Item struct {
-	ID string `json:"id"`
-	Asker
-	Title   string         `json:"title"`
-	Body    string         `json:"body"`
-	Verdict wicket.Verdict `json:"verdict"`
-	Created time.Time      `json:"created"`
-	Expires time.Time      `json:"expires"`
-	// Digest identifies what was shown, so that a verdict cannot land on anything else.
-	Digest string         `json:"-"`
-	Resume jsontext.Value `json:"-"`
-}
-
-func newItem(asker Asker, r wicket.Review) Item {
-	return Item{
-		ID: r.ID, Asker: asker, Title: r.Title, Body: r.Body, Resume: r.Resume,
-		Verdict: wicket.Pending, Digest: digest(asker.Tool, r.Title, r.Body),
-	}
-}
-
-// Heading returns the title, with the target if there is one to show.
-func (i Item) Heading() string {
-	if i.Target.Text == "" {
-		return i.Title
-	}
-	return i.Title + ", for " + i.Target.Text
-}
-
-// Stamp identifies one asking as it is shown. The same call, sent again after a verdict, has another.
-func (i Item) Stamp() string {
-	return digest(i.Workspace, i.ID, i.Digest, i.Target.Key, strconv.FormatInt(i.Created.UnixMilli(), 10))
-}
-
-// A Store keeps questions and verdicts until they expire. With a nil Store,
-// only a client that can ask gets anything approved.
+// A Store is an [approval.Store].
 type Store struct {
 	db  *db.Store
 	now func() time.Time
@@ -62,14 +28,15 @@ type Store struct {
 func New(store *db.Store) *Store { return &Store{db: store, now: time.Now} }
 
 // Pending returns what waits for a person in every workspace, oldest first.
-func (s *Store) Pending(ctx context.Context) ([]Item, error) {
-	var items []Item
-	var item Item
+func (s *Store) Pending(ctx context.Context) ([]approval.Item, error) {
+	var items []approval.Item
+	var item approval.Item
 	var resume string
 	var created, expires int64
 	err := s.db.Query(ctx, `SELECT id, caller, workspace, tool, title, body, digest, resume, created, expires,
 		target, target_key
-		FROM approvals WHERE verdict = ? AND expires > ? ORDER BY created, id`, string(wicket.Pending), s.now().UnixMilli()).
+		FROM approvals WHERE verdict = ? AND expires > ? ORDER BY created, id`,
+		string(wicket.Pending), s.now().UnixMilli()).
 		Each(func() error {
 			item.Verdict, item.Resume = wicket.Pending, jsontext.Value(resume)
 			item.Created, item.Expires = time.UnixMilli(created), time.UnixMilli(expires)
@@ -81,7 +48,7 @@ func (s *Store) Pending(ctx context.Context) ([]Item, error) {
 }
 
 // Decide records a person's verdict on an item, if that is still pending as it was shown.
-func (s *Store) Decide(ctx context.Context, item Item, verdict wicket.Verdict) error {
+func (s *Store) Decide(ctx context.Context, item approval.Item, verdict wicket.Verdict) error {
 	changed, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ?, target = ?, target_key = ?
 		WHERE workspace = ? AND id = ? AND digest = ? AND created = ? AND verdict = ? AND expires > ?`,
 		string(verdict), item.Target.Text, item.Target.Key,
@@ -93,15 +60,14 @@ func (s *Store) Decide(ctx context.Context, item Item, verdict wicket.Verdict) e
 }
 
 // Reopen makes an approved item pending again.
-func (s *Store) Reopen(ctx context.Context, item Item) error {
+func (s *Store) Reopen(ctx context.Context, item approval.Item) error {
 	_, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ? WHERE workspace = ? AND id = ? AND created = ?`,
 		string(wicket.Pending), item.Workspace, item.ID, item.Created.UnixMilli())
 	return err
 }
 
-// verdict returns what has been decided of an item. With once, the item is a call,
-// which is known by its caller and content, and only one asking gets its verdict.
-func (s *Store) verdict(ctx context.Context, item Item, once bool) (wicket.Verdict, error) {
+// Verdict returns what has been decided of an item. With once, it is used up.
+func (s *Store) Verdict(ctx context.Context, item approval.Item, once bool) (wicket.Verdict, error) {
 	const decided = ` FROM approvals WHERE workspace = ? AND digest = ? AND target_key = ?
 		AND verdict <> ? AND expires > ?`
 	query, which := `SELECT verdict`+decided+` AND id = ?`, item.ID
@@ -120,9 +86,9 @@ func (s *Store) verdict(ctx context.Context, item Item, once bool) (wicket.Verdi
 	return wicket.Verdict(verdict), err
 }
 
-// put saves an item. Asking again only renews it: that undoes no verdict that
+// Put saves an item. Asking again only renews it: that undoes no verdict that
 // came meanwhile, and a person who is looking at it can still decide.
-func (s *Store) put(ctx context.Context, item Item) error {
+func (s *Store) Put(ctx context.Context, item approval.Item) error {
 	return s.db.Write(ctx, scope(item), func(tx *db.Tx) error {
 		now := s.now()
 		_, err := tx.Exec(ctx, `DELETE FROM approvals WHERE workspace = ?
@@ -139,22 +105,25 @@ func (s *Store) put(ctx context.Context, item Item) error {
 			return err
 		}
 		if pending >= maxPending && item.Verdict == wicket.Pending {
-			return wicket.Errorf(wicket.TooLarge, "%d approvals are pending already", pending).WithHint("ask the user to go through them with `wicket approve`")
+			return wicket.Errorf(wicket.TooLarge, "%d approvals are pending already", pending).
+				WithHint("ask the user to go through them with `wicket approve`")
 		}
 		_, err = tx.Exec(ctx, `INSERT INTO approvals
 			(workspace, id, caller, tool, title, body, digest, resume, verdict, created, expires, target, target_key)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (workspace, id) DO UPDATE SET expires = excluded.expires`,
-			item.Workspace, item.ID, item.Caller, item.Tool, append([]byte{}, item.Title...), append([]byte{}, item.Body...), item.Digest,
+			item.Workspace, item.ID, item.Caller, item.Tool,
+			append([]byte{}, item.Title...), append([]byte{}, item.Body...), item.Digest,
 			string(item.Resume), string(item.Verdict), now.UnixMilli(), now.Add(lifetime).UnixMilli(),
 			item.Target.Text, item.Target.Key)
 		return err
 	})
 }
 
-func (s *Store) forget(ctx context.Context, item Item) error {
+// Forget deletes an item.
+func (s *Store) Forget(ctx context.Context, item approval.Item) error {
 	_, err := s.db.Exec(ctx, `DELETE FROM approvals WHERE workspace = ? AND id = ?`, item.Workspace, item.ID)
 	return err
 }
 
-func scope(item Item) string { return "/approvals/" + item.Workspace }
+func scope(item approval.Item) string { return "/approvals/" + item.Workspace }

@@ -1,0 +1,39 @@
+package results
+
+import (
+	"context"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/envelope"
+	"wicket.example/wicket/internal/gate/dispatch"
+)
+
+// CheckFilter finds a mistake in a "select", before its tool runs.
+func (s *Store) CheckFilter(filter string) error {
+	_, err := Compile(filter)
+	return err
+}
+
+// Step filters a call's result, and shortens it if its operation needs that.
+func (s *Store) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (*wicket.Result, error) {
+	running := dispatch.Running(ctx)
+	filter, err := Compile(running.Select)
+	if err != nil {
+		return nil, err
+	}
+	result, err := next(ctx)
+	shortens := running.Target.Entry.NeedsShortening && !running.Verbatim
+	if err != nil || filter == nil && !shortens {
+		return result, err
+	}
+	raw, err := envelope.ToolResult(running.Target.Name, result)
+	if err != nil {
+		return nil, err
+	}
+	if !shortens {
+		whole := *call
+		whole.Detail = wicket.Full
+		call = &whole
+	}
+	return &wicket.Result{Raw: s.Shape(ctx, call, raw, filter)}, nil
+}
