@@ -101,12 +101,46 @@ func (s *Surface) Schema(ctx context.Context, session dispatch.Session, name str
 	return nil
 }
 
-// listing returns the caller's view, and waits for servers only if it lacks the named tool.
+// listing returns the caller's view. While that lacks the named tool, it waits for the
+// servers that may yet list it, however long ago the start was.
 func (s *Surface) listing(ctx context.Context, session dispatch.Session, name string) *view {
 	if v := s.view(session); v.byName[name] != nil {
 		return v
 	}
-	return s.loadedView(ctx, session)
+	for {
+		changed := s.dispatcher.Catalog.Changed()
+		v := s.view(session)
+		if v.byName[name] != nil {
+			return v
+		}
+		if s.waitForListed(ctx, v, changed) {
+			return s.loadedView(ctx, session)
+		}
+	}
+}
+
+// waitForListed waits for the servers whose tools the layout lists. It reports false if the catalog changed first.
+func (s *Surface) waitForListed(ctx context.Context, v *view, changed <-chan struct{}) bool {
+	var awaited []string
+	for _, section := range v.sections {
+		if section.Upstream && v.layout.lists(section) {
+			awaited = append(awaited, section.Name)
+		}
+	}
+	if awaited == nil {
+		return true
+	}
+	waiting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-changed:
+			cancel()
+		case <-waiting.Done():
+		}
+	}()
+	s.dispatcher.Catalog.Wait(waiting, awaited...)
+	return waiting.Err() == nil || ctx.Err() != nil
 }
 
 // Call runs a listed tool. A failure that a model can repair is a result; the
