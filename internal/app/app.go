@@ -5,7 +5,6 @@ package app
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -97,14 +96,16 @@ func (a *App) Profile(name string) (*policy.Profile, error) {
 	if len(profiles) == 0 {
 		return nil, fmt.Errorf("no profile %q: %s has no \"profiles\"", name, a.Config().Path)
 	}
-	return nil, fmt.Errorf("no profile %q: the config has %s", name, strings.Join(slices.Sorted(maps.Keys(profiles)), ", "))
+	return nil, fmt.Errorf("no profile %q: the config has %s", name, strings.Join(sortedKeys(profiles), ", "))
 }
 
 func (a *App) contents(cfg *config.Config) (catalog.Contents, error) {
 	domains := slices.Concat(a.workspaceDomains(cfg), a.outwardDomains(cfg))
 	domains = slices.DeleteFunc(domains, func(d *wicket.Domain) bool { return !slices.Contains(cfg.Domains, d.Name) })
 	order := config.WorkspaceDomains()
-	slices.SortFunc(domains, func(x, y *wicket.Domain) int { return slices.Index(order, x.Name) - slices.Index(order, y.Name) })
+	slices.SortFunc(domains, func(x, y *wicket.Domain) int {
+		return slices.Index(order, x.Name) - slices.Index(order, y.Name)
+	})
 	domains = append(domains, a.modelDomains(cfg)...)
 
 	unaccepted, err := a.unaccepted(cfg)

@@ -52,6 +52,7 @@ func (a *App) CostIn(ctx context.Context, in *config.Installation) (report.Cost,
 	if err != nil {
 		return report.Cost{}, err
 	}
-	replaced := slices.DeleteFunc(a.Tools(session), func(t tools.Tool) bool { return !slices.Contains(in.Replaced, t.Domain.Name) })
+	stays := func(t tools.Tool) bool { return !slices.Contains(in.Replaced, t.Domain.Name) }
+	replaced := slices.DeleteFunc(a.Tools(session), stays)
 	return report.New(replaced, shown.List(ctx, session), shown.Instructions(ctx, session), nil).Cost, nil
 }

@@ -25,7 +25,7 @@ import (
 )
 
 // outwardDomains returns the domains that reach beyond the store. It also
-// settles a commit of files that a crash interrupted.
+// finishes or undoes a commit of files that a crash interrupted.
 func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 	// The gate does not shorten built-in replies, so these keep to its size themselves.
 	const bytesPerToken = 4
@@ -45,8 +45,8 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 		slog.Warn("files cannot be written for now", "error", err)
 	}
 	return []*wicket.Domain{
-		a.settled(files.New(options)),
-		a.settled(database.New(a.DataDir, cfg.Databases, replyBytes, a.tableSources(options))),
+		a.afterRestore(files.New(options)),
+		a.afterRestore(database.New(a.DataDir, cfg.Databases, replyBytes, a.tableSources(options))),
 		deepsearch.New(cfg.DeepSearch, a.Version),
 	}
 }
@@ -87,15 +87,16 @@ func mayExport(ctx context.Context, asFile bool) error {
 	}
 	for _, id := range []string{"database/query", save} {
 		if !dispatch.MayRun(ctx, id) {
-			return wicket.Errorf(wicket.Refused, "export does the work of %s, which cannot run here without asking", id).
+			const message = "export does the work of %s, which cannot run here without asking"
+			return wicket.Errorf(wicket.Refused, message, id).
 				WithHint("get the rows with query, and save them yourself")
 		}
 	}
 	return nil
 }
 
-// settled has a domain that uses the data folder first finish a restore that was killed.
-func (a *App) settled(domain *wicket.Domain) *wicket.Domain {
+// afterRestore has a domain that uses the data folder first finish a restore that was killed.
+func (a *App) afterRestore(domain *wicket.Domain) *wicket.Domain {
 	for _, op := range domain.Operations {
 		bind := op.Bind
 		op.Bind = func(arguments jsontext.Value) (wicket.Func, error) {
@@ -136,7 +137,8 @@ func guarded(cfg *config.Config) []files.Guarded {
 	}
 	if cfg.Model != nil {
 		add(true, "is part of the model; change it with change_set", cfg.Model.Dir)
-		add(true, "is the model's pack, which only the user may change", PackFolder(cfg.Model.Pack, filepath.Dir(cfg.Path)))
+		packFolder := PackFolder(cfg.Model.Pack, filepath.Dir(cfg.Path))
+		add(true, "is the model's pack, which only the user may change", packFolder)
 	}
 	return all
 }

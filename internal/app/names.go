@@ -41,13 +41,16 @@ func (s Stray) Advice() string {
 func (a *App) CheckProfiles(cfg *config.Config, names ...string) error {
 	var faults []error
 	for _, name := range names {
-		if p := cfg.Profiles[name]; p != nil && len(p.Deny)+len(p.Ask) > 0 {
-			n := a.names(cfg)
-			for _, scope := range slices.Concat(p.Deny, p.Ask) {
-				if glob := globOf(scope); !n.couldMatch(glob) {
-					stray := n.stray("profiles."+name, glob)
-					faults = append(faults, fmt.Errorf("%s: %s, so it holds nothing back; %s", cfg.Path, stray, cmp.Or(stray.Advice(), "correct or remove it")))
-				}
+		profile := cfg.Profiles[name]
+		if profile == nil || len(profile.Deny)+len(profile.Ask) == 0 {
+			continue
+		}
+		n := a.names(cfg)
+		for _, scope := range slices.Concat(profile.Deny, profile.Ask) {
+			if glob := globOf(scope); !n.couldMatch(glob) {
+				stray := n.stray("profiles."+name, glob)
+				advice := cmp.Or(stray.Advice(), "correct or remove it")
+				faults = append(faults, fmt.Errorf("%s: %s, so it holds nothing back; %s", cfg.Path, stray, advice))
 			}
 		}
 	}
@@ -104,7 +107,8 @@ func (a *App) WarnOfStrays(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var waiting sync.WaitGroup
 	waiting.Go(func() {
-		if a.Catalog.Wait(ctx); ctx.Err() != nil {
+		a.Catalog.Wait(ctx)
+		if ctx.Err() != nil {
 			return
 		}
 		for _, stray := range a.Strays() {
@@ -139,19 +143,24 @@ func (a *App) names(cfg *config.Config) names {
 // servers come to have and whichever domains are switched on.
 func (n names) couldMatch(glob string) bool {
 	of, _, _ := strings.Cut(glob, "/")
+	if of == "*" { // which is for servers that are yet to be added, too
+		return true
+	}
+	fits := func(e *catalog.Entry) bool { return policy.Match(glob, e.ID) }
 	return slices.ContainsFunc(n.domains, func(domain string) bool {
 		section := n.Section(domain)
-		return policy.Match(of, domain) && (section == nil || section.Upstream || slices.Contains(n.servers, domain) ||
-			slices.ContainsFunc(section.Entries, func(e *catalog.Entry) bool { return policy.Match(glob, e.ID) }))
-	}) || of == "*" // which is for servers that are yet to be added, too
+		mayGainTools := section == nil || section.Upstream || slices.Contains(n.servers, domain)
+		return policy.Match(of, domain) && (mayGainTools || slices.ContainsFunc(section.Entries, fits))
+	})
 }
 
 // mayMatch reports whether a glob fits an operation now, or something that the catalog does not list.
 func (n names) mayMatch(glob string) bool {
 	of, name, qualified := strings.Cut(glob, "/")
-	return strings.HasPrefix(name, "resources/") || strings.HasPrefix(name, "prompts/") ||
-		slices.ContainsFunc(n.unknown, func(server string) bool { return !qualified || policy.Match(of, server) }) ||
-		slices.ContainsFunc(n.Entries, func(e *catalog.Entry) bool { return glob == e.Name || policy.Match(glob, e.ID) })
+	mayHave := func(server string) bool { return !qualified || policy.Match(of, server) }
+	fits := func(e *catalog.Entry) bool { return glob == e.Name || policy.Match(glob, e.ID) }
+	neverListed := strings.HasPrefix(name, "resources/") || strings.HasPrefix(name, "prompts/")
+	return neverListed || slices.ContainsFunc(n.unknown, mayHave) || slices.ContainsFunc(n.Entries, fits)
 }
 
 func (n names) stray(key, glob string) Stray {
@@ -165,15 +174,15 @@ func (n names) stray(key, glob string) Stray {
 		}
 		ids = append(ids, e.ID)
 	}
-	if s.Near = words.Near(glob, ids, 3); name == "*" || s.Near == nil && n.Section(of) == nil {
+	s.Near = words.Near(glob, ids, 3)
+	if name == "*" || s.Near == nil && n.Section(of) == nil {
 		s.Near = words.Near(of, n.domains, 3)
 	}
 	return s
 }
 
 func globOf(scope policy.Scope) string {
-	text, _ := scope.MarshalText()
-	glob := string(text)
+	glob := scope.String()
 	for _, effect := range []string{":read", ":write", ":destructive"} {
 		glob = strings.TrimSuffix(glob, effect)
 	}

@@ -38,7 +38,8 @@ func (a *App) unaccepted(cfg *config.Config) (func(*catalog.Entry) bool, error) 
 	}
 	return func(e *catalog.Entry) bool {
 		// A server's instructions reach the model with any of its tools.
-		return !accepted.Accepts(e) || e.Foreign && e.Domain.Instructions != accepted.Servers[e.Domain.Name].Instructions
+		otherInstructions := e.Foreign && e.Domain.Instructions != accepted.Servers[e.Domain.Name].Instructions
+		return !accepted.Accepts(e) || otherInstructions
 	}, err
 }
 
@@ -55,7 +56,8 @@ func (a *App) Tools(session dispatch.Session) []tools.Tool {
 // Report returns what the caller's tools cost, and the pins that the last 30 days suggest.
 func (a *App) Report(ctx context.Context, session dispatch.Session) (*report.Report, error) {
 	calls := map[string]int{}
-	for call, err := range a.Audit.Calls(ctx, audit.Query{Outcome: audit.OK, Since: time.Now().AddDate(0, 0, -30), Limit: 100_000}) {
+	recent := audit.Query{Outcome: audit.OK, Since: time.Now().AddDate(0, 0, -30), Limit: 100_000}
+	for call, err := range a.Audit.Calls(ctx, recent) {
 		if err != nil {
 			return nil, err
 		}

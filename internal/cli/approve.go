@@ -23,9 +23,12 @@ func approveCommand(e *env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "approve [ID]",
 		Short: "Review what waits for a person's approval",
-		Long:  "Without an ID, list what is pending. With one, show the exact change and ask for a decision.\nAn approved change set is committed at once; an approved call runs when the agent repeats it.",
-		Args:  cobra.MaximumNArgs(1),
-		RunE:  e.withApp(func(ctx context.Context, a *app.App, args []string) error { return e.approve(ctx, a, args, options) }),
+		Long: `Without an ID, list what is pending. With one, show the exact change and ask for a decision.
+An approved change set is committed at once; an approved call runs when the agent repeats it.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			return e.approve(ctx, a, args, options)
+		}),
 	}
 	command.Flags().BoolVarP(&options.yes, "yes", "y", false, "approve without asking")
 	command.Flags().BoolVar(&options.reject, "reject", false, "reject without asking")

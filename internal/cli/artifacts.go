@@ -12,6 +12,14 @@ import (
 	"wicket.example/wicket/internal/workspace/artifacts"
 )
 
+// outputPath returns the path that an optional argument gives, or - for standard output.
+func outputPath(args []string) string {
+	if len(args) == 0 {
+		return "-"
+	}
+	return args[0]
+}
+
 func artifactsCommand(e *env) *cobra.Command {
 	var workspace string
 	var info artifacts.Info
@@ -24,9 +32,10 @@ func artifactsCommand(e *env) *cobra.Command {
 			if info.Title == "" && path != "-" {
 				info.Title = filepath.Base(path)
 			}
-			ref, err := runTransfer(ctx, e, a, transfer{"artifacts", "upsert", wicket.Write, workspace}, func(ctx context.Context, call *wicket.Call) (artifacts.Ref, error) {
+			store := func(ctx context.Context, call *wicket.Call) (artifacts.Ref, error) {
 				return artifacts.New(a.Store).Put(ctx, call.Workspace, info, file)
-			})
+			}
+			ref, err := runTransfer(ctx, e, a, transfer{"artifacts", "upsert", wicket.Write, workspace}, store)
 			if err != nil {
 				return err
 			}
@@ -40,13 +49,17 @@ func artifactsCommand(e *env) *cobra.Command {
 		Short: "Write an artifact's bytes, by default to standard output",
 		Args:  cobra.RangeArgs(1, 2),
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			_, err := runTransfer(ctx, e, a, transfer{"artifacts", "get", wicket.Read, workspace}, func(ctx context.Context, call *wicket.Call) (size int64, err error) {
+			write := func(ctx context.Context, call *wicket.Call) (size int64, err error) {
 				content, err := artifacts.New(a.Store).Open(ctx, call.Workspace, args[0])
 				if err != nil {
 					return 0, err
 				}
-				return content.Size(), e.writeOutput(append(args, "-")[1], force, func(w io.Writer) error { _, err := io.Copy(w, content); return err })
-			})
+				return content.Size(), e.writeOutput(outputPath(args[1:]), force, func(w io.Writer) error {
+					_, err := io.Copy(w, content)
+					return err
+				})
+			}
+			_, err := runTransfer(ctx, e, a, transfer{"artifacts", "get", wicket.Read, workspace}, write)
 			return err
 		}),
 	}

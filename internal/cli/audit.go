@@ -119,10 +119,12 @@ func (e *env) printCalls(ctx context.Context, log *audit.Log, query audit.Query,
 		}
 		outcome, took := "unfinished", "-"
 		if !call.Unfinished {
-			outcome, took = strings.TrimSpace(string(call.Outcome)+" "+string(call.Code)), fmt.Sprintf("%.1f", call.Millis)
+			outcome = strings.TrimSpace(string(call.Outcome) + " " + string(call.Code))
+			took = fmt.Sprintf("%.1f", call.Millis)
 		}
 		rows = append(rows, strings.Join([]string{
-			call.Time.Local().Format(time.DateTime), auditCell(call.Caller), auditCell(call.Tool), call.Effect.String(), auditCell(call.Route), took, auditCell(outcome),
+			call.Time.Local().Format(time.DateTime), auditCell(call.Caller), auditCell(call.Tool),
+			call.Effect.String(), auditCell(call.Route), took, auditCell(outcome),
 		}, "\t"))
 	}
 	if rows == nil {
@@ -153,7 +155,8 @@ func (e *env) verifyAudit(ctx context.Context, log *audit.Log, head string) erro
 	case report.Faults != nil:
 		e.printf("The log has been altered:\n  %s", strings.Join(report.Faults, "\n  "))
 	default:
-		e.printf("The log is intact.\nrecords  %d\nchains   %d\nhead     %s", report.Records, report.Chains, cmp.Or(report.Head, "-"))
+		e.printf("The log is intact.")
+		e.printf("records  %d\nchains   %d\nhead     %s", report.Records, report.Chains, cmp.Or(report.Head, "-"))
 		if report.Rotated {
 			e.printf("Older records have been rotated out or deleted.")
 		}

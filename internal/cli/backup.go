@@ -18,13 +18,14 @@ func backupCommand(e *env) *cobra.Command {
 	var selection backup.Selection
 	var force bool
 	command := &cobra.Command{
-		Use:     "backup FILE",
-		Short:   "Save the workspaces to a file, also while serving",
-		Long:    "Save every workspace, with its scratch database and private files, to FILE, or with - to standard output.\nThe backup restores into SQLite or PostgreSQL alike.",
+		Use:   "backup FILE",
+		Short: "Save the workspaces to a file, also while serving",
+		Long: `Save every workspace, with its scratch database and private files, to FILE, or with - to standard output.
+The backup restores into SQLite or PostgreSQL alike.`,
 		Example: "  wicket backup wicket.backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			summary, err := runTransfer(ctx, e, a, transfer{"store", "backup", wicket.Read, selection.Workspace}, func(ctx context.Context, _ *wicket.Call) (summary backup.Summary, err error) {
+			save := func(ctx context.Context, _ *wicket.Call) (summary backup.Summary, err error) {
 				if err := readsEveryDomain(a.Dispatcher.Access(e.session).Profile); err != nil {
 					return summary, err
 				}
@@ -33,7 +34,8 @@ func backupCommand(e *env) *cobra.Command {
 					return err
 				})
 				return summary, err
-			})
+			}
+			summary, err := runTransfer(ctx, e, a, transfer{"store", "backup", wicket.Read, selection.Workspace}, save)
 			if err != nil {
 				return err
 			}
@@ -52,16 +54,22 @@ func backupCommand(e *env) *cobra.Command {
 
 // readsEveryDomain refuses a profile that may not read all that a backup holds.
 func readsEveryDomain(profile *policy.Profile) error {
-	for _, read := range []string{"memory/get", "projects/get", "tasks/get", "docs/get", "artifacts/get", "hydration/hydrate", "files/get", "database/query"} {
+	reads := []string{
+		"memory/get", "projects/get", "tasks/get", "docs/get",
+		"artifacts/get", "hydration/hydrate", "files/get", "database/query",
+	}
+	for _, read := range reads {
 		if profile.Decide(read, wicket.Read) != policy.Allow {
-			return wicket.Errorf(wicket.Refused, "the profile does not allow %s, and a backup holds what that reads", read)
+			const message = "the profile does not allow %s, and a backup holds what that reads"
+			return wicket.Errorf(wicket.Refused, message, read)
 		}
 	}
 	return nil
 }
 
 func contentsOf(s backup.Summary) string {
-	return fmt.Sprintf("%s, %s and %s of %s", counted(s.Files, "file"), counted(s.Databases, "scratch database"), counted(s.Rows, "row"), workspacesOf(s))
+	return fmt.Sprintf("%s, %s and %s of %s",
+		counted(s.Files, "file"), counted(s.Databases, "scratch database"), counted(s.Rows, "row"), workspacesOf(s))
 }
 
 func workspacesOf(summary backup.Summary) string {

@@ -24,9 +24,10 @@ const maxArguments = 64 << 20
 func callCommand(e *env) *cobra.Command {
 	request := dispatch.Request{Route: routeTerminal}
 	command := &cobra.Command{
-		Use:               "call DOMAIN/NAME [JSON]",
-		Short:             "Run a tool, as call_tool does",
-		Long:              "Run a tool with a JSON object of arguments, or with - to read them from standard input.\nIt prints the result's text, or with --json the whole result, and exits 1 if the tool fails.",
+		Use:   "call DOMAIN/NAME [JSON]",
+		Short: "Run a tool, as call_tool does",
+		Long: `Run a tool with a JSON object of arguments, or with - to read them from standard input.
+It prints the result's text, or with --json the whole result, and exits 1 if the tool fails.`,
 		Example:           `  wicket call memory/add '{"body":"Deploys go out on Tuesdays."}'`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: e.completeTools,
@@ -106,7 +107,9 @@ func (e *env) printContent(result jsontext.Value) {
 }
 
 // completeTools offers the names of built-in tools and of those in saved catalogs.
-func (e *env) completeTools(command *cobra.Command, args []string, prefix string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func (e *env) completeTools(
+	command *cobra.Command, args []string, prefix string,
+) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

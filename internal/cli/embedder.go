@@ -19,13 +19,21 @@ import (
 
 func embedderCommand(e *env) *cobra.Command {
 	status := e.withApp(func(_ context.Context, a *app.App, _ []string) error { return e.showEmbedder(a) })
-	command := &cobra.Command{Use: "embedder", Short: "Manage the local model for search by meaning", Args: cobra.NoArgs, RunE: status}
+	command := &cobra.Command{
+		Use:   "embedder",
+		Short: "Manage the local model for search by meaning",
+		Args:  cobra.NoArgs,
+		RunE:  status,
+	}
 	command.AddCommand(&cobra.Command{
-		Use:     "pull [MODEL]",
-		Short:   "Download a model from Hugging Face, or take it from a folder",
-		Long:    "Download a model from Hugging Face, or take it from a folder. Tool, memory and doc search then use it.\nThe default is " + embed.DefaultModel + " (91 MB).",
-		Example: "  wicket embedder pull\n  wicket embedder pull intfloat/e5-small-v2\n  wicket embedder pull ./my-model",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "pull [MODEL]",
+		Short: "Download a model from Hugging Face, or take it from a folder",
+		Long: "Download a model from Hugging Face, or take it from a folder. " +
+			"Tool, memory and doc search then use it.\nThe default is " + embed.DefaultModel + " (91 MB).",
+		Example: `  wicket embedder pull
+  wicket embedder pull intfloat/e5-small-v2
+  wicket embedder pull ./my-model`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			return e.pullEmbedder(ctx, a, strings.Join(args, ""))
 		}),
@@ -59,7 +67,8 @@ func (e *env) pullEmbedder(ctx context.Context, a *app.App, model string) error 
 		return err
 	}
 	if a.Config().Embeddings.URL != "" {
-		e.warnf(`The model is installed, but "embeddings" in %s names a service, which is used instead.`, a.Config().Path)
+		const warning = `The model is installed, but "embeddings" in %s names a service, which is used instead.`
+		e.warnf(warning, a.Config().Path)
 	}
 	return e.showEmbedder(a)
 }
@@ -78,7 +87,8 @@ func (e *env) showEmbedder(a *app.App) error {
 		line = fmt.Sprintf("Search uses %s, from the service in the config.", service.Model)
 	case err == nil:
 		status.Search, status.Model, status.Local = "local", installed.Name, &installed
-		line = fmt.Sprintf("Search uses %s (%d dimensions, %.0f MB), on this machine.", installed.Name, installed.Dimensions, float64(installed.Bytes)/1e6)
+		line = fmt.Sprintf("Search uses %s (%d dimensions, %.0f MB), on this machine.",
+			installed.Name, installed.Dimensions, float64(installed.Bytes)/1e6)
 	case errors.Is(err, fs.ErrNotExist):
 		status.Search = "lexical"
 	default:

@@ -34,19 +34,26 @@ type env struct {
 	session dispatch.Session // the terminal's, while Wicket runs
 }
 
+// A runE is what a command runs.
+type runE = func(*cobra.Command, []string) error
+
 // withApp is the RunE of a command that needs Wicket running on the user's config.
-func (e *env) withApp(run func(ctx context.Context, a *app.App, args []string) error) func(*cobra.Command, []string) error {
+func (e *env) withApp(run func(ctx context.Context, a *app.App, args []string) error) runE {
 	return func(command *cobra.Command, args []string) error {
 		cfg, err := config.Load(e.config)
 		if err != nil {
 			return err
 		}
-		return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error { return run(ctx, a, args) })
+		return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
+			return run(ctx, a, args)
+		})
 	}
 }
 
 // using runs Wicket on a config for the length of run.
-func (e *env) using(ctx context.Context, cfg *config.Config, options app.Options, run func(context.Context, *app.App) error) (err error) {
+func (e *env) using(
+	ctx context.Context, cfg *config.Config, options app.Options, run func(context.Context, *app.App) error,
+) (err error) {
 	options.Version = releaseVersion()
 	if options.DataDir, err = config.DataDir(e.data); err != nil {
 		return err
@@ -80,7 +87,8 @@ func (e *env) warnf(format string, args ...any) { _, _ = fmt.Fprintf(e.stderr, f
 
 // printJSON prints a value on one line.
 func (e *env) printJSON(value any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(e.stdout, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)), value, json.Deterministic(true))
+	encoder := jsontext.NewEncoder(e.stdout, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return json.MarshalEncode(encoder, value, json.Deterministic(true))
 }
 
 // isTerminal reports whether a stream is a terminal.

@@ -16,7 +16,6 @@ import (
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/eval"
-	"wicket.example/wicket/internal/search/tools"
 )
 
 type evalFlags struct {
@@ -38,7 +37,9 @@ DIR holds cases.jsonl, with one {"query": "…", "gold": ["domain/name"]} a line
 If it also holds tools.json, those tools are searched, and otherwise your own.`,
 		Example: "  wicket eval ./cases --save before.json\n  wicket eval ./cases --baseline before.json",
 		Args:    cobra.ExactArgs(1),
-		RunE:    e.withApp(func(ctx context.Context, a *app.App, args []string) error { return e.evaluate(ctx, a, args[0], f) }),
+		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			return e.evaluate(ctx, a, args[0], f)
+		}),
 	}
 	flags := command.Flags()
 	flags.IntVarP(&f.k, "k", "k", 8, "how many hits count")
@@ -52,7 +53,8 @@ If it also holds tools.json, those tools are searched, and otherwise your own.`,
 }
 
 func (e *env) evaluate(ctx context.Context, a *app.App, path string, f evalFlags) error {
-	if f.k < 1 || f.misses < 0 || f.tolerance < 0 || slices.ContainsFunc(f.where, func(w string) bool { return !strings.Contains(w, "=") }) {
+	lacksValue := func(where string) bool { return !strings.Contains(where, "=") }
+	if f.k < 1 || f.misses < 0 || f.tolerance < 0 || slices.ContainsFunc(f.where, lacksValue) {
 		return usagef("--k is at least 1, --misses and --tolerance at least 0, and --where is FIELD=VALUE")
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -68,8 +70,8 @@ func (e *env) evaluate(ctx context.Context, a *app.App, path string, f evalFlags
 			return err
 		}
 	}
-	var all []tools.Tool
-	if all, err = eval.ReadTools(filepath.Join(filepath.Dir(path), eval.ToolsFile)); os.IsNotExist(err) {
+	all, err := eval.ReadTools(filepath.Join(filepath.Dir(path), eval.ToolsFile))
+	if os.IsNotExist(err) {
 		e.loadCatalog(ctx, a)
 		all = a.Tools(e.session)
 	} else if err != nil {
@@ -116,14 +118,17 @@ func (e *env) printRun(run *eval.Run, change *eval.Comparison, limit int) {
 	for i, score := range run.Named(run.K) {
 		line := fmt.Sprintf("%-10s %5.1f", score.Name, 100*score.Value)
 		if change != nil {
-			line += fmt.Sprintf("  %+5.1f", 100*(change.After.Named(run.K)[i].Value-change.Before.Named(run.K)[i].Value))
+			gain := change.After.Named(run.K)[i].Value - change.Before.Named(run.K)[i].Value
+			line += fmt.Sprintf("  %+5.1f", 100*gain)
 		}
 		e.printf("%s", line)
 	}
 	e.printf("%-10s %5.2f ms median, %.2f ms at the 95th percentile", "time", run.MedianMillis, run.P95Millis)
-	title, misses := "Missed", slices.DeleteFunc(slices.Clone(run.Cases), func(o eval.Outcome) bool { return o.Hit(run.K) })
+	title := "Missed"
+	misses := slices.DeleteFunc(slices.Clone(run.Cases), func(o eval.Outcome) bool { return o.Hit(run.K) })
 	if change != nil {
-		e.printf("\nOf %d cases shared with the baseline, %d are newly found and %d newly missed.", change.Shared, len(change.Won), len(change.Lost))
+		e.printf("\nOf %d cases shared with the baseline, %d are newly found and %d newly missed.",
+			change.Shared, len(change.Won), len(change.Lost))
 		title, misses = "Newly missed", change.Lost
 	}
 	if len(misses) > 0 {

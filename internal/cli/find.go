@@ -19,9 +19,11 @@ const loadWait = 8 * time.Second
 func findCommand(e *env) *cobra.Command {
 	var query surface.Query
 	command := &cobra.Command{
-		Use:     "find [QUERY]",
-		Short:   "Search the tools, as find_tool does",
-		Example: "  wicket find create a pull request\n  wicket find --domain github\n  wicket find --name github/get_label",
+		Use:   "find [QUERY]",
+		Short: "Search the tools, as find_tool does",
+		Example: `  wicket find create a pull request
+  wicket find --domain github
+  wicket find --name github/get_label`,
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			query.Query = strings.Join(args, " ")
 			if query.Domain == "" && query.Name == "" {

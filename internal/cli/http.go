@@ -25,9 +25,12 @@ type httpOptions struct {
 func httpFlags(command *cobra.Command) *httpOptions {
 	var options httpOptions
 	flags := command.Flags()
-	flags.StringVar(&options.addr, "http", "", "serve HTTP at `ADDR`, such as 127.0.0.1:8080, in place of stdio; callers need a token")
-	flags.BoolVar(&options.noAuth, "no-auth", false, "with --http on loopback, let any program on this machine call without a token")
-	flags.BoolVar(&options.allowPlain, "allow-plain", false, "with --http off loopback, serve without TLS, as behind a proxy that ends it")
+	flags.StringVar(&options.addr, "http", "",
+		"serve HTTP at `ADDR`, such as 127.0.0.1:8080, in place of stdio; callers need a token")
+	flags.BoolVar(&options.noAuth, "no-auth", false,
+		"with --http on loopback, let any program on this machine call without a token")
+	flags.BoolVar(&options.allowPlain, "allow-plain", false,
+		"with --http off loopback, serve without TLS, as behind a proxy that ends it")
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if options.addr == "" && (flags.Changed("http") || options.noAuth || options.allowPlain) {
 			return usagef("give --http an address, such as 127.0.0.1:8080")
@@ -78,7 +81,8 @@ func reload(a *app.App, server *team.Server) {
 	if err == nil {
 		err = server.Reload(cfg.HTTP, cfg.Profiles, func() error { return a.Reload(cfg) })
 	}
-	if server.Metrics.Reload(err); err != nil {
+	server.Metrics.Reload(err)
+	if err != nil {
 		slog.Error("config not reloaded; the old one stays in force", "error", err)
 	} else {
 		slog.Info("config reloaded", "file", cfg.Path)

@@ -49,9 +49,10 @@ named, or in JSON files that hold a reply to tools/list. It exits 1 if there is 
 func (e *env) toolsToLint(ctx context.Context, a *app.App, args []string) ([]tools.Tool, error) {
 	configured := a.Config().ServerNames()
 	if len(args) == 0 {
-		if args = configured; len(args) == 0 {
-			return nil, fmt.Errorf("%s has no servers; add one, or name a JSON file of tools", a.Config().Path)
-		}
+		args = configured
+	}
+	if len(args) == 0 {
+		return nil, fmt.Errorf("%s has no servers; add one, or name a JSON file of tools", a.Config().Path)
 	}
 	var all []tools.Tool
 	var servers []string
@@ -117,5 +118,6 @@ func (e *env) printFindings(findings []lint.Finding, checked int) {
 		}
 		e.printf("    %s\n    Fix: %s\n", clip.OneLine(list), f.Remedy)
 	}
-	e.printf("%s, %s, %s.", counted(checked, "tool"), counted(errors, "error"), counted(len(findings)-errors, "warning"))
+	warnings := len(findings) - errors
+	e.printf("%s, %s, %s.", counted(checked, "tool"), counted(errors, "error"), counted(warnings, "warning"))
 }

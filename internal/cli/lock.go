@@ -25,7 +25,9 @@ func lockCommand(e *env) *cobra.Command {
 		Long: `Record the servers' tools in a lock file beside the config: all of them, or those named.
 With "locked": true in the config, a new or changed tool is hidden until it is recorded.`,
 		Example: "  wicket lock\n  wicket lock --check\n  wicket lock 'github/get_*'",
-		RunE:    e.withApp(func(ctx context.Context, a *app.App, args []string) error { return e.lockTools(ctx, a, args, check) }),
+		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			return e.lockTools(ctx, a, args, check)
+		}),
 	}
 	command.Flags().BoolVar(&check, "check", false, "record nothing, and exit 1 if anything has changed")
 	return command
@@ -49,7 +51,8 @@ func (e *env) lockTools(ctx context.Context, a *app.App, globs []string, check b
 	if !first {
 		lock.NameRivals(changes, catalog)
 	}
-	if changes, err = chosen(changes, globs); err != nil && !check {
+	changes, err = chosen(changes, globs)
+	if err != nil && !check {
 		return err
 	}
 	if !check {
@@ -118,7 +121,8 @@ func (e *env) printChanges(changes []lock.Change, path string, first, check bool
 	case len(changes) == 0:
 		e.printf("No changes from %s.", path)
 	case check:
-		e.printf(`%s. "wicket lock" accepts them all, and "wicket lock SERVER/TOOL" one.`, counted(len(changes), "change"))
+		const advice = `"wicket lock" accepts them all, and "wicket lock SERVER/TOOL" one.`
+		e.printf("%s. %s", counted(len(changes), "change"), advice)
 	default:
 		e.printf("Recorded %s in %s.", counted(len(changes), "change"), path)
 	}

@@ -32,9 +32,11 @@ func modelCommand(e *env) *cobra.Command {
 		Short: "Start, check, compare and build a typed YAML model",
 		Long:  "Work on the config's model or, with --dir and --pack, on any other.",
 	}
-	command.PersistentFlags().StringVar(&m.dir, "dir", "", "the model's `DIR` (default the config's, else the working directory)")
-	command.PersistentFlags().StringVar(&m.pack, "pack", "", "a built-in `PACK`, or a pack's folder (default the config's)")
-	command.AddCommand(m.initCommand(), m.validateCommand(), m.diffCommand(), m.impactCommand(), m.findCommand(), m.metricsCommand(), m.buildCommand())
+	flags := command.PersistentFlags()
+	flags.StringVar(&m.dir, "dir", "", "the model's `DIR` (default the config's, else the working directory)")
+	flags.StringVar(&m.pack, "pack", "", "a built-in `PACK`, or a pack's folder (default the config's)")
+	command.AddCommand(m.initCommand(), m.validateCommand(), m.diffCommand(), m.impactCommand(),
+		m.findCommand(), m.metricsCommand(), m.buildCommand())
 	for _, p := range app.Packs() {
 		command.AddCommand(m.packCommands(p)...)
 	}
@@ -54,7 +56,7 @@ type params map[string]any
 
 // withModel is the RunE of a command on the model that the flags or the config
 // name. ownPack, if set, is the pack to use when they name none.
-func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args []string) error) runE {
 	return func(command *cobra.Command, args []string) error {
 		cfg, err := config.Load(m.config)
 		if err != nil {
@@ -65,7 +67,8 @@ func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args 
 		// which knows only the config's model.
 		m.configured = cfg.Model != nil && m.dir+m.pack == ""
 		m.deferred = m.deferred && m.configured
-		if section.Terminal = true; !m.deferred {
+		section.Terminal = true
+		if !m.deferred {
 			section.Review = model.ReviewAgent
 		}
 		if m.dir != "" {
@@ -84,7 +87,9 @@ func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args 
 }
 
 // runModel runs one of the model's operations, and with --json prints its failure.
-func runModel[T any](ctx context.Context, m *modelEnv, name string, detail wicket.Detail, in params) (reply envelope.Reply[T], err error) {
+func runModel[T any](
+	ctx context.Context, m *modelEnv, name string, detail wicket.Detail, in params,
+) (reply envelope.Reply[T], err error) {
 	arguments, err := json.Marshal(in)
 	if err != nil {
 		return reply, err
@@ -109,12 +114,14 @@ func runModel[T any](ctx context.Context, m *modelEnv, name string, detail wicke
 
 // eachPage runs an operation until its list ends.
 func eachPage[T any](ctx context.Context, m *modelEnv, name string, in params, visit func(envelope.Reply[T])) error {
-	for in["limit"] = model.MaxLimit; ; {
+	in["limit"] = model.MaxLimit
+	for {
 		reply, err := runModel[T](ctx, m, name, wicket.Standard, in)
 		if err != nil {
 			return err
 		}
-		if visit(reply); reply.Next == "" {
+		visit(reply)
+		if reply.Next == "" {
 			return nil
 		}
 		in["cursor"] = reply.Next
@@ -122,10 +129,13 @@ func eachPage[T any](ctx context.Context, m *modelEnv, name string, in params, v
 }
 
 // printRows prints all that an operation lists: a line for each row, or one JSON array.
-func printRows[T any](ctx context.Context, m *modelEnv, name string, in params, none string, line func(T) string) error {
+func printRows[T any](
+	ctx context.Context, m *modelEnv, name string, in params, none string, line func(T) string,
+) error {
 	var rows []T
 	var note string
-	if err := eachPage(ctx, m, name, in, func(r envelope.Reply[[]T]) { rows, note = append(rows, r.Data...), r.Note }); err != nil {
+	collect := func(r envelope.Reply[[]T]) { rows, note = append(rows, r.Data...), r.Note }
+	if err := eachPage(ctx, m, name, in, collect); err != nil {
 		return err
 	}
 	if note != "" && len(rows) <= model.MaxLimit {
@@ -237,7 +247,8 @@ func (m *modelEnv) validateCommand() *cobra.Command {
 					fault.File = shortPath(filepath.Join(m.app.Config().Model.Dir, fault.File))
 					m.printf("%s", approval.Printable(fault.String()))
 				}
-				m.warnf("%s, %s, %s.", counted(all.Elements, "element"), counted(all.Errors, "error"), counted(all.Warnings, "warning"))
+				m.warnf("%s, %s, %s.",
+					counted(all.Elements, "element"), counted(all.Errors, "error"), counted(all.Warnings, "warning"))
 			}
 			switch cfg := m.app.Config().Model; {
 			case err == nil && !all.Valid:
@@ -256,7 +267,8 @@ func (m *modelEnv) diffCommand() *cobra.Command {
 		Short: "Show what differs in meaning from a git revision (HEAD) or another folder",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: m.withModel("", func(ctx context.Context, args []string) error {
-			return printRows(ctx, m, "diff", params{"against": strings.Join(args, "")}, "No difference.", change.Delta.String)
+			in := params{"against": strings.Join(args, "")}
+			return printRows(ctx, m, "diff", in, "No difference.", change.Delta.String)
 		}),
 	}
 }
@@ -268,7 +280,8 @@ func (m *modelEnv) impactCommand() *cobra.Command {
 		Short: "List what depends on something, with the references that lead to it",
 		Args:  cobra.ExactArgs(1),
 		RunE: m.withModel("", func(ctx context.Context, args []string) error {
-			return printRows(ctx, m, "impact", params{"at": args[0], "depth": depth}, "Nothing depends on it.", func(d model.Dependent) string {
+			in := params{"at": args[0], "depth": depth}
+			return printRows(ctx, m, "impact", in, "Nothing depends on it.", func(d model.Dependent) string {
 				return strings.TrimSuffix(strings.TrimSuffix(d.At+"/"+d.Via, "/")+" → "+d.On, " → ")
 			})
 		}),
@@ -283,7 +296,8 @@ func (m *modelEnv) findCommand() *cobra.Command {
 		Short: "Find elements by words in their names and values",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: m.withModel("", func(ctx context.Context, args []string) error {
-			return printRows(ctx, m, "find", params{"query": strings.Join(args, " ")}, "Nothing has those words.", func(h model.Hit) string {
+			in := params{"query": strings.Join(args, " ")}
+			return printRows(ctx, m, "find", in, "Nothing has those words.", func(h model.Hit) string {
 				return strings.TrimSuffix(h.At+"  "+h.Field+": "+h.Text, "  : ")
 			})
 		}),
@@ -296,7 +310,8 @@ func (m *modelEnv) metricsCommand() *cobra.Command {
 		Short: "Count elements and references, and name hubs and cycles",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: m.withModel("", func(ctx context.Context, args []string) error {
-			reply, err := runModel[jsontext.Value](ctx, m, "metrics", wicket.Standard, params{"kind": strings.Join(args, "")})
+			in := params{"kind": strings.Join(args, "")}
+			reply, err := runModel[jsontext.Value](ctx, m, "metrics", wicket.Standard, in)
 			if err == nil {
 				m.printData(reply)
 			}
@@ -306,7 +321,11 @@ func (m *modelEnv) metricsCommand() *cobra.Command {
 }
 
 func (m *modelEnv) buildCommand() *cobra.Command {
-	command := &cobra.Command{Use: "build", Short: "Generate docs, diagrams and the pack's other outputs", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use:   "build",
+		Short: "Generate docs, diagrams and the pack's other outputs",
+		Args:  cobra.NoArgs,
+	}
 	flags, options := command.Flags(), map[string]*string{}
 	out := flags.String("out", "", "write to `DIR` (default build in the model's folder)")
 	force := flags.Bool("force", false, "build although the pack's rules are broken")

@@ -32,12 +32,15 @@ func (m *modelEnv) packCommands(p pack.Pack) (commands []*cobra.Command) {
 
 // packCommand takes an operation's required parameters as arguments, and the others as flags.
 func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command {
-	command := &cobra.Command{Use: op.Name, Short: fmt.Sprintf("%s (%s)", strings.TrimSuffix(signature.Summary(op.Description), "."), p.Name), Long: op.Description}
+	summary := strings.TrimSuffix(signature.Summary(op.Description), ".")
+	command := &cobra.Command{Use: op.Name, Short: fmt.Sprintf("%s (%s)", summary, p.Name), Long: op.Description}
 	flags, optional := command.Flags(), map[string]any{}
 	var required []string
 	rest := false // whether the last argument is a list
 	for _, param := range signature.Params(op) {
-		switch kind, flag := rawjson.Text(rawjson.Get(op.Schema(), "properties", param.Name, "type")), flagName(param.Name); {
+		kind := rawjson.Text(rawjson.Get(op.Schema(), "properties", param.Name, "type"))
+		flag := flagName(param.Name)
+		switch {
 		case param.Required:
 			required, rest = append(required, param.Name), kind == "array"
 			command.Use += " " + strings.ToUpper(flag)
@@ -49,7 +52,8 @@ func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command
 			optional[param.Name] = flags.String(flag, "", param.Description)
 		}
 	}
-	if command.Args = cobra.ExactArgs(len(required)); rest {
+	command.Args = cobra.ExactArgs(len(required))
+	if rest {
 		command.Use, command.Args = command.Use+"...", cobra.MinimumNArgs(len(required))
 	}
 	proposes, yes := slices.Contains(p.Proposing, op.Name), false
@@ -63,7 +67,8 @@ func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command
 		}
 		in := params{}
 		for i, name := range required {
-			if in[name] = args[i]; rest && i == len(required)-1 {
+			in[name] = args[i]
+			if rest && i == len(required)-1 {
 				in[name] = args[i:]
 			}
 		}
@@ -121,7 +126,8 @@ func (m *modelEnv) propose(ctx context.Context, name string, in params, yes bool
 		}
 		reply.Data = rawjson.Object(members...)
 	}
-	if without("next"); !m.json {
+	without("next")
+	if !m.json {
 		without("id", "status", "delta", "diff", "baseline")
 		m.printData(reply)
 	}
@@ -135,10 +141,12 @@ func (m *modelEnv) propose(ctx context.Context, name string, in params, yes bool
 	switch {
 	case outcome.Status != pack.Staged:
 	case yes:
-		if _, err := runModel[pack.Outcome](ctx, m, "change_set", wicket.Standard, params{"commit": outcome.ID}); err != nil {
+		commit := params{"commit": outcome.ID}
+		if _, err := runModel[pack.Outcome](ctx, m, "change_set", wicket.Standard, commit); err != nil {
 			return err
 		}
-		reply.Data = rawjson.With(reply.Data, rawjson.Member{Name: "status", Value: rawjson.Quote(string(pack.Committed))})
+		status := rawjson.Member{Name: "status", Value: rawjson.Quote(string(pack.Committed))}
+		reply.Data = rawjson.With(reply.Data, status)
 		m.warnf("Committed to %s.", shortPath(m.app.Config().Model.Dir))
 	case m.deferred && m.app.Config().Model.Review != model.ReviewAgent:
 		m.warnf("Nothing is written until you run `wicket approve %s`.", outcome.ID)

@@ -44,7 +44,8 @@ func (p progressLine) Notify(n mcp.Notification) {
 	if report.Total > 0 {
 		line = fmt.Sprintf("%3.0f%%", 100*report.Progress/report.Total)
 	}
-	if line += " " + clip.To(clip.OneLine(report.Message), 60); report.Progress == report.Total {
+	line += " " + clip.To(clip.OneLine(report.Message), 60)
+	if report.Progress == report.Total {
 		line = ""
 	}
 	_, _ = fmt.Fprint(p.stderr, "\x1b[K"+line+"\r")
@@ -64,7 +65,8 @@ func (e *env) progressBar(label string) func(done, total int) {
 			_, _ = fmt.Fprint(e.stderr, "\x1b[K")
 		case time.Since(drawn) > 100*time.Millisecond:
 			drawn = time.Now()
-			_, _ = fmt.Fprintf(e.stderr, "\x1b[K%s ▕%s▏ %s of %s\r", label, bar(done, total, 24), commas(done), commas(total))
+			line := fmt.Sprintf("%s ▕%s▏ %s of %s", label, bar(done, total, 24), commas(done), commas(total))
+			_, _ = fmt.Fprint(e.stderr, "\x1b[K"+line+"\r")
 		}
 	}
 }

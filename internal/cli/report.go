@@ -48,7 +48,8 @@ func (e *env) printReport(r *report.Report) {
 		width, longest = max(width, min(len(server.Name), 32)), max(longest, server.Before, server.After)
 	}
 	row := func(name, tools, before, after, bar string) {
-		e.printf("%s", strings.TrimRight(fmt.Sprintf("%-*s %6s %9s %9s  %s", width, name, tools, before, after, bar), " "))
+		line := fmt.Sprintf("%-*s %6s %9s %9s  %s", width, name, tools, before, after, bar)
+		e.printf("%s", strings.TrimRight(line, " "))
 	}
 	row("Server", "Tools", "Before", "After", "")
 	for _, s := range r.Servers {
@@ -63,8 +64,9 @@ func (e *env) printReport(r *report.Report) {
 	e.printf("\nBefore %s %s tokens, %s", bar(r.Before, longest, 40), commas(r.Before), counted(r.Tools, "tool"))
 	e.printf("After  %s %s tokens, %s", bar(r.After, longest, 40), commas(r.After), counted(r.Listed, "tool"))
 	if r.After < r.Before {
-		e.printf("\nIn a client that would list all of these, every request carries %.1f%% fewer tokens of tools (o200k).",
-			100-100*float64(r.After)/float64(r.Before))
+		saving := 100 - 100*float64(r.After)/float64(r.Before)
+		e.printf("\nIn a client that would list all of these, "+
+			"every request carries %.1f%% fewer tokens of tools (o200k).", saving)
 	}
 }
 

@@ -14,15 +14,18 @@ import (
 func restoreCommand(e *env) *cobra.Command {
 	var options backup.Options
 	command := &cobra.Command{
-		Use:     "restore FILE",
-		Short:   "Bring back the workspaces in a backup, also while serving",
-		Long:    "Make each workspace in the backup FILE (- for standard input) what it was then.\nA damaged backup changes nothing, and other workspaces are left alone.",
+		Use:   "restore FILE",
+		Short: "Bring back the workspaces in a backup, also while serving",
+		Long: `Make each workspace in the backup FILE (- for standard input) what it was then.
+A damaged backup changes nothing, and other workspaces are left alone.`,
 		Example: "  wicket restore wicket.backup\n  wicket --config team.json restore wicket.backup --as research",
 		Args:    cobra.ExactArgs(1),
 		RunE: e.withInput(func(ctx context.Context, a *app.App, _ string, file io.Reader) error {
-			summary, err := runTransfer(ctx, e, a, transfer{"store", "restore", wicket.Destructive, options.As}, func(ctx context.Context, _ *wicket.Call) (backup.Summary, error) {
+			restore := func(ctx context.Context, _ *wicket.Call) (backup.Summary, error) {
 				return backup.Restore(ctx, backup.Data{Store: a.Store, Dir: a.DataDir}, file, options)
-			})
+			}
+			t := transfer{"store", "restore", wicket.Destructive, options.As}
+			summary, err := runTransfer(ctx, e, a, t, restore)
 			if err != nil {
 				return err
 			}

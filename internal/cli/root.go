@@ -53,7 +53,8 @@ func rootCommand(e *env) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&e.config, "config", "", "the config `FILE` (default $WICKET_CONFIG, else wicket/config.json in your config folder)")
+	flags.StringVar(&e.config, "config", "",
+		"the config `FILE` (default $WICKET_CONFIG, else wicket/config.json in your config folder)")
 	flags.StringVar(&e.data, "data", "", "the data `DIR` (default $WICKET_DATA, else wicket in your data folder)")
 	flags.StringVar(&e.profile, "profile", "", "allow only what the config's profile `NAME` allows")
 	flags.BoolVar(&e.json, "json", false, "print data as JSON")
@@ -66,9 +67,11 @@ func rootCommand(e *env) *cobra.Command {
 		}
 	}
 	group("Run", serveCommand(e), findCommand(e), callCommand(e), approveCommand(e), uiCommand(e))
-	group("Set up", importCommand(e), installCommand(e), uninstallCommand(e), addCommand(e), removeCommand(e), loginCommand(e), doctorCommand(e))
+	group("Set up", importCommand(e), installCommand(e), uninstallCommand(e),
+		addCommand(e), removeCommand(e), loginCommand(e), doctorCommand(e))
 	group("Measure", reportCommand(e), evalCommand(e), lintCommand(e), lockCommand(e), embedderCommand(e))
-	group("Manage", modelCommand(e), auditCommand(e), tokenCommand(e), backupCommand(e), restoreCommand(e), memoryCommand(e), artifactsCommand(e))
+	group("Manage", modelCommand(e), auditCommand(e), tokenCommand(e),
+		backupCommand(e), restoreCommand(e), memoryCommand(e), artifactsCommand(e))
 	root.AddCommand(versionCommand(e), filterCommand(e))
 	return root
 }

@@ -47,12 +47,19 @@ func tokenCreateCommand(e *env) *cobra.Command {
 				return usagef("--expires: %w", err)
 			}
 			now := time.Now().UTC().Truncate(time.Millisecond)
-			t := token.Token{Name: args[0], Workspace: cmp.Or(workspace, args[0]), Profile: e.profile, Created: now, Expires: now.Add(lifetime)}
+			t := token.Token{
+				Name:      args[0],
+				Workspace: cmp.Or(workspace, args[0]),
+				Profile:   e.profile,
+				Created:   now,
+				Expires:   now.Add(lifetime),
+			}
 			if err := cmp.Or(token.CheckName(t.Name), token.CheckName(t.Workspace)); err != nil {
 				return usageError{err}
 			}
 			if local := dispatch.Local(nil); t.Name == local.Caller || t.Name == local.Workspace && workspace == "" {
-				return usagef("%q stands for this machine's own user; choose another name, with --workspace %s to share that user's data", t.Name, local.Workspace)
+				return usagef("%q stands for this machine's own user; "+
+					"choose another name, with --workspace %s to share that user's data", t.Name, local.Workspace)
 			}
 			secret, err := token.Create(ctx, a.Store, t)
 			if err != nil {
@@ -70,7 +77,8 @@ func tokenCreateCommand(e *env) *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().StringVar(&workspace, "workspace", "", "the workspace `W` whose data the caller sees (default NAME, a workspace of its own)")
+	command.Flags().StringVar(&workspace, "workspace", "",
+		"the workspace `W` whose data the caller sees (default NAME, a workspace of its own)")
 	command.Flags().StringVar(&expires, "expires", "90d", "how long the token works: a `SPAN` such as 12h or 365d")
 	return command
 }
@@ -100,7 +108,9 @@ func tokenListCommand(e *env) *cobra.Command {
 				if time.Now().After(t.Expires) {
 					expires += " (expired)"
 				}
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", t.Name, t.Workspace, cmp.Or(t.Profile, "-"), t.Created.Local().Format(minuteLayout), expires)
+				created := t.Created.Local().Format(minuteLayout)
+				cells := []string{t.Name, t.Workspace, cmp.Or(t.Profile, "-"), created, expires}
+				fmt.Fprintln(table, strings.Join(cells, "\t"))
 			}
 			return table.Flush()
 		}),

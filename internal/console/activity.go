@@ -16,7 +16,10 @@ type activityPage struct {
 
 func (c *Console) activity(r *http.Request, f *frame) error {
 	page := &activityPage{Query: audit.Query{
-		Tool: r.FormValue("tool"), Caller: r.FormValue("caller"), Outcome: audit.Outcome(r.FormValue("outcome")), Limit: activityRows,
+		Tool:    r.FormValue("tool"),
+		Caller:  r.FormValue("caller"),
+		Outcome: audit.Outcome(r.FormValue("outcome")),
+		Limit:   activityRows,
 	}}
 	f.Data = page
 	for call, err := range c.app.Audit.Calls(r.Context(), page.Query) {

@@ -23,6 +23,9 @@ import (
 const (
 	route   = "console" // in the audit log
 	maxForm = 32 << 20
+
+	contentPolicy = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; " +
+		"frame-ancestors 'none'; base-uri 'none'"
 )
 
 //go:embed pages style.css
@@ -75,7 +78,7 @@ func (c *Console) Ticket() string {
 
 func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+	header.Set("Content-Security-Policy", contentPolicy)
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
@@ -83,7 +86,8 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	is := func(secret string) bool {
 		return slash && subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 	}
-	switch ticket, site := c.ticket.Load(), r.Header.Get("Sec-Fetch-Site"); {
+	ticket, site := c.ticket.Load(), r.Header.Get("Sec-Fetch-Site")
+	switch {
 	case !loopback(r.Host), site == "cross-site", site == "same-site":
 		http.Error(w, "The console answers only its own pages, on this machine.", http.StatusForbidden)
 	case is(c.token):

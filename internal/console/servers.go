@@ -31,10 +31,11 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 	page := &serversPage{Report: costs, Saving: max(0, 100*(costs.Before-costs.After)/max(costs.Before, 1))}
 	longest := max(costs.Shared, 1)
 	for _, cost := range costs.Servers {
-		page.Rows, longest = append(page.Rows, serverRow{Cost: cost, State: "built in"}), max(longest, cost.Before, cost.After)
+		page.Rows = append(page.Rows, serverRow{Cost: cost, State: "built in"})
+		longest = max(longest, cost.Before, cost.After)
 	}
 	for _, status := range c.app.Upstreams.Status() {
-		if section := c.app.Catalog.Current().Section(status.Name); section == nil || !c.access().SeesDomain(section) {
+		if c.access().Section(status.Name) == nil {
 			continue
 		}
 		i := slices.IndexFunc(page.Rows, func(row serverRow) bool { return row.Name == status.Name })
@@ -48,7 +49,8 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 	}
 	page.Rows = append(page.Rows, serverRow{Cost: report.Cost{After: costs.Shared}})
 	for i, row := range page.Rows {
-		page.Rows[i].BeforeWidth, page.Rows[i].AfterWidth = 100*float64(row.Before)/float64(longest), 100*float64(row.After)/float64(longest)
+		page.Rows[i].BeforeWidth = 100 * float64(row.Before) / float64(longest)
+		page.Rows[i].AfterWidth = 100 * float64(row.After) / float64(longest)
 	}
 	f.Data = page
 	return nil
@@ -56,7 +58,7 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 
 // check connects to a server, to see whether it answers now.
 func (c *Console) check(w http.ResponseWriter, r *http.Request) {
-	if section := c.app.Catalog.Current().Section(r.PostFormValue("server")); section != nil && section.Upstream && c.access().SeesDomain(section) {
+	if section := c.access().Section(r.PostFormValue("server")); section != nil && section.Upstream {
 		c.app.Upstreams.Check(r.Context(), section.Name)
 	}
 	http.Redirect(w, r, c.Path(), http.StatusSeeOther)

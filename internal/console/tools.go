@@ -31,16 +31,29 @@ type listedTool struct {
 }
 
 func (c *Console) tools(r *http.Request, f *frame) (err error) {
-	page := &toolsPage{Query: surface.Query{Query: r.FormValue("query"), Domain: r.FormValue("domain"), Name: r.FormValue("name"), Cursor: r.FormValue("cursor")}}
+	page := &toolsPage{Query: surface.Query{
+		Query:  r.FormValue("query"),
+		Domain: r.FormValue("domain"),
+		Name:   r.FormValue("name"),
+		Cursor: r.FormValue("cursor"),
+	}}
 	f.Data = page
 	for _, tool := range c.app.Surface.List(r.Context(), c.session) {
-		page.Listed = append(page.Listed, listedTool{rawjson.Text(rawjson.Get(tool, "name")), rawjson.Text(rawjson.Get(tool, "description")), tool})
+		page.Listed = append(page.Listed, listedTool{
+			Name:        rawjson.Text(rawjson.Get(tool, "name")),
+			Description: rawjson.Text(rawjson.Get(tool, "description")),
+			Definition:  tool,
+		})
 	}
 	if page.Found, err = c.app.Surface.Find(r.Context(), c.session, page.Query); err != nil {
 		return err
 	}
 	for _, e := range page.Found.Hits {
-		page.Hits = append(page.Hits, hit{surface.Describe(e), signature.Brief("", e.Operation), signature.Summary(e.Description)})
+		page.Hits = append(page.Hits, hit{
+			Description: surface.Describe(e),
+			Parameters:  signature.Brief("", e.Operation),
+			Summary:     signature.Summary(e.Description),
+		})
 	}
 	page.Reply = page.Found.String()
 	page.Tokens = tokens.Count(page.Reply)

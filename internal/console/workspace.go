@@ -54,7 +54,9 @@ type params struct {
 }
 
 // run calls an operation through dispatch, and returns its data as a T.
-func run[T any](c *Console, r *http.Request, name string, detail wicket.Detail, p params) (reply envelope.Reply[T], err error) {
+func run[T any](
+	c *Console, r *http.Request, name string, detail wicket.Detail, p params,
+) (reply envelope.Reply[T], err error) {
 	arguments, err := json.Marshal(p)
 	if err != nil {
 		return reply, err
@@ -71,7 +73,7 @@ func run[T any](c *Console, r *http.Request, name string, detail wicket.Detail, 
 func (c *Console) newWorkspacePage(r *http.Request, f *frame) *workspacePage {
 	page := &workspacePage{Query: strings.TrimSpace(r.FormValue("query")), Deleted: r.FormValue("deleted") != ""}
 	for _, name := range []string{"memory", "tasks", "docs"} {
-		if s := c.app.Catalog.Current().Section(name); s != nil && !s.Upstream && c.access().SeesDomain(s) {
+		if section := c.access().Section(name); section != nil && !section.Upstream {
 			page.Domains, page.Domain = append(page.Domains, name), cmp.Or(page.Domain, name)
 		}
 	}
@@ -130,7 +132,8 @@ func (c *Console) change(r *http.Request, f *frame) error {
 		}
 		f.Notice = "Saved."
 	case action == "delete", action == "restore":
-		if _, err = run[record](c, r, page.Domain+"/"+action, wicket.Minimal, params{ID: id}); err == nil && action == "delete" {
+		_, err = run[record](c, r, page.Domain+"/"+action, wicket.Minimal, params{ID: id})
+		if err == nil && action == "delete" {
 			f.Notice, page.Undo = "Deleted.", id
 		} else if err == nil {
 			f.Notice = "Restored."
@@ -144,7 +147,11 @@ func (c *Console) change(r *http.Request, f *frame) error {
 // save writes the fields that were changed. If that fails, the form comes back as it was typed.
 func (c *Console) save(r *http.Request, page *workspacePage) error {
 	p := params{ID: r.PostFormValue("id"), IfVersion: r.PostFormValue("version")}
-	typed := record{Title: r.PostFormValue("title"), Body: strings.ReplaceAll(r.PostFormValue("body"), "\r\n", "\n"), Status: r.PostFormValue("status")}
+	typed := record{
+		Title:  r.PostFormValue("title"),
+		Body:   strings.ReplaceAll(r.PostFormValue("body"), "\r\n", "\n"),
+		Status: r.PostFormValue("status"),
+	}
 	_, _ = fmt.Sscan(p.ID+" "+p.IfVersion, &typed.ID, &typed.Version)
 	page.Editing = &typed
 	old, err := c.whole(r, page.Domain, p.ID)

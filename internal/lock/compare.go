@@ -132,7 +132,8 @@ func (f *File) Accept(c Change) {
 	default:
 		server.Tools[c.Tool] = c.now
 	}
-	if f.Servers[c.Server] = server; len(server.Tools) == 0 && server.Instructions == "" {
+	f.Servers[c.Server] = server
+	if len(server.Tools) == 0 && server.Instructions == "" {
 		delete(f.Servers, c.Server)
 	}
 }

@@ -92,7 +92,8 @@ func offered(e *catalog.Entry) jsontext.Value {
 // same ignores spacing, escapes and the order of members.
 func same(a, b jsontext.Value) bool {
 	a = a.Clone()
-	if _ = a.Compact(); bytes.Equal(a, b) {
+	_ = a.Compact() // Format below finds any fault
+	if bytes.Equal(a, b) {
 		return true // the usual case, at a fraction of the cost
 	}
 	b = b.Clone()

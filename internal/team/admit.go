@@ -39,7 +39,8 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 
 	session := from.session
 	counted := limit.Request{Caller: session.Key(), Bytes: weigh(r, cfg.Limits.MaxBody())}
-	if r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == "subscriptions/listen" && r.Header.Get(header.Version) == mcp.Modern {
+	listens := r.Header.Get("Mcp-Method") == "subscriptions/listen" && r.Header.Get(header.Version) == mcp.Modern
+	if r.Method == http.MethodGet || listens {
 		counted.Kind = limit.Stream
 	}
 	err := s.limiter.Admit(cfg.Limits, counted)
@@ -130,5 +131,6 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, caller string, r
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refused.status)
-	_ = rpc.Respond(nil, nil, mcp.Errorf(mcp.InvalidRequest, "%s", refused.message)).Write(w, "", "") // there is nobody left to tell of a failure
+	response := rpc.Respond(nil, nil, mcp.Errorf(mcp.InvalidRequest, "%s", refused.message))
+	_ = response.Write(w, "", "") // there is nobody left to tell of a failure
 }

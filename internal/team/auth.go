@@ -45,8 +45,10 @@ func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization 
 		return sender{session: session, profile: cfg.profiles[s.options.Profile]}, nil
 	}
 	scheme, secret, _ := strings.Cut(authorization, " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return sender{}, &refusal{status: http.StatusUnauthorized, message: "send the header Authorization: Bearer TOKEN; wicket token create NAME makes a token"}
+	secret = strings.TrimSpace(secret)
+	if !strings.EqualFold(scheme, "Bearer") || secret == "" {
+		const message = "send the header Authorization: Bearer TOKEN; wicket token create NAME makes a token"
+		return sender{}, &refusal{status: http.StatusUnauthorized, message: message}
 	}
 	holder, err := s.holderOf(ctx, cfg, secret)
 	switch {
@@ -55,17 +57,24 @@ func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization 
 	case errors.Is(err, oidc.ErrNoRule):
 		return sender{}, &refusal{status: http.StatusForbidden, message: err.Error()}
 	case err != nil:
-		return sender{}, &refusal{status: http.StatusServiceUnavailable, message: "tokens cannot be checked now; try again shortly", cause: err}
+		const message = "tokens cannot be checked now; try again shortly"
+		return sender{}, &refusal{status: http.StatusServiceUnavailable, message: message, cause: err}
 	}
 	// A profile that is gone, or is not the one being served, must not widen to another.
 	name := cmp.Or(holder.Profile, s.options.Profile)
 	profile, known := cfg.profile(name)
 	if !known || s.options.Profile != "" && name != s.options.Profile {
-		return sender{}, &refusal{status: http.StatusForbidden, message: fmt.Sprintf("this server does not offer the token's profile, %q", name)}
+		message := fmt.Sprintf("this server does not offer the token's profile, %q", name)
+		return sender{}, &refusal{status: http.StatusForbidden, message: message}
 	}
 	// An OpenID user's tokens have no id, so that the user stays the same caller when one is renewed.
 	key := holder.Name + "\x00" + holder.Workspace + "\x00" + holder.ID()
-	session := dispatch.Session{Caller: holder.Name, Workspace: holder.Workspace, Holder: key, Grant: policy.Named(name, nil)}
+	session := dispatch.Session{
+		Caller:    holder.Name,
+		Workspace: holder.Workspace,
+		Holder:    key,
+		Grant:     policy.Named(name, nil),
+	}
 	return sender{session, profile, holder}, nil
 }
 

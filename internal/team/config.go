@@ -49,7 +49,7 @@ func (t TLS) load() (tls.Certificate, error) {
 
 // Validate reports settings that cannot work.
 func (c Config) Validate() error {
-	if public, err := url.Parse(c.URL); c.URL != "" && (err != nil || public.Host == "" || public.Scheme != "https" && public.Scheme != "http") {
+	if c.URL != "" && !isWebAddress(c.URL) {
 		return fmt.Errorf("url: %q is not of the form https://HOST/mcp", c.URL)
 	}
 	if c.OIDC != nil && c.URL == "" {
@@ -62,6 +62,11 @@ func (c Config) Validate() error {
 		return errors.New("processes cannot be negative, nor processIdle under 1s")
 	}
 	return nil
+}
+
+func isWebAddress(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http")
 }
 
 func (c Config) drainLimit() time.Duration { return cmp.Or(c.DrainLimit, 25*time.Second) }

@@ -65,7 +65,12 @@ type settings struct {
 
 // New returns a server that is not yet listening.
 func New(cfg Config, profiles map[string]*policy.Profile, options Options) (*Server, error) {
-	s := &Server{Metrics: metrics.New(), options: options, tokens: token.NewVerifier(options.Store), noisy: rate.Sometimes{Interval: time.Second}}
+	s := &Server{
+		Metrics: metrics.New(),
+		options: options,
+		tokens:  token.NewVerifier(options.Store),
+		noisy:   rate.Sometimes{Interval: time.Second},
+	}
 	first, err := s.prepare(cfg, profiles)
 	if err != nil {
 		return nil, err
@@ -142,9 +147,11 @@ func (s *Server) Listen(address string) (net.Listener, error) {
 	switch cfg := s.settings.Load(); {
 	case at.IP.IsLoopback():
 	case s.options.NoAuth:
-		return nil, fmt.Errorf("--no-auth is allowed on loopback only, and %s is not; listen on 127.0.0.1, or make a token with wicket token create NAME", address)
+		return nil, fmt.Errorf("--no-auth is allowed on loopback only, and %s is not; "+
+			"listen on 127.0.0.1, or make a token with wicket token create NAME", address)
 	case cfg.TLS == nil && !cfg.AllowPlain && !s.options.AllowPlain:
-		return nil, fmt.Errorf(`%s is not loopback, and plain HTTP would expose callers' tokens; set "http": {"tls": {"cert": …, "key": …}} or, behind a proxy that ends TLS, pass --allow-plain`, address)
+		return nil, fmt.Errorf("%s is not loopback, and plain HTTP would expose callers' tokens; "+
+			`set "http": {"tls": {"cert": …, "key": …}} or, behind a proxy that ends TLS, pass --allow-plain`, address)
 	}
 	return net.Listen("tcp", at.String())
 }
@@ -161,7 +168,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	scheme, start := "http", func() error { return server.Serve(listener) }
 	if s.settings.Load().TLS != nil {
-		server.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.settings.Load().certificate, nil }}
+		latest := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.settings.Load().certificate, nil }
+		server.TLSConfig = &tls.Config{GetCertificate: latest}
 		scheme, start = "https", func() error { return server.ServeTLS(listener, "", "") }
 	}
 	failed := make(chan error, 1)
@@ -202,7 +210,9 @@ func (s *Server) drain(server *http.Server) error {
 	ctx, cancel := context.WithTimeout(context.Background(), cfg.drainLimit())
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {
-		return errors.Join(fmt.Errorf("%d requests were still running after %v (http.drainLimit)", s.limiter.Open(limit.Call), cfg.drainLimit()), server.Close())
+		const message = "%d requests were still running after %v (http.drainLimit)"
+		late := fmt.Errorf(message, s.limiter.Open(limit.Call), cfg.drainLimit())
+		return errors.Join(late, server.Close())
 	}
 	return nil
 }

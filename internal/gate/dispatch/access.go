@@ -42,6 +42,14 @@ func (a Access) SeesDomain(s *catalog.Section) bool {
 	return slices.ContainsFunc(s.Entries, a.Sees)
 }
 
+// Section returns the named domain's section, or nil if the caller may know of none.
+func (a Access) Section(domain string) *catalog.Section {
+	if section := a.Catalog.Section(domain); section != nil && a.SeesDomain(section) {
+		return section
+	}
+	return nil
+}
+
 // Visible returns the entries that the caller may know of.
 func (a Access) Visible(entries []*catalog.Entry) []*catalog.Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e *catalog.Entry) bool { return !a.Sees(e) })

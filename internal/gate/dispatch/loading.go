@@ -24,27 +24,19 @@ func (d *Dispatcher) WaitBriefly(ctx context.Context, names ...string) {
 // Reach waits for one domain's operations to be known, and says why they are
 // not. It returns nil and no error if the caller knows no such domain.
 func (d *Dispatcher) Reach(ctx context.Context, session Session, domain string) (*catalog.Section, error) {
-	section := d.visibleSection(session, domain)
+	section := d.Access(session).Section(domain)
 	if section != nil && section.Upstream && len(section.Entries) == 0 {
 		d.Catalog.Retry(ctx, section.Name)
 		if err := d.Catalog.Missing()[section.Name]; err != nil {
 			return nil, wicket.Errorf(wicket.Unavailable, "%s is not available: %v", section.Name, err)
 		}
-		section = d.visibleSection(session, section.Name)
+		section = d.Access(session).Section(section.Name)
 	}
 	if section != nil && section.Upstream { // its catalog may have been saved for another client
 		d.Catalog.Wait(ctx, section.Name)
-		section = d.visibleSection(session, section.Name)
+		section = d.Access(session).Section(section.Name)
 	}
 	return section, nil
-}
-
-func (d *Dispatcher) visibleSection(session Session, domain string) *catalog.Section {
-	access := d.Access(session)
-	if section := access.Catalog.Section(domain); section != nil && access.SeesDomain(section) {
-		return section
-	}
-	return nil
 }
 
 // Unsearched names the caller's servers whose tools are not known, so that

@@ -94,7 +94,7 @@ func confined(step wicket.Step) wicket.Step {
 		var ran atomic.Bool
 		return step(ctx, &copied, func(ctx context.Context) (*wicket.Result, error) {
 			if ran.Swap(true) && call.Effect != wicket.Read {
-				return nil, wicket.Errorf(wicket.Refused, "%s is not a read, so a step cannot repeat it", call.Operation)
+				return nil, wicket.Errorf(wicket.Refused, "a step cannot repeat %s: it is no read", call.Operation)
 			}
 			return next(c.attachTo(ctx))
 		})

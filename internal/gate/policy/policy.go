@@ -84,7 +84,9 @@ func (p *Profile) MayReach(domain string) bool {
 		return false
 	}
 	for _, s := range p.Deny {
-		if of, name, _ := strings.Cut(s.glob, "/"); name == "*" && Match(of, domain) && (!s.bounded || s.effect == wicket.Read) {
+		of, name, _ := strings.Cut(s.glob, "/")
+		coversReads := !s.bounded || s.effect == wicket.Read
+		if name == "*" && Match(of, domain) && coversReads {
 			return false
 		}
 	}

@@ -101,7 +101,8 @@ func (r *request) items(offers []mcp.Offer, list mcp.List) (visible, hidden []it
 func definitions(items []item) []jsontext.Value {
 	all := make([]jsontext.Value, len(items))
 	for i, it := range items {
-		if all[i] = it.definition; it.public != it.name {
+		all[i] = it.definition
+		if it.public != it.name {
 			all[i] = rawjson.With(it.definition, member{Name: key(it.list), Value: rawjson.Quote(it.public)})
 		}
 	}
@@ -122,7 +123,8 @@ func (r *request) list(ctx context.Context, list mcp.List) []jsontext.Value {
 
 // run has dispatch authorize, record and do some work on an item.
 func (r *request) run(
-	ctx context.Context, it item, route string, arguments jsontext.Value, work func(context.Context) (jsontext.Value, error),
+	ctx context.Context, it item, route string, arguments jsontext.Value,
+	work func(context.Context) (jsontext.Value, error),
 ) (jsontext.Value, error) {
 	entry := it.entry(func(ctx context.Context, _ *wicket.Call) (*wicket.Result, error) {
 		raw, err := work(ctx)
@@ -172,7 +174,8 @@ func (r *request) named(ctx context.Context, name, method string, lists ...mcp.L
 			if i := slices.IndexFunc(visible, func(it item) bool { return it.public == name }); i >= 0 {
 				return visible[i], nil
 			}
-			if i := slices.IndexFunc(hidden, func(it item) bool { return it.name == name || it.qualified() == name }); i >= 0 {
+			bearsName := func(it item) bool { return it.name == name || it.qualified() == name }
+			if i := slices.IndexFunc(hidden, bearsName); i >= 0 {
 				denied = &hidden[i]
 			}
 		}

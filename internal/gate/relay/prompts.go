@@ -16,7 +16,9 @@ func (r *request) getPrompt(ctx context.Context, params jsontext.Value) (jsontex
 	if err != nil {
 		return nil, err
 	}
-	return r.forward(ctx, it, method, arguments, member{Name: "name", Value: rawjson.Quote(it.name)}, member{Name: "arguments", Value: arguments})
+	return r.forward(ctx, it, method, arguments,
+		member{Name: "name", Value: rawjson.Quote(it.name)},
+		member{Name: "arguments", Value: arguments})
 }
 
 // complete asks the server of a prompt or a template for an argument's values.
@@ -37,9 +39,11 @@ func (r *request) complete(ctx context.Context, params jsontext.Value) (jsontext
 		return jsontext.Value(`{"completion":{"values":[]}}`), nil
 	}
 	argument := rawjson.Get(params, "argument")
+	ref := rawjson.Object(member{Name: "type", Value: kind}, member{Name: field, Value: rawjson.Quote(it.name)})
 	return r.forward(ctx, it, method, argument,
-		member{Name: "ref", Value: rawjson.Object(member{Name: "type", Value: kind}, member{Name: field, Value: rawjson.Quote(it.name)})},
-		member{Name: "argument", Value: argument}, member{Name: "context", Value: rawjson.Get(params, "context")})
+		member{Name: "ref", Value: ref},
+		member{Name: "argument", Value: argument},
+		member{Name: "context", Value: rawjson.Get(params, "context")})
 }
 
 // declares reports whether a server has the capability at a path.

@@ -45,7 +45,8 @@ func (h *relay) Greet(ctx context.Context) mcp.Greeting {
 	capabilities := `{"tools":{"listChanged":true}}`
 	if r.upstreams != nil {
 		r.upstreams.Greet(r.session.Key(), r.session.Client)
-		capabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
+		capabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},` +
+			`"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
 	}
 	declared := jsontext.Value(capabilities)
 	if r.upstreams != nil && r.session.Client.DrawsPages() {

@@ -50,16 +50,17 @@ func (h *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notif
 	if err != nil {
 		return err
 	}
+	passOn := func(n mcp.Notification) {
+		changed := item{list: mcp.Resources, server: it.server, name: rawjson.Text(rawjson.Get(n.Params, "uri"))}
+		if r.sees(changed) {
+			notify(mcp.Notification{Method: n.Method, Params: it.publish(n.Params)})
+		}
+	}
 	_, err = r.run(ctx, it, method, nil, func(context.Context) (jsontext.Value, error) {
 		if !r.declares(ctx, it.server, "resources", "subscribe") {
 			return rawjson.Object(), nil // it has no updates to send
 		}
-		return rawjson.Object(), r.upstreams.Subscribe(ctx, r.session.Key(), it.server, it.name, func(n mcp.Notification) {
-			changed := item{list: mcp.Resources, server: it.server, name: rawjson.Text(rawjson.Get(n.Params, "uri"))}
-			if r.sees(changed) {
-				notify(mcp.Notification{Method: n.Method, Params: it.publish(n.Params)})
-			}
-		})
+		return rawjson.Object(), r.upstreams.Subscribe(ctx, r.session.Key(), it.server, it.name, passOn)
 	})
 	return err
 }
@@ -122,7 +123,8 @@ func owners(offers []mcp.Offer, uri string) (best []item) {
 		if strength > strongest {
 			strongest, best = strength, nil
 		}
-		if it.server = offer.Server; strength == strongest {
+		if strength == strongest {
+			it.server = offer.Server
 			best = append(best, it)
 		}
 	}
@@ -174,7 +176,8 @@ func fits(template, uri string) bool {
 	}
 	for ok {
 		_, template, _ = strings.Cut(template, "}")
-		if literal, template, open = strings.Cut(template, "{"); !open {
+		literal, template, open = strings.Cut(template, "{")
+		if !open {
 			return strings.HasSuffix(uri, literal)
 		}
 		_, uri, ok = strings.Cut(uri, literal)

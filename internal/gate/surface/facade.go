@@ -80,7 +80,8 @@ func (f *facade) prompted(v *view) bool { return slices.ContainsFunc(f.commands,
 
 // describe lists the commands with as much of their parameters as fits.
 func (f *facade) describe() string {
-	listed := slices.DeleteFunc(slices.Clone(f.commands), func(e *catalog.Entry) bool { return e.Unlisted || f.view.layout.pins(e) })
+	leftOut := func(e *catalog.Entry) bool { return e.Unlisted || f.view.layout.pins(e) }
+	listed := slices.DeleteFunc(slices.Clone(f.commands), leftOut)
 	head := cmp.Or(strings.TrimRight(signature.Summary(f.description), ". "), "Commands") + ": "
 	names := f.names(listed)
 	parts := slices.Clone(names)
@@ -111,7 +112,8 @@ func (f *facade) names(entries []*catalog.Entry) []string {
 	}
 	names := make([]string, len(entries))
 	for i, e := range entries {
-		if names[i] = e.Name; uses[e.Name] > 1 || strings.EqualFold(e.Name, helpCommand) {
+		names[i] = e.Name
+		if uses[e.Name] > 1 || strings.EqualFold(e.Name, helpCommand) {
 			names[i] = e.ID
 		}
 	}

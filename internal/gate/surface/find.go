@@ -62,7 +62,8 @@ func (s *Surface) Find(ctx context.Context, session dispatch.Session, q Query) (
 	case err != nil || from < 0 || from > 1<<30:
 		return nil, wicket.Errorf(wicket.Invalid, "cursor %q is not from an earlier reply", clip.To(q.Cursor, 40))
 	case len(q.Query) > maxQuery:
-		return nil, wicket.Errorf(wicket.TooLarge, "the query is over %d bytes", maxQuery).WithHint("describe the task in a sentence")
+		return nil, wicket.Errorf(wicket.TooLarge, "the query is over %d bytes", maxQuery).
+			WithHint("describe the task in a sentence")
 	case q.Name != "":
 		return s.lookUp(ctx, session, q)
 	}
@@ -72,45 +73,62 @@ func (s *Surface) Find(ctx context.Context, session dispatch.Session, q Query) (
 	} else if section, err = s.section(ctx, session, q.Domain); err != nil {
 		return nil, err
 	}
-	if q.Limit = min(q.Limit, maxHits); q.Limit <= 0 {
+	q.Limit = min(q.Limit, maxHits)
+	if q.Limit <= 0 {
 		q.Limit = defaultHits
 	}
-	v, found := s.view(session), &Found{}
+	var found *Found
 	switch {
 	case strings.Trim(q.Query, " *") != "":
-		found = v.search(ctx, q, section, from)
+		found = s.view(session).search(ctx, q, section, from)
 		if len(found.Hits) == 0 && section == nil && len(s.dispatcher.Catalog.Missing()) > 0 {
 			loading, cancel := context.WithTimeout(ctx, lastWait)
 			defer cancel()
 			s.dispatcher.Catalog.Wait(loading)
-			v = s.view(session)
-			found = v.search(ctx, q, nil, from)
+			found = s.view(session).search(ctx, q, nil, from)
 		}
 	case section != nil:
-		entries := v.access.Visible(section.Entries)
-		found.Hits, found.Next = page(entries, from, q.Limit)
-		found.Notes = []string{fmt.Sprintf("%d tools in all.", len(entries))}
-		if from == 0 {
-			var others []string // so that a model need not page to see what there is
-			for _, e := range entries[len(found.Hits):] {
-				others = append(others, clip.OneLine(e.Name))
-			}
-			if others != nil {
-				found.Notes[0] += " The others: " + signature.Enumerate(others) + "."
-			}
-			found.Notes = append(found.Notes, instructions(section.Domain, len(section.Instructions))...)
-		}
+		found = s.view(session).browse(section, from, q.Limit)
 	default:
-		var sections []*catalog.Section
-		sections, found.Next = page(v.sections, from, domainsAPage)
-		for _, s := range sections {
-			found.Domains = append(found.Domains, DomainSummary{s.Name, len(v.access.Visible(s.Entries)), signature.Summary(s.Description)})
-		}
+		found = s.view(session).domains(from)
 	}
 	if note := s.dispatcher.Unsearched(session); note != "" && section == nil {
 		found.Notes = append(found.Notes, note+" Give domain to wait for one or try it again.")
 	}
 	return found, nil
+}
+
+// browse returns a page of one domain's operations.
+func (v *view) browse(section *catalog.Section, from, limit int) *Found {
+	entries := v.access.Visible(section.Entries)
+	found := &Found{Notes: []string{fmt.Sprintf("%d tools in all.", len(entries))}}
+	found.Hits, found.Next = page(entries, from, limit)
+	if from > 0 {
+		return found
+	}
+	var others []string // so that a model need not page to see what there is
+	for _, e := range entries[len(found.Hits):] {
+		others = append(others, clip.OneLine(e.Name))
+	}
+	if others != nil {
+		found.Notes[0] += " The others: " + signature.Enumerate(others) + "."
+	}
+	found.Notes = append(found.Notes, instructions(section.Domain, len(section.Instructions))...)
+	return found
+}
+
+// domains returns a page of the caller's domains.
+func (v *view) domains(from int) *Found {
+	sections, next := page(v.sections, from, domainsAPage)
+	found := &Found{Next: next}
+	for _, section := range sections {
+		found.Domains = append(found.Domains, DomainSummary{
+			Name:        section.Name,
+			Tools:       len(v.access.Visible(section.Entries)),
+			Description: signature.Summary(section.Description),
+		})
+	}
+	return found
 }
 
 func (s *Surface) lookUp(ctx context.Context, session dispatch.Session, q Query) (*Found, error) {
@@ -122,7 +140,8 @@ func (s *Surface) lookUp(ctx context.Context, session dispatch.Session, q Query)
 		return nil, target.Err
 	}
 	e := target.Entry
-	return &Found{Hits: []*catalog.Entry{e}, Whole: true, Notes: instructions(e.Domain, len(e.Domain.Instructions))}, nil
+	notes := instructions(e.Domain, len(e.Domain.Instructions))
+	return &Found{Hits: []*catalog.Entry{e}, Whole: true, Notes: notes}, nil
 }
 
 func (s *Surface) section(ctx context.Context, session dispatch.Session, name string) (*catalog.Section, error) {
@@ -134,7 +153,8 @@ func (s *Surface) section(ctx context.Context, session dispatch.Session, name st
 	if near := words.Near(name, names, 3); len(near) > 0 {
 		names = near
 	}
-	return nil, wicket.Errorf(wicket.NotFound, "no domain %q", clip.To(name, 200)).WithHint("use one of: %s", signature.Enumerate(names))
+	return nil, wicket.Errorf(wicket.NotFound, "no domain %q", clip.To(name, 200)).
+		WithHint("use one of: %s", signature.Enumerate(names))
 }
 
 func (v *view) search(ctx context.Context, q Query, section *catalog.Section, from int) *Found {
@@ -149,7 +169,8 @@ func (v *view) search(ctx context.Context, q Query, section *catalog.Section, fr
 	found := &Found{}
 	found.Hits, found.Next = page(hits, from, q.Limit)
 	if len(found.Hits) == 0 {
-		found.Notes = []string{"No tool fits. Try other words, or browse with domain alone: " + signature.Enumerate(sectionNames(v.sections)) + "."}
+		domains := signature.Enumerate(sectionNames(v.sections))
+		found.Notes = []string{"No tool fits. Try other words, or browse with domain alone: " + domains + "."}
 	} else if from == 0 {
 		// A model often goes from the best hit straight to the call.
 		found.Notes = instructions(found.Hits[0].Domain, 600)

@@ -21,7 +21,8 @@ func (s *Surface) Instructions(ctx context.Context, session dispatch.Session) st
 			" are here, unlisted. Search find_tool before you decide that no tool fits a task.")
 	}
 	if facades := v.sectionsIn(Facade); len(facades) > 0 {
-		parts = append(parts, "Listed as tools that take cmd and params: "+signature.Enumerate(sectionNames(facades))+".")
+		names := signature.Enumerate(sectionNames(facades))
+		parts = append(parts, "Listed as tools that take cmd and params: "+names+".")
 	}
 	if len(v.sectionsIn(Direct)) == 0 {
 		return strings.Join(parts, " ")

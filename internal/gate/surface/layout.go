@@ -21,7 +21,8 @@ const (
 
 // UnmarshalText reads a mode's name.
 func (m *Mode) UnmarshalText(text []byte) error {
-	if *m = Mode(text); !slices.Contains([]Mode{Search, Facade, Direct}, *m) {
+	*m = Mode(text)
+	if !slices.Contains([]Mode{Search, Facade, Direct}, *m) {
 		return fmt.Errorf("%q is not one of search, facade, direct", text)
 	}
 	return nil
@@ -62,7 +63,8 @@ func (l *Layout) mode(s *catalog.Section) Mode {
 // nothing to search for. A facade's shortened results need read_tool too.
 func (l *Layout) allDirect(sections []*catalog.Section) bool {
 	domains := slices.DeleteFunc(slices.Clone(sections), func(s *catalog.Section) bool { return s.Helper })
-	return len(domains) > 0 && len(l.Facades) == 0 && !slices.ContainsFunc(domains, func(s *catalog.Section) bool { return l.mode(s) != Direct })
+	notDirect := func(s *catalog.Section) bool { return l.mode(s) != Direct }
+	return len(domains) > 0 && len(l.Facades) == 0 && !slices.ContainsFunc(domains, notDirect)
 }
 
 // pins reports whether an operation is pinned, by a glob over domain/name or by its name alone.

@@ -37,7 +37,8 @@ func (s *Surface) Watch(ctx context.Context, session dispatch.Session, notify fu
 	context.AfterFunc(ctx, func() {
 		ws.mu.Lock()
 		defer ws.mu.Unlock()
-		if delete(ws.all, w); len(ws.all) == 0 {
+		delete(ws.all, w)
+		if len(ws.all) == 0 {
 			ws.stop()
 		}
 	})

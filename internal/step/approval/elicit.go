@@ -18,7 +18,8 @@ import (
 const maxElicited = 64 << 10
 
 // The form has a field because some clients accept an empty one unasked.
-const form = `{"type":"object","properties":{"approve":{"type":"boolean","title":"Approve","default":true}},"required":["approve"]}`
+const form = `{"type":"object","properties":{"approve":{"type":"boolean","title":"Approve","default":true}},` +
+	`"required":["approve"]}`
 
 // elicit asks the client's user. The verdict is pending if the client cannot
 // ask, fails to, is dismissed, or accepts without filling in the form.
@@ -32,7 +33,9 @@ func elicit(ctx context.Context, client *mcp.Client, item Item) wicket.Verdict {
 	if err != nil {
 		return wicket.Pending
 	}
-	switch action, approve := rawjson.Text(rawjson.Get(answer, "action")), string(rawjson.Get(answer, "content", "approve")); {
+	action := rawjson.Text(rawjson.Get(answer, "action"))
+	approve := string(rawjson.Get(answer, "content", "approve"))
+	switch {
 	case action == "decline", action == "accept" && approve == "false":
 		return wicket.Rejected
 	case action == "accept" && approve == "true":

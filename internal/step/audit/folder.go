@@ -98,7 +98,7 @@ func (f *folder) Append(ctx context.Context, lines []byte, durable bool) error {
 		return errors.Join(err, file.Truncate(end.size))
 	}
 	if end.size == 0 {
-		f.settle()
+		f.afterNewFile()
 	}
 	return nil
 }
@@ -132,9 +132,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// settle follows the making of a file: it makes the name durable and deletes
+// afterNewFile makes the new name durable and deletes
 // the oldest files beyond the limit. Neither failing harms a record.
-func (f *folder) settle() {
+func (f *folder) afterNewFile() {
 	if dir, err := os.Open(f.dir); err == nil {
 		_ = dir.Sync() // Windows cannot
 		dir.Close()
@@ -143,7 +143,8 @@ func (f *folder) settle() {
 	total := f.segmentBytes
 	for _, number := range slices.Backward(numbers) {
 		if info, err := os.Stat(f.path(number)); err == nil && number != f.newest {
-			if total += info.Size(); total > f.maxBytes {
+			total += info.Size()
+			if total > f.maxBytes {
 				os.Remove(f.path(number))
 			}
 		}

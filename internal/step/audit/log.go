@@ -110,8 +110,9 @@ func (l *Log) Begin(ctx context.Context, r Record) (Entry, error) {
 }
 
 func unrecorded() error {
-	return wicket.Errorf(wicket.Unavailable, "the call was not run, as the audit log cannot be written").
-		WithHint("check that the data folder is writable and has room, or that the store is up; Wicket's stderr has the cause")
+	const hint = "check that the data folder is writable and has room, or that the store is up; " +
+		"Wicket's stderr has the cause"
+	return wicket.Errorf(wicket.Unavailable, "the call was not run, as the audit log cannot be written").WithHint(hint)
 }
 
 // End records how the call ended. It does not wait for the store.

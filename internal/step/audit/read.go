@@ -24,8 +24,15 @@ type Query struct {
 	Limit      int
 }
 
+func (q Query) matchesTool(tool string) bool {
+	if q.Tool == "" || policy.Match(q.Tool, tool) {
+		return true
+	}
+	return !strings.Contains(q.Tool, "/") && policy.Match(q.Tool+"/*", tool)
+}
+
 func (q Query) matches(c *Call) bool {
-	return (q.Tool == "" || policy.Match(q.Tool, c.Tool) || !strings.Contains(q.Tool, "/") && policy.Match(q.Tool+"/*", c.Tool)) &&
+	return q.matchesTool(c.Tool) &&
 		(q.Caller == "" || q.Caller == c.Caller) &&
 		(q.Workspace == "" || q.Workspace == c.Workspace) &&
 		(q.Outcome == "" || q.Outcome == c.Outcome) &&
@@ -69,7 +76,8 @@ func (l *Log) Calls(ctx context.Context, q Query) iter.Seq2[Call, error] {
 					ended[call.ID] = true
 				}
 				if q.matches(&call) {
-					if count++; !yield(call, nil) || count == q.Limit {
+					count++
+					if !yield(call, nil) || count == q.Limit {
 						return
 					}
 				}

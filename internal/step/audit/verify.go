@@ -37,7 +37,9 @@ func (l *Log) Verify(ctx context.Context, earlierHead string) (Report, error) {
 		v.check(segment)
 	}
 	if v.missing != "" {
-		v.Faults = append(v.Faults, fmt.Sprintf("no record has the hash %s: the log was cut short or rewritten, or that record has been rotated out", v.missing))
+		const fault = "no record has the hash %s: the log was cut short or rewritten, " +
+			"or that record has been rotated out"
+		v.Faults = append(v.Faults, fmt.Sprintf(fault, v.missing))
 	}
 	v.Chains = len(v.heads)
 	return v.Report, nil
@@ -88,7 +90,8 @@ func (v *verifier) check(s Segment) {
 		} else if bytes.HasPrefix(line, []byte(`{"torn":`)) {
 			v.Torn++
 		}
-		if head = claimed; head == v.missing {
+		head = claimed
+		if head == v.missing {
 			v.missing = ""
 		}
 		v.heads[s.Chain], v.Head = head, string(head)

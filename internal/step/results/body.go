@@ -35,7 +35,8 @@ func parse(raw jsontext.Value) (r result) {
 		switch string(name) {
 		case "content":
 			for element := range rawjson.Elements(value) {
-				if r.blocks = append(r.blocks, r.parseBlock(element)); len(r.blocks) > mostParts {
+				r.blocks = append(r.blocks, r.parseBlock(element))
+				if len(r.blocks) > mostParts {
 					break
 				}
 			}
@@ -125,7 +126,8 @@ func (r result) partBeyond(b body) string {
 func (b body) says(structured jsontext.Value) bool {
 	copies := []jsontext.Value{structured}
 	for _, value := range rawjson.Members(structured) {
-		if copies = append(copies, value); len(copies) > 2 {
+		copies = append(copies, value)
+		if len(copies) > 2 {
 			copies = copies[:1]
 			break
 		}

@@ -57,7 +57,8 @@ func (f folder) sweep(_ context.Context, before time.Time, maxBytes int64) error
 		slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 		var total int64
 		for _, file := range files {
-			if total += file.Size(); total > maxBytes || file.ModTime().Before(before) {
+			total += file.Size()
+			if total > maxBytes || file.ModTime().Before(before) {
 				os.Remove(filepath.Join(dir, file.Name()))
 			}
 		}

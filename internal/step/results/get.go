@@ -16,7 +16,11 @@ func (s *Store) Domain() *wicket.Domain {
 			"Pages through rows or text; with detail full and only an id, returns the original whole.", s.get).
 		Common("select", "query", "cursor")
 	get.Keywords = "saved truncated preview rest"
-	return &wicket.Domain{Name: "results", Description: "Shortened results, kept whole", Operations: []*wicket.Operation{get}}
+	return &wicket.Domain{
+		Name:        "results",
+		Description: "Shortened results, kept whole",
+		Operations:  []*wicket.Operation{get},
+	}
 }
 
 type getParams struct {

@@ -41,7 +41,8 @@ func mainList(value jsontext.Value, budget int) list {
 		var members []rawjson.Member
 		largest := 0
 		for name, member := range rawjson.Members(l.value) {
-			if members = append(members, rawjson.Member{Name: string(name), Value: member}); len(members) > budget {
+			members = append(members, rawjson.Member{Name: string(name), Value: member})
+			if len(members) > budget {
 				return itself
 			}
 			if len(member) > len(members[largest].Value) {
@@ -52,10 +53,12 @@ func mainList(value jsontext.Value, budget int) list {
 			break
 		}
 		outer := l.around
-		l = list{path: l.path + "." + preview.Step(members[largest].Name), value: members[largest].Value, around: func(page jsontext.Value) jsontext.Value {
+		l.path += "." + preview.Step(members[largest].Name)
+		l.value = members[largest].Value
+		l.around = func(page jsontext.Value) jsontext.Value {
 			members[largest].Value = page
 			return outer(rawjson.Object(members...))
-		}}
+		}
 		if l.value.Kind() == '[' && preview.Cost(l.around(jsontext.Value("[]")), budget) <= budget/4 {
 			return l
 		}
@@ -118,7 +121,7 @@ func (p pager) json(value jsontext.Value) *wicket.Result {
 		}
 		if room < 0 {
 			row, _ = preview.JSON(row, p.budget*3/4)
-			result.Note = fmt.Sprintf("; this one is shortened, and select %s reads it", p.selected+l.pathOf(name, index))
+			result.Note = "; this one is shortened, and select " + p.selected + l.pathOf(name, index) + " reads it"
 		}
 		rows = append(rows, rawjson.Member{Name: string(name), Value: row})
 	}
@@ -132,7 +135,8 @@ func (p pager) json(value jsontext.Value) *wicket.Result {
 // verbatim prepares a value for the envelope, which refuses an object that
 // repeats a name. Such a value is sent as text, so that it loses neither.
 func verbatim(value jsontext.Value) any {
-	if value = preview.Compact(value); value.IsValid() {
+	value = preview.Compact(value)
+	if value.IsValid() {
 		return value
 	}
 	return string(value)

@@ -60,7 +60,8 @@ func (p pager) search(text []byte, from int) *wicket.Result {
 			at += size
 		}
 		start, end := around(text, at, len(p.query))
-		if room -= tokens.Estimate(text[start:end]) + 12; len(matches) == p.limit || room < 0 && len(matches) > 0 {
+		room -= tokens.Estimate(text[start:end]) + 12
+		if len(matches) == p.limit || room < 0 && len(matches) > 0 {
 			result.Next = strconv.Itoa(at)
 			break
 		}

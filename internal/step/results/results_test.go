@@ -251,8 +251,8 @@ func TestAFailureNeverLosesTheResult(t *testing.T) {
 	}
 }
 
-// checkShelf is what must hold wherever results are kept.
-func checkShelf(t *testing.T, store *Store) {
+// checkBackend is what must hold wherever results are kept.
+func checkBackend(t *testing.T, store *Store) {
 	f := newFixture(t, store)
 	raw := textResult(issues(1000))
 	first := f.preview(raw, wicket.Standard).ID
@@ -271,9 +271,9 @@ func checkShelf(t *testing.T, store *Store) {
 	f.Text("get", getParams{ID: last})
 
 	mine, later := owner{"default", "local"}, time.Now().Add(time.Minute)
-	expired, _ := store.shelf.get(t.Context(), mine, last, later)
-	err := store.shelf.sweep(t.Context(), later, 1<<30)
-	swept, _ := store.shelf.get(t.Context(), mine, last, time.Time{})
+	expired, _ := store.backend.get(t.Context(), mine, last, later)
+	err := store.backend.sweep(t.Context(), later, 1<<30)
+	swept, _ := store.backend.get(t.Context(), mine, last, time.Time{})
 	if expired != nil || swept != nil || err != nil {
 		t.Errorf("an old result is still there: %v", err)
 	}
@@ -281,8 +281,8 @@ func checkShelf(t *testing.T, store *Store) {
 
 func TestSavedResultsArePrivateAndBounded(t *testing.T) {
 	cfg := Config{MaxTokens: testBudget, MaxMegabytes: 1}
-	t.Run("files", func(t *testing.T) { checkShelf(t, New(t.TempDir(), cfg)) })
-	dbtest.Each(t, func(t *testing.T, store *db.Store) { checkShelf(t, NewShared(store, cfg)) })
+	t.Run("files", func(t *testing.T) { checkBackend(t, New(t.TempDir(), cfg)) })
+	dbtest.Each(t, func(t *testing.T, store *db.Store) { checkBackend(t, NewShared(store, cfg)) })
 }
 
 func TestAResultIsDeletedAtTheEndOfItsLifetime(t *testing.T) {
@@ -306,18 +306,18 @@ func TestAResultOfCountlessBlocksIsPreviewedAndKept(t *testing.T) {
 	}
 }
 
-// A memoryShelf keeps the last result, which spares the fuzzer the disk.
-type memoryShelf struct{ raw []byte }
+// A memoryBackend keeps the last result, which spares the fuzzer the disk.
+type memoryBackend struct{ raw []byte }
 
-func (m *memoryShelf) put(_ context.Context, _ owner, _ string, raw []byte) error {
+func (m *memoryBackend) put(_ context.Context, _ owner, _ string, raw []byte) error {
 	m.raw = raw
 	return nil
 }
 
-func (m *memoryShelf) get(context.Context, owner, string, time.Time) ([]byte, error) {
+func (m *memoryBackend) get(context.Context, owner, string, time.Time) ([]byte, error) {
 	return m.raw, nil
 }
-func (m *memoryShelf) sweep(context.Context, time.Time, int64) error { return nil }
+func (m *memoryBackend) sweep(context.Context, time.Time, int64) error { return nil }
 
 func FuzzShape(f *testing.F) {
 	f.Add(issues(5), "word", false)
@@ -325,8 +325,8 @@ func FuzzShape(f *testing.F) {
 	f.Add(strings.Repeat("текст\n", 200), "Т", true)
 	f.Add(`{"a":"\ud800","b":[[`+issues(3)+`]]}`, `"`, false)
 	f.Fuzz(func(t *testing.T, text, query string, minimal bool) {
-		saved := new(memoryShelf)
-		fx := newFixture(t, &Store{config: Config{MaxTokens: 200}, shelf: saved})
+		saved := new(memoryBackend)
+		fx := newFixture(t, &Store{config: Config{MaxTokens: 200}, backend: saved})
 		raw, detail := textResult(text), wicket.Standard
 		if minimal {
 			detail = wicket.Minimal

@@ -25,7 +25,11 @@ const (
 	minimalText = 200
 )
 
-const shortenedNote = "Shortened. results/get {id, select?, query?, cursor?} reads the rest."
+const (
+	shortenedNote = "Shortened. results/get {id, select?, query?, cursor?} reads the rest."
+	tableNote     = `Every value is here; in a table, "same" holds for each row. ` +
+		`results/get {id, select?} reads the original.`
+)
 
 // A Filter is a compiled "select".
 type Filter = jq.Filter
@@ -37,7 +41,8 @@ func Compile(filter string) (*Filter, error) {
 	}
 	compiled, err := jq.Compile(filter)
 	if err != nil {
-		return nil, wicket.Errorf(wicket.Invalid, "select: %v", err).WithHint("write a jq filter, such as .items | map({id, name})")
+		return nil, wicket.Errorf(wicket.Invalid, "select: %v", err).
+			WithHint("write a jq filter, such as .items | map({id, name})")
 	}
 	return compiled, nil
 }
@@ -56,7 +61,8 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 	b := r.selectable()
 	selected, _, err := s.apply(ctx, filter, b.json)
 	if err != nil {
-		return withNote(s.shorten(ctx, call, raw, call.Detail), fmt.Sprintf("The tool ran, but select failed, so this result is unfiltered: %v", err))
+		note := fmt.Sprintf("The tool ran, but select failed, so this result is unfiltered: %v", err)
+		return withNote(s.shorten(ctx, call, raw, call.Detail), note)
 	}
 	id := newID()
 	if err := s.save(ctx, call, id, raw); err != nil {
@@ -69,7 +75,7 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 
 // apply returns a filter's one output, or else a list of its outputs, and a
 // filter that has just that value as its output.
-func (s *Store) apply(ctx context.Context, filter *Filter, input jsontext.Value) (value jsontext.Value, source string, err error) {
+func (s *Store) apply(ctx context.Context, filter *Filter, input jsontext.Value) (jsontext.Value, string, error) {
 	lines, err := s.sandbox.Run(ctx, filter, input)
 	if err != nil {
 		return nil, "", err
@@ -78,7 +84,8 @@ func (s *Store) apply(ctx context.Context, filter *Filter, input jsontext.Value)
 	if len(list) > 0 && !bytes.Contains(list, []byte("\n")) {
 		return list, filter.String(), nil
 	}
-	return slices.Concat([]byte("["), bytes.ReplaceAll(list, []byte("\n"), []byte(",")), []byte("]")), "[" + filter.String() + "]", nil
+	list = bytes.ReplaceAll(list, []byte("\n"), []byte(","))
+	return slices.Concat([]byte("["), list, []byte("]")), "[" + filter.String() + "]", nil
 }
 
 // A shortened result is what the caller gets in place of the whole.
@@ -93,7 +100,9 @@ type shortened struct {
 	Tail  string         `json:"tail,omitzero"`
 }
 
-func (s *Store) shorten(ctx context.Context, call *wicket.Call, raw jsontext.Value, detail wicket.Detail) jsontext.Value {
+func (s *Store) shorten(
+	ctx context.Context, call *wicket.Call, raw jsontext.Value, detail wicket.Detail,
+) jsontext.Value {
 	minimal, budget := detail == wicket.Minimal, s.config.maxTokens()
 	if detail == wicket.Full || len(raw) <= frameBytes || !minimal && len(raw) <= budget {
 		return raw
@@ -137,8 +146,9 @@ func (b body) preview(budget int, minimal bool) shortened {
 		short.Data = preview.Identities(b.json, budget)
 	default:
 		var whole bool
-		if short.Data, whole = preview.JSON(b.json, budget); whole {
-			short.Note = `Every value is here; in a table, "same" holds for each row. results/get {id, select?} reads the original.`
+		short.Data, whole = preview.JSON(b.json, budget)
+		if whole {
+			short.Note = tableNote
 		}
 	}
 	return short

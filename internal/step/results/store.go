@@ -16,7 +16,7 @@ import (
 // A Store shapes results, and keeps those that it shortens.
 type Store struct {
 	config  Config
-	shelf   shelf
+	backend backend
 	sandbox *jq.Sandbox
 
 	swept   atomic.Int64 // when, in Unix seconds
@@ -26,8 +26,8 @@ type Store struct {
 // An owner is the one caller who may read a saved result.
 type owner struct{ workspace, caller string }
 
-// A shelf holds saved results.
-type shelf interface {
+// A backend holds saved results.
+type backend interface {
 	put(ctx context.Context, o owner, id string, raw []byte) error
 	// get returns nil unless the owner saved the result after the given time.
 	get(ctx context.Context, o owner, id string, after time.Time) ([]byte, error)
@@ -38,7 +38,7 @@ type shelf interface {
 
 // New returns a store that keeps results in files under dataDir.
 func New(dataDir string, cfg Config) *Store {
-	return &Store{config: cfg, shelf: newFolder(dataDir)}
+	return &Store{config: cfg, backend: newFolder(dataDir)}
 }
 
 // Isolate makes filters run in the sandbox. Call it before the store is used.
@@ -66,22 +66,28 @@ func (s *Store) Expire() (stop func()) {
 	var sweeper sync.WaitGroup
 	sweeper.Go(func() {
 		// The first sweep keeps out of the start's way.
-		for pause := min(5*time.Second, s.config.lifetime()); ; pause = min(10*time.Minute, max(time.Second, s.config.lifetime())) {
+		pause := min(5*time.Second, s.config.lifetime())
+		for {
 			select {
 			case <-time.After(pause):
 				s.sweep(ctx)
+				pause = min(10*time.Minute, max(time.Second, s.config.lifetime()))
 			case <-ctx.Done():
 				return
 			}
 		}
 	})
-	return func() { cancel(); sweeper.Wait() }
+	return func() {
+		cancel()
+		sweeper.Wait()
+	}
 }
 
 func (s *Store) sweep(ctx context.Context) {
 	s.unswept.Store(0)
 	s.swept.Store(time.Now().Unix())
-	_ = s.shelf.sweep(ctx, time.Now().Add(-s.config.lifetime()), s.config.maxBytes()) // the next sweep makes up for it
+	before := time.Now().Add(-s.config.lifetime())
+	_ = s.backend.sweep(ctx, before, s.config.maxBytes()) // the next sweep makes up for it
 }
 
 // save sweeps once a minute, or sooner when much is being saved.
@@ -90,7 +96,7 @@ func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []by
 	if size > limit {
 		return fmt.Errorf("it is over the %d MB that results.maxMegabytes allows", limit>>20)
 	}
-	if err := s.shelf.put(ctx, owner{call.Workspace, call.Caller}, id, raw); err != nil {
+	if err := s.backend.put(ctx, owner{call.Workspace, call.Caller}, id, raw); err != nil {
 		return err
 	}
 	if s.unswept.Add(size) > limit/16 || time.Now().Unix()-s.swept.Load() > 60 {
@@ -101,7 +107,7 @@ func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []by
 
 func (s *Store) load(ctx context.Context, call *wicket.Call, id string) (raw []byte, err error) {
 	if isID(id) {
-		raw, err = s.shelf.get(ctx, owner{call.Workspace, call.Caller}, id, time.Now().Add(-s.config.lifetime()))
+		raw, err = s.backend.get(ctx, owner{call.Workspace, call.Caller}, id, time.Now().Add(-s.config.lifetime()))
 	}
 	if raw == nil && err == nil {
 		return nil, wicket.Errorf(wicket.NotFound, "no saved result %.40q", id).

@@ -11,7 +11,7 @@ import (
 // NewShared returns a store that keeps results in the database, where every
 // replica can read them.
 func NewShared(store *db.Store, cfg Config) *Store {
-	return &Store{config: cfg, shelf: table{store}}
+	return &Store{config: cfg, backend: table{store}}
 }
 
 type table struct{ db *db.Store }

@@ -42,7 +42,8 @@ func (c Config) Validate() error {
 
 func secure(u *url.URL) bool {
 	address, _ := netip.ParseAddr(u.Hostname())
-	return u.Scheme == "https" && u.Host != "" || u.Scheme == "http" && (address.IsLoopback() || u.Hostname() == "localhost")
+	loopback := address.IsLoopback() || u.Hostname() == "localhost"
+	return u.Scheme == "https" && u.Host != "" || u.Scheme == "http" && loopback
 }
 
 // Validate reports a rule that would match other than as it seems to.

@@ -126,11 +126,13 @@ func (v *Verifier) discover() (*provider.IDTokenVerifier, error) {
 	defer v.discovery.Unlock()
 	if time.Now().After(v.rediscover) {
 		found, err := provider.NewProvider(provider.ClientContext(context.Background(), v.client), v.config.Issuer)
-		switch v.rediscover = time.Now().Add(keyLifetime); {
+		v.rediscover = time.Now().Add(keyLifetime)
+		switch {
 		case err == nil:
 			v.keys, v.failure = found.Verifier(&provider.Config{ClientID: v.config.Audience}), nil
 		case v.keys == nil:
-			v.rediscover, v.failure = time.Now().Add(retryPause), fmt.Errorf("reaching the OpenID provider: %.300w", err)
+			v.rediscover = time.Now().Add(retryPause)
+			v.failure = fmt.Errorf("reaching the OpenID provider: %.300w", err)
 		}
 	}
 	return v.keys, v.failure

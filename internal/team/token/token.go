@@ -39,7 +39,8 @@ func CheckName(name string) error {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._@-", r)
 	}
 	if name == "" || len(name) > maxName || strings.ContainsFunc(name, odd) || strings.ContainsAny(name[:1], "._@-") {
-		return fmt.Errorf("%q is not a valid name: use up to %d letters, digits and . _ @ -, starting with a letter or digit", name, maxName)
+		return fmt.Errorf("%q is not a valid name: use up to %d letters, digits and . _ @ -, "+
+			"starting with a letter or digit", name, maxName)
 	}
 	return nil
 }
@@ -54,7 +55,8 @@ func Create(ctx context.Context, store *db.Store, t Token) (secret string, err e
 	}
 	secret, now := Prefix+rand.Text()+rand.Text(), time.Now().UnixMilli()
 	hash := hashOf(secret)
-	made, err := store.Exec(ctx, `INSERT INTO tokens (name, hash, grants, profile, created, expires) VALUES (?, ?, ?, ?, ?, ?)
+	made, err := store.Exec(ctx, `INSERT INTO tokens (name, hash, grants, profile, created, expires)
+		VALUES (?, ?, ?, ?, ?, ?)
 		ON CONFLICT (name) DO UPDATE SET hash = excluded.hash, grants = excluded.grants, profile = excluded.profile,
 			created = excluded.created, expires = excluded.expires
 		WHERE tokens.expires <= excluded.created`,
@@ -86,7 +88,8 @@ func List(ctx context.Context, store *db.Store) (tokens []Token, err error) {
 func each(ctx context.Context, store *db.Store, visit func(Token)) error {
 	var t Token
 	var created, expires int64
-	return store.Query(ctx, `SELECT name, hash, grants, profile, created, expires FROM tokens ORDER BY name`).Each(func() error {
+	const query = `SELECT name, hash, grants, profile, created, expires FROM tokens ORDER BY name`
+	return store.Query(ctx, query).Each(func() error {
 		t.Created, t.Expires = time.UnixMilli(created).UTC(), time.UnixMilli(expires).UTC()
 		visit(t)
 		return nil

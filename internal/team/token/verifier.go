@@ -89,7 +89,8 @@ func (v *Verifier) read(after, asked time.Time) *reading {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	r = &reading{began: time.Now(), byHash: map[string]Token{}}
-	if r.err = each(ctx, v.store, func(t Token) { r.byHash[t.hash] = t }); r.err != nil {
+	r.err = each(ctx, v.store, func(t Token) { r.byHash[t.hash] = t })
+	if r.err != nil {
 		r.byHash = nil
 	}
 	r.ended = time.Now()

@@ -54,7 +54,8 @@ func (s *Store) Decide(ctx context.Context, item approval.Item, verdict wicket.V
 		string(verdict), item.Target.Text, item.Target.Key,
 		item.Workspace, item.ID, item.Digest, item.Created.UnixMilli(), string(wicket.Pending), s.now().UnixMilli())
 	if err == nil && changed == 0 {
-		return wicket.Errorf(wicket.Conflict, "%s has been decided, has changed or has expired since it was shown", item.ID)
+		const message = "%s has been decided, has changed or has expired since it was shown"
+		return wicket.Errorf(wicket.Conflict, message, item.ID)
 	}
 	return err
 }

@@ -80,7 +80,8 @@ func (f *Filter) Run(ctx context.Context, input []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if lines = append(append(lines, line...), '\n'); len(lines) > maxOutput {
+		lines = append(append(lines, line...), '\n')
+		if len(lines) > maxOutput {
 			return nil, fmt.Errorf("its output is over %d MB", maxOutput>>20)
 		}
 	}

@@ -109,7 +109,8 @@ func (s *shrinker) object(object jsontext.Value, budget, depth int) jsontext.Val
 	}
 	if count > len(members) {
 		s.lossy = true
-		members = append(members, rawjson.Member{Name: moreKey, Value: rawjson.Quote(fmt.Sprintf("<%d more fields>", count-len(members)))})
+		marker := fmt.Sprintf("<%d more fields>", count-len(members))
+		members = append(members, rawjson.Member{Name: moreKey, Value: rawjson.Quote(marker)})
 	}
 	return rawjson.Object(members...)
 }
@@ -122,7 +123,8 @@ func (s *shrinker) chooseMembers(object jsontext.Value, budget int) (members []r
 		count++
 		identifying := identifies(string(name), value)
 		record = record || identifying
-		if budget -= tokens.Estimate(name) + 1 + min(len(value)/3+1, markerCost); budget > 0 || identifying && budget > -1000 {
+		budget -= tokens.Estimate(name) + 1 + min(len(value)/3+1, markerCost)
+		if budget > 0 || identifying && budget > -1000 {
 			members = append(members, rawjson.Member{Name: string(name), Value: value})
 		}
 	}
@@ -145,7 +147,8 @@ func (s *shrinker) array(array jsontext.Value, budget, depth int) jsontext.Value
 		if i == 0 || s.minimal {
 			element = s.shrink(element, budget, depth+1)
 		}
-		if budget -= Cost(element, budget); budget < 0 && i > 0 {
+		budget -= Cost(element, budget)
+		if budget < 0 && i > 0 {
 			break
 		}
 		shown = append(shown, element)

@@ -104,11 +104,13 @@ func (t *tabulator) add(prefix string, objects []jsontext.Value, own bool, depth
 	for _, name := range names {
 		c := &column{path: prefix + Step(name), cells: fields[name]}
 		c.same = !slices.ContainsFunc(c.cells, func(cell jsontext.Value) bool { return !bytes.Equal(cell, c.cells[0]) })
-		if !c.same && depth < 4 && !slices.ContainsFunc(c.cells, isLeaf) && t.add(c.path+".", c.cells, own && wrapsRecord(name), depth+1) {
+		nested := !c.same && depth < 4 && !slices.ContainsFunc(c.cells, isLeaf)
+		if nested && t.add(c.path+".", c.cells, own && wrapsRecord(name), depth+1) {
 			continue
 		}
 		t.measure(c)
-		c.identifying = own && c.cost < 100*len(c.cells) && slices.ContainsFunc(c.cells, func(cell jsontext.Value) bool { return identifies(name, cell) })
+		identifiesRow := func(cell jsontext.Value) bool { return identifies(name, cell) }
+		c.identifying = own && c.cost < 100*len(c.cells) && slices.ContainsFunc(c.cells, identifiesRow)
 		t.columns = append(t.columns, c)
 	}
 	return true
@@ -164,7 +166,8 @@ func (t *tabulator) fill(room int) {
 		}
 		return c.cost
 	}
-	for _, c := range slices.SortedStableFunc(slices.Values(t.columns), func(a, b *column) int { return cmp.Compare(rank(a), rank(b)) }) {
+	byRank := func(a, b *column) int { return cmp.Compare(rank(a), rank(b)) }
+	for _, c := range slices.SortedStableFunc(slices.Values(t.columns), byRank) {
 		if !c.shown && c.cost <= room {
 			c.shown, room = true, room-c.cost
 		}
