@@ -54,8 +54,10 @@ func tokenCreateCommand(e *env) *cobra.Command {
 				Created:   now,
 				Expires:   now.Add(lifetime),
 			}
-			if err := cmp.Or(token.CheckName(t.Name), token.CheckName(t.Workspace)); err != nil {
-				return usageError{err}
+			for _, name := range []string{t.Name, t.Workspace} {
+				if err := token.CheckName(name); err != nil {
+					return usageError{err}
+				}
 			}
 			if local := dispatch.Local(nil); t.Name == local.Caller || t.Name == local.Workspace && workspace == "" {
 				return usagef("%q stands for this machine's own user; "+

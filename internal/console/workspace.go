@@ -176,7 +176,8 @@ func (c *Console) save(r *http.Request, page *workspacePage) error {
 	if page.Domain == "memory" {
 		cmd = "/update"
 	}
-	if _, err = run[record](c, r, page.Domain+cmd, wicket.Minimal, p); err == nil {
+	_, err = run[record](c, r, page.Domain+cmd, wicket.Minimal, p)
+	if err == nil {
 		page.Editing = nil
 	}
 	return err
