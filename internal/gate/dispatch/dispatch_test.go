@@ -301,3 +301,26 @@ func TestAResultSaysWhatItWentWithoutUnlessThatIsHidden(t *testing.T) {
 		t.Error("a context of no call may run something")
 	}
 }
+
+func TestAFilterIsRefusedBeforeTheCallIfNothingCanApplyIt(t *testing.T) {
+	g := newGate(t, policy.Fixed(nil))
+	target := g.Resolve(t.Context(), g.session, "add")
+	request := dispatch.Request{Target: target, Arguments: jsontext.Value(`{"text":"a"}`), Select: ".text"}
+	if _, err := g.Run(t.Context(), g.session, request); err == nil || g.added != nil {
+		t.Errorf("got %v, and added %q", err, g.added)
+	}
+	g.wantLog("notes/add error invalid_arguments")
+}
+
+func TestAHiddenCommandReadsLikeOneThatIsNotThere(t *testing.T) {
+	g := newGate(t, scopes(t, "notes/add", ""))
+	access := g.Access(g.session)
+	all := access.Catalog.Entries
+	hidden, absent := access.ResolveAmong("add", all), access.ResolveAmong("add", access.Visible(all))
+	if hidden.Entry == nil || absent.Entry != nil || hidden.Err.Error() != absent.Err.Error() {
+		t.Errorf("got %+v and %+v", hidden, absent)
+	}
+	if found := access.ResolveAmong("COUNT", all); found.Err != nil || found.Name != "count" {
+		t.Errorf("got %+v", found)
+	}
+}
