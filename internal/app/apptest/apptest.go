@@ -46,5 +46,6 @@ func New(t *testing.T, text string) *app.App {
 // Run calls an operation in a session.
 func Run(t *testing.T, a *app.App, session dispatch.Session, name, arguments string) (*wicket.Result, error) {
 	target := a.Dispatcher.Resolve(t.Context(), session, name)
-	return a.Dispatcher.Run(t.Context(), session, dispatch.Request{Target: target, Arguments: jsontext.Value(arguments)})
+	request := dispatch.Request{Target: target, Arguments: jsontext.Value(arguments)}
+	return a.Dispatcher.Run(t.Context(), session, request)
 }
