@@ -7,10 +7,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
 const (
@@ -19,105 +20,115 @@ const (
 	maxQuoted = 100_000
 )
 
-// params describes an input struct. It is worked out at first use, so that
-// declaring a hundred operations costs nothing at start-up.
-type params struct {
-	fields func() []field
-	schema func() jsontext.Value
-}
-
-type field struct {
-	name     string
-	keys     []string // the name and its aliases, folded
-	index    []int
-	typ      reflect.Type
-	required bool
-	enum     []string
-
-	description string
-}
-
-func paramsOf[In any]() params {
-	t := reflect.TypeFor[In]()
-	return params{
-		fields: sync.OnceValue(func() []field { return fieldsOf(t) }),
-		schema: sync.OnceValue(func() jsontext.Value { return inferSchema(t) }),
+// paramsOf returns the parameters that an input type stands for.
+func paramsOf(t reflect.Type) (*object, error) {
+	switch inner := indirect(t); {
+	case takesAnyName(inner):
+		return &object{rest: &field{typ: inner}}, nil
+	case inner.Kind() != reflect.Struct:
+		return nil, fmt.Errorf("the type must be a struct or a map, not %v", t)
 	}
-}
-
-func fieldsOf(t reflect.Type) []field {
-	var fields []field
-	for _, f := range reflect.VisibleFields(t) {
-		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if f.Anonymous || !f.IsExported() || name == "-" {
-			continue
-		}
-		if name == "" {
-			name = f.Name
-		}
-		fields = append(fields, field{
-			name:     name,
-			keys:     commaList(fold(name + "," + f.Tag.Get("alias"))),
-			index:    f.Index,
-			typ:      f.Type,
-			required: !strings.Contains(options, "omit"),
-			enum:     commaList(f.Tag.Get("enum")),
-
-			description: f.Tag.Get("jsonschema"),
-		})
+	params, err := objectOf(indirect(t))
+	if err != nil {
+		return nil, err
 	}
-	return fields
+	_, readsItself := describer{}.ownType(indirect(t))
+	if readsItself && params.fields == nil {
+		return nil, fmt.Errorf("%v has no fields to fill; make it a field of a struct", t)
+	}
+	return params, nil
 }
 
-func commaList(s string) []string {
-	return strings.FieldsFunc(s, func(r rune) bool { return r == ',' })
+// A decoding fills one input value from a call's arguments.
+type decoding struct {
+	*object
+	target reflect.Value
+	given  []bool           // by field
+	others []rawjson.Member // what the rest takes
+	detail *Detail
+	faults []string
 }
 
-func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
-}
-
-// decode fills the struct that into points to, and reports every fault at
+// decode fills the input that into points to, and reports every fault at
 // once. It returns the detail, if the caller put that among the parameters.
-func (p params) decode(arguments jsontext.Value, into any) (detail *Detail, err error) {
-	fields, target := p.fields(), reflect.ValueOf(into).Elem()
-	given := make([]bool, len(fields))
-	var faults []string
-	err = eachMember(arguments, func(name string, value jsontext.Value) {
-		if len(faults) == maxFaults {
-			return
-		}
-		key := fold(name)
-		i := slices.IndexFunc(fields, func(f field) bool { return slices.Contains(f.keys, key) })
-		var err error
-		switch {
-		case value.Kind() == 'n':
-		case i < 0 && key == "detail":
-			err = json.Unmarshal(value, &detail)
-		case i < 0:
-			err = errors.New("unknown parameter")
-		case given[i]:
-			err = errors.New("given twice")
-		default:
-			given[i] = true
-			err = fields[i].set(target.FieldByIndex(fields[i].index), value)
-		}
-		if err != nil {
-			faults = append(faults, explain(name, err))
+func (o *object) decode(arguments jsontext.Value, into any) (*Detail, error) {
+	d := decoding{object: o, target: allocate(reflect.ValueOf(into).Elem()), given: make([]bool, len(o.fields))}
+	for _, index := range o.pointers {
+		allocate(d.field(index)) // so that the function can read its promoted fields
+	}
+	err := eachMember(arguments, func(name string, value jsontext.Value) {
+		if len(d.faults) < maxFaults {
+			d.note(name, d.take(name, value))
 		}
 	})
 	if err != nil {
 		return nil, Errorf(Invalid, "the parameters must be a JSON object: %v", err)
 	}
-	for i, f := range fields {
-		if f.required && !given[i] && len(faults) < maxFaults {
-			faults = append(faults, f.name+": required")
+	if o.rest != nil {
+		d.note("", unmarshal(rawjson.Object(d.others...), d.field(o.rest.index)))
+	}
+	for i, f := range o.fields {
+		if !f.optional && !d.given[i] {
+			d.note(f.name, errors.New("required"))
 		}
 	}
-	if faults != nil {
-		return nil, Errorf(Invalid, "%s", strings.Join(faults, "; "))
+	if d.faults != nil {
+		return nil, Errorf(Invalid, "%s", strings.Join(d.faults, "; "))
 	}
-	return detail, nil
+	return d.detail, nil
+}
+
+func (d *decoding) note(name string, err error) {
+	if err != nil && len(d.faults) < maxFaults {
+		d.faults = append(d.faults, explain(name, err))
+	}
+}
+
+// take stores one argument.
+func (d *decoding) take(name string, value jsontext.Value) error {
+	i := d.find(name)
+	switch {
+	case i < 0 && d.rest != nil:
+		d.others = append(d.others, rawjson.Member{Name: name, Value: value.Clone()})
+		return nil
+	case value.Kind() == 'n':
+		return nil
+	case i < 0 && fold(name) == "detail":
+		return json.Unmarshal(value, &d.detail)
+	case i < 0:
+		return errors.New("unknown parameter")
+	case d.given[i]:
+		return errors.New("given twice")
+	}
+	d.given[i] = true
+	return d.fields[i].set(d.field(d.fields[i].index), value)
+}
+
+// find returns the position of the field that a name means, or -1. The exact name wins.
+func (o *object) find(name string) int {
+	if i := slices.IndexFunc(o.fields, func(f field) bool { return f.name == name }); i >= 0 {
+		return i
+	}
+	key := fold(name)
+	return slices.IndexFunc(o.fields, func(f field) bool { return slices.Contains(f.keys, key) })
+}
+
+// field returns a part of the target that can be set, even if it is an embedded struct of an unexported type.
+func (d *decoding) field(index []int) reflect.Value {
+	if index == nil {
+		return d.target
+	}
+	part := d.target.FieldByIndex(index)
+	return reflect.NewAt(part.Type(), part.Addr().UnsafePointer()).Elem()
+}
+
+// allocate points a pointer at a new value and returns that. It returns any other value as it is.
+func allocate(v reflect.Value) reflect.Value {
+	if v.Kind() != reflect.Pointer {
+		return v
+	}
+	v.Set(reflect.New(v.Type().Elem()))
+	return v.Elem()
 }
 
 func eachMember(object jsontext.Value, visit func(string, jsontext.Value)) error {
@@ -146,23 +157,42 @@ func eachMember(object jsontext.Value, visit func(string, jsontext.Value)) error
 	return nil
 }
 
+func unmarshal(value []byte, target reflect.Value) error {
+	target.SetZero()
+	into := target.Addr().Interface()
+	return json.Unmarshal(value, into, json.MatchCaseInsensitiveNames(true), json.RejectUnknownMembers(true))
+}
+
 func (f field) set(target reflect.Value, value jsontext.Value) error {
-	try := func(v []byte) error {
-		target.SetZero()
-		return json.Unmarshal(v, target.Addr().Interface(), json.MatchCaseInsensitiveNames(true), json.RejectUnknownMembers(true))
+	if err := unmarshal(value, target); err != nil {
+		fits := func(reading []byte) bool { return unmarshal(reading, target) == nil }
+		if !slices.ContainsFunc(readings(value), fits) {
+			return err
+		}
 	}
-	if err := try(value); err != nil && !slices.ContainsFunc(readings(value), func(v []byte) bool { return try(v) == nil }) {
-		return err
-	}
-	text := reflect.Indirect(target)
-	if len(f.enum) == 0 || text.Kind() != reflect.String || (text.Len() == 0 && !f.required) {
+	if len(f.enum) == 0 {
 		return nil
 	}
-	i := slices.IndexFunc(f.enum, func(name string) bool { return fold(name) == fold(text.String()) })
-	if i < 0 {
-		return fmt.Errorf("%.80q is not one of %s", text.String(), strings.Join(f.enum, ", "))
+	return f.matchEnum(reflect.Indirect(target))
+}
+
+// matchEnum gives a string, or each string of a list, the enum's spelling.
+func (f field) matchEnum(target reflect.Value) error {
+	if target.Kind() == reflect.Slice {
+		for _, item := range target.Seq2() {
+			if err := f.matchEnum(item); err != nil {
+				return err
+			}
+		}
 	}
-	text.SetString(f.enum[i])
+	if target.Kind() != reflect.String || target.Len() == 0 && f.optional {
+		return nil
+	}
+	i := slices.IndexFunc(f.enum, func(name string) bool { return fold(name) == fold(target.String()) })
+	if i < 0 {
+		return fmt.Errorf("%.80q is not one of %s", target.String(), strings.Join(f.enum, ", "))
+	}
+	target.SetString(f.enum[i])
 	return nil
 }
 
@@ -189,7 +219,7 @@ func explain(name string, err error) string {
 	if !ok {
 		return fmt.Sprintf("%s: %v", name, err)
 	}
-	name += string(mismatch.JSONPointer)
+	name = strings.TrimPrefix(name+string(mismatch.JSONPointer), "/")
 	switch {
 	case errors.Is(mismatch.Err, json.ErrUnknownName):
 		return name + ": unknown parameter"

@@ -1,6 +1,10 @@
 package wicket
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"reflect"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // A Result is what an operation returns.
 type Result struct {
@@ -23,11 +27,31 @@ func (l List[T]) result() *Result {
 	return &Result{Data: l.Items, Count: new(len(l.Items)), Next: l.Next, Note: l.Note}
 }
 
-func (r *Result) result() *Result { return r }
+func (*List[T]) dataType() reflect.Type { return reflect.TypeFor[[]T]() }
 
+func (r Result) result() *Result { return &r }
+
+func (*Result) dataType() reflect.Type { return nil }
+
+// resultOf returns the result that an operation's output stands for. A nil *Result or *List is an empty one.
 func resultOf(out any) *Result {
-	if r, ok := out.(interface{ result() *Result }); ok {
-		return r.result()
+	whole, ok := out.(interface{ result() *Result })
+	if !ok {
+		return &Result{Data: out}
 	}
-	return &Result{Data: out}
+	if v := reflect.ValueOf(out); v.Kind() == reflect.Pointer && v.IsNil() {
+		return resultOf(reflect.New(v.Type().Elem()).Interface())
+	}
+	return whole.result()
+}
+
+// dataTypeOf returns the type of Data in the results that an output type gives, or nil if that can be any.
+func dataTypeOf(out reflect.Type) reflect.Type {
+	if out.Kind() == reflect.Interface {
+		return nil
+	}
+	if whole, ok := reflect.New(indirect(out)).Interface().(interface{ dataType() reflect.Type }); ok {
+		return whole.dataType()
+	}
+	return out
 }

@@ -5,11 +5,13 @@
 // facade tool each, behind a search tool, or directly. An operation's schema,
 // signature, help and search entry all derive from its input type.
 //
-// This package and package server stay compatible between releases.
+// This package and the packages server and mcpsdk stay compatible between releases.
 package wicket
 
 import (
 	"context"
+	"reflect"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -40,19 +42,23 @@ type Operation struct {
 	Unlisted bool
 	// Schema returns the JSON Schema of the arguments.
 	Schema func() jsontext.Value
+	// OutputSchema, unless nil, returns the JSON Schema of a result's Data.
+	OutputSchema func() jsontext.Value
 	// Bind checks a JSON object of arguments and returns the work to be done
 	// with them. It changes nothing itself.
 	Bind func(arguments jsontext.Value) (Func, error)
 	// Definition is the MCP tool that the operation stands for, if it comes
 	// from another server. Its arguments are then validated against Schema.
 	Definition jsontext.Value
+
+	checkTypes func() error // set by Op
 }
 
 // A Func runs an operation whose arguments are bound.
 type Func func(context.Context, *Call) (*Result, error)
 
-// Op makes an operation from a function. In must be a struct, whose fields are
-// the parameters:
+// Op makes an operation from a function. In is a struct, whose fields are the
+// parameters, or a map, which takes any:
 //
 //	type searchParams struct {
 //		Query string `json:"query" jsonschema:"words or a question"`
@@ -66,32 +72,36 @@ type Func func(context.Context, *Call) (*Result, error)
 // method SchemaType() string.
 //
 // Out is the reply's data. Return a [List] for many rows, or a *[Result] to
-// set the reply's other fields.
-func Op[In, Out any](name string, effect Effect, description string, fn func(context.Context, *Call, In) (Out, error)) *Operation {
-	params := paramsOf[In]()
-	return &Operation{
-		Name:        name,
-		Description: description,
-		Effect:      effect,
-		Schema:      params.schema,
-		Bind: func(arguments jsontext.Value) (Func, error) {
-			var in In
-			detail, err := params.decode(arguments, &in)
+// set the reply's other fields. [Domain.Check] reports a type that JSON cannot hold.
+func Op[In, Out any](
+	name string, effect Effect, description string, fn func(context.Context, *Call, In) (Out, error),
+) *Operation {
+	// The types are read at first use, so that declaring a hundred operations costs nothing at start-up.
+	params := sync.OnceValues(func() (*object, error) { return paramsOf(reflect.TypeFor[In]()) })
+	op := &Operation{Name: name, Description: description, Effect: effect}
+	op.inferSchemas(params, dataTypeOf(reflect.TypeFor[Out]()))
+	op.Bind = func(arguments jsontext.Value) (Func, error) {
+		declared, err := params()
+		if err != nil {
+			return nil, err
+		}
+		var in In
+		detail, err := declared.decode(arguments, &in)
+		if err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context, call *Call) (*Result, error) {
+			if detail != nil {
+				call.Detail = *detail
+			}
+			out, err := fn(ctx, call, in)
 			if err != nil {
 				return nil, err
 			}
-			return func(ctx context.Context, call *Call) (*Result, error) {
-				if detail != nil {
-					call.Detail = *detail
-				}
-				out, err := fn(ctx, call, in)
-				if err != nil {
-					return nil, err
-				}
-				return resultOf(out), nil
-			}, nil
-		},
+			return resultOf(out), nil
+		}, nil
 	}
+	return op
 }
 
 // Common marks an operation that a model should get right at the first try: a
