@@ -8,113 +8,107 @@ import (
 
 	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/mcp/schema"
 )
 
-// A schema is as much of a JSON Schema as a signature shows.
-type schema struct {
-	Types       []string
-	Description string
-	Enum        []jsontext.Value
-	Items       *schema
-	Properties  []property
-	Required    []string
-	Variants    []*schema // of anyOf and oneOf
+// A shape is as much of a JSON Schema as a signature shows.
+type shape struct {
+	Types      []string
+	Enum       []jsontext.Value
+	Items      *shape
+	Properties []property
+	Required   []string
+	Variants   []*shape // of anyOf and oneOf
 }
 
 type property struct {
 	name   string
-	schema *schema
+	schema jsontext.Value
+	shape  *shape
 }
 
 const (
-	maxDepth  = 7    // how far references and nesting are followed
-	maxListed = 1000 // how many properties, values or variants of one schema are read
+	maxDepth   = 7    // how far references and nesting are followed
+	maxListed  = 1000 // how many properties, values or variants of one schema are read
+	maxSchemas = 2000 // how many schemas are read in all, since references can multiply them
 )
 
-// parse reads what it can: real servers' schemas hold wrong types, cycles and booleans.
-func parse(raw jsontext.Value) *schema {
-	return (&parser{root: raw, budget: 2000}).parse(raw, 0)
+func parse(root jsontext.Value) *shape {
+	left := maxSchemas
+	visit := func(outer *shape, e schema.Entry) (*shape, bool) {
+		inner := outer.add(e)
+		if inner != nil {
+			left--
+		}
+		return inner, inner != nil && left > 0
+	}
+	s := &shape{}
+	schema.Walker[*shape]{Root: root, MaxDepth: maxDepth, Visit: visit}.Walk(root, s)
+	return s
 }
 
-type parser struct {
-	root   jsontext.Value
-	budget int // schemas left to read, since references can multiply them
+// add takes in an entry, and returns the shape that the entry's own schema fills, if any.
+func (s *shape) add(e schema.Entry) *shape {
+	switch {
+	case e.Role == schema.Plain:
+		s.addKeyword(e.Name, e.Value)
+	case e.Role == schema.Part, e.Role == schema.Reference:
+		return s
+	case e.Role == schema.Item, e.Role == schema.Positional && string(e.Name) == "items":
+		s.Items = &shape{}
+		if e.Role == schema.Item {
+			return s.Items
+		}
+	case e.Role == schema.Property && len(s.Properties) < maxListed:
+		inner := &shape{}
+		s.Properties = append(s.Properties, property{string(e.Name), e.Value, inner})
+		return inner
+	case e.Role == schema.Variant && len(s.Variants) < maxListed:
+		inner := &shape{}
+		s.Variants = append(s.Variants, inner)
+		return inner
+	}
+	return nil
+}
+
+func (s *shape) addKeyword(keyword []byte, value jsontext.Value) {
+	switch string(keyword) {
+	case "type":
+		if value.Kind() == '"' {
+			s.Types = append(s.Types, rawjson.Text(value))
+		}
+		s.Types = append(s.Types, texts(value)...)
+	case "enum":
+		s.Enum = append(s.Enum, take(value)...)
+	case "const":
+		s.Enum = append(s.Enum, value)
+	case "required":
+		s.Required = append(s.Required, texts(value)...)
+	}
 }
 
 // take returns a list's first elements.
-func take(list jsontext.Value) (taken []jsontext.Value) {
+func take(list jsontext.Value) []jsontext.Value {
+	var taken []jsontext.Value
 	for element := range rawjson.Elements(list) {
-		if taken = append(taken, element); len(taken) == maxListed {
+		if len(taken) == maxListed {
 			break
 		}
+		taken = append(taken, element)
 	}
 	return taken
 }
 
-func (p *parser) parse(raw jsontext.Value, depth int) *schema {
-	s := &schema{}
-	if p.budget--; depth > maxDepth || p.budget < 0 {
-		return s
-	}
-	for name, value := range rawjson.Members(raw) {
-		switch string(name) {
-		case "type":
-			if s.Types = texts(value); s.Types == nil {
-				s.Types = []string{rawjson.Text(value)}
-			}
-		case "description":
-			s.Description = rawjson.Text(value)
-		case "enum":
-			s.Enum = take(value)
-		case "const":
-			s.Enum = []jsontext.Value{value}
-		case "required":
-			s.Required = append(s.Required, texts(value)...)
-		case "items":
-			s.Items = p.parse(value, depth+1)
-		case "properties":
-			for name, field := range rawjson.Members(value) {
-				if len(s.Properties) == maxListed {
-					break
-				}
-				s.Properties = append(s.Properties, property{string(name), p.parse(field, depth+1)})
-			}
-		case "anyOf", "oneOf":
-			for _, variant := range take(value) {
-				s.Variants = append(s.Variants, p.parse(variant, depth+1))
-			}
-		case "allOf":
-			for _, part := range take(value) {
-				s.merge(p.parse(part, depth+1))
-			}
-		case "$ref":
-			s.merge(p.parse(rawjson.Follow(p.root, rawjson.Text(value)), depth+1))
-		}
-	}
-	return s
-}
-
-func (s *schema) merge(other *schema) {
-	s.Types = append(s.Types, other.Types...)
-	s.Enum = append(s.Enum, other.Enum...)
-	s.Properties = append(s.Properties, other.Properties...)
-	s.Required = append(s.Required, other.Required...)
-	s.Variants = append(s.Variants, other.Variants...)
-	if s.Items == nil {
-		s.Items = other.Items
-	}
-}
-
-func (s *schema) params() []Param {
+func (s *shape) params() []Param {
 	var required, optional []Param
 	seen := map[string]bool{}
-	for _, of := range append([]*schema{s}, s.Variants...) {
+	for _, of := range append([]*shape{s}, s.Variants...) {
 		for _, p := range of.Properties {
 			if seen[p.name] {
 				continue
 			}
 			seen[p.name] = true
-			param := Param{Name: p.name, Required: slices.Contains(s.Required, p.name), Description: p.schema.Description, schema: p.schema}
+			param := Param{Name: p.name, Required: slices.Contains(s.Required, p.name), Description: rawjson.Text(rawjson.Get(p.schema, "description")), shape: p.shape}
 			if param.Required {
 				required = append(required, param)
 			} else {
@@ -126,7 +120,7 @@ func (s *schema) params() []Param {
 	return append(required, optional...)
 }
 
-func (s *schema) names() []string {
+func (s *shape) names() []string {
 	var names []string
 	for _, p := range s.params() {
 		names = append(names, p.label())
@@ -134,7 +128,7 @@ func (s *schema) names() []string {
 	return names
 }
 
-func (s *schema) typeName(depth int, brief bool) string {
+func (s *shape) typeName(depth int, brief bool) string {
 	var names []string
 	add := func(name string) {
 		if name != "null" && name != "" && !slices.Contains(names, name) {

@@ -49,8 +49,8 @@ func Short(name string, op *wicket.Operation) string {
 	for _, p := range Params(op) {
 		if p.Required || slices.Contains(op.Shown, p.Name) {
 			part := p.label()
-			if p.schema.Items != nil && len(p.schema.Items.Properties) > 0 && op.Definition == nil {
-				part += ":[{" + strings.Join(p.schema.Items.names(), ",") + "}]"
+			if p.shape.Items != nil && len(p.shape.Items.Properties) > 0 && op.Definition == nil {
+				part += ":[{" + strings.Join(p.shape.Items.names(), ",") + "}]"
 			}
 			parts = append(parts, part)
 		}
@@ -66,14 +66,14 @@ type Param struct {
 	Name        string
 	Required    bool
 	Description string
-	schema      *schema
+	shape       *shape
 }
 
 // Params returns the required parameters and then the optional ones, each in the schema's order.
 func Params(op *wicket.Operation) []Param { return parse(op.Schema()).params() }
 
 // Type returns the parameter's type or its enum values, as a signature shows them.
-func (p Param) Type() string { return p.schema.typeName(0, false) }
+func (p Param) Type() string { return p.shape.typeName(0, false) }
 
 func (p Param) label() string {
 	if p.Required {
@@ -82,13 +82,13 @@ func (p Param) label() string {
 	return clip.OneLine(p.Name) + "?"
 }
 
-func (s *schema) list(depth int, brief bool) string {
+func (s *shape) list(depth int, brief bool) string {
 	var parts []string
 	size := 0
 	params := s.params()
 	for i, p := range params {
 		part := p.label()
-		if name := p.schema.typeName(depth, brief); name != "string" {
+		if name := p.shape.typeName(depth, brief); name != "string" {
 			part += ": " + name
 		}
 		if size += len(part); brief && !p.Required && size > briefParams>>depth && i < len(params)-1 {

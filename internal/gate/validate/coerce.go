@@ -1,11 +1,13 @@
 package validate
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/mcp/schema"
 )
 
 // Coerce replaces each string in the arguments that is plainly the JSON of its declared type with that JSON, since
@@ -26,8 +28,9 @@ const (
 )
 
 type coercion struct {
-	root jsontext.Value
-	work int // what is left of maxCoercionWork
+	root  jsontext.Value
+	work  int // what is left of maxCoercionWork
+	depth int // how many references and combinations are being followed
 }
 
 // apply coerces a value, which must fit one or more of the schemas.
@@ -38,7 +41,7 @@ func (c *coercion) apply(value jsontext.Value, schemas []jsontext.Value, depth i
 	if value.Kind() == '"' {
 		var allowed types
 		for _, schema := range schemas {
-			allowed |= c.allowed(schema, 0)
+			allowed |= c.allowed(schema)
 		}
 		if allowed&stringType != 0 {
 			return value
@@ -54,7 +57,7 @@ func (c *coercion) apply(value jsontext.Value, schemas []jsontext.Value, depth i
 	}
 	var parts []jsontext.Value
 	for _, schema := range schemas {
-		parts = c.appendParts(parts, schema, 0)
+		parts = c.appendParts(parts, schema)
 	}
 	if value.Kind() == '[' {
 		index := -1
@@ -95,22 +98,55 @@ func (c *coercion) afford(schema jsontext.Value) bool {
 }
 
 // appendParts appends a schema, and all that it is made of by references and combinations.
-func (c *coercion) appendParts(parts []jsontext.Value, schema jsontext.Value, depth int) []jsontext.Value {
-	if depth > maxCoercionDepth || !c.afford(schema) {
-		return parts
-	}
-	parts = append(parts, schema)
-	for keyword, value := range rawjson.Members(schema) {
-		switch string(keyword) {
-		case "$ref":
-			parts = c.appendParts(parts, c.follow(value), depth+1)
-		case "allOf", "anyOf", "oneOf":
-			for part := range rawjson.Elements(value) {
-				parts = c.appendParts(parts, part, depth+1)
-			}
+func (c *coercion) appendParts(parts []jsontext.Value, whole jsontext.Value) []jsontext.Value {
+	parts = append(parts, whole)
+	c.walk(whole, func(e schema.Entry) {
+		if isPart(e) {
+			parts = c.appendParts(parts, e.Value)
 		}
-	}
+	})
 	return parts
+}
+
+// allowed returns the types that a schema allows. In doubt, it returns more.
+func (c *coercion) allowed(whole jsontext.Value) types {
+	allowed, variants := allTypes, types(0)
+	c.walk(whole, func(e schema.Entry) {
+		switch {
+		case e.Role == schema.Variant:
+			variants |= c.allowed(e.Value)
+		case isPart(e):
+			allowed &= c.allowed(e.Value)
+		case e.Role != schema.Plain:
+		case string(e.Name) == "type":
+			allowed &= typeNamed(e.Value) & union(e.Value, typeNamed)
+		case string(e.Name) == "const":
+			allowed &= typeOf(e.Value)
+		case string(e.Name) == "enum":
+			allowed &= union(e.Value, typeOf)
+		}
+	})
+	return allowed & cmp.Or(variants, allTypes)
+}
+
+// isPart reports whether an entry is a schema for the same value as the schema that holds it.
+func isPart(e schema.Entry) bool {
+	return e.Role == schema.Reference || e.Role == schema.Part || e.Role == schema.Variant
+}
+
+// walk visits the entries of one schema, with references looked up, as far as the limits allow.
+func (c *coercion) walk(whole jsontext.Value, visit func(schema.Entry)) {
+	if c.depth > maxCoercionDepth || !c.afford(whole) {
+		return
+	}
+	c.depth++
+	for e := range schema.Entries(whole) {
+		if e.Role == schema.Reference {
+			e.Value = c.follow(e.Value)
+		}
+		visit(e)
+	}
+	c.depth--
 }
 
 func (c *coercion) follow(reference jsontext.Value) jsontext.Value {
@@ -118,34 +154,6 @@ func (c *coercion) follow(reference jsontext.Value) jsontext.Value {
 		return nil
 	}
 	return rawjson.Follow(c.root, rawjson.Text(reference))
-}
-
-// allowed returns the types that a schema allows. In doubt, it returns more.
-func (c *coercion) allowed(schema jsontext.Value, depth int) types {
-	allowed := allTypes
-	if depth > maxCoercionDepth || !c.afford(schema) {
-		return allowed
-	}
-	ofPart := func(part jsontext.Value) types { return c.allowed(part, depth+1) }
-	for keyword, value := range rawjson.Members(schema) {
-		switch string(keyword) {
-		case "type":
-			allowed &= typeNamed(value) & union(value, typeNamed)
-		case "const":
-			allowed &= typeOf(value)
-		case "enum":
-			allowed &= union(value, typeOf)
-		case "anyOf", "oneOf":
-			allowed &= union(value, ofPart)
-		case "allOf":
-			for part := range rawjson.Elements(value) {
-				allowed &= ofPart(part)
-			}
-		case "$ref":
-			allowed &= ofPart(c.follow(value))
-		}
-	}
-	return allowed
 }
 
 // property returns the schema that an object's schema gives to one member, or nil.

@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/mcp/schema"
 )
 
 // Mend returns a tool's definition without the faults for which a strict client refuses the whole list of tools:
@@ -116,29 +117,31 @@ func (m *mender) keyword(keyword []byte, value jsontext.Value, depth int) jsonte
 		}
 		return m.schema(schema, depth+1)
 	}
-	switch string(keyword) {
-	case "properties", "patternProperties", "$defs", "definitions":
+	switch schema.RoleOf(keyword, value) {
+	case schema.Property, schema.Pattern, schema.Definition:
 		if value.Kind() != '{' {
 			return jsontext.Value(`{}`)
 		}
-		return rawjson.MapMembers(value, func(_ []byte, schema jsontext.Value) jsontext.Value { return inner(schema) })
-	case "allOf", "anyOf", "oneOf", "prefixItems":
+		return rawjson.MapMembers(value, func(_ []byte, named jsontext.Value) jsontext.Value { return inner(named) })
+	case schema.Positional, schema.Variant, schema.Part:
 		return rawjson.MapElements(only('[', value), inner)
-	case "items":
-		if value.Kind() == '[' {
-			return rawjson.MapElements(value, inner)
-		}
+	case schema.Item, schema.Rest:
 		return inner(value)
-	case "additionalProperties":
-		return inner(value)
+	case schema.Reference:
+		m.checkReference(rawjson.Text(value))
+	}
+	return mendPlain(keyword, value)
+}
+
+// mendPlain repairs the value of a keyword that holds no schema.
+func mendPlain(keyword []byte, value jsontext.Value) jsontext.Value {
+	switch string(keyword) {
 	case "required":
 		return rawjson.MapElements(only('[', value), func(name jsontext.Value) jsontext.Value { return only('"', name) })
 	case "enum":
 		return only('[', value)
 	case "type":
 		return mendType(value)
-	case "$ref":
-		m.checkReference(rawjson.Text(value))
 	case "default", "const":
 		return value
 	}

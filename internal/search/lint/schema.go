@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/mcp/rawjson"
+	"wicket.example/wicket/internal/mcp/schema"
 )
 
 const (
@@ -16,30 +17,30 @@ const (
 )
 
 func (s *server) checkSchema(t *tool) {
-	schema := t.Schema()
+	input := t.Schema()
 	if t.Definition != nil {
-		schema = rawjson.Get(t.Definition, "inputSchema")
+		input = rawjson.Get(t.Definition, "inputSchema")
 	}
-	if schema = schema.Clone(); schema.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil || rawjson.Text(rawjson.Get(schema, "type")) != "object" {
+	if input = input.Clone(); input.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil || rawjson.Text(rawjson.Get(input, "type")) != "object" {
 		s.report(Finding{Rule: "schema", Error: true, Message: `MCP requires an inputSchema with "type": "object".`,
 			Remedy: `For a tool with no parameters, write {"type": "object"}.`}, t.Name)
 	}
 	for _, keyword := range []string{"oneOf", "anyOf", "allOf", "enum", "not"} {
-		if rawjson.Get(schema, keyword) != nil {
+		if rawjson.Get(input, keyword) != nil {
 			s.report(Finding{Rule: "schema", Error: true, Message: "Anthropic and OpenAI refuse a union at the top of a schema.",
 				Remedy: "List every parameter in one object, and check how they combine in the tool."}, fmt.Sprintf("%s (%s)", t.Name, keyword))
 		}
 	}
-	if len(schema) > maxSchema {
+	if len(input) > maxSchema {
 		s.report(Finding{Rule: "oversize", Message: "The schema is over 5,000 bytes, so Codex drops its descriptions and nested parts.",
-			Remedy: "Remove unused definitions and rare options, or take a large structure as one object that the tool checks."}, fmt.Sprintf("%s (%d bytes)", t.Name, len(schema)))
+			Remedy: "Remove unused definitions and rare options, or take a large structure as one object that the tool checks."}, fmt.Sprintf("%s (%d bytes)", t.Name, len(input)))
 	}
-	if unused := unusedDefinitions(schema); unused != nil {
+	if unused := unusedDefinitions(input); unused != nil {
 		s.report(Finding{Rule: "oversize", Message: "The schema carries definitions that it never uses, and every request pays for them.",
 			Remedy: "Leave them out."}, fmt.Sprintf("%s (%d unused)", t.Name, len(unused)))
 	}
 	reported := map[string]bool{}
-	walk(schema, "", 0, func(node jsontext.Value, path string) {
+	walk(input, func(node jsontext.Value, path string) {
 		for _, f := range faultsOf(node) {
 			if !reported[f.Message] {
 				reported[f.Message], f.Rule = true, "schema"
@@ -49,9 +50,9 @@ func (s *server) checkSchema(t *tool) {
 	})
 }
 
-func unusedDefinitions(schema jsontext.Value) []string {
+func unusedDefinitions(input jsontext.Value) []string {
 	used := map[string]bool{}
-	for _, after := range strings.Split(string(schema), `"$ref":"`)[1:] {
+	for _, after := range strings.Split(string(input), `"$ref":"`)[1:] {
 		target, _, _ := strings.Cut(after, `"`)
 		if steps := strings.Split(target, "/"); len(steps) > 2 {
 			used[steps[2]] = true
@@ -59,7 +60,7 @@ func unusedDefinitions(schema jsontext.Value) []string {
 	}
 	var unused []string
 	for _, keyword := range []string{"$defs", "definitions"} {
-		for name := range rawjson.Members(rawjson.Get(schema, keyword)) {
+		for name := range rawjson.Members(rawjson.Get(input, keyword)) {
 			if !used[string(name)] {
 				unused = append(unused, string(name))
 			}
@@ -92,32 +93,30 @@ func faultsOf(node jsontext.Value) []Finding {
 	return faults
 }
 
+// A place is where a schema stands in a tool's input.
+type place struct {
+	path    string
+	defined bool // whether it lies in a definition
+}
+
 // walk visits a schema and those of its parameters.
-func walk(node jsontext.Value, path string, depth int, visit func(node jsontext.Value, path string)) {
-	if node.Kind() != '{' || depth > maxDepth {
-		return
-	}
-	visit(node, path)
-	for keyword, value := range rawjson.Members(node) {
-		switch string(keyword) {
-		case "$defs", "definitions":
-			for name, child := range rawjson.Members(value) {
-				walk(child, path+"."+string(name), depth+1, func(node jsontext.Value, path string) {
-					if rawjson.Get(node, "$ref") == nil { // the fault is the reference that leads here
-						visit(node, path)
-					}
-				})
-			}
-		case "properties":
-			for name, child := range rawjson.Members(value) {
-				walk(child, path+"."+string(name), depth+1, visit)
-			}
-		case "items", "additionalProperties":
-			walk(value, path+"[]", depth+1, visit)
-		case "oneOf", "anyOf", "allOf", "prefixItems":
-			for child := range rawjson.Elements(value) {
-				walk(child, path, depth+1, visit)
-			}
+func walk(root jsontext.Value, visit func(node jsontext.Value, path string)) {
+	enter := func(at place, e schema.Entry) (place, bool) {
+		switch e.Role {
+		case schema.Plain, schema.Reference, schema.Pattern:
+			return at, false
+		case schema.Property, schema.Definition:
+			at.path += "." + string(e.Name)
+			at.defined = at.defined || e.Role == schema.Definition
+		case schema.Item, schema.Rest:
+			at.path += "[]"
 		}
+		// A reference inside a definition is no new fault: the one that leads there is reported.
+		if !at.defined || rawjson.Get(e.Value, "$ref") == nil {
+			visit(e.Value, at.path)
+		}
+		return at, true
 	}
+	visit(root, "")
+	schema.Walker[place]{MaxDepth: maxDepth, Visit: enter}.Walk(root, place{})
 }
