@@ -108,7 +108,12 @@ func (s *shape) params() []Param {
 				continue
 			}
 			seen[p.name] = true
-			param := Param{Name: p.name, Required: slices.Contains(s.Required, p.name), Description: rawjson.Text(rawjson.Get(p.schema, "description")), shape: p.shape}
+			param := Param{
+				Name:        p.name,
+				Required:    slices.Contains(s.Required, p.name),
+				Description: rawjson.Text(rawjson.Get(p.schema, "description")),
+				shape:       p.shape,
+			}
 			if param.Required {
 				required = append(required, param)
 			} else {
@@ -116,7 +121,8 @@ func (s *shape) params() []Param {
 			}
 		}
 	}
-	slices.SortFunc(required, func(a, b Param) int { return slices.Index(s.Required, a.Name) - slices.Index(s.Required, b.Name) })
+	position := func(p Param) int { return slices.Index(s.Required, p.Name) }
+	slices.SortFunc(required, func(a, b Param) int { return position(a) - position(b) })
 	return append(required, optional...)
 }
 
@@ -168,7 +174,8 @@ func (s *shape) typeName(depth int, brief bool) string {
 	}
 	size := 0
 	for i, name := range names {
-		if size += len(name) + 1; brief && size > briefEnum && i > 0 {
+		size += len(name) + 1
+		if brief && size > briefEnum && i > 0 {
 			names = append(names[:i], "…")
 			break
 		}

@@ -91,7 +91,8 @@ func (s *shape) list(depth int, brief bool) string {
 		if name := p.shape.typeName(depth, brief); name != "string" {
 			part += ": " + name
 		}
-		if size += len(part); brief && !p.Required && size > briefParams>>depth && i < len(params)-1 {
+		size += len(part)
+		if brief && !p.Required && size > briefParams>>depth && i < len(params)-1 {
 			parts = append(parts, "+"+strconv.Itoa(len(params)-i)+" more")
 			break
 		}
@@ -106,7 +107,8 @@ func Summary(description string) string {
 	text := ""
 	for line := range strings.Lines(description[:min(len(description), 4*briefSummary)]) {
 		// A sentence that was only wrapped goes on in lower case.
-		if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line)); len(text) > shortestSummary && !unicode.IsLower(first) {
+		first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line))
+		if len(text) > shortestSummary && !unicode.IsLower(first) {
 			break
 		}
 		text += line
@@ -130,7 +132,8 @@ func Summary(description string) string {
 func Enumerate(names []string) string {
 	size := 0
 	for i, name := range names {
-		if size += len(name) + 2; i == 40 || (size > 600 && i > 0) {
+		size += len(name) + 2
+		if i == 40 || (size > 600 && i > 0) {
 			return strings.Join(names[:i], ", ") + " and " + strconv.Itoa(len(names)-i) + " more"
 		}
 	}

@@ -23,19 +23,22 @@ type budget struct {
 	began time.Time
 }
 
-type spent struct{}
+// overBudget is the panic that ends a validation.
+type overBudget struct{}
 
 func (b *budget) vocabulary() *jsonschema.Vocabulary {
-	return &jsonschema.Vocabulary{URL: "wicket:///budget", Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) { return b, nil }}
+	compile := func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) { return b, nil }
+	return &jsonschema.Vocabulary{URL: "wicket:///budget", Compile: compile}
 }
 
 func (b *budget) Validate(*jsonschema.ValidatorContext, any) {
 	const unwatched = 64 // steps for which the clock is not worth reading
-	switch b.steps++; {
+	b.steps++
+	switch {
 	case b.steps == unwatched:
 		b.began = time.Now()
 	case b.steps > maxSteps, b.steps > unwatched && time.Since(b.began) > maxTime:
-		panic(spent{})
+		panic(overBudget{})
 	}
 }
 
@@ -44,7 +47,7 @@ func (v *Validator) validate(value any) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	defer func() {
-		if cause := recover(); cause != nil && cause != (spent{}) {
+		if cause := recover(); cause != nil && cause != (overBudget{}) {
 			panic(cause)
 		}
 	}()

@@ -137,7 +137,8 @@ func (m *mender) keyword(keyword []byte, value jsontext.Value, depth int) jsonte
 func mendPlain(keyword []byte, value jsontext.Value) jsontext.Value {
 	switch string(keyword) {
 	case "required":
-		return rawjson.MapElements(only('[', value), func(name jsontext.Value) jsontext.Value { return only('"', name) })
+		onlyText := func(name jsontext.Value) jsontext.Value { return only('"', name) }
+		return rawjson.MapElements(only('[', value), onlyText)
 	case "enum":
 		return only('[', value)
 	case "type":

@@ -60,8 +60,11 @@ func Compile(schema jsontext.Value) *Validator {
 // decode reads numbers as floats, since the library would work out every digit of 1e999999.
 // It declines a name that is given twice, which dispatch refuses in arguments.
 func decode(text jsontext.Value, values int) (value any, ok bool) {
-	ok = rawjson.Within(text, values, maxDepth) && json.Unmarshal(text, &value, jsontext.AllowInvalidUTF8(true)) == nil
-	return value, ok
+	if !rawjson.Within(text, values, maxDepth) {
+		return nil, false
+	}
+	err := json.Unmarshal(text, &value, jsontext.AllowInvalidUTF8(true))
+	return value, err == nil
 }
 
 // loosen makes a schema say what its generator meant: a property with a default
@@ -137,6 +140,7 @@ func withoutNulls(node any) any {
 	return node
 }
 
+// A judge words the library's failures, and drops those that a server might not share.
 type judge struct {
 	printer *message.Printer
 	rounded bool // whether a number may have lost digits

@@ -8,12 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"wicket.example/wicket/internal/search/tools"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/search/words"
-	"wicket.example/wicket/internal/storage/textfile"
 )
 
 const (
@@ -92,19 +89,11 @@ func Measure(ctx context.Context, all []tools.Tool, cases []Case, options Option
 		times = append(times, time.Since(start))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if note != "" {
+		}
+		if note != "" {
 			return nil, errors.New("the figures would be wrong. " + note)
 		}
-		outcome := Outcome{Query: c.Query, Gold: c.Gold}
-		for _, gold := range c.Gold {
-			outcome.Ranks = append(outcome.Ranks, 1+slices.IndexFunc(hits, func(i int) bool {
-				return strings.HasSuffix(gold, all[i].Operation.Name) && (gold == all[i].Operation.Name || gold == all[i].Name())
-			}))
-		}
-		for _, i := range hits[:min(3, len(hits))] {
-			outcome.Top = append(outcome.Top, all[i].Name())
-		}
-		run.Cases = append(run.Cases, outcome)
+		run.Cases = append(run.Cases, outcomeOf(c, all, hits))
 		options.Searching(n+1, len(cases))
 	}
 	slices.Sort(times)
@@ -112,6 +101,18 @@ func Measure(ctx context.Context, all []tools.Tool, cases []Case, options Option
 	run.P95Millis = float64(times[len(times)*95/100].Microseconds()) / 1000
 	run.Scores = Score(run.Cases, run.K)
 	return run, nil
+}
+
+func outcomeOf(c Case, all []tools.Tool, hits []int) Outcome {
+	outcome := Outcome{Query: c.Query, Gold: c.Gold}
+	for _, gold := range c.Gold {
+		isGold := func(i int) bool { return gold == all[i].Operation.Name || gold == all[i].Name() }
+		outcome.Ranks = append(outcome.Ranks, 1+slices.IndexFunc(hits, isGold))
+	}
+	for _, i := range hits[:min(3, len(hits))] {
+		outcome.Top = append(outcome.Top, all[i].Name())
+	}
+	return outcome
 }
 
 // checkGold refuses a case that no search could get right.
@@ -160,63 +161,6 @@ func Score(outcomes []Outcome, k int) Scores {
 	return Scores{sum.HitAt1 / n, sum.HitAtK / n, sum.RecallAtK / n, sum.MRR / n}
 }
 
-// ReadRun reads a run that was saved as JSON.
-func ReadRun(path string) (*Run, error) {
-	text, err := textfile.Read(path, maxFile)
-	if err != nil {
-		return nil, err
-	}
-	var run Run
-	if json.Unmarshal(text, &run) != nil || run.Version != runVersion {
-		return nil, fmt.Errorf("%s is not a run that this release can read; make one with --save", path)
-	}
-	return &run, nil
-}
-
-// A Comparison sets a run against an earlier one, on the cases that both have.
-type Comparison struct {
-	Shared int       `json:"shared"`
-	Before Scores    `json:"before"`
-	After  Scores    `json:"after"`
-	Lost   []Outcome `json:"lost"` // found then, and missed now
-	Won    []Outcome `json:"won"`
-	// Worse names the scores that fell by more than the tolerance.
-	Worse []string `json:"worse"`
-}
-
-// Compare returns how r differs from an earlier run. The tolerance is from 0 to 1.
-func (r *Run) Compare(earlier *Run, tolerance float64) (*Comparison, error) {
-	key := func(o Outcome) string { return fmt.Sprintf("%q%q", o.Query, o.Gold) }
-	was := map[string]Outcome{}
-	for _, o := range earlier.Cases {
-		was[key(o)] = o
-	}
-	c := &Comparison{}
-	var before, after []Outcome
-	for _, now := range r.Cases {
-		then, ok := was[key(now)]
-		if !ok {
-			continue
-		}
-		before, after = append(before, then), append(after, now)
-		if then.Hit(r.K) && !now.Hit(r.K) {
-			c.Lost = append(c.Lost, now)
-		} else if now.Hit(r.K) && !then.Hit(r.K) {
-			c.Won = append(c.Won, now)
-		}
-	}
-	if before == nil {
-		return nil, errors.New("the saved run has none of these cases")
-	}
-	c.Shared, c.Before, c.After = len(before), Score(before, r.K), Score(after, r.K)
-	for i, score := range c.After.Named(r.K) {
-		if score.Value < c.Before.Named(r.K)[i].Value-tolerance-1e-9 {
-			c.Worse = append(c.Worse, score.Name)
-		}
-	}
-	return c, nil
-}
-
 // A Named is one score with its usual name.
 type Named struct {
 	Name  string
@@ -225,5 +169,10 @@ type Named struct {
 
 // Named lists the scores.
 func (s Scores) Named(k int) []Named {
-	return []Named{{"hit@1", s.HitAt1}, {fmt.Sprint("hit@", k), s.HitAtK}, {fmt.Sprint("recall@", k), s.RecallAtK}, {"MRR", s.MRR}}
+	return []Named{
+		{"hit@1", s.HitAt1},
+		{fmt.Sprint("hit@", k), s.HitAtK},
+		{fmt.Sprint("recall@", k), s.RecallAtK},
+		{"MRR", s.MRR},
+	}
 }

@@ -55,7 +55,8 @@ func parseCases(text []byte, conditions []string) ([]Case, error) {
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
 			continue
 		}
 		c := Case{Line: number}
@@ -119,7 +120,8 @@ func parseTools(text []byte, name string) ([]tools.Tool, error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		line := 1 + bytes.Count(text[:min(syntax.ByteOffset, int64(len(text)))], []byte("\n"))
 		return nil, fmt.Errorf("line %d: not JSON: %w", line, syntax.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("not a list of tools: %w", err)
 	}
 	var all []tools.Tool

@@ -18,9 +18,9 @@ const wordWeight = 0.06
 // usualFloor is the floor of the models that wordWeight suits. Others' cosines are stretched to match.
 const usualFloor = 0.2
 
-// alone is the cosine that the best candidate needs when no word matches at all.
+// minAlone is the cosine that the best candidate needs when no word matches at all.
 // Among hundreds of texts, some reach the floor by chance.
-const alone = 0.25
+const minAlone = 0.25
 
 // Fuse returns each candidate's score, from 0, for one that does not fit, to 1
 // for the best. lexical holds BM25 scores, in which a word that occurs once
@@ -33,7 +33,8 @@ func Fuse(lexical, dense []float32, floor float32) []float32 {
 		meaning := func(cosine float32) float32 { return max(0, usualFloor+(cosine-floor)*stretch) }
 		// What has no vector yet is taken to fit in meaning as well as it does in words.
 		guess := meaning(highest(dense)) / highest(lexical)
-		if !slices.ContainsFunc(lexical, func(words float32) bool { return words > 0 }) && meaning(highest(dense)) < alone {
+		wordsMatch := slices.ContainsFunc(lexical, func(words float32) bool { return words > 0 })
+		if !wordsMatch && meaning(highest(dense)) < minAlone {
 			return scores
 		}
 		for i, words := range lexical {
@@ -77,7 +78,8 @@ func Best(scores []float32, limit int) []int {
 		if score <= floor {
 			continue
 		}
-		if top = append(top, i); len(top)/2 > limit {
+		top = append(top, i)
+		if len(top)/2 > limit {
 			trim()
 			floor = scores[top[limit-1]]
 		}

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +27,9 @@ func verbOf(word string) string {
 	return ""
 }
 
+// changes reports whether a verb from [verbOf] says that its tool changes something.
+func changes(verb string) bool { return verb == "create" || verb == "update" || verb == "delete" }
+
 // verb returns the first verb of the name, and its position.
 func (t *tool) verb() (string, int) {
 	for i, word := range t.words {
@@ -46,11 +48,12 @@ func (t *tool) sense() []string {
 
 // tellsFrom reports whether either description names the other tool, which is
 // how an author says when to use which.
-func (t *tool) tellsFrom(other *tool) bool {
-	names := func(description, name string) bool {
-		return slices.Contains(strings.FieldsFunc(description, func(r rune) bool { return strings.ContainsRune(" \n\t.,;:()`'\"*", r) }), name)
-	}
-	return len(t.words) > 1 && names(other.Description, t.Name) || len(other.words) > 1 && names(t.Description, other.Name)
+func (t *tool) tellsFrom(other *tool) bool { return t.mentions(other) || other.mentions(t) }
+
+// mentions reports whether t's description holds the other's name. A name of one word may be there by chance.
+func (t *tool) mentions(other *tool) bool {
+	isGap := func(r rune) bool { return strings.ContainsRune(" \n\t.,;:()`'\"*", r) }
+	return len(other.words) > 1 && slices.Contains(strings.FieldsFunc(t.Description, isGap), other.Name)
 }
 
 // overlap returns the share of all their items that two lists have in common.
@@ -75,15 +78,18 @@ func (s *server) checkConfusion() {
 		sense := strings.Join(t.sense(), " ")
 		description := strings.Join(words.Split(t.Description), " ")
 		if twin := bySense[sense]; twin != nil && twin.Name != t.Name && !t.tellsFrom(twin) {
-			s.report(Finding{Rule: "confusable", Message: "The names mean the same, and neither description says when to use the other.",
-				Remedy: "Merge them, or put the difference in the names."}, fmt.Sprintf("%s (like %s)", t.Name, twin.Name))
+			s.report(sameNames, fmt.Sprintf("%s (like %s)", t.Name, twin.Name))
 		} else if twin := byDescription[description]; twin != nil && twin.Name != t.Name && description != "" {
-			s.report(Finding{Rule: "confusable", Message: "The descriptions are the same.",
-				Remedy: "Say in each first sentence what only that tool does."}, fmt.Sprintf("%s (like %s)", t.Name, twin.Name))
+			s.report(sameDescriptions, fmt.Sprintf("%s (like %s)", t.Name, twin.Name))
 		}
 		bySense[sense], byDescription[description] = t, t
 	}
 	s.checkCopies()
+	s.checkShadows(bySense)
+}
+
+// checkShadows finds a tool whose name reads as if it covered one with a word more.
+func (s *server) checkShadows(bySense map[string]*tool) {
 	for _, special := range s.tools {
 		sense := special.sense()
 		_, verb := special.verb()
@@ -92,9 +98,7 @@ func (s *server) checkConfusion() {
 			// A word between the verb and the thing narrows it; a word at the end makes it another thing.
 			qualifies := verb >= 0 && i > verb && i < len(sense)-1 || isVersion(word)
 			if general != nil && qualifies && !general.tellsFrom(special) && shadows(general, special, word) {
-				s.report(Finding{Rule: "confusable", Message: "One name reads as if it covered the other, so models will call it for both.",
-					Remedy: "Put the difference in both names, merge them behind a parameter, or have the shorter one's description name the other."},
-					fmt.Sprintf("%s (beside %s)", general.Name, special.Name))
+				s.report(shadowedName, fmt.Sprintf("%s (beside %s)", general.Name, special.Name))
 				break
 			}
 		}
@@ -114,9 +118,9 @@ func (s *server) checkCopies() {
 			if original == nil || original.Description == t.Description || t.tellsFrom(original) {
 				continue
 			}
-			if terms := words.Terms(t.Description); len(terms) >= 12 && overlap(terms, words.Terms(original.Description)) >= 0.8 {
-				s.report(Finding{Rule: "confusable", Message: "The names and the descriptions are nearly the same.",
-					Remedy: "Merge them behind a parameter, or open each description with the difference."}, fmt.Sprintf("%s (like %s)", t.Name, original.Name))
+			terms := words.Terms(t.Description)
+			if len(terms) >= 12 && overlap(terms, words.Terms(original.Description)) >= 0.8 {
+				s.report(copiedTool, fmt.Sprintf("%s (like %s)", t.Name, original.Name))
 			}
 		}
 	}
@@ -130,53 +134,13 @@ func isVersion(word string) bool {
 // whose name has one more word. It could not if that word names a thing that
 // the special tool takes, as in create_issue_note(issue_id).
 func shadows(general, special *tool, word string) bool {
+	hasWord := func(name string) bool { return slices.Contains(words.Terms(name), words.Stem(word)) }
 	takes := func(t *tool) bool {
-		return slices.ContainsFunc(t.parameters, func(name string) bool { return slices.Contains(words.Terms(name), words.Stem(word)) })
+		return slices.ContainsFunc(t.parameters, hasWord)
 	}
 	if takes(special) && !takes(general) {
 		return false
 	}
 	return overlap(words.Terms(general.Description), words.Terms(special.Description)) >= 0.25 ||
 		overlap(general.parameters, special.parameters) >= 0.5 || general.Description == ""
-}
-
-const (
-	minSiblings = 4
-	minKinds    = 6
-)
-
-func (s *server) checkFamilies() {
-	// Siblings differ in one word after the verb, and take the same parameters.
-	siblings := map[string][]string{}
-	// A kind is the rest of a name, and has the tools that create, update or delete it.
-	kinds := map[string][]string{}
-	creators := 0
-	for _, t := range s.tools {
-		verb, at := t.verb()
-		if verb == "create" || verb == "update" || verb == "delete" {
-			kind := strings.Join(words.Terms(strings.Join(t.sense()[1:], " ")), " ")
-			kinds[kind] = append(kinds[kind], t.Name)
-		}
-		if verb == "create" {
-			creators++
-		}
-		for i := at + 1; at >= 0 && i < len(t.words) && len(t.parameters) > 0; i++ {
-			key := strings.Join(slices.Concat(t.words[:i], []string{"*"}, t.words[i+1:]), "_") + "(" + strings.Join(t.parameters, ", ") + ")"
-			siblings[key] = append(siblings[key], t.Name)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(siblings)) {
-		if len(siblings[key]) >= minSiblings {
-			s.report(Finding{Rule: "family", Message: "These are one tool, " + key + ", with a parameter in its name.",
-				Remedy: "Make that word an enum parameter."}, siblings[key]...)
-		}
-	}
-	var editors []string
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		editors = append(editors, kinds[kind]...)
-	}
-	if creators >= minKinds && 3*len(editors) >= len(s.tools) {
-		s.report(Finding{Rule: "family", Message: fmt.Sprintf("%d tools create, update or delete %d kinds of thing: a data schema, spelt out as tools.", len(editors), len(kinds)),
-			Remedy: "Offer one tool that describes the kinds, one that reads and one that applies a list of changes, so that a new kind adds no tool."}, editors...)
-	}
 }

@@ -39,15 +39,18 @@ func Check(all []tools.Tool) []Finding {
 	for _, s := range servers {
 		s.checkNames()
 		s.checkConfusion()
-		s.checkFamilies()
+		s.checkSiblings()
+		s.checkKinds()
 		for _, t := range s.tools {
 			s.checkDescription(t)
 			s.checkAnnotations(t)
 			s.checkSchema(t)
 		}
-		for _, errors := range []bool{true, false} {
-			findings = append(findings, slices.DeleteFunc(slices.Clone(s.findings), func(f Finding) bool { return f.Error != errors })...)
-		}
+		isError := func(f Finding) bool { return f.Error }
+		isWarning := func(f Finding) bool { return !f.Error }
+		errors := slices.DeleteFunc(slices.Clone(s.findings), isWarning)
+		findings = append(findings, errors...)
+		findings = append(findings, slices.DeleteFunc(s.findings, isError)...)
 	}
 	return findings
 }
@@ -83,20 +86,22 @@ func (s *server) report(f Finding, tools ...string) {
 	place, ok := s.places[f.Message]
 	if !ok {
 		f.Server, place = s.name, len(s.findings)
-		s.places[f.Message], s.findings = place, append(s.findings, f)
+		s.places[f.Message] = place
+		s.findings = append(s.findings, f)
 	}
 	s.findings[place].Tools = append(s.findings[place].Tools, tools...)
 }
 
 func (s *server) checkNames() {
+	const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 	seen := map[string]bool{}
 	for _, t := range s.tools {
 		if seen[t.Name] {
-			s.report(Finding{Rule: "name", Error: true, Message: "Two tools have one name, so one of them cannot be called.", Remedy: "Rename or remove one."}, t.Name)
+			s.report(repeatedName, t.Name)
 		}
 		seen[t.Name] = true
-		if len(t.Name) > maxName || strings.Trim(t.Name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
-			s.report(Finding{Rule: "name", Error: true, Message: "Model APIs refuse this name.", Remedy: "Use up to 64 ASCII letters, digits, _ and -."}, t.Name)
+		if len(t.Name) > maxName || strings.Trim(t.Name, nameCharacters) != "" {
+			s.report(badName, t.Name)
 		}
 	}
 }
@@ -107,24 +112,20 @@ const maxDescription = 2048
 func (s *server) checkDescription(t *tool) {
 	switch length := utf8.RuneCountInString(strings.TrimSpace(t.Description)); {
 	case length == 0:
-		s.report(Finding{Rule: "description", Message: "There is no description, so models and search have only the name.",
-			Remedy: "Say in one sentence what the tool does and returns."}, t.Name)
+		s.report(noDescription, t.Name)
 	case length > maxDescription:
-		s.report(Finding{Rule: "oversize", Message: "The description is over 2,048 characters: every request pays for it, and Claude Code cuts it there.",
-			Remedy: "Keep what the tool does and when to choose it. Move the rest to parameters' descriptions, a resource or error messages."},
-			fmt.Sprintf("%s (%d)", t.Name, length))
+		s.report(longDescription, fmt.Sprintf("%s (%d)", t.Name, length))
 	}
 }
 
 func (s *server) checkAnnotations(t *tool) {
-	readOnly, destructive := rawjson.Get(t.Definition, "annotations", "readOnlyHint").Kind(), rawjson.Get(t.Definition, "annotations", "destructiveHint").Kind()
+	readOnly := rawjson.Get(t.Definition, "annotations", "readOnlyHint").Kind()
+	destructive := rawjson.Get(t.Definition, "annotations", "destructiveHint").Kind()
 	switch verb, _ := t.verb(); {
 	case t.Definition == nil:
-	case readOnly == 't' && (destructive == 't' || slices.Contains([]string{"create", "update", "delete"}, verb)):
-		s.report(Finding{Rule: "annotations", Message: "The tool is marked read-only, so clients run it unasked, but its name or destructiveHint says that it changes something.",
-			Remedy: "Correct whichever is wrong."}, t.Name)
+	case readOnly == 't' && (destructive == 't' || changes(verb)):
+		s.report(falseReadOnly, t.Name)
 	case readOnly == 0 && destructive == 0:
-		s.report(Finding{Rule: "annotations", Message: "There is no readOnlyHint or destructiveHint, so clients must treat the tool as destructive.",
-			Remedy: "Set readOnlyHint: true on reads, and destructiveHint: false on writes that only add."}, t.Name)
+		s.report(noHints, t.Name)
 	}
 }

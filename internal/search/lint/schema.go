@@ -21,29 +21,26 @@ func (s *server) checkSchema(t *tool) {
 	if t.Definition != nil {
 		input = rawjson.Get(t.Definition, "inputSchema")
 	}
-	if input = input.Clone(); input.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil || rawjson.Text(rawjson.Get(input, "type")) != "object" {
-		s.report(Finding{Rule: "schema", Error: true, Message: `MCP requires an inputSchema with "type": "object".`,
-			Remedy: `For a tool with no parameters, write {"type": "object"}.`}, t.Name)
+	input = input.Clone()
+	if input.Format(rawjson.Lenient()) != nil || rawjson.Text(rawjson.Get(input, "type")) != "object" {
+		s.report(noObjectSchema, t.Name)
 	}
 	for _, keyword := range []string{"oneOf", "anyOf", "allOf", "enum", "not"} {
 		if rawjson.Get(input, keyword) != nil {
-			s.report(Finding{Rule: "schema", Error: true, Message: "Anthropic and OpenAI refuse a union at the top of a schema.",
-				Remedy: "List every parameter in one object, and check how they combine in the tool."}, fmt.Sprintf("%s (%s)", t.Name, keyword))
+			s.report(topUnion, fmt.Sprintf("%s (%s)", t.Name, keyword))
 		}
 	}
 	if len(input) > maxSchema {
-		s.report(Finding{Rule: "oversize", Message: "The schema is over 5,000 bytes, so Codex drops its descriptions and nested parts.",
-			Remedy: "Remove unused definitions and rare options, or take a large structure as one object that the tool checks."}, fmt.Sprintf("%s (%d bytes)", t.Name, len(input)))
+		s.report(longSchema, fmt.Sprintf("%s (%d bytes)", t.Name, len(input)))
 	}
 	if unused := unusedDefinitions(input); unused != nil {
-		s.report(Finding{Rule: "oversize", Message: "The schema carries definitions that it never uses, and every request pays for them.",
-			Remedy: "Leave them out."}, fmt.Sprintf("%s (%d unused)", t.Name, len(unused)))
+		s.report(unusedSchemas, fmt.Sprintf("%s (%d unused)", t.Name, len(unused)))
 	}
 	reported := map[string]bool{}
 	walk(input, func(node jsontext.Value, path string) {
 		for _, f := range faultsOf(node) {
 			if !reported[f.Message] {
-				reported[f.Message], f.Rule = true, "schema"
+				reported[f.Message] = true
 				s.report(f, strings.TrimSuffix(fmt.Sprintf("%s (%s)", t.Name, strings.TrimPrefix(path, ".")), " ()"))
 			}
 		}
@@ -77,18 +74,18 @@ func faultsOf(node jsontext.Value) []Finding {
 	}
 	var faults []Finding
 	if slices.Contains(types, "array") && !has("items") {
-		faults = append(faults, Finding{Error: true, Message: `VS Code refuses an array without "items".`, Remedy: `Add "items", if only {}.`})
+		faults = append(faults, noItems)
 	}
 	known := []string{"", "object", "array", "string", "number", "integer", "boolean", "null"}
-	if slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(known, name) }) || has("required") && rawjson.Get(node, "required").Kind() != '[' {
-		faults = append(faults, Finding{Error: true, Message: "This is not valid JSON Schema, which model APIs refuse.",
-			Remedy: `Use the types object, array, string, number, integer, boolean and null, and make "required" a list of names.`})
+	unknownType := slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(known, name) })
+	if unknownType || has("required") && rawjson.Get(node, "required").Kind() != '[' {
+		faults = append(faults, invalidSchema)
 	}
 	if has("enum") && !has("type") {
-		faults = append(faults, Finding{Message: `Gemini refuses an enum without "type".`, Remedy: `Add "type": "string".`})
+		faults = append(faults, untypedEnum)
 	}
 	if has("$ref") {
-		faults = append(faults, Finding{Message: "Gemini often refuses $ref, and other models may send the value as a string.", Remedy: "Write the definition in place."})
+		faults = append(faults, reference)
 	}
 	return faults
 }

@@ -47,27 +47,45 @@ const minCalls, minShare, maxPins = 5, 0.05, 8
 func New(all []tools.Tool, listed []jsontext.Value, instructions string, calls map[string]int) *Report {
 	r := &Report{Listed: len(listed), Shared: tokens.Count(instructions)}
 	r.Tools, r.After = len(all), r.Shared
-	total := 0
-	for _, n := range calls {
-		total += n
-	}
-	// A listed tool is known by its description, or as a facade by its name.
-	places, byDescription := map[string]int{}, map[string][]tools.Tool{}
+	places := r.addBefore(all)
+	direct := r.addAfter(all, listed, places)
+	r.Pins = pins(all, direct, calls)
+	slices.SortStableFunc(r.Servers, func(a, b Cost) int { return cmp.Compare(b.Before, a.Before) })
+	return r
+}
+
+// addBefore counts every tool as if it were listed, and returns each server's place in r.Servers.
+func (r *Report) addBefore(all []tools.Tool) map[string]int {
+	places := map[string]int{}
 	for _, t := range all {
 		if _, ok := places[t.Domain.Name]; !ok {
-			places[t.Domain.Name], r.Servers = len(r.Servers), append(r.Servers, Cost{Name: t.Domain.Name})
+			places[t.Domain.Name] = len(r.Servers)
+			r.Servers = append(r.Servers, Cost{Name: t.Domain.Name})
 		}
 		server, cost := &r.Servers[places[t.Domain.Name]], price(t)
-		server.Tools, server.Before, r.Before = server.Tools+1, server.Before+cost, r.Before+cost
+		server.Tools++
+		server.Before += cost
+		r.Before += cost
+	}
+	return places
+}
+
+// addAfter counts what is listed, and returns the tools that are listed directly.
+// Such a tool is known by its description, and a facade by its name.
+func (r *Report) addAfter(all []tools.Tool, listed []jsontext.Value, places map[string]int) map[string]bool {
+	byDescription := map[string][]tools.Tool{}
+	for _, t := range all {
 		byDescription[t.Operation.Description] = append(byDescription[t.Operation.Description], t)
 	}
 	direct := map[string]bool{}
 	for _, definition := range listed {
-		name, description := rawjson.Text(rawjson.Get(definition, "name")), rawjson.Text(rawjson.Get(definition, "description"))
+		name := rawjson.Text(rawjson.Get(definition, "name"))
+		description := rawjson.Text(rawjson.Get(definition, "description"))
 		owner := strings.TrimSuffix(name, "_write")
 		for _, t := range byDescription[description] {
 			if !direct[t.Name()] && (name == t.Operation.Name || words.Squash(name) == words.Squash(t.Name())) {
-				owner, direct[t.Name()] = t.Domain.Name, true
+				owner = t.Domain.Name
+				direct[t.Name()] = true
 				break
 			}
 		}
@@ -79,15 +97,23 @@ func New(all []tools.Tool, listed []jsontext.Value, instructions string, calls m
 		}
 		r.After += cost
 	}
+	return direct
+}
+
+// pins returns the tools that are worth listing, the most called first.
+func pins(all []tools.Tool, direct map[string]bool, calls map[string]int) []Pin {
+	total := 0
+	for _, n := range calls {
+		total += n
+	}
+	var worth []Pin
 	for _, t := range all {
 		if n := calls[t.Name()]; n >= minCalls && float64(n) >= minShare*float64(total) && !direct[t.Name()] {
-			r.Pins = append(r.Pins, Pin{t.Name(), n, price(t)})
+			worth = append(worth, Pin{t.Name(), n, price(t)})
 		}
 	}
-	slices.SortStableFunc(r.Servers, func(a, b Cost) int { return cmp.Compare(b.Before, a.Before) })
-	slices.SortStableFunc(r.Pins, func(a, b Pin) int { return cmp.Compare(b.Calls, a.Calls) })
-	r.Pins = r.Pins[:min(len(r.Pins), maxPins)]
-	return r
+	slices.SortStableFunc(worth, func(a, b Pin) int { return cmp.Compare(b.Calls, a.Calls) })
+	return worth[:min(len(worth), maxPins)]
 }
 
 func price(t tools.Tool) int {
@@ -100,6 +126,6 @@ func count(name, description string, schema jsontext.Value) int {
 		rawjson.Member{Name: "name", Value: rawjson.Quote(name)},
 		rawjson.Member{Name: "description", Value: rawjson.Quote(description)},
 		rawjson.Member{Name: "inputSchema", Value: schema})
-	_ = text.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // drops spaces and needless escapes
+	_ = text.Format(rawjson.Lenient()) // drops spaces and needless escapes
 	return tokens.Count(string(text))
 }

@@ -28,7 +28,8 @@ func Estimate[T ~string | ~[]byte](text T) int {
 	cost, length, previous := 0, 0, space
 	for i := range len(text) {
 		class := classOf(text[i])
-		if length++; class != previous && (class != small || previous != capital) {
+		length++
+		if class != previous && (class != small || previous != capital) {
 			length = 1
 		}
 		switch {

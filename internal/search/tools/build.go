@@ -11,94 +11,71 @@ import (
 // indexing fast: catalogs repeat a few thousand words.
 type builder struct {
 	*lexicon
-	runs   map[string]span  // a run's terms, as a part of runTerms
-	words  map[string]int32 // a word's term
-	recent [1 << recentBits]struct {
-		key uint64
-		span
-	}
+	runs     map[string]span  // a run's terms, as a part of runTerms
+	words    map[string]int32 // a word's term
+	recent   [1 << recentBits]recentRun
 	runTerms []int32
 	split    []string
+	schema   schemaText
 	pending  []int32   // the terms of the field being read
 	weights  []float32 // by term, for the tool being read
 	touched  []int32   // the terms that have a weight
 }
 
+type span struct{ start, end int32 }
+
 const recentBits = 12
 
-type span struct{ start, end int32 }
+// A recentRun is a run of up to eight bytes, packed into a number, with its terms.
+type recentRun struct {
+	key uint64
+	span
+}
 
 func newLexicon(tools []Tool) *lexicon {
 	b := &builder{
-		lexicon: &lexicon{terms: map[string]int32{}, names: make(map[string][]int32, len(tools)), nameTerms: make([][]int32, len(tools))},
+		lexicon: &lexicon{terms: map[string]int32{}, names: make(map[string][]int32, len(tools))},
 		runs:    map[string]span{},
 		words:   map[string]int32{},
 	}
-	// Each tool's postings first hold the term's number, and are then turned around.
-	byTool := make([][]posting, len(tools))
-	var (
-		schema schemaText
-		block  []posting
-	)
 	for i, tool := range tools {
-		op := tool.Operation
-		name := words.Squash(op.Name)
+		name := words.Squash(tool.Operation.Name)
 		b.names[name] = append(b.names[name], int32(i))
-		summary, rest := firstSentence(clip(op.Description, maxText))
-		b.add(nameField, op.Name)
-		b.add(keywordField, op.Keywords)
-		b.add(summaryField, summary)
-		b.add(descriptionField, rest)
-		b.add(domainField, tool.Domain.Name)
-		b.nameTerms[i] = b.termsOfName(op.Name, b.pending)
-		b.add(blurbField, clip(tool.Domain.Description, maxHelp))
-		if op.Schema != nil {
-			schema.read(op.Schema())
-			b.add(parameterField, string(schema.parameters))
-			b.add(enumField, string(schema.enums))
-			b.add(helpField, string(schema.help))
-		}
-		if cap(block)-len(block) < len(b.touched) {
-			block = make([]posting, 0, max(1<<14, len(b.touched)))
-		}
+		b.addTool(tool)
 		for _, term := range b.touched {
-			w := b.weights[term]
-			block = append(block, posting(term)<<8|posting(max(1, 0xff*w/(w+saturation))))
+			b.postings[term] = append(b.postings[term], newPosting(i, b.weights[term]))
 			b.weights[term] = 0
 		}
-		byTool[i], block, b.touched = block, block[len(block):], b.touched[:0]
+		b.touched = b.touched[:0]
 	}
-	b.invert(byTool)
 	return b.lexicon
 }
 
-func (l *lexicon) invert(byTool [][]posting) {
-	next := make([]int32, len(l.terms)+2)
-	for _, postings := range byTool {
-		for _, p := range postings {
-			next[p>>8+2]++
-		}
+// addTool weighs the terms of each of a tool's fields.
+func (b *builder) addTool(tool Tool) {
+	op := tool.Operation
+	summary, rest := firstSentence(cut(op.Description, maxText))
+	b.add(nameField, op.Name)
+	b.add(keywordField, op.Keywords)
+	b.add(summaryField, summary)
+	b.add(descriptionField, rest)
+	b.add(domainField, tool.Domain.Name)
+	domainTerms := b.pending
+	b.nameTerms = append(b.nameTerms, b.termsOfName(op.Name, domainTerms))
+	b.add(domainTextField, cut(tool.Domain.Description, maxHelp))
+	if op.Schema != nil {
+		b.schema.read(op.Schema())
+		b.add(parameterField, string(b.schema.parameters))
+		b.add(enumField, string(b.schema.enums))
+		b.add(helpField, string(b.schema.help))
 	}
-	for t := 1; t < len(next); t++ {
-		next[t] += next[t-1]
-	}
-	l.postings = make([]posting, next[len(next)-1])
-	for tool, postings := range byTool {
-		for _, p := range postings {
-			l.postings[next[p>>8+1]] = posting(tool)<<8 | p&0xff
-			next[p>>8+1]++
-		}
-	}
-	l.starts = next
 }
 
 func (b *builder) add(f field, text string) {
 	b.pending = b.pending[:0]
 	for run := range words.Runs(text) {
 		s := b.lookUp(run)
-		for i := s.start; i < s.end; i++ {
-			b.pending = append(b.pending, b.runTerms[i])
-		}
+		b.pending = append(b.pending, b.runTerms[s.start:s.end]...)
 	}
 	weight := f.weight / (1 - f.damping + f.damping*max(float32(len(b.pending))/f.usual, 0.5))
 	for _, term := range b.pending {
@@ -112,7 +89,7 @@ func (b *builder) add(f field, text string) {
 // termsOfName returns a term for each word of a name, less the given ones.
 func (b *builder) termsOfName(name string, less []int32) []int32 {
 	terms := make([]int32, 0, 4)
-	for run := range words.Runs(clip(name, maxHelp)) {
+	for run := range words.Runs(cut(name, maxHelp)) {
 		s := b.lookUp(run)
 		if s.end-s.start > 1 {
 			s.end-- // camel case gives its parts, and then the whole
@@ -136,13 +113,15 @@ func (b *builder) lookUp(run string) span {
 	for i := range len(run) {
 		key = key<<8 | uint64(run[i])
 	}
-	slot := &b.recent[key*0x9e3779b97f4a7c15>>(64-recentBits)]
+	const scatter = 0x9e3779b97f4a7c15 // Fibonacci hashing
+	slot := &b.recent[key*scatter>>(64-recentBits)]
 	if slot.key != key {
-		slot.key, slot.span = key, b.learn(run)
+		*slot = recentRun{key, b.learn(run)}
 	}
 	return slot.span
 }
 
+// learn returns the terms of a run, and gives a number to each that is new.
 func (b *builder) learn(run string) span {
 	if s, ok := b.runs[run]; ok {
 		return s
@@ -151,23 +130,28 @@ func (b *builder) learn(run string) span {
 	start := len(b.runTerms)
 	b.split = words.AppendWords(b.split[:0], run)
 	for _, word := range b.split {
-		if words.IsStop(word) {
-			continue
+		if !words.IsStop(word) {
+			b.runTerms = append(b.runTerms, b.termOf(word))
 		}
-		term, ok := b.words[word]
-		if !ok {
-			stem := words.Stem(word)
-			if term, ok = b.terms[stem]; !ok {
-				term = int32(len(b.terms))
-				b.terms[stem] = term
-				b.weights = append(b.weights, 0)
-			}
-			b.words[word] = term
-			b.spelling[word[0]] = append(b.spelling[word[0]], spelling{word, term})
-		}
-		b.runTerms = append(b.runTerms, term)
 	}
 	s := span{int32(start), int32(len(b.runTerms))}
 	b.runs[run] = s
 	return s
+}
+
+func (b *builder) termOf(word string) int32 {
+	if term, ok := b.words[word]; ok {
+		return term
+	}
+	stem := words.Stem(word)
+	term, ok := b.terms[stem]
+	if !ok {
+		term = int32(len(b.terms))
+		b.terms[stem] = term
+		b.weights = append(b.weights, 0)
+		b.postings = append(b.postings, nil)
+	}
+	b.words[word] = term
+	b.spelling[word[0]] = append(b.spelling[word[0]], spelling{word, term})
+	return term
 }

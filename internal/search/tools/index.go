@@ -49,8 +49,8 @@ func (x *Index) Embed(ctx context.Context, progress func(done, total int)) error
 // gist returns the text that stands for the tool in a search by meaning.
 func (t Tool) gist() string {
 	const size = 400 // longer texts cost more and find no more
-	description := strings.Join(strings.Fields(clip(t.Operation.Description, 2*size)), " ")
-	return clip(t.Domain.Name+" "+strings.Join(words.Parts(t.Operation.Name), " ")+": "+description, size)
+	description := strings.Join(strings.Fields(cut(t.Operation.Description, 2*size)), " ")
+	return cut(t.Domain.Name+" "+strings.Join(words.Parts(t.Operation.Name), " ")+": "+description, size)
 }
 
 // A field is a part of a tool that BM25F weighs on its own.
@@ -72,7 +72,7 @@ var (
 	enumField        = field{0.7, 8, 0.3}
 	helpField        = field{0.4, 30, 0.6}
 	domainField      = field{1.2, 1, 0}
-	blurbField       = field{0.2, 15, 0.5}
+	domainTextField  = field{0.2, 15, 0.5}
 )
 
 const (
@@ -83,15 +83,18 @@ const (
 // A posting is a tool's number above 8 bits of a term's strength in it.
 type posting uint32
 
+func newPosting(tool int, weight float32) posting {
+	return posting(tool)<<8 | posting(max(1, 0xff*weight/(weight+saturation)))
+}
+
 func (p posting) tool() int         { return int(p >> 8) }
 func (p posting) strength() float32 { return float32(p&0xff) * ((saturation + 1) / 0xff) }
 
 // A lexicon is the inverted index.
 type lexicon struct {
-	terms    map[string]int32 // by stem
-	spelling [256][]spelling  // every word as written, by its first byte
-	starts   []int32          // term t's postings are postings[starts[t]:starts[t+1]]
-	postings []posting
+	terms    map[string]int32   // by stem
+	spelling [256][]spelling    // every word as written, by its first byte
+	postings [][]posting        // by term
 	names    map[string][]int32 // tools by squashed name
 	// nameTerms holds, by tool, the terms of its name that are not its domain's.
 	nameTerms [][]int32
@@ -100,10 +103,6 @@ type lexicon struct {
 type spelling struct {
 	word string
 	term int32
-}
-
-func (l *lexicon) postingsOf(term int32) []posting {
-	return l.postings[l.starts[term]:l.starts[term+1]]
 }
 
 // firstSentence splits off what a description opens with, which usually says
@@ -118,7 +117,8 @@ func firstSentence(text string) (first, rest string) {
 	return text, ""
 }
 
-func clip(text string, size int) string {
+// cut returns the start of a text. It adds no ellipsis, which would change what is embedded.
+func cut(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}

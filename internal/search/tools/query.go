@@ -45,7 +45,7 @@ type view struct {
 
 // frequency counts the visible tools that have a term.
 func (v view) frequency(term int32) int {
-	postings := v.postingsOf(term)
+	postings := v.postings[term]
 	if v.size == len(v.visible) {
 		return len(postings)
 	}
@@ -60,7 +60,7 @@ func (v view) frequency(term int32) int {
 
 func (v view) find(stem string) (int32, bool) {
 	term, ok := v.terms[stem]
-	return term, ok && slices.ContainsFunc(v.postingsOf(term), func(p posting) bool { return v.visible[p.tool()] })
+	return term, ok && slices.ContainsFunc(v.postings[term], func(p posting) bool { return v.visible[p.tool()] })
 }
 
 func (v view) rarity(frequency int) float32 {
@@ -70,39 +70,52 @@ func (v view) rarity(frequency int) float32 {
 // score returns each tool's BM25F score. Of the readings of one word, only the
 // best in each tool counts.
 func (v view) score(query string) []float32 {
-	scores, best := make([]float32, len(v.visible)), make([]float32, len(v.visible))
-	add := func(readings []reading, weight float32, onlyFound bool) (strongest float32) {
-		// A rare synonym of a common word says no more than the word does.
-		ceiling := float32(math.MaxFloat32)
-		for _, r := range readings {
-			rarity := min(ceiling, v.rarity(v.frequency(r.term)))
-			if r.literal {
-				ceiling = rarity
-			}
-			for _, p := range v.postingsOf(r.term) {
-				if i, s := p.tool(), weight*r.weight*rarity*p.strength(); s > best[i] && v.visible[i] && (!onlyFound || scores[i] > 0) {
-					scores[i] += s - best[i]
-					best[i], strongest = s, max(strongest, r.weight*p.strength())
-				}
-			}
-		}
-		clear(best)
-		return strongest
-	}
+	t := tally{view: v, scores: make([]float32, len(v.visible)), best: make([]float32, len(v.visible))}
 	telling, filler := v.parse(query)
 	var evidence float32
 	for _, readings := range telling {
-		evidence += add(readings, scale, false)
+		evidence += t.add(readings, scale, false)
 	}
 	// "order a pizza" is not answered by a tool that has a parameter for sort order.
-	if evidence < minEvidence && slices.ContainsFunc(telling, func(readings []reading) bool { return readings == nil }) {
-		clear(scores)
+	hasUnknownWord := slices.ContainsFunc(telling, func(readings []reading) bool { return readings == nil })
+	if evidence < minEvidence && hasUnknownWord {
+		clear(t.scores)
 	}
 	for _, readings := range filler {
-		add(readings, scale*fillerWeight, telling != nil)
+		t.add(readings, scale*fillerWeight, telling != nil)
 	}
-	v.preferWholeNames(scores, slices.Concat(slices.Concat(telling, filler)...))
-	return scores
+	v.preferWholeNames(t.scores, slices.Concat(slices.Concat(telling, filler)...))
+	return t.scores
+}
+
+// A tally adds up the tools' scores, one word of a query at a time.
+type tally struct {
+	view
+	scores []float32
+	best   []float32 // what the present word has given each tool so far
+}
+
+// add scores one word, and returns its strongest match. With onlyFound, it raises only tools that have a score.
+func (t tally) add(readings []reading, weight float32, onlyFound bool) (strongest float32) {
+	// A rare synonym of a common word says no more than the word does.
+	ceiling := float32(math.MaxFloat32)
+	for _, r := range readings {
+		rarity := min(ceiling, t.rarity(t.frequency(r.term)))
+		if r.literal {
+			ceiling = rarity
+		}
+		for _, p := range t.postings[r.term] {
+			i, score := p.tool(), weight*r.weight*rarity*p.strength()
+			if score <= t.best[i] || !t.visible[i] || onlyFound && t.scores[i] <= 0 {
+				continue
+			}
+			t.scores[i] += score - t.best[i]
+			t.best[i] = score
+			strongest = max(strongest, r.weight*p.strength())
+		}
+	}
+	clear(t.best)
+	return strongest
 }
 
 // preferWholeNames raises the tools of whose name every word was asked for. By
@@ -112,8 +125,9 @@ func (v view) preferWholeNames(scores []float32, readings []reading) {
 	for _, r := range readings {
 		asked[r.term] = true
 	}
+	unasked := func(term int32) bool { return !asked[term] }
 	for i, terms := range v.nameTerms {
-		if scores[i] > 0 && len(terms) > 0 && !slices.ContainsFunc(terms, func(term int32) bool { return !asked[term] }) {
+		if scores[i] > 0 && len(terms) > 0 && !slices.ContainsFunc(terms, unasked) {
 			scores[i] *= wholeNameBonus
 		}
 	}
@@ -194,10 +208,12 @@ func (v view) guess(word string) []reading {
 	}
 	var readings []reading
 	for _, s := range v.spelling[word[0]] {
+		longer := len(s.word) - len(word)
+		isShort := length < 6 && longer == 0 || length < 7 && longer < 0
 		switch {
-		case (length < 6 && len(s.word) == len(word) || length < 7 && len(s.word) < len(word)) && !sameLetters(word, s.word):
+		case isShort && !sameLetters(word, s.word):
 			// Changing or dropping a letter of a short word usually makes another word.
-		case max(len(s.word)-len(word), len(word)-len(s.word)) <= 2*slips && words.Distance(word, s.word, slips) <= slips:
+		case max(longer, -longer) <= 2*slips && words.Distance(word, s.word, slips) <= slips:
 			readings = append(readings, reading{term: s.term, weight: typoWeight})
 		case length >= 5 && strings.HasPrefix(s.word, word):
 			readings = append(readings, reading{term: s.term, weight: prefixWeight})

@@ -16,7 +16,7 @@ func (x *Index) Rivals(i int, candidate func(j int) bool) []int {
 	v := x.view(nil)
 	request := func(j int) []float32 {
 		summary, _ := firstSentence(x.tools[j].Operation.Description)
-		return v.score(clip(x.tools[j].Operation.Name+" "+summary, maxQuery))
+		return v.score(cut(x.tools[j].Operation.Name+" "+summary, maxQuery))
 	}
 	scores := request(i)
 	own := max(scores[i], 1e-9)

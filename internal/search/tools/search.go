@@ -17,8 +17,10 @@ const maxQuery = 2048
 // The result is what an index of the visible tools alone would give. visible is
 // called once for every tool, so it must be cheap; nil shows them all. The note,
 // if any, says why the search was less than it could be.
-func (x *Index) Search(ctx context.Context, query string, visible func(i int) bool, limit int) (hits []int, note string) {
-	query = clip(query, maxQuery)
+func (x *Index) Search(
+	ctx context.Context, query string, visible func(i int) bool, limit int,
+) (hits []int, note string) {
+	query = cut(query, maxQuery)
 	v := x.view(visible)
 	if v.size == 0 || words.Squash(query) == "" {
 		return nil, ""
@@ -49,13 +51,14 @@ func (x *Index) liftNamed(v view, query string, scores []float32) {
 	const step = 2 // more than any score
 	query = strings.TrimSpace(query)
 	squashed := words.Squash(query)
-	for cut := range min(len(squashed), 128) {
-		for _, i := range v.names[squashed[cut:]] {
+	for at := range min(len(squashed), 128) {
+		for _, i := range v.names[squashed[at:]] {
 			tool := x.tools[i]
-			if !v.visible[i] || cut > 0 && words.Squash(tool.Domain.Name) != squashed[:cut] {
+			if !v.visible[i] || at > 0 && words.Squash(tool.Domain.Name) != squashed[:at] {
 				continue
 			}
-			if scores[i] += step; query == tool.Operation.Name || query == tool.Name() {
+			scores[i] += step
+			if query == tool.Operation.Name || query == tool.Name() {
 				scores[i] += step
 			}
 		}

@@ -100,14 +100,16 @@ var synonyms = sync.OnceValue(func() map[string][]string {
 // asksForNew reports whether words begin as "open a pull request" does. Without
 // the article, as in "list open issues", these verbs mean something else.
 func asksForNew(words []string) bool {
-	return len(words) > 1 && slices.Contains([]string{"open", "file", "raise"}, words[0]) && (words[1] == "a" || words[1] == "an")
+	hasArticle := len(words) > 1 && (words[1] == "a" || words[1] == "an")
+	return hasArticle && slices.Contains([]string{"open", "file", "raise"}, words[0])
 }
 
 // isFiller reports whether a stem is one that people wrap a request in. Such a
 // word is rare in tools' descriptions, and would otherwise pass for a telling one.
 func isFiller(stem string) bool {
 	switch stem {
-	case "need", "want", "like", "wish", "tri", "help", "assist", "provid", "give", "tell", "know", "let", "use", "abl", "possibl",
+	case "need", "want", "like", "wish", "tri", "help", "assist", "provid", "give", "tell", "know", "let",
+		"use", "abl", "possibl",
 		"hi", "hello", "hey", "thank", "kind", "appreci", "wonder", "curious", "interest", "realli", "actual", "well",
 		"good", "great", "best", "specif", "particular", "certain", "various", "more", "most", "much", "other", "one",
 		"thing", "someth", "anyth", "way", "tool", "regard", "relat", "base", "not", "no", "all", "now", "out", "up",

@@ -45,8 +45,10 @@ func Near(name string, candidates []string, n int) []string {
 // far is the cost of a candidate that is not worth suggesting.
 const far = 100
 
+// allowance returns how many slips a name of this length may hold.
 func allowance(name string) int { return min(3, max(1, len(name)/3)) }
 
+// slips returns the distance between a and b, or far if it is over most.
 func slips(a, b string, most int) float64 {
 	if d := Distance(a, b, most); d <= most {
 		return float64(d)
@@ -54,6 +56,7 @@ func slips(a, b string, most int) float64 {
 	return far
 }
 
+// cost ranks a candidate: by its slips, else by how much of it is the name, else by the parts that they share.
 func cost(name string, parts []string, candidate string) float64 {
 	if c := slips(name, candidate, allowance(name)); c < far {
 		return c

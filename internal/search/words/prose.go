@@ -55,7 +55,8 @@ func splitProse(text string, numberParts bool) []string {
 		}
 
 		first := len(words)
-		if words = AppendWords(words, run); len(words) > first {
+		words = AppendWords(words, run)
+		if len(words) > first {
 			words = withSymbols(words, first, before, run, after)
 		}
 	}

@@ -59,14 +59,16 @@ func Runs(text string) iter.Seq[string] {
 			start, size := i, 1
 			for ; i < len(text); i += size {
 				c := text[i]
-				if size = 1; (c|0x20)-'a' < 26 || c-'0' < 10 {
+				size = 1
+				if isLetter(c) || isDigit(rune(c)) {
 					continue
 				}
 				if c < utf8.RuneSelf {
 					break
 				}
 				var r rune
-				if r, size = utf8.DecodeRuneInString(text[i:]); !inWord(r) {
+				r, size = utf8.DecodeRuneInString(text[i:])
+				if !inWord(r) {
 					break
 				}
 			}
@@ -140,7 +142,8 @@ func appendParts(words []string, run string) []string {
 	start, previous := 0, rune(0)
 	for i, r := range run {
 		if i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(previous) || opensWord(run[i+utf8.RuneLen(r):])) {
-			words, start = append(words, lower(run[start:i])), i
+			words = append(words, lower(run[start:i]))
+			start = i
 		}
 		previous = r
 	}
@@ -190,7 +193,8 @@ func IsStop(word string) bool {
 		"he", "him", "his", "she", "her", "hers", "it", "its", "they", "them", "their", "theirs",
 		"this", "that", "these", "those", "there", "here", "some", "any", "such", "also", "just", "very", "too",
 		"what", "which", "who", "whom", "whose", "when", "where", "why", "how",
-		"am", "is", "are", "was", "were", "be", "been", "being", "do", "does", "did", "doing", "have", "has", "had", "having",
+		"am", "is", "are", "was", "were", "be", "been", "being",
+		"do", "does", "did", "doing", "have", "has", "had", "having",
 		"can", "could", "would", "should", "shall", "will", "might", "must", "please",
 		"s", "t", "d", "m", "ll", "re", "ve", "don", "doesn", "didn", "isn", "aren", "wasn", "weren", "hasn", "haven":
 		return true
