@@ -1,5 +1,5 @@
-// Package server serves domains to MCP clients, over stdio or HTTP, through the
-// same gate as the wicket command: one path for scopes, validation and audit.
+// Package server serves domains to MCP clients, over stdio or HTTP, or invokes them in process,
+// through the same gate as the wicket command: one path for scopes, validation and audit.
 package server
 
 import (
@@ -7,17 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/gate/catalog"
-	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/gate/policy"
-	"wicket.example/wicket/internal/gate/relay"
-	"wicket.example/wicket/internal/gate/surface"
+	"wicket.example/wicket/internal/library"
 	"wicket.example/wicket/internal/mcp/serve"
-	"wicket.example/wicket/internal/step/approval"
-	"wicket.example/wicket/internal/step/audit"
 )
 
 // A Mode is how a domain's operations are listed.
@@ -40,103 +33,82 @@ type Options struct {
 	// a nil Allow allows everything, and Ask needs a client that can ask its user.
 	// A scope in Deny or Ask that matches no operation is an error, unless it starts with */.
 	Allow, Deny, Ask []string
+	// ScopesOf, if set, gives a caller scopes of its own. It is asked at each HTTP request and
+	// each Invoke, and once for each Serve. A caller with a faulty scope is refused.
+	ScopesOf func(Caller) Scopes
+	// Steps wrap each call that is allowed, valid and approved. The first is the outermost.
+	Steps []wicket.Step
 	// DataDir, if set, is where the audit log is kept. "wicket audit --data DIR" reads it.
 	DataDir string
 	// Hosts are the names by which HTTP callers may reach the server, besides localhost.
 	Hosts []string
 }
 
-// A Server serves a fixed set of domains.
-type Server struct {
-	mcp     *serve.Server
-	profile *policy.Profile
-	hosts   []string
-	audit   *audit.Log
+// A Caller is who a call is made for. Over stdio it is "local", in the workspace "default".
+type Caller struct {
+	Name, Workspace string
 }
 
-// New returns a server of the domains. Close it when done.
+// Scopes are one caller's own. Allow, unless nil, takes the place of that in
+// [Options]. Deny and Ask add to those in Options.
+type Scopes struct {
+	Allow, Deny, Ask []string
+}
+
+// A Server serves domains. It is safe for concurrent use.
+type Server library.Gate // so that package mcpsdk can reach the gate, and no user
+
+func (s *Server) gate() *library.Gate { return (*library.Gate)(s) }
+
+// New returns a server of the domains, or why one cannot be served. Close it when done.
 func New(options Options, domains ...*wicket.Domain) (*Server, error) {
-	layout := surface.Layout{Pin: options.Pin}
+	config := library.Config{
+		Info:    serve.Info{Name: options.Name, Version: options.Version},
+		Hosts:   options.Hosts,
+		Steps:   options.Steps,
+		DataDir: options.DataDir,
+		Scopes:  library.Scopes{Allow: options.Allow, Deny: options.Deny, Ask: options.Ask},
+	}
+	config.Layout.Pin = options.Pin
+	config.Layout.Structured = true
 	if options.Expose != "" {
-		if err := layout.All.UnmarshalText([]byte(options.Expose)); err != nil {
+		if err := config.Layout.All.UnmarshalText([]byte(options.Expose)); err != nil {
 			return nil, fmt.Errorf("expose: %w", err)
 		}
 	}
-	if err := checkNames(domains); err != nil {
-		return nil, err
-	}
-	profile, err := policy.Parse(options.Allow, options.Deny, options.Ask)
-	if err != nil {
-		return nil, err
-	}
-	live := catalog.NewLive(catalog.Contents{Builtin: domains})
-	if err := checkScopes(slices.Concat(profile.Deny, profile.Ask), live.Current().Entries); err != nil {
-		return nil, err
-	}
-	s := &Server{profile: profile, hosts: options.Hosts}
-	steps := dispatch.Steps{Approve: approval.Approver{}.Step}
-	if options.DataDir != "" {
-		s.audit = audit.New(options.DataDir, audit.Config{})
-		steps.Audit = s.audit
-	}
-	// There is no select: only a process of its own can cap a filter's memory, and a library cannot start one.
-	dispatcher := dispatch.New(live, steps)
-	s.mcp = serve.New(relay.New(surface.New(dispatcher, layout), dispatcher, nil), serve.Info{Name: options.Name, Version: options.Version})
-	return s, nil
-}
-
-func checkNames(domains []*wicket.Domain) error {
-	seen := map[string]bool{}
-	for _, domain := range domains {
-		names := []string{domain.Name}
-		for _, op := range domain.Operations {
-			names = append(names, domain.Name+"/"+op.Name)
-		}
-		for _, name := range names {
-			if name == "" || seen[name] {
-				return fmt.Errorf("the name %q is empty or taken", name)
-			}
-			seen[name] = true
+	if options.ScopesOf != nil {
+		config.ScopesOf = func(caller, workspace string) library.Scopes {
+			return library.Scopes(options.ScopesOf(Caller{caller, workspace}))
 		}
 	}
-	return nil
+	gate, err := library.New(config, domains)
+	return (*Server)(gate), err
 }
 
-// checkScopes refuses a scope that names nothing, since what it was meant for would be open.
-// One for every domain, such as */delete_*, may be a precaution.
-func checkScopes(scopes []policy.Scope, entries []*catalog.Entry) error {
-	for _, scope := range scopes {
-		named := func(e *catalog.Entry) bool { return scope.Names(e.ID) }
-		if scope.Domain() != "*" && !slices.ContainsFunc(entries, named) {
-			return fmt.Errorf("scope %q matches nothing, so it holds nothing back; write DOMAIN/NAME or */NAME", scope)
-		}
-	}
-	return nil
-}
-
-// Serve serves one client, usually on os.Stdin and os.Stdout, until in or ctx ends.
+// Serve serves one client, usually on os.Stdin and os.Stdout, until in or ctx ends. Other clients go on.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return s.mcp.Stdio(relay.WithSession(ctx, dispatch.NewChat(policy.Fixed(s.profile))), in, out)
+	return s.gate().Serve(ctx, in, out)
 }
 
 // Handler returns the streamable HTTP endpoint. It has identify name each
 // request's caller and workspace, and refuses the request if that fails.
 func (s *Server) Handler(identify func(*http.Request) (caller, workspace string, err error)) http.Handler {
-	endpoint := s.mcp.HTTP(serve.HTTPOptions{Hosts: s.hosts, Caller: relay.CallerKey})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		name, workspace, err := identify(r)
-		if err != nil {
-			http.Error(w, "unauthorized", http.StatusUnauthorized)
-			return
-		}
-		session := dispatch.Session{Caller: name, Workspace: workspace, Grant: policy.Fixed(s.profile)}
-		session.Holder = fmt.Sprintf("%q %q", name, workspace)
-		endpoint.ServeHTTP(w, r.WithContext(relay.WithSession(r.Context(), session)))
-	})
+	return s.gate().Handler(identify)
 }
 
-// Close ends the clients' open streams and writes out the audit log.
-func (s *Server) Close() error {
-	s.mcp.Close()
-	return s.audit.Close()
+// Invoke runs an operation, named as domain/name, as a client's call would be run. The arguments
+// are nil or a value that encodes as a JSON object. Nobody can be asked, so what needs an approval fails.
+func (s *Server) Invoke(ctx context.Context, caller Caller, operation string, arguments any) (*wicket.Result, error) {
+	session, err := s.gate().Session(caller.Name, caller.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	return s.gate().Invoke(ctx, session, operation, arguments)
 }
+
+// SetDomains replaces all domains, and tells each client whose list of tools changes.
+// Calls under way finish as they began. After an error the domains are as they were.
+func (s *Server) SetDomains(domains ...*wicket.Domain) error { return s.gate().SetDomains(domains) }
+
+// Close ends the clients' open streams and writes out the audit log.
+func (s *Server) Close() error { return s.gate().Close() }

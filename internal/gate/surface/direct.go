@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/validate"
@@ -44,21 +45,35 @@ func (t direct) define(name string) jsontext.Value {
 		return rawjson.With(listed, rawjson.Member{Name: "name", Value: rawjson.Quote(name)})
 	}
 	schema := t.Schema()
-	if properties := rawjson.Get(schema, "properties"); t.Effect == wicket.Read && rawjson.Get(properties, "detail") == nil {
+	properties := rawjson.Get(schema, "properties")
+	// An operation that takes any name would get "detail" as one of its own.
+	takesDetail := rawjson.Get(properties, "detail") != nil || rawjson.Get(schema, "additionalProperties").Kind() == '{'
+	if t.Effect == wicket.Read && !takesDetail {
 		properties = rawjson.With(properties, rawjson.Member{Name: "detail", Value: jsontext.Value(detailSchema)})
 		schema = rawjson.With(schema, rawjson.Member{Name: "properties", Value: properties})
 	}
-	return definition(name, t.Description, schema, t.Effect)
+	listed := definition(name, t.Description, schema, t.Effect)
+	if t.structured() {
+		return rawjson.With(listed, rawjson.Member{Name: "outputSchema", Value: envelope.Schema(t.OutputSchema())})
+	}
+	return listed
 }
+
+func (t direct) structured() bool { return t.view.layout.Structured && t.OutputSchema != nil }
 
 func (t direct) prompted(v *view) bool { return v.prompted(t.Entry) }
 
 func (t direct) call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error) {
-	return t.view.run(ctx, session, dispatch.Request{
+	request := dispatch.Request{
 		Target:    dispatch.Found(t.Entry),
 		Arguments: withoutClientKeys(arguments, t.Schema),
 		Route:     routeDirect,
 		ForPages:  t.UI.NotModels, // it is listed only for a client that draws pages
 		Verbatim:  true,
-	})
+	}
+	result, err := t.view.dispatcher.Run(ctx, session, request)
+	if err == nil && t.structured() {
+		result, err = envelope.Structured(request.Target.Name, result)
+	}
+	return Encode(request.Target, result, err), err
 }

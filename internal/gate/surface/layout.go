@@ -37,6 +37,8 @@ type Layout struct {
 
 	// All, if set, is the mode of every domain.
 	All Mode `json:"-"`
+	// Structured gives a direct tool whose result has a known type an outputSchema, and structuredContent.
+	Structured bool `json:"-"`
 }
 
 // A Group is a facade over operations of any domains.
