@@ -77,7 +77,7 @@ func (d describer) ownType(t reflect.Type) (kind string, ok bool) {
 
 func decodesItself(pointer any) bool {
 	switch pointer.(type) {
-	case json.Unmarshaler, json.UnmarshalerFrom:
+	case json.Unmarshaler, json.UnmarshalerFrom, encoding.TextUnmarshaler:
 		return true
 	}
 	return false

@@ -165,11 +165,12 @@ func (d describer) addStruct(s *schema, t reflect.Type) error {
 	if err != nil {
 		return err
 	}
-	if decodesItself(reflect.New(t).Interface()) {
+	zero := reflect.New(t).Interface()
+	if decodesItself(zero) {
 		return d.addObject(s, o)
 	}
 	// The library checks a struct's tags as soon as it meets the type.
-	if err := json.Unmarshal([]byte("{}"), reflect.New(t).Interface()); err != nil {
+	if err := json.Unmarshal([]byte("{}"), zero); err != nil {
 		return fmt.Errorf("%v: %w", t, cmp.Or(errors.Unwrap(err), err))
 	}
 	for _, index := range o.pointers {

@@ -227,3 +227,17 @@ func TestWhatCannotBeServedIsNamedWithItsCause(t *testing.T) {
 		t.Error("a nil or repeated part was accepted")
 	}
 }
+
+// A span is read from text, and written as its fields.
+type span struct{ From, To int }
+
+func (s *span) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%d-%d", &s.From, &s.To)
+	return err
+}
+
+func TestATypeMayBeReadInOneFormAndWrittenInAnother(t *testing.T) {
+	if got := answer(t, same[one[span]](), `{"v":"1-2"}`); got != `{"v":{"From":1,"To":2}}` {
+		t.Errorf("got %s", got)
+	}
+}
