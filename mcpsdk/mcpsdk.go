@@ -34,7 +34,7 @@ type Options struct {
 	// DomainOf, if set, names the domain of each of the server's own tools. A tool
 	// for which it returns "" stays listed as it is, outside scopes, steps and audit.
 	DomainOf func(*mcp.Tool) string
-	// Identify, if set, names each request's caller and workspace, and refuses the request if it fails.
+	// Identify, if set, names the caller and workspace of each handshake, list and call, and refuses it by failing.
 	// Without it, the caller is the user of the request's bearer token, or else "local".
 	Identify func(mcp.Request) (caller, workspace string, err error)
 }

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -205,4 +206,25 @@ func TestNewNamesTheOperationThatItCannotServe(t *testing.T) {
 	if err == nil || err.Error() != "d/watch: result: JSON cannot hold a chan int" {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestARightThatIsTakenAwayIsGoneFromAnOpenSession(t *testing.T) {
+	var revoked atomic.Bool
+	scopesOf := func(server.Caller) server.Scopes {
+		if revoked.Load() {
+			return server.Scopes{Deny: []string{"who/forget"}}
+		}
+		return server.Scopes{}
+	}
+	options := server.Options{Expose: server.Direct, ScopesOf: scopesOf}
+	inBothEras(t, options, []*wicket.Domain{who()}, func(t *testing.T, s site) {
+		revoked.Store(false)
+		session := s.connect(t, "agent", nil)
+		_, before := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "forget"})
+		revoked.Store(true)
+		_, after := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "forget"})
+		if before != nil || after == nil {
+			t.Errorf("got %v before, and %v after", before, after)
+		}
+	})
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,5 +32,17 @@ func TestTheOfficialClientConvertsALength(t *testing.T) {
 	}
 	if got, want := result.Content[0].(*mcp.TextContent).Text, `{"ok":true,"cmd":"convert","data":3.218688}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAProgramOnTheLibraryLinksFewModules(t *testing.T) {
+	const format = "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}"
+	listed, err := exec.Command("go", "list", "-deps", "-f", format).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	modules := slices.Compact(slices.Sorted(strings.FieldsSeq(string(listed))))
+	if len(modules) > 8 || slices.Contains(modules, "github.com/modelcontextprotocol/go-sdk") {
+		t.Errorf("it links %v", modules)
 	}
 }
