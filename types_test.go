@@ -97,7 +97,7 @@ func TestWhatJSONCanHoldComesBackAsItWasSent(t *testing.T) {
 	}
 	type open struct {
 		Name string         `json:"name"`
-		Rest map[string]int `json:",embed"`
+		Rest map[string]int `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	}
 	for name, c := range map[string]struct {
 		op        *wicket.Operation

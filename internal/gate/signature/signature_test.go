@@ -55,3 +55,20 @@ func TestOnlyTheStartOfAnEndlessSchemaIsRead(t *testing.T) {
 		t.Errorf("got %d parameters", len(got))
 	}
 }
+
+func TestAShortSignatureNamesWhatIsRequiredOrCommon(t *testing.T) {
+	op := operation("", `{"properties":{"rare":{},"limit":{},"edits":{"items":{"properties":{"old":{},"new":{}},`+
+		`"required":["old"]}}},"required":["edits"]}`).Common("limit")
+	if got, want := Short("f", op), "f(edits:[{old,new?}],limit?)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := Short("f", operation("", `{"properties":{"rare":{}}}`)); got != "f" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestALongListOfNamesEndsInACount(t *testing.T) {
+	if got := Enumerate(strings.Split(strings.Repeat("a", 45), "")); !strings.HasSuffix(got, "a, a and 5 more") {
+		t.Errorf("got %s", got)
+	}
+}
