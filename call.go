@@ -23,6 +23,8 @@ type Call struct {
 	// Dir is the chat's working directory. It is empty over HTTP.
 	Dir    string
 	Detail Detail
+	// MaxTokens is the size to which an operation that pages its own reply keeps. It is 0 for the default.
+	MaxTokens int
 	// Progress reports on long work. A total of 0 means unknown.
 	Progress func(done, total float64, message string)
 	// Review asks a person about a change: at once if the client can ask, else

@@ -107,6 +107,7 @@ func (a *App) contents(cfg *config.Config) (catalog.Contents, error) {
 		return slices.Index(order, x.Name) - slices.Index(order, y.Name)
 	})
 	domains = append(domains, a.modelDomains(cfg)...)
+	giveBudget(domains, cfg.Results.MaxTokens)
 
 	unaccepted, err := a.unaccepted(cfg)
 	return catalog.Contents{

@@ -27,19 +27,17 @@ import (
 // outwardDomains returns the domains that reach beyond the store. It also
 // finishes or undoes a commit of files that a crash interrupted.
 func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
-	// The gate does not shorten built-in replies, so these keep to its size themselves.
 	const bytesPerToken = 4
 	replyBytes := cmp.Or(cfg.Results.MaxTokens, 8000) * bytesPerToken
 	options := files.Options{
-		ReplyBytes: replyBytes,
-		Config:     cfg.Files,
-		DataDir:    a.DataDir,
-		Guarded:    sync.OnceValue(func() []files.Guarded { return guarded(cfg) }),
-		Visible:    mayRead,
-		HeldBack:   dispatch.HoldsBack,
-		Store:      a.Store,
-		Journal:    filetx.New(a.DataDir),
-		Artifacts:  artifacts.New(a.Store),
+		Config:    cfg.Files,
+		DataDir:   a.DataDir,
+		Guarded:   sync.OnceValue(func() []files.Guarded { return guarded(cfg) }),
+		Visible:   mayRead,
+		HeldBack:  dispatch.HoldsBack,
+		Store:     a.Store,
+		Journal:   filetx.New(a.DataDir),
+		Artifacts: artifacts.New(a.Store),
 	}
 	if err := options.Journal.Start(); err != nil {
 		slog.Warn("files cannot be written for now", "error", err)

@@ -17,13 +17,13 @@ import (
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/yamltree"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 const (
 	maxAddresses = 100
-	maxPaths     = 100      // in fields and where
-	maxMembers   = 200      // of a list or map, before it is paged
-	pageBytes    = 64 << 10 // after which a page ends early
+	maxPaths     = 100 // in fields and where
+	maxMembers   = 200 // of a list or map, before it is paged
 )
 
 // addresses are one address or a list of them.
@@ -85,7 +85,7 @@ func (e *engine) read(ctx context.Context, call *wicket.Call, in readParams) (*w
 	if out.Baseline, err = e.giveBaseline(ctx, call.Workspace, m); err != nil {
 		return nil, err
 	}
-	r, result := reader{m, in, call.Detail, ctx.Err}, &wicket.Result{Data: out}
+	r, result := reader{m, in, call.Detail, pager.For(call), ctx.Err}, &wicket.Result{Data: out}
 	switch len(in.At) {
 	case 0:
 		out.Value = counts(m)
@@ -119,6 +119,7 @@ type reader struct {
 	model *graph.Model
 	readParams
 	detail  wicket.Detail
+	room    *pager.Budget
 	stopped func() error // since paths through references may each go over the whole model
 }
 
@@ -240,14 +241,18 @@ func (r reader) list(
 	}
 	shown, next, err := page(members, r.Paging)
 	out.Value, result.Next = &yamltree.Node{Kind: shape}, next
-	size := 0
 	for i, v := range shown {
-		if size > pageBytes || r.stopped() != nil {
+		row := r.row(v)
+		fits := r.room.TakeJSON(append(row.JSON(), v.Key()...))
+		if !fits && i > 0 || r.stopped() != nil {
 			from, _ := strconv.Atoi(r.Cursor)
 			result.Next = strconv.Itoa(from + i)
 			break
 		}
-		size += len(out.Value.Append(v.Key(), r.row(v)).JSON())
+		out.Value.Append(v.Key(), row)
+		if !fits {
+			r.room.Spend(jsontext.Value(row.JSON()))
+		}
 	}
 	result.Count = new(len(out.Value.Items))
 	if *result.Count < len(members) {

@@ -173,7 +173,7 @@ func TestLongListsArePagedAndStillHaveNearNames(t *testing.T) {
 	}
 	m.Write("wide.yaml", text)
 	has(t, m.Text("read", `{"at":"signal/wide"}`), `"fields":"(500 members: read signal/wide/fields)"`)
-	has(t, m.Text("read", `{"at":"signal/wide/fields","cursor":"100"}`), `{"name":"w100"`, `"total":500},"count":64,"next":"164"`)
+	has(t, m.Text("read", `{"at":"signal/wide/fields","cursor":"100"}`), `{"name":"w100"`, `"total":500},"count":30,"next":"130"`)
 	has(t, m.Fail("read", `{"at":"signal/wide/fields/f4999"}`, wicket.NotFound).Hint, "did you mean f499")
 }
 

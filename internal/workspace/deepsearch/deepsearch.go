@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 const (
@@ -93,11 +94,12 @@ func (d *domain) search(ctx context.Context, call *wicket.Call, p searchParams) 
 	}
 	hits := merge(answers, at.seen)
 	hits = hits[:min(len(hits), cmp.Or(p.Limit, defaultLimit), maxResults-len(at.seen))]
-	list := wicket.List[hit]{Items: make([]hit, len(hits))}
-	for i, h := range hits {
-		at.seen = append(at.seen, identify(h.URL))
-		list.Items[i] = h.at(call.Detail)
-	}
+	room := pager.For(call)
+	room.Spend(notes)
+	// The cursor grows with each result, so its largest form is paid for first.
+	room.Spend(at.after(hits).encode(query))
+	list := wicket.List[hit]{Items: pager.Rows(room, len(hits), func(i int) hit { return hits[i].at(call.Detail) })}
+	at = at.after(hits[:len(list.Items)])
 	if more := at.advance(answers); more && len(at.seen) < maxResults {
 		list.Next = at.encode(query)
 	} else if more {

@@ -96,6 +96,15 @@ type cursor struct {
 	seen  []uint32 // the results that were returned
 }
 
+// after returns the cursor once some hits have been returned.
+func (c cursor) after(hits []hit) cursor {
+	c.seen = slices.Clone(c.seen)
+	for _, h := range hits {
+		c.seen = append(c.seen, identify(h.URL))
+	}
+	return c
+}
+
 // advance turns the pages that are used up, and reports whether a source that
 // answered has more. One that failed is asked again with the next page.
 func (c *cursor) advance(answers []*answer) (more bool) {

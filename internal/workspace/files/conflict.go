@@ -8,6 +8,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/textfile"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 // A conflict is a path that stops a round trip's commit.
@@ -113,8 +114,8 @@ func (p *planner) merged(file *heldFile, proposed proposal) (*filetx.Content, er
 }
 
 // shownConflicts returns the conflicts that a reply has room for, with as many diffs as fit.
-func (p *planner) shownConflicts(room *allowance, conflicts []*conflict) []*conflict {
-	shown := fitting(room, conflicts, func(c *conflict) int { return len(c.Path) + len(c.Reason) + rowBytes })
+func (p *planner) shownConflicts(room *pager.Budget, conflicts []*conflict) []*conflict {
+	shown := pager.Fitting(room, conflicts)
 	if p.blind {
 		return shown
 	}
@@ -127,7 +128,7 @@ func (p *planner) shownConflicts(room *allowance, conflicts []*conflict) []*conf
 			continue // the reason alone has to do
 		}
 		diff := diffOf(filetx.Change{Path: c.Path, Old: base, New: c.drifted.now}, c.encoding)
-		if room.fits(len(diff)) {
+		if pager.TakeText(room, diff) {
 			c.Diff = diff
 		}
 	}
@@ -143,13 +144,13 @@ func (p *planner) refusal() error {
 	for _, c := range p.conflicts {
 		paths = append(paths, c.Path)
 	}
-	const most = 100
-	room := p.allowance()
+	room := p.replyBudget()
 	failure := wicket.Errorf(wicket.Conflict, "nothing was written, because of conflicts in %s", some(paths))
-	failure.Data = p.shownConflicts(room, p.conflicts[:min(len(paths), most)])
+	room.Spend(failure)
+	failure.Data = p.shownConflicts(room, p.conflicts)
 	hint := "set merge to keep both what changed meanwhile and your changes"
 	if slices.ContainsFunc(p.conflicts, func(c *conflict) bool { return !c.Mergeable }) {
 		hint = "call roundtrip_start again with every file that you change, and read what differs"
 	}
-	return failure.WithHint("%s", joinNotes(hint, room.note()))
+	return failure.WithHint("%s", joinNotes(hint, cutNote(room)))
 }

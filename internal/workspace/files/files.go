@@ -26,12 +26,10 @@ type Options struct {
 	// DataDir is Wicket's data folder, which is out of reach.
 	DataDir string
 	// Guarded lists further files and folders that no config can open up.
-	Guarded func() []Guarded
-	// ReplyBytes bounds a reply, unless the caller says how much it wants.
-	ReplyBytes int
-	Store      *db.Store
-	Journal    *filetx.Journal
-	Artifacts  *artifacts.Store
+	Guarded   func() []Guarded
+	Store     *db.Store
+	Journal   *filetx.Journal
+	Artifacts *artifacts.Store
 	// Visible keeps a round trip from reading artifacts for a caller who may not.
 	Visible record.Visible
 	// HeldBack reports whether an operation, as domain/name, is denied or needs a consent that this call lacks.

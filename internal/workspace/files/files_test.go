@@ -43,7 +43,7 @@ func newProject(t *testing.T, files tree, change ...func(*setup)) *project {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	p := &project{t: t, root: root, options: setup{WorkDir: root}}
-	p.options.Options = Options{DataDir: t.TempDir(), ReplyBytes: 1000, Guarded: guarding()}
+	p.options.Options = Options{DataDir: t.TempDir(), Guarded: guarding()}
 	p.options.HeldBack = func(context.Context, string) bool { return false }
 	p.options.Visible = func(context.Context, string) bool { return true }
 	p.write(files)
@@ -64,6 +64,7 @@ func (p *project) restart() *domaintest.Client {
 	options := p.options
 	options.Journal, options.Artifacts = filetx.New(options.DataDir), artifacts.New(options.Store)
 	client := domaintest.New(p.t, New(options.Options))
+	client.Call.MaxTokens = 400
 	client.Call.Dir = options.WorkDir
 	return client
 }
@@ -156,7 +157,7 @@ func TestRepliesStayShortUnlessMoreIsAskedFor(t *testing.T) {
 		files[fmt.Sprint("d/", i)], changes = "old", append(changes, params{"path": fmt.Sprint("d/", i), "content": "new"})
 	}
 	p := newProject(t, files)
-	contains(t, p.Text("get", `{"path":"lines"}`), `"endLine":100,"truncated":true`, "startLine 101")
+	contains(t, p.Text("get", `{"path":"lines"}`), `"endLine":56,"truncated":true`, "startLine 57")
 	contains(t, p.Text("get", `{"path":"lines","startLine":101}`), `"endLine":150,"content"`)
 	contains(t, p.Text("get", `{"path":"lines","endLine":150}`), `"endLine":150,"content"`)
 	contains(t, p.Text("get", `{"path":"line"}`), `éé"},"note":"this is only the start of line 1; set detail to full for all, or search the file"`)

@@ -6,11 +6,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"unicode/utf8"
 	"unsafe"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/textfile"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 type getParams struct {
@@ -49,7 +49,7 @@ func (v *view) get(ctx context.Context, p getParams) (*wicket.Result, error) {
 	} else if err := checkEncoding(p.Encoding); err != nil {
 		return nil, err
 	}
-	g := &getter{view: v, getParams: p, room: v.allowance()}
+	g := &getter{view: v, getParams: p, room: v.replyBudget()}
 	if p.Path == "" {
 		return g.several(ctx)
 	}
@@ -66,7 +66,7 @@ func (v *view) get(ctx context.Context, p getParams) (*wicket.Result, error) {
 type getter struct {
 	*view
 	getParams
-	room   *allowance
+	room   *pager.Budget
 	budget budget
 }
 
@@ -140,7 +140,8 @@ func (g *getter) fill(reply *getReply, text []byte) (err error) {
 		text = skipLines(text, reply.StartLine-1)
 		text = text[:len(text)-len(skipLines(text, reply.EndLine-reply.StartLine+1))]
 	}
-	if g.EndLine == 0 && g.Limit == 0 && !g.room.fits(len(text)) {
+	g.room.Spend(reply)
+	if g.EndLine == 0 && g.Limit == 0 && !pager.TakeText(g.room, text) {
 		switch {
 		case g.Encoding == asBase64:
 			reply.Note = "the file is long; detail full gives its bytes"
@@ -150,7 +151,7 @@ func (g *getter) fill(reply *getReply, text []byte) (err error) {
 			reply.Note = "there is no room for it in this reply; get it by itself"
 			return nil
 		}
-		text, reply.Note = reply.cut(text, g.ReplyBytes)
+		text, reply.Note = reply.cut(pager.Head(g.room, text))
 	}
 	if inCR {
 		text = lfToCR(text)
@@ -162,17 +163,18 @@ func (g *getter) fill(reply *getReply, text []byte) (err error) {
 	return nil
 }
 
-// cut shortens text to whole lines within size, or to the start of its first line.
-func (r *getReply) cut(text []byte, size int) (kept []byte, note string) {
-	r.Truncated, r.StartLine = true, max(r.StartLine, 1)
-	if kept = text[:bytes.LastIndexByte(text[:size], '\n')+1]; len(kept) > 0 {
-		r.EndLine = r.StartLine + countLines(kept) - 1
-		return kept, fmt.Sprintf("this is not the whole file; go on with startLine %d, or set detail to full", r.EndLine+1)
+// cut ends the start of a text after its last whole line, if it has one.
+func (r *getReply) cut(head []byte) (kept []byte, note string) {
+	r.Truncated = true
+	r.StartLine = max(r.StartLine, 1)
+	kept = head[:bytes.LastIndexByte(head, '\n')+1]
+	if len(kept) == 0 {
+		const partOfLine = "this is only the start of line %d; set detail to full for all, or search the file"
+		r.EndLine = r.StartLine
+		return head, fmt.Sprintf(partOfLine, r.StartLine)
 	}
-	for r.EndLine = r.StartLine; size > 0 && !utf8.RuneStart(text[size]); {
-		size--
-	}
-	return text[:size], fmt.Sprintf("this is only the start of line %d; set detail to full for all, or search the file", r.StartLine)
+	r.EndLine = r.StartLine + countLines(kept) - 1
+	return kept, fmt.Sprintf("this is not the whole file; go on with startLine %d, or set detail to full", r.EndLine+1)
 }
 
 // lines returns the first and last line that were asked for.

@@ -35,28 +35,38 @@ func (v *view) list(ctx context.Context, p listParams) (list wicket.List[listed]
 	if err != nil {
 		return list, err
 	}
-	if w.from = p.Cursor; w.glob == "" && !p.Recursive {
+	w.from = p.Cursor
+	shallow := w.glob == "" && !p.Recursive
+	if shallow {
 		w.depth = 1
 	}
+	room := v.listBudget(p.Limit)
+	if w.start == (place{v.roots[0], "."}) && w.glob == "" && p.Cursor == "" {
+		list.Note = v.describeRoots()
+		room.Spend(list.Note)
+	}
 	err = w.walk(ctx, func(at place, entry fs.DirEntry) error {
-		if len(list.Items) == limit {
+		row := v.describe(at, entry)
+		if len(list.Items) == 0 {
+			room.Spend([]any{row, at.path}) // the cursor is about as long as a path
+		} else if len(list.Items) == limit || !room.Take(row) {
 			list.Next = at.path
 			return fs.SkipAll
 		}
-		list.Items = append(list.Items, v.describe(at, entry))
+		list.Items = append(list.Items, row)
 		return nil
 	})
-	list.Note = w.note()
-	if w.start == (place{v.roots[0], "."}) && w.glob == "" && p.Cursor == "" {
-		list.Note = joinNotes(v.describeRoots(), list.Note)
-	} else if len(list.Items) == 0 && !p.Ignored {
-		list.Note = joinNotes(ignoredHint, list.Note)
+	if list.Note == "" && len(list.Items) == 0 && !p.Ignored {
+		list.Note = ignoredHint
 	}
-	if w.glob == "" && !p.Recursive && slices.ContainsFunc(list.Items, func(row listed) bool { return strings.HasSuffix(row.Path, "/") }) {
+	list.Note = joinNotes(list.Note, w.note())
+	if shallow && slices.ContainsFunc(list.Items, listed.isFolder) {
 		list.Note = joinNotes(list.Note, "recursive lists the subfolders too")
 	}
 	return list, err
 }
+
+func (l listed) isFolder() bool { return strings.HasSuffix(l.Path, "/") }
 
 const ignoredHint = "set ignored to include what .gitignore leaves out"
 

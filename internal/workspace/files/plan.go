@@ -11,6 +11,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/textfile"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 // A planner works out what a round trip's commit would do now.
@@ -73,9 +74,9 @@ type leftAlone struct {
 	Unchanged int      `json:"unchanged,omitzero"`
 }
 
-func (l leftAlone) shortened(room *allowance) leftAlone {
-	l.Merged = room.paths(l.Merged)
-	l.Skipped = room.paths(l.Skipped)
+func (l leftAlone) shortened(room *pager.Budget) leftAlone {
+	l.Merged = pager.Fitting(room, l.Merged)
+	l.Skipped = pager.Fitting(room, l.Skipped)
 	return l
 }
 

@@ -8,55 +8,37 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/textfile"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
-// An allowance is the room left in a reply, which a model pays to read.
-type allowance struct {
-	left int
-	cut  bool
-}
-
-func (v *view) allowance() *allowance {
+// replyBudget returns the room in the call's reply, which has no end in full detail.
+func (v *view) replyBudget() *pager.Budget {
 	if v.call.Detail == wicket.Full {
-		return &allowance{left: math.MaxInt}
+		return pager.OfBytes(math.MaxInt)
 	}
-	return &allowance{left: v.ReplyBytes}
+	return pager.For(v.call)
 }
 
-// fits takes room for size bytes, if that much is left.
-func (a *allowance) fits(size int) bool {
-	if size > a.left {
-		a.cut = true
-		return false
+// listBudget returns the room in a page of list or search. A caller who gives a limit gets that many rows.
+func (v *view) listBudget(limit int) *pager.Budget {
+	const largestPage = 8 << 20
+	if limit != 0 || v.call.Detail == wicket.Full {
+		return pager.OfBytes(largestPage)
 	}
-	a.left -= size
-	return true
+	return pager.For(v.call)
 }
 
-// fitting returns the first items, as many as there is room for.
-func fitting[T any](a *allowance, items []T, size func(T) int) []T {
-	for i, item := range items {
-		if !a.fits(size(item)) {
-			return items[:i]
-		}
-	}
-	return items
-}
-
-func (a *allowance) paths(paths []string) []string {
-	return fitting(a, paths, func(path string) int { return len(path) + len(`"",`) })
-}
-
-func (a *allowance) note() string {
-	if !a.cut {
+// cutNote tells the caller of a read that the reply is not whole.
+func cutNote(room *pager.Budget) string {
+	if !room.Exceeded() {
 		return ""
 	}
 	return "the reply leaves some out to stay short; detail full gives all"
 }
 
-// afterWrite is the note for a call that cannot be repeated for more.
-func (a *allowance) afterWrite() string {
-	if !a.cut {
+// cutWriteNote is like cutNote for a call that cannot be repeated for more.
+func cutWriteNote(room *pager.Budget) string {
+	if !room.Exceeded() {
 		return ""
 	}
 	return "all was done, but not every path is listed"

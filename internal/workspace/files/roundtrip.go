@@ -10,6 +10,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 type startParams struct {
@@ -56,18 +57,17 @@ func (v *view) start(ctx context.Context, p startParams) (*wicket.Result, error)
 	if err := v.saveManifest(ctx, s.manifest, archive); err != nil {
 		return nil, err
 	}
-	const entryBytes = 100 // besides the path
-	room := v.allowance()
 	reply := startReply{ManifestID: s.id}
-	reply.Entries = fitting(room, s.entries, func(e entry) int { return len(e.Path) + entryBytes })
 	if s.root != v.roots[0] {
 		reply.Root = s.root.given
 	}
 	result := &wicket.Result{Data: &reply, Count: new(len(s.entries)), Note: s.note()}
-	if v.call.Detail == wicket.Minimal {
-		reply.Entries = nil
-	} else {
-		result.Note = joinNotes(result.Note, room.note(), "roundtrip_preview and roundtrip_commit take manifestId and changes, each "+changeForms)
+	if v.call.Detail != wicket.Minimal {
+		const howToGoOn = "roundtrip_preview and roundtrip_commit take manifestId and changes, each " + changeForms
+		room := v.replyBudget()
+		room.Spend([]string{reply.ManifestID, reply.Root, result.Note, howToGoOn})
+		reply.Entries = pager.Fitting(room, s.entries)
+		result.Note = joinNotes(result.Note, cutNote(room), howToGoOn)
 	}
 	if p.Inline {
 		reply.Zip = archive
@@ -156,9 +156,6 @@ type previewed struct {
 	Diff   string `json:"diff,omitzero"`
 }
 
-// rowBytes is the size of a reply's row besides its texts.
-const rowBytes = 40
-
 func (v *view) preview(ctx context.Context, p returnParams) (*wicket.Result, error) {
 	m, proposals, err := v.receive(ctx, p)
 	if err != nil {
@@ -168,18 +165,21 @@ func (v *view) preview(ctx context.Context, p returnParams) (*wicket.Result, err
 	if err != nil {
 		return nil, err
 	}
-	room := v.allowance()
+	room := v.replyBudget()
 	reply := previewReply{Conflicts: plan.shownConflicts(room, plan.conflicts), leftAlone: plan.shortened(room)}
-	for _, o := range fitting(room, plan.outcomes, func(o outcome) int { return len(o.Path) + len(o.to) + rowBytes }) {
-		row := previewed{Path: o.Path, Action: o.action(), To: o.to}
-		if v.call.Detail != wicket.Minimal && !v.blind && !o.Old.Equal(o.New) {
-			if diff := diffOf(o.Change, o.encoding); room.fits(len(diff)) {
-				row.Diff = diff
-			}
-		}
-		reply.Changes = append(reply.Changes, row)
+	for _, o := range plan.outcomes {
+		reply.Changes = append(reply.Changes, previewed{Path: o.Path, Action: o.action(), To: o.to})
 	}
-	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: room.note()}, nil
+	reply.Changes = pager.Fitting(room, reply.Changes)
+	for i, o := range plan.outcomes[:len(reply.Changes)] {
+		if v.call.Detail == wicket.Minimal || v.blind || o.Old.Equal(o.New) {
+			continue
+		}
+		if diff := diffOf(o.Change, o.encoding); pager.TakeText(room, diff) {
+			reply.Changes[i].Diff = diff
+		}
+	}
+	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: cutNote(room)}, nil
 }
 
 type commitReply struct {
@@ -216,7 +216,7 @@ func (v *view) finish(ctx context.Context, p returnParams) (*wicket.Result, erro
 	}
 	v.clearAway(ctx, m, p.Zip != "")
 
-	room := v.allowance()
+	room := v.replyBudget()
 	reply := commitReply{Undo: undo, leftAlone: plan.shortened(room)}
 	lists := map[string]*[]string{
 		"create": &reply.Created,
@@ -227,13 +227,14 @@ func (v *view) finish(ctx context.Context, p returnParams) (*wicket.Result, erro
 	var recoded []string
 	for _, o := range plan.outcomes {
 		path := cmp.Or(o.to, o.Path)
-		if list := lists[o.action()]; v.call.Detail != wicket.Minimal {
-			*list = append(*list, room.paths([]string{path})...)
+		if v.call.Detail != wicket.Minimal && room.Take(path) {
+			list := lists[o.action()]
+			*list = append(*list, path)
 		}
 		if o.encoding == "" && becameUTF8(o.Change) {
 			recoded = append(recoded, path)
 		}
 	}
-	note := joinNotes(room.afterWrite(), becameUTF8Note(recoded...))
+	note := joinNotes(cutWriteNote(room), becameUTF8Note(recoded...))
 	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: note}, nil
 }

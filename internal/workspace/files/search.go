@@ -18,6 +18,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/textfile"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 type searchParams struct {
@@ -42,20 +43,19 @@ type found struct {
 }
 
 const (
-	maxContext   = 20
-	maxMatches   = 5000
-	maxPageBytes = 8 << 20
-	batchSize    = 128 // files that are searched at once, before the limit is checked
+	maxContext = 20
+	maxMatches = 5000
+	batchSize  = 128 // files that are searched at once, before the limit is checked
 )
 
-// A tally counts rows and their bytes.
+// A tally counts rows and the bytes of their texts. That is less than they
+// take in a reply, so a search that stops by it has more than a page.
 type tally struct{ rows, bytes atomic.Int64 }
 
 func (t *tally) add(row found) {
-	const rowBytes, lineBytes = 32, 3 // besides the texts
-	size := rowBytes + len(row.Path) + len(row.Text)
+	size := len(row.Path) + len(row.Text)
 	for _, line := range slices.Concat(row.Before, row.After) {
-		size += lineBytes + len(line)
+		size += len(line)
 	}
 	t.rows.Add(1)
 	t.bytes.Add(int64(size))
@@ -64,7 +64,7 @@ func (t *tally) add(row found) {
 // overflows reports whether rows are more than a page, which holds at least one.
 func (s *searcher) overflows(t *tally) bool {
 	rows := t.rows.Load()
-	return rows > int64(s.Limit) || rows > 1 && t.bytes.Load() > int64(s.room)
+	return rows > int64(s.Limit) || rows > 1 && t.bytes.Load() > int64(s.room.Left())
 }
 
 // A searcher holds the state of one search.
@@ -75,7 +75,7 @@ type searcher struct {
 	fromPath string
 	fromLine int
 	readers  []textReader // one for each goroutine
-	room     int          // in the reply, in bytes
+	room     *pager.Budget
 	rows     []found
 	found    tally // of rows, and of those that the batch in progress has so far
 	skipped  skipped
@@ -140,22 +140,17 @@ func (s *searcher) run(ctx context.Context) (list wicket.List[found], err error)
 		return ctx.Err()
 	})
 	s.searchAll(ctx, batch)
-	var page tally
-	for _, row := range s.rows {
-		if page.add(row); s.overflows(&page) {
-			list.Next = fmt.Sprintf("%d:%s", row.Line, row.place.path)
-			break
-		}
-		list.Items = append(list.Items, row)
-	}
 	list.Note = joinNotes(s.note(), w.note())
+	s.room.Spend(list.Note)
+	list.Items = pager.Rows(s.room, min(len(s.rows), s.Limit), func(i int) found { return s.rows[i] })
+	if rest := s.rows[len(list.Items):]; len(rest) > 0 {
+		list.Next = fmt.Sprintf("%d:%s", rest[0].Line, rest[0].place.path)
+	}
 	return list, cmp.Or(err, ctx.Err())
 }
 
 func (s *searcher) prepare() (w *walker, err error) {
-	if s.room = min(s.allowance().left, maxPageBytes); s.Limit != 0 {
-		s.room = maxPageBytes
-	}
+	s.room = s.listBudget(s.Limit)
 	if s.Limit, err = pageSize(s.Limit, 50, maxMatches); err != nil {
 		return nil, err
 	}

@@ -131,7 +131,7 @@ func TestSearchStaysShortUnlessALimitIsGiven(t *testing.T) {
 		reply := domaintest.Run[[]found](p.Client, "search", params{"query": "match", "context": 1, "cursor": cursor})
 		sizes, cursor = append(sizes, len(reply.Data)), reply.Next
 	}
-	if !slices.Equal(sizes, []int{3, 2, 2, 4}) {
+	if !slices.Equal(sizes, []int{3, 3, 3, 2}) {
 		t.Errorf("the pages have %v rows", sizes)
 	}
 	contains(t, p.Text("search", `{"query":"match","context":1,"limit":11}`), `"count":11`)

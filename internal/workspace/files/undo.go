@@ -15,6 +15,7 @@ import (
 	"wicket.example/wicket/internal/storage/blob"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 // How much of a workspace's past can be undone. Manifests last as long, and as many are kept.
@@ -151,9 +152,9 @@ func (v *view) undo(ctx context.Context, p undoParams) (*wicket.Result, error) {
 	if reply.Undo == 0 {
 		return &wicket.Result{Data: reply, Note: "the files were already as before that change"}, nil
 	}
-	room, count := v.allowance(), len(reply.Paths)
-	reply.Paths = room.paths(reply.Paths)
-	return &wicket.Result{Data: reply, Count: &count, Note: room.afterWrite()}, nil
+	room, count := v.replyBudget(), len(reply.Paths)
+	reply.Paths = pager.Fitting(room, reply.Paths)
+	return &wicket.Result{Data: reply, Count: &count, Note: cutWriteNote(room)}, nil
 }
 
 // revert plans the way back. The guards apply as they are now.

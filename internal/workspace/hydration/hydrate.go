@@ -13,6 +13,7 @@ import (
 	"wicket.example/wicket/internal/workspace/docs"
 	"wicket.example/wicket/internal/workspace/fulltext"
 	"wicket.example/wicket/internal/workspace/memory"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 	"wicket.example/wicket/internal/workspace/tasks"
 )
@@ -77,7 +78,7 @@ func text(body string, size int) record.Text {
 }
 
 func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, error) {
-	budget := min(cmp.Or(p.Budget, usualBudget), mostBudget)
+	budget := min(cmp.Or(p.Budget, min(usualBudget, pager.MaxTokens(s.Call))), mostBudget)
 	if budget < leastBudget {
 		return nil, wicket.Errorf(wicket.Invalid, "budget: must be %d or more", leastBudget)
 	}

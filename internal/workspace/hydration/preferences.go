@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -56,9 +57,9 @@ func (d *domain) getPreferences(s *record.Space, p getPreferencesParams) (*wicke
 		return d.getter(preference)(s, getParams{p.Key})
 	}
 	all, total, err := d.preferences(s, 1000)
-	values, size := map[string]jsontext.Value{}, 0
+	values, room := map[string]jsontext.Value{}, pager.For(s.Call)
 	for _, t := range all {
-		if size += len(t.Title) + len(t.Body); size <= record.MaxReply {
+		if room.Take([]any{t.Title, jsontext.Value(t.Body)}) {
 			values[t.Title] = jsontext.Value(t.Body)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -102,8 +103,9 @@ func (m *Store) prune(s *record.Space, p pruneParams) (*wicket.Result, error) {
 	for _, memory := range doomed[:min(len(doomed), shown)] {
 		out.Memories = append(out.Memories, record.Show(memory, record.View{Detail: wicket.Minimal}))
 	}
-	if len(doomed) > shown {
-		s.Note("the oldest %d are shown", shown)
+	out.Memories = pager.Fitting(pager.For(s.Call), out.Memories)
+	if len(doomed) > len(out.Memories) {
+		s.Note("the oldest %d are shown", len(out.Memories))
 	}
 	return s.Reply(out), nil
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -21,11 +22,14 @@ func (m *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	}
 	noteReplaced(s, memory)
 	const shown = 50
-	if memory.Links, err = linksOf(s, []int64{p.ID}, shown+1); err != nil {
+	links, err := linksOf(s, []int64{p.ID}, shown+1)
+	if err != nil {
 		return nil, err
 	}
-	if len(memory.Links) > shown {
-		memory.Links = memory.Links[:shown]
+	room := pager.For(s.Call)
+	room.Spend(memory)
+	memory.Links = pager.Rows(room, min(len(links), shown), func(i int) Link { return links[i] })
+	if len(links) > len(memory.Links) {
 		s.Note("related lists the rest of its links")
 	}
 	return m.table.Reply(s, memory, record.Alone), nil

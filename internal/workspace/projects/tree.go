@@ -2,19 +2,18 @@ package projects
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/docs"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 	"wicket.example/wicket/internal/workspace/tasks"
 )
 
-// The most of each kind that a tree shows, and the most bytes of each title.
-const (
-	maxSubprojects, maxTasks, maxDocs = 50, 200, 100
-	maxTitle                          = 120
-)
+// maxTitle is the most bytes of a title that a tree shows.
+const maxTitle = 120
 
 type tree struct {
 	ID          int64        `json:"id"`
@@ -40,45 +39,78 @@ func (d *domain) tree(s *record.Space, p treeParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The family is in order of depth, so every project that is kept has its parent kept.
-	leftOut(s, len(family), 1+maxSubprojects, "projects")
-	family = family[:min(len(family), 1+maxSubprojects)]
 	projects, err := d.table.Select(s, `name IN (?) AND deleted = 0 ORDER BY id`, family)
 	if err != nil {
 		return nil, err
 	}
-	trees := map[string]*tree{}
-	for _, project := range projects {
-		trees[project.Key] = &tree{ID: project.ID, Key: project.Key, Title: record.Clip(project.Title, maxTitle), Archived: project.Archived}
+	room := pager.For(s.Call)
+	trees := projectTrees(s, room.Part(4), family, projects)
+	where := record.Where{}.And("deleted = 0 AND project IN (?)", slices.Collect(maps.Keys(trees)))
+	if err := d.addDocs(s, room.Part(3), trees, where); err != nil {
+		return nil, err
 	}
-	family = nil
-	for _, project := range projects {
-		if family = append(family, project.Key); trees[project.Project] != nil {
-			trees[project.Project].Subprojects = append(trees[project.Project].Subprojects, trees[project.Key])
-		}
+	if p.Open {
+		where = where.And(tasks.IsOpen)
 	}
-	where := record.Where{}.And("deleted = 0 AND project IN (?)", family)
-	if err := cmp.Or(d.addTasks(s, trees, where, p.Open), d.addDocs(s, trees, where)); err != nil {
+	if err := d.addTasks(s, room, trees, where); err != nil {
 		return nil, err
 	}
 	return s.Reply(trees[root.Key]), nil
 }
 
-func leftOut(s *record.Space, total, most int, what string) {
-	if total > most {
-		s.Note("%d more %s are left out: list them by projectKey", total-most, what)
+// projectTrees returns, by key, the projects of a family that fit, each under its parent.
+// A family is in order of depth, so every project that is kept has its parent kept.
+func projectTrees(s *record.Space, room *pager.Budget, family []string, projects []record.Project) map[string]*tree {
+	all := map[string]*tree{}
+	for _, p := range projects {
+		all[p.Key] = &tree{ID: p.ID, Key: p.Key, Title: record.Clip(p.Title, maxTitle), Archived: p.Archived}
+	}
+	family = slices.DeleteFunc(family, func(key string) bool { return all[key] == nil })
+	kept := map[string]*tree{}
+	for _, t := range pager.Rows(room, len(family), func(i int) *tree { return all[family[i]] }) {
+		kept[t.Key] = t
+	}
+	noteLeftOut(s, len(family)-len(kept), "projects")
+	for _, p := range projects {
+		if parent := kept[p.Project]; parent != nil && kept[p.Key] != nil {
+			parent.Subprojects = append(parent.Subprojects, kept[p.Key])
+		}
+	}
+	return kept
+}
+
+func noteLeftOut(s *record.Space, count int, what string) {
+	if count > 0 {
+		s.Note("%d more %s are left out: list them by projectKey", count, what)
 	}
 }
 
-func (d *domain) addTasks(s *record.Space, trees map[string]*tree, where record.Where, open bool) error {
+// mostRows returns how many rows are worth loading, since each takes at least an id and a title.
+func mostRows(room *pager.Budget) int { return 1 + room.Left()/40 }
+
+func outlineOf(task tasks.Task, detail wicket.Detail) tasks.Task {
+	shown := task.Outline()
+	shown.Title = record.Clip(task.Title, maxTitle)
+	switch detail {
+	case wicket.Minimal:
+		shown.Status = ""
+	case wicket.Full:
+		shown.Priority = task.Priority
+		shown.Due = task.Due
+		shown.Assignee = task.Assignee
+		shown.DependsOn = task.DependsOn
+	}
+	return shown
+}
+
+func (d *domain) addTasks(s *record.Space, room *pager.Budget, trees map[string]*tree, where record.Where) error {
 	if !d.visible(s.Ctx, "tasks") {
 		return nil
 	}
-	if open {
-		where = where.And(tasks.IsOpen)
-	}
-	all, total, err := d.tasks.Table.Some(s, where, "NOT ("+tasks.IsOpen+"), id", maxTasks)
-	leftOut(s, total, maxTasks, "tasks")
+	all, total, err := d.tasks.Table.Some(s, where, "NOT ("+tasks.IsOpen+"), id", mostRows(room))
+	fitting := pager.Rows(room, len(all), func(i int) tasks.Task { return outlineOf(all[i], s.Detail) })
+	all = all[:len(fitting)]
+	noteLeftOut(s, total-len(all), "tasks")
 	slices.SortFunc(all, func(a, b tasks.Task) int { return cmp.Compare(a.ID, b.ID) })
 	projectOf, under := map[int64]string{}, map[int64][]tasks.Task{}
 	for _, task := range all {
@@ -92,13 +124,7 @@ func (d *domain) addTasks(s *record.Space, trees map[string]*tree, where record.
 	}
 	var branch func(tasks.Task) tasks.Task
 	branch = func(task tasks.Task) tasks.Task {
-		shown := task.Outline()
-		switch shown.Title = record.Clip(task.Title, maxTitle); s.Detail {
-		case wicket.Minimal:
-			shown.Status = ""
-		case wicket.Full:
-			shown.Priority, shown.Due, shown.Assignee, shown.DependsOn = task.Priority, task.Due, task.Assignee, task.DependsOn
-		}
+		shown := outlineOf(task, s.Detail)
 		for _, subtask := range under[task.ID] {
 			shown.Subtasks = append(shown.Subtasks, branch(subtask))
 		}
@@ -110,14 +136,18 @@ func (d *domain) addTasks(s *record.Space, trees map[string]*tree, where record.
 	return err
 }
 
-func (d *domain) addDocs(s *record.Space, trees map[string]*tree, where record.Where) error {
+func (d *domain) addDocs(s *record.Space, room *pager.Budget, trees map[string]*tree, where record.Where) error {
 	if !d.visible(s.Ctx, "docs") {
 		return nil
 	}
-	all, total, err := d.docs.Table.Some(s, where, "pinned DESC, id", maxDocs)
-	leftOut(s, total, maxDocs, "docs")
-	for _, doc := range all {
-		trees[doc.Project].Docs = append(trees[doc.Project].Docs, docs.Doc{Head: record.Head{ID: doc.ID, Title: record.Clip(doc.Title, maxTitle)}})
+	all, total, err := d.docs.Table.Some(s, where, "pinned DESC, id", mostRows(room))
+	shown := pager.Rows(room, len(all), func(i int) docs.Doc {
+		return docs.Doc{Head: record.Head{ID: all[i].ID, Title: record.Clip(all[i].Title, maxTitle)}}
+	})
+	noteLeftOut(s, total-len(shown), "docs")
+	for i, doc := range shown {
+		project := trees[all[i].Project]
+		project.Docs = append(project.Docs, doc)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -65,16 +66,20 @@ func (t *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	var outlines []Task
 	for _, subtask := range subtasks {
-		task.Subtasks = append(task.Subtasks, subtask.Outline())
+		outlines = append(outlines, subtask.Outline())
 	}
-	if total > len(subtasks) {
+	room := pager.For(s.Call)
+	room.Spend(task)
+	task.Subtasks = pager.Fitting(room.Part(2), outlines)
+	if total > len(task.Subtasks) {
 		s.Note("list with parentId gives all %d subtasks", total)
 	}
 	if before == 0 {
 		before = task.NoteCount + 1
 	}
-	if task.Notes, err = notesBefore(s, task.ID, before); err != nil {
+	if task.Notes, err = notesBefore(s, room, task.ID, before); err != nil {
 		return nil, err
 	}
 	result := t.Table.Reply(s, task, record.Alone)
@@ -85,11 +90,11 @@ func (t *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 }
 
 // notesBefore returns the latest notes that fit a reply, oldest first.
-func notesBefore(s *record.Space, task, number int64) ([]Note, error) {
-	notes, err := db.All(s.Query(`SELECT number, created, author, body FROM task_notes WHERE workspace = ? AND task = ? AND number < ? ORDER BY number DESC LIMIT 50`, task, number),
-		func(n *Note) []any { return []any{&n.number, &n.Created, &n.Author, &n.Body} })
-	size := 0
-	notes = slices.DeleteFunc(notes, func(n Note) bool { size += len(n.Body); return size > maxNote })
+func notesBefore(s *record.Space, room *pager.Budget, task, number int64) ([]Note, error) {
+	rows := s.Query(`SELECT number, created, author, body FROM task_notes
+		WHERE workspace = ? AND task = ? AND number < ? ORDER BY number DESC LIMIT 50`, task, number)
+	latest, err := db.All(rows, func(n *Note) []any { return []any{&n.number, &n.Created, &n.Author, &n.Body} })
+	notes := pager.Rows(room, len(latest), func(i int) Note { return latest[i] })
 	slices.Reverse(notes)
 	return notes, err
 }

@@ -84,7 +84,7 @@ func TestSubtasksGoAndComeBackWithTheirTask(t *testing.T) {
 func TestEveryNoteCanBeRead(t *testing.T) {
 	with(t, []string{``}, func(t *testing.T, c *domaintest.Client) {
 		for _, letter := range "abc" {
-			c.Text("add_note", map[string]any{"id": 1, "body": strings.Repeat(string(letter), 7000)})
+			c.Text("add_note", map[string]any{"id": 1, "body": strings.Repeat(string(letter), 14000)})
 		}
 		latest := domaintest.Run[tasks.Task](c, "get", `{"id":1}`)
 		earlier := domaintest.Run[tasks.Task](c, "get", map[string]any{"id": 1, "cursor": latest.Next})

@@ -1,0 +1,154 @@
+// Package pager keeps the replies of built-in domains within the caller's budget.
+// The gate does not shorten them, since only a domain knows where a page can end.
+package pager
+
+import (
+	"cmp"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket"
+	"wicket.example/wicket/internal/search/tokens"
+)
+
+const (
+	defaultTokens = 8000
+	// envelopeTokens is kept back for the envelope, with a short cursor and a short note.
+	envelopeTokens = 60
+	bytesPerToken  = 4
+)
+
+// A Budget is the room that is left in one reply.
+type Budget struct {
+	left int // in bytes
+	// countsTokens makes text that is dense in tokens cost more than its length.
+	countsTokens bool
+	exceeded     bool
+	whole        *Budget // of which this one is a part
+}
+
+// MaxTokens returns the size to which a call's reply must keep.
+func MaxTokens(call *wicket.Call) int { return cmp.Or(call.MaxTokens, defaultTokens) }
+
+// For returns the budget of a call's reply.
+func For(call *wicket.Call) *Budget {
+	return &Budget{left: (MaxTokens(call) - envelopeTokens) * bytesPerToken, countsTokens: true}
+}
+
+// OfBytes returns a budget for a caller who has asked for more than the usual one.
+func OfBytes(size int) *Budget { return &Budget{left: size} }
+
+// Part returns one nth of what is left, so that one list cannot crowd out the next.
+// What the part spends, the whole spends too.
+func (b *Budget) Part(n int) *Budget {
+	return &Budget{left: b.left / n, countsTokens: b.countsTokens, whole: b}
+}
+
+// Left returns the most bytes that could still fit.
+func (b *Budget) Left() int { return max(b.left, 0) }
+
+// Exceeded reports whether anything was turned away.
+func (b *Budget) Exceeded() bool { return b.exceeded }
+
+// Spend counts a value that the reply holds whether or not it fits.
+func (b *Budget) Spend(value any) { b.deduct(b.cost(encode(value))) }
+
+// Take counts a value if it fits, and reports whether it does.
+func (b *Budget) Take(value any) bool { return b.TakeJSON(encode(value)) }
+
+// TakeJSON is like Take for a value that is encoded already.
+func (b *Budget) TakeJSON(encoded []byte) bool {
+	cost := b.cost(encoded)
+	if cost > b.left {
+		b.exceeded = true
+		return false
+	}
+	b.deduct(cost)
+	return true
+}
+
+// TakeText is like Take for a text, which may be far too long to be worth encoding.
+func TakeText[T string | []byte](b *Budget, text T) bool {
+	switch {
+	case len(text) > b.left:
+		b.exceeded = true
+		return false
+	case b.countsTokens:
+		return b.TakeJSON(quote(text))
+	}
+	b.deduct(len(text))
+	return true
+}
+
+// Head returns the start of a text that fits. It ends between two characters
+// and holds at least one, so that paging always gets further. It spends nothing.
+func Head[T string | []byte](b *Budget, text T) T {
+	size := min(len(text), b.Left())
+	for size > 0 {
+		cost := b.cost(quote(text[:size]))
+		if cost <= b.left {
+			break
+		}
+		size = size * b.left / cost
+	}
+	size = max(size, min(len(text), utf8.UTFMax))
+	for back := 1; back < utf8.UTFMax && size < len(text) && !utf8.RuneStart(text[size]); back++ {
+		size--
+	}
+	return text[:size]
+}
+
+// Rows returns a page of the first of n rows: as many as fit, and at least one,
+// so that paging always gets further.
+func Rows[T any](b *Budget, n int, row func(i int) T) []T {
+	var page []T
+	for i := range n {
+		next := row(i)
+		if i == 0 {
+			b.Spend(next)
+		} else if !b.Take(next) {
+			break
+		}
+		page = append(page, next)
+	}
+	return page
+}
+
+// Fitting returns the first items, as many as fit, which may be none.
+func Fitting[T any](b *Budget, items []T) []T {
+	for i, item := range items {
+		if !b.Take(item) {
+			return items[:i]
+		}
+	}
+	return items
+}
+
+// cost includes the comma that follows a value.
+func (b *Budget) cost(encoded []byte) int {
+	size := len(encoded) + 1
+	if !b.countsTokens {
+		return size
+	}
+	return max(size, (tokens.Estimate(encoded)+1)*bytesPerToken)
+}
+
+func (b *Budget) deduct(cost int) {
+	for ; b != nil; b = b.whole {
+		b.left -= cost
+	}
+}
+
+// encode leaves a value that cannot be encoded for the envelope to report.
+func encode(value any) []byte {
+	encoded, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	return encoded
+}
+
+// quote replaces invalid UTF-8, as the envelope does.
+func quote[T string | []byte](text T) []byte {
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+len(text)/8+2), text)
+	return quoted
+}
