@@ -35,9 +35,12 @@ func askGitHub(ctx context.Context, s *source, query string, number int) (page, 
 		query += " is:issue"
 	}
 	r := request{
-		path:   "search/" + kind,
-		query:  url.Values{"q": {query}, "per_page": {strconv.Itoa(pageSize)}, "page": {strconv.Itoa(number)}},
-		header: map[string]string{"Accept": "application/vnd.github.text-match+json", "X-GitHub-Api-Version": "2022-11-28"},
+		path:  "search/" + kind,
+		query: url.Values{"q": {query}, "per_page": {strconv.Itoa(pageSize)}, "page": {strconv.Itoa(number)}},
+		header: map[string]string{
+			"Accept":               "application/vnd.github.text-match+json",
+			"X-GitHub-Api-Version": "2022-11-28",
+		},
 	}
 	if s.Key != "" {
 		r.header["Authorization"] = "Bearer " + s.Key
@@ -56,8 +59,12 @@ func askGitHub(ctx context.Context, s *source, query string, number int) (page, 
 	}
 	for _, item := range reply.Items {
 		h := hit{
-			Title: cmp.Or(item.FullName, item.Title, item.Repository.FullName+"/"+item.Path),
-			URL:   item.URL, Snippet: cmp.Or(item.Description, item.Body), Date: day(item.Updated), State: item.State, Stars: item.Stars,
+			Title:   cmp.Or(item.FullName, item.Title, item.Repository.FullName+"/"+item.Path),
+			URL:     item.URL,
+			Snippet: cmp.Or(item.Description, item.Body),
+			Date:    day(item.Updated),
+			State:   item.State,
+			Stars:   item.Stars,
 		}
 		if h.Snippet == "" && len(item.Matches) > 0 {
 			h.Snippet = item.Matches[0].Fragment
@@ -68,5 +75,6 @@ func askGitHub(ctx context.Context, s *source, query string, number int) (page, 
 }
 
 func choosesKind(word string) bool {
-	return slices.Contains([]string{"is:issue", "is:pr", "is:pull-request", "type:issue", "type:pr"}, strings.ToLower(word))
+	qualifiers := []string{"is:issue", "is:pr", "is:pull-request", "type:issue", "type:pr"}
+	return slices.Contains(qualifiers, strings.ToLower(word))
 }

@@ -2,8 +2,6 @@ package deepsearch
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/binary"
 	"hash/crc32"
 	"html"
 	"maps"
@@ -14,6 +12,7 @@ import (
 	"sync"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 )
 
 // A hit is one result.
@@ -43,6 +42,16 @@ func (h hit) at(detail wicket.Detail) hit {
 	return h
 }
 
+// complete fills in what a hit lacks from another source's hit for the same page.
+func (h *hit) complete(other hit) {
+	h.Snippet = cmp.Or(h.Snippet, other.Snippet)
+	h.Date = cmp.Or(h.Date, other.Date)
+	h.State = cmp.Or(h.State, other.State)
+	h.Stars = cmp.Or(h.Stars, other.Stars)
+	h.Points = cmp.Or(h.Points, other.Points)
+	h.Discussion = cmp.Or(h.Discussion, other.Discussion)
+}
+
 // merge ranks the hits that were not seen yet by reciprocal rank fusion, so a
 // page that several sources found comes first, and only once.
 func merge(answers []*answer, seen []uint32) []hit {
@@ -55,7 +64,8 @@ func merge(answers []*answer, seen []uint32) []hit {
 				continue
 			}
 			if _, known := places[id]; !known {
-				places[id], hits = len(hits), append(hits, h)
+				places[id] = len(hits)
+				hits = append(hits, h)
 			}
 			first := &hits[places[id]]
 			if slices.Contains(first.Sources, a.source.name) {
@@ -63,8 +73,7 @@ func merge(answers []*answer, seen []uint32) []hit {
 			}
 			first.Sources = append(first.Sources, a.source.name)
 			first.score += 1 / float64(60+rank)
-			first.Snippet, first.Date, first.State = cmp.Or(first.Snippet, h.Snippet), cmp.Or(first.Date, h.Date), cmp.Or(first.State, h.State)
-			first.Stars, first.Points, first.Discussion = cmp.Or(first.Stars, h.Stars), cmp.Or(first.Points, h.Points), cmp.Or(first.Discussion, h.Discussion)
+			first.complete(h)
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.score, a.score) })
@@ -78,7 +87,8 @@ func identify(address string) uint32 {
 		maps.DeleteFunc(query, func(name string, _ []string) bool {
 			return strings.HasPrefix(name, "utm_") || name == "fbclid" || name == "gclid"
 		})
-		host := strings.Replace(strings.TrimPrefix(strings.ToLower(u.Host), "www."), ".m.wikipedia.org", ".wikipedia.org", 1)
+		host := strings.TrimPrefix(strings.ToLower(u.Host), "www.")
+		host = strings.Replace(host, ".m.wikipedia.org", ".wikipedia.org", 1)
 		if host == "github.com" {
 			u.Path = strings.ToLower(u.Path)
 		}
@@ -90,56 +100,6 @@ func identify(address string) uint32 {
 	return crc32.ChecksumIEEE([]byte(address))
 }
 
-// A cursor holds all that paging needs, so that any process can go on with it.
-type cursor struct {
-	pages []byte   // by source, the page to read; 0 for none
-	seen  []uint32 // the results that were returned
-}
-
-// after returns the cursor once some hits have been returned.
-func (c cursor) after(hits []hit) cursor {
-	c.seen = slices.Clone(c.seen)
-	for _, h := range hits {
-		c.seen = append(c.seen, identify(h.URL))
-	}
-	return c
-}
-
-// advance turns the pages that are used up, and reports whether a source that
-// answered has more. One that failed is asked again with the next page.
-func (c *cursor) advance(answers []*answer) (more bool) {
-	for _, a := range answers {
-		number := &c.pages[a.source.index]
-		switch {
-		case a.err != nil:
-			continue
-		case slices.ContainsFunc(a.hits, func(h hit) bool { return !slices.Contains(c.seen, identify(h.URL)) }):
-		case a.more && len(a.hits) > 0 && int(*number) < maxResults/10:
-			*number++
-		default:
-			*number = 0
-		}
-		more = more || *number > 0
-	}
-	return more
-}
-
-func (c cursor) encode(query string) string {
-	data, _ := binary.Append(slices.Clone(c.pages), binary.BigEndian, c.seen)
-	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(append([]byte(query), data...))))
-}
-
-func decodeCursor(text, query string, sources int) (cursor, error) {
-	data, _ := base64.RawURLEncoding.DecodeString(text)
-	if n := (len(data) - sources - 4) / 4; len(data) >= sources+4 && n < maxResults {
-		c := cursor{pages: data[:sources], seen: make([]uint32, n)}
-		if _, err := binary.Decode(data[sources:], binary.BigEndian, c.seen); err == nil && c.encode(query) == text {
-			return c, nil
-		}
-	}
-	return cursor{}, wicket.Errorf(wicket.Invalid, "cursor: is not from a search for this query").WithHint("repeat the query exactly, or leave the cursor out")
-}
-
 var htmlTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?[a-zA-Z][^<>]*>`) })
 
 // plain returns the text of a piece of HTML.
@@ -147,14 +107,8 @@ func plain(markup string) string {
 	return html.UnescapeString(htmlTag().ReplaceAllString(strings.ReplaceAll(markup, "<p>", " "), ""))
 }
 
-// shorten returns text on one line, with at most n characters.
-func shorten(text string, n int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > n {
-		runes = append(runes[:n-1], '…')
-	}
-	return string(runes)
-}
+// shorten returns text on one line of about size bytes.
+func shorten(text string, size int) string { return clip.To(clip.OneLine(text), size) }
 
 // day returns the date of an RFC 3339 time.
 func day(timestamp string) string {

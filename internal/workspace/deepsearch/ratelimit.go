@@ -89,7 +89,8 @@ func waitIn(header http.Header) (wait time.Duration, told bool) {
 		return time.Until(date), true
 	}
 	list := func(name string) []string { return strings.Fields(strings.ReplaceAll(header.Get(name), ",", " ")) }
-	limits, resets := list("X-RateLimit-Limit"), list("X-RateLimit-Reset")
+	limits := list("X-RateLimit-Limit")
+	resets := list("X-RateLimit-Reset")
 	for i, remaining := range list("X-RateLimit-Remaining") {
 		unlimited := i < len(limits) && limits[i] == "0"
 		if remaining != "0" || unlimited || i >= len(resets) {

@@ -99,7 +99,8 @@ func (s *source) build(ctx context.Context, r request) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	address, query := base.JoinPath(r.path), base.Query()
+	address := base.JoinPath(r.path)
+	query := base.Query()
 	maps.Copy(query, r.query)
 	address.RawQuery = query.Encode()
 	method := http.MethodGet

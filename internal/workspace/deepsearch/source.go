@@ -45,7 +45,8 @@ type service struct {
 
 func services(c Config) (all [6]service) {
 	with := func(section string, s Service, public string) service {
-		s.URL, s.Key = cmp.Or(s.URL, public), strings.TrimSpace(s.Key)
+		s.URL = cmp.Or(s.URL, public)
+		s.Key = strings.TrimSpace(s.Key)
 		return service{s, section}
 	}
 	return [...]service{
@@ -61,7 +62,12 @@ func services(c Config) (all [6]service) {
 // newSources lists the sources in the order that breaks ties between equal ranks.
 func newSources(c Config, version string) []*source {
 	all := services(c)
-	github, wikipedia, hackerNews, serper, brave, searxng := all[0], all[1], all[2], all[3], all[4], all[5]
+	github := all[0]
+	wikipedia := all[1]
+	hackerNews := all[2]
+	serper := all[3]
+	brave := all[4]
+	searxng := all[5]
 	needs := func(s service, field, value string) string {
 		if value != "" {
 			return ""
@@ -85,7 +91,10 @@ func newSources(c Config, version string) []*source {
 		agent += " (" + c.Contact + ")"
 	}
 	for i, s := range sources {
-		s.index, s.client, s.agent, s.limit = i, client, agent, cmp.Or(s.limit, newRateLimit())
+		s.index = i
+		s.client = client
+		s.agent = agent
+		s.limit = cmp.Or(s.limit, newRateLimit())
 	}
 	return sources
 }

@@ -27,7 +27,8 @@ func askSerper(ctx context.Context, s *source, query string, number int) (page, 
 			Snippet string `json:"snippet"`
 		} `json:"organic"`
 	}
-	err = s.do(ctx, request{path: "search", body: body, header: map[string]string{"X-API-KEY": s.Key, "Content-Type": "application/json"}}, &reply)
+	header := map[string]string{"X-API-KEY": s.Key, "Content-Type": "application/json"}
+	err = s.do(ctx, request{path: "search", body: body, header: header}, &reply)
 	if err != nil || reply.Organic == nil {
 		return page{}, cmp.Or(err, errShape)
 	}
@@ -55,8 +56,12 @@ func askBrave(ctx context.Context, s *source, query string, number int) (page, e
 			} `json:"results"`
 		} `json:"web"`
 	}
-	err := s.do(ctx, request{path: "res/v1/web/search", header: map[string]string{"X-Subscription-Token": s.Key}, query: url.Values{
-		"q": {query}, "count": {strconv.Itoa(pageSize)}, "offset": {strconv.Itoa(number - 1)}, "text_decorations": {"false"},
+	header := map[string]string{"X-Subscription-Token": s.Key}
+	err := s.do(ctx, request{path: "res/v1/web/search", header: header, query: url.Values{
+		"q":                {query},
+		"count":            {strconv.Itoa(pageSize)},
+		"offset":           {strconv.Itoa(number - 1)},
+		"text_decorations": {"false"},
 	}}, &reply)
 	if err != nil || (reply.Query == nil && reply.Web.Results == nil) {
 		return page{}, cmp.Or(err, errShape)

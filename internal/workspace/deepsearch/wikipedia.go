@@ -37,7 +37,8 @@ func askWikipedia(ctx context.Context, s *source, query string, number int) (pag
 	p := page{more: reply.Continue != nil}
 	base, _ := url.Parse(s.URL)
 	for _, item := range reply.Query.Search {
-		link := url.URL{Scheme: base.Scheme, Host: base.Host, Path: strings.TrimSuffix(base.Path, "/") + "/wiki/" + strings.ReplaceAll(item.Title, " ", "_")}
+		article := "/wiki/" + strings.ReplaceAll(item.Title, " ", "_")
+		link := url.URL{Scheme: base.Scheme, Host: base.Host, Path: strings.TrimSuffix(base.Path, "/") + article}
 		p.hits = append(p.hits, hit{Title: item.Title, URL: link.String(), Snippet: plain(item.Snippet)})
 	}
 	return p, nil

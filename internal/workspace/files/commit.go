@@ -25,12 +25,15 @@ func (v *view) commit(ctx context.Context, plan func() ([]filetx.Change, error))
 			return 0, err
 		}
 	}
-	err = tx.Stage(ctx, changes, func(steps []filetx.Step) (err error) { id, err = v.remember(ctx, steps); return err })
+	err = tx.Stage(ctx, changes, func(steps []filetx.Step) (err error) {
+		id, err = v.saveUndo(ctx, steps)
+		return err
+	})
 	if err == nil {
 		err = tx.Commit()
 	}
 	if err != nil && id != 0 {
-		v.forget(ctx, id)
+		v.discardUndo(ctx, id)
 		id = 0
 	}
 	return id, err
@@ -48,12 +51,16 @@ func checkChange(c filetx.Change) error {
 	return nil
 }
 
-// A budget counts the files and bytes of one commit or round trip.
-type budget struct{ files, bytes int }
+// A commitSize counts the files and bytes of one commit or round trip.
+type commitSize struct{ files, bytes int }
 
-func (b *budget) spend(size int) error {
-	if b.files, b.bytes = b.files+1, b.bytes+size; b.files > maxFiles || b.bytes > maxBytes {
-		return wicket.Errorf(wicket.TooLarge, "one call takes at most %d files and %d MiB", maxFiles, maxBytes>>20).WithHint("do it in parts")
+// add counts one more file, and fails past the limits.
+func (s *commitSize) add(bytes int) error {
+	s.files++
+	s.bytes += bytes
+	if s.files > maxFiles || s.bytes > maxBytes {
+		return wicket.Errorf(wicket.TooLarge, "one call takes at most %d files and %d MiB", maxFiles, maxBytes>>20).
+			WithHint("do it in parts")
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 type conflict struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
-	// Mergeable says that the parameter merge would settle it.
+	// Mergeable says that the parameter merge would resolve it.
 	Mergeable bool `json:"mergeable,omitzero"`
 	// Diff shows what has changed since the manifest.
 	Diff string `json:"diff,omitzero"`
@@ -36,9 +36,9 @@ type heldFile struct {
 	comparable bool
 }
 
-// look compares the manifest with the disk. Every file of it counts, changed
+// compareWithDisk compares the manifest with the disk. Every file of it counts, changed
 // by the caller or not: the change may rest on it.
-func (p *planner) look() {
+func (p *planner) compareWithDisk() {
 	for _, e := range p.entries {
 		now, err := filetx.Read(p.root.Root, e.Path)
 		file := &heldFile{entry: e, now: now}
@@ -116,7 +116,7 @@ func (p *planner) merged(file *heldFile, proposed proposal) (*filetx.Content, er
 // shownConflicts returns the conflicts that a reply has room for, with as many diffs as fit.
 func (p *planner) shownConflicts(room *pager.Budget, conflicts []*conflict) []*conflict {
 	shown := pager.Fitting(room, conflicts)
-	if p.blind {
+	if p.hidesContent {
 		return shown
 	}
 	for _, c := range shown {

@@ -56,7 +56,9 @@ func (e edit) apply(text []byte) ([]byte, *wicket.Error) {
 	if e.All {
 		count = bytes.Count(text, old)
 	} else if bytes.Contains(text[at+1:], old) {
-		return nil, wicket.Errorf(wicket.Conflict, "old is ambiguous: it matches more than once, at lines %s", linesOf(text, old)).WithHint("add the text around it, or set all")
+		const ambiguous = "old is ambiguous: it matches more than once, at lines %s"
+		return nil, wicket.Errorf(wicket.Conflict, ambiguous, linesOf(text, old)).
+			WithHint("add the text around it, or set all")
 	}
 	if len(text)+count*(len(replacement)-len(old)) > filetx.MaxFileSize {
 		return nil, wicket.Errorf(wicket.TooLarge, "the file would be %v", filetx.ErrTooLarge)
@@ -70,7 +72,8 @@ func (e edit) apply(text []byte) ([]byte, *wicket.Error) {
 // inLineEndingsOf returns the edit's texts with CRLF or CR where the file has that,
 // since models write LF whatever they read. An old text with a CR is meant exactly.
 func (e edit) inLineEndingsOf(text []byte) (old, replacement []byte) {
-	old, replacement = []byte(e.Old), []byte(*e.New)
+	old = []byte(e.Old)
+	replacement = []byte(*e.New)
 	if strings.Contains(e.Old, "\r") || bytes.IndexByte(text, '\r') < 0 {
 		return old, replacement
 	}
@@ -79,7 +82,8 @@ func (e edit) inLineEndingsOf(text []byte) (old, replacement []byte) {
 	}
 	crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
 	converted := []byte(crlf.Replace(e.Old))
-	at, atConverted := bytes.Index(text, old), bytes.Index(text, converted)
+	at := bytes.Index(text, old)
+	atConverted := bytes.Index(text, converted)
 	if !strings.Contains(e.Old, "\n") && at >= 0 {
 		// The line's own ending decides or, for a last line without one, the line's before.
 		end := bytes.IndexByte(text[at:], '\n') + at
@@ -103,7 +107,8 @@ func linesOf(text, old []byte) string {
 		if at < 0 {
 			break
 		}
-		lines, from = append(lines, strconv.Itoa(lineAt(text, from+at))), from+at+1
+		lines = append(lines, strconv.Itoa(lineAt(text, from+at)))
+		from += at + 1
 	}
 	return some(lines)
 }
@@ -112,10 +117,12 @@ func linesOf(text, old []byte) string {
 func nearMiss(text []byte, old string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(old), "\n")
 	if at := bytes.Index(text, []byte(strings.TrimSpace(first))); first != "" && at >= 0 {
-		return fmt.Sprintf("its first line is at line %d, so look at the spacing and the lines that follow there", lineAt(text, at))
+		const hint = "its first line is at line %d, so look at the spacing and the lines that follow there"
+		return fmt.Sprintf(hint, lineAt(text, at))
 	}
 	if at := findLookalike(text, first); at != nil {
-		return fmt.Sprintf("line %d has characters that only look the same: %+q", lineAt(text, at[0]), text[at[0]:at[1]])
+		const hint = "line %d has characters that only look the same: %+q"
+		return fmt.Sprintf(hint, lineAt(text, at[0]), text[at[0]:at[1]])
 	}
 	return "get the file and copy the text exactly"
 }

@@ -6,11 +6,6 @@ package files
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"slices"
-	"strings"
-	"syscall"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/blob"
@@ -61,31 +56,38 @@ func newDomain(options Options) *domain {
 // New returns the domain. It does no I/O.
 func New(options Options) *wicket.Domain {
 	d := newDomain(options)
-	keywords := func(op *wicket.Operation, words string) *wicket.Operation {
-		op.Keywords = words
-		return op
-	}
 	return &wicket.Domain{
 		Name:        "files",
 		Description: "Files on disk",
-		Instructions: "Paths are relative to the root. To change several files all or nothing, call roundtrip_start, then roundtrip_commit with its manifestId " +
-			"and changes, each " + changeForms + "; roundtrip_preview shows the diff first. Each write returns a number for undo.",
+		Instructions: "Paths are relative to the root. To change several files all or nothing, call roundtrip_start, " +
+			"then roundtrip_commit with its manifestId and changes, each " + changeForms +
+			"; roundtrip_preview shows the diff first. Each write returns a number for undo.",
 		Operations: []*wicket.Operation{
-			keywords(op(d, "list", wicket.Read, "List a folder, or find files by name with a glob.", (*view).list), "directory ls tree").Common("path", "glob"),
-			keywords(op(d, "get", wicket.Read, "Read a file or several, or some of their lines, with their hashes.",
-				(*view).get), "open view cat head tail").Common("path", "paths"),
-			keywords(op(d, "search", wicket.Read, "Find the lines of files that hold a text or match a regular expression.", (*view).search), "grep").Common(),
-			keywords(op(d, "put", wicket.Write, "Create or overwrite a file, and any missing folders.", (*view).put), "write save").Common(),
-			keywords(op(d, "edit", wicket.Write, "Replace exact text in a file, and leave all its other bytes as they are.", (*view).edit), "modify patch").Common("old", "new"),
-			keywords(op(d, "move", wicket.Write, "Move or rename a file or a folder, without overwriting anything.",
-				(*view).move), "mv").Common(),
-			keywords(op(d, "delete", wicket.Destructive, "Delete a file or a folder.", (*view).delete), "remove directory"),
-			keywords(op(d, "mkdir", wicket.Write, "Create a folder and any missing parents.", (*view).mkdir), "directory"),
-			keywords(op(d, "roundtrip_start", wicket.Write, "Begin an atomic change to several files: record their hashes in a manifest and pack them in a ZIP.", (*view).start), "snapshot").Common(),
-			op(d, "roundtrip_preview", wicket.Read, "Show the diffs and conflicts that a round trip's commit would have.", (*view).preview),
-			op(d, "roundtrip_commit", wicket.Destructive, "Apply a round trip's changes or ZIP to the files, all or nothing.", (*view).finish),
-			keywords(op(d, "undo", wicket.Write, "Revert a put, edit, move, delete or commit, unless its files have changed since.",
-				(*view).undo), "restore roll back"),
+			op(d, "list", wicket.Read, (*view).list, "directory ls tree",
+				"List a folder, or find files by name with a glob.").Common("path", "glob"),
+			op(d, "get", wicket.Read, (*view).get, "open view cat head tail",
+				"Read a file or several, or some of their lines, with their hashes.").Common("path", "paths"),
+			op(d, "search", wicket.Read, (*view).search, "grep",
+				"Find the lines of files that hold a text or match a regular expression.").Common(),
+			op(d, "put", wicket.Write, (*view).put, "write save",
+				"Create or overwrite a file, and any missing folders.").Common(),
+			op(d, "edit", wicket.Write, (*view).edit, "modify patch",
+				"Replace exact text in a file, and leave all its other bytes as they are.").Common("old", "new"),
+			op(d, "move", wicket.Write, (*view).move, "mv",
+				"Move or rename a file or a folder, without overwriting anything.").Common(),
+			op(d, "delete", wicket.Destructive, (*view).delete, "remove directory",
+				"Delete a file or a folder."),
+			op(d, "mkdir", wicket.Write, (*view).mkdir, "directory",
+				"Create a folder and any missing parents."),
+			op(d, "roundtrip_start", wicket.Write, (*view).startRoundTrip, "snapshot",
+				"Begin an atomic change to several files: record their hashes in a manifest and pack them in a ZIP.",
+			).Common(),
+			op(d, "roundtrip_preview", wicket.Read, (*view).previewRoundTrip, "",
+				"Show the diffs and conflicts that a round trip's commit would have."),
+			op(d, "roundtrip_commit", wicket.Destructive, (*view).commitRoundTrip, "",
+				"Apply a round trip's changes or ZIP to the files, all or nothing."),
+			op(d, "undo", wicket.Write, (*view).undo, "restore roll back",
+				"Revert a put, edit, move, delete or commit, unless its files have changed since."),
 		},
 	}
 }
@@ -111,63 +113,27 @@ func (o Options) Write(ctx context.Context, call *wicket.Call, path string, data
 }
 
 // op makes an operation that runs in the caller's view of the disk.
-func op[In, Out any](d *domain, name string, effect wicket.Effect, description string, run func(*view, context.Context, In) (Out, error)) *wicket.Operation {
-	return wicket.Op(name, effect, description, func(ctx context.Context, call *wicket.Call, in In) (Out, error) {
+func op[In, Out any](
+	d *domain, name string, effect wicket.Effect, run func(*view, context.Context, In) (Out, error),
+	keywords, description string,
+) *wicket.Operation {
+	operation := wicket.Op(name, effect, description, func(ctx context.Context, call *wicket.Call, in In) (Out, error) {
 		return inView(ctx, d, call, func(v *view) (Out, error) { return run(v, ctx, in) })
 	})
+	operation.Keywords = keywords
+	return operation
 }
 
-func inView[Out any](ctx context.Context, d *domain, call *wicket.Call, run func(*view) (Out, error)) (out Out, err error) {
-	// A commit that cannot be settled stops writes, which report it. Reads go on.
+func inView[Out any](ctx context.Context, d *domain, call *wicket.Call, run func(*view) (Out, error)) (Out, error) {
+	// An interrupted commit that cannot be recovered stops writes, which report it. Reads go on.
 	_ = d.Journal.Recover(ctx)
 	v, err := d.open(call)
-	if err == nil {
-		defer v.close()
-		v.blind = d.HeldBack(ctx, "files/get")
-		out, err = run(v)
+	if err != nil {
+		var none Out
+		return none, explain(err)
 	}
+	defer v.close()
+	v.hidesContent = d.HeldBack(ctx, "files/get")
+	out, err := run(v)
 	return out, explain(err)
-}
-
-// heldBack words the refusal of work that is another command's.
-func heldBack(command string) error {
-	return wicket.Errorf(wicket.Refused, "that does the work of files/%s, which is denied or needs approval", command).
-		WithHint("call %s itself", command)
-}
-
-// explain turns the disk's errors into ones that the caller can act on.
-func explain(err error) error {
-	if _, known := errors.AsType[*wicket.Error](err); known || err == nil {
-		return err
-	}
-	if conflict, ok := errors.AsType[*filetx.ConflictError](err); ok {
-		return wicket.Errorf(wicket.Conflict, "nothing was written, since this changed in the meantime: %s", some(conflict.Paths)).WithHint("read it again")
-	}
-	switch {
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return wicket.Errorf(wicket.Unavailable, "%v", err).WithHint("free some space and repeat the whole call")
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS), errors.Is(err, filetx.ErrSpecial):
-		return wicket.Errorf(wicket.Refused, "%v", err)
-	case errors.Is(err, filetx.ErrTooLarge):
-		return wicket.Errorf(wicket.TooLarge, "%v", err)
-	case errors.Is(err, filetx.ErrParent):
-		return wicket.Errorf(wicket.Conflict, "%v", err)
-	case errors.Is(err, syscall.ENAMETOOLONG):
-		return wicket.Errorf(wicket.Invalid, "a name in the path is too long for the file system")
-	}
-	return err
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const shown = 10
-	if len(names) > shown {
-		return strings.Join(names[:shown], ", ") + " and more"
-	}
-	return strings.Join(names, ", ")
-}
-
-// joinNotes makes one note of those that are not empty.
-func joinNotes(notes ...string) string {
-	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }

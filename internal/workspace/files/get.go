@@ -66,8 +66,8 @@ func (v *view) get(ctx context.Context, p getParams) (*wicket.Result, error) {
 type getter struct {
 	*view
 	getParams
-	room   *pager.Budget
-	budget budget
+	room *pager.Budget
+	size commitSize
 }
 
 // several gives each file a row, so that one that fails does not hide the others.
@@ -101,7 +101,7 @@ func (g *getter) one(name string) (*getReply, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := g.budget.spend(len(file.Data)); err != nil {
+	if err := g.size.add(len(file.Data)); err != nil {
 		return nil, err
 	}
 	reply := &getReply{Path: g.show(at), SHA256: file.Sum(), Size: new(len(file.Data)), Encoding: g.Encoding}
@@ -159,7 +159,8 @@ func (g *getter) fill(reply *getReply, text []byte) (err error) {
 	if g.Encoding == asBase64 {
 		text = base64.StdEncoding.AppendEncode(nil, text)
 	}
-	reply.Content = new(unsafe.String(unsafe.SliceData(text), len(text))) // nothing changes text, so it need not be copied
+	// Nothing changes text from here on, so it need not be copied.
+	reply.Content = new(unsafe.String(unsafe.SliceData(text), len(text)))
 	return nil
 }
 

@@ -28,10 +28,19 @@ type guard struct {
 	allow, deny []string
 }
 
+// oftenLinked holds the guarded names at the top of a root whose targets are guarded too, if they are links.
+var oftenLinked = [...]string{
+	".git", ".git/hooks", ".env", ".mcp.json", ".claude/settings.json", ".cursor/mcp.json", ".vscode/mcp.json",
+	".codex/config.toml", ".gemini/settings.json", ".zed/settings.json",
+}
+
+// forbids reports whether the path may not be used so.
+func (g Guarded) forbids(need access) bool { return need >= write || !g.Readable }
+
 func (v *view) newGuard() *guard {
 	g := &guard{allow: foldGlobs(v.Allow), deny: foldGlobs(v.Deny)}
 	fixed := v.Guarded()
-	if !v.private { // which lies in the data folder, and has no way out
+	if !v.private { // A private root lies in the data folder, and has no way out of itself.
 		fixed = append([]Guarded{{Path: v.DataDir, Reason: "is Wicket's own data"}}, fixed...)
 	}
 	for _, f := range fixed {
@@ -40,8 +49,7 @@ func (v *view) newGuard() *guard {
 		}
 	}
 	for _, r := range v.roots {
-		for _, name := range []string{".git", ".git/hooks", ".env", ".mcp.json", ".claude/settings.json", ".cursor/mcp.json", ".vscode/mcp.json",
-			".codex/config.toml", ".gemini/settings.json", ".zed/settings.json"} {
+		for _, name := range oftenLinked {
 			given := filepath.Join(r.Name(), name)
 			if target := v.real(given); target != given && !matchAny(g.allow, name) {
 				readable, reason := guardedName(name)
@@ -54,13 +62,15 @@ func (v *view) newGuard() *guard {
 
 // refuses returns why p cannot be used so, or "".
 func (g *guard) refuses(p place, need access) string {
-	absolute, relative := fold(p.absolute()), fold(p.path)
+	absolute := fold(p.absolute())
+	relative := fold(p.path)
 	if reason := g.refusesCopy(p, relative, need); reason != "" {
 		return reason
 	}
 	for _, f := range g.fixed {
 		// Removing a link on the way to a guarded path would make room for another.
-		if (within(absolute, f.Path) && (need >= write || !f.Readable)) || (need == remove && within(f.Path, absolute)) {
+		onTheWay := need == remove && within(f.Path, absolute)
+		if onTheWay || within(absolute, f.Path) && f.forbids(need) {
 			return f.Reason
 		}
 	}
@@ -75,11 +85,12 @@ func (g *guard) refuses(p place, need access) string {
 	}
 	const unless = ` (the user can list it under "files.allow" in the config)`
 	// The root's own name counts, and no folder's above it.
-	if readable, reason := guardedName(fold(filepath.Base(p.root.Name())) + "/" + relative); reason != "" && (need >= write || !readable) {
+	readable, reason := guardedName(fold(filepath.Base(p.root.Name())) + "/" + relative)
+	if reason != "" && (need >= write || !readable) {
 		return reason + unless
 	}
 	for _, f := range g.linked {
-		if within(absolute, f.Path) && (need >= write || !f.Readable) {
+		if within(absolute, f.Path) && f.forbids(need) {
 			return f.Reason + unless
 		}
 	}
@@ -97,17 +108,19 @@ func guardedName(name string) (readable bool, reason string) {
 	switch path.Base(path.Dir(name)) + "/" + base {
 	case ".docker/config.json", ".kube/config", ".cargo/credentials", ".cargo/credentials.toml", "gh/hosts.yml":
 		return false, secret
-	case ".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json", ".zed/settings.json":
+	case ".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json",
+		".zed/settings.json":
 		return false, client
 	case ".vscode/settings.json", ".vscode/tasks.json":
 		return true, client
 	}
 	switch base {
-	case ".mcp.json", "mcp.json", "mcp_config.json", "mcp-config.json", "claude_desktop_config.json", ".claude.json", "opencode.json", "opencode.jsonc":
+	case ".mcp.json", "mcp.json", "mcp_config.json", "mcp-config.json", "claude_desktop_config.json", ".claude.json",
+		"opencode.json", "opencode.jsonc":
 		return false, client
 	case ".envrc", ".netrc", "_netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials", ".dev.vars",
-		".credentials.json", "credentials.json", "application_default_credentials.json", "credentials.tfrc.json", ".terraformrc",
-		".vault-token", ".htpasswd", ".my.cnf", ".s3cfg", "kubeconfig":
+		".credentials.json", "credentials.json", "application_default_credentials.json", "credentials.tfrc.json",
+		".terraformrc", ".vault-token", ".htpasswd", ".my.cnf", ".s3cfg", "kubeconfig":
 		return false, secret
 	}
 	inGit := strings.Contains("/"+name, "/.git/") // a submodule or a worktree has a config further down
@@ -122,8 +135,7 @@ func guardedName(name string) (readable bool, reason string) {
 		return false, secret
 	case ".example", ".sample", ".template", ".dist", ".pub":
 	default:
-		key, _, _ := strings.Cut(strings.TrimPrefix(base, "id_"), "_")
-		if strings.HasPrefix(base, ".env.") || (strings.HasPrefix(base, "id_") && slices.Contains([]string{"rsa", "dsa", "ecdsa", "ed25519"}, key)) {
+		if strings.HasPrefix(base, ".env.") || isSSHKey(base) {
 			return false, secret
 		}
 	}
@@ -133,11 +145,18 @@ func guardedName(name string) (readable bool, reason string) {
 			return false, secret
 		case ".git":
 			reason = git
-		case ".claude", ".cursor", ".codex", ".gemini", ".zed", ".windsurf", ".roo", ".kiro", ".continue", ".amazonq", ".opencode":
+		case ".claude", ".cursor", ".codex", ".gemini", ".zed", ".windsurf", ".roo", ".kiro", ".continue", ".amazonq",
+			".opencode":
 			reason = client
 		}
 	}
 	return true, reason
+}
+
+func isSSHKey(name string) bool {
+	rest, isID := strings.CutPrefix(name, "id_")
+	algorithm, _, _ := strings.Cut(rest, "_")
+	return isID && slices.Contains([]string{"rsa", "dsa", "ecdsa", "ed25519"}, algorithm)
 }
 
 // fold returns one spelling for all the names that some file system takes for
@@ -161,7 +180,8 @@ func fold(name string) string {
 	steps := strings.Split(name, "/")
 	for i, step := range steps {
 		step, _, _ = strings.Cut(step, ":")
-		if step = strings.TrimRight(step, ". "); step != "" {
+		step = strings.TrimRight(step, ". ")
+		if step != "" {
 			steps[i] = step
 		}
 	}

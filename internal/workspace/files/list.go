@@ -88,7 +88,8 @@ func (v *view) describe(at place, entry fs.DirEntry) listed {
 		row.Link, _ = at.root.Readlink(at.path)
 	}
 	if v.call.Detail == wicket.Full {
-		row.Mode, row.Modified = info.Mode().String(), info.ModTime().UTC().Truncate(time.Second)
+		row.Mode = info.Mode().String()
+		row.Modified = info.ModTime().UTC().Truncate(time.Second)
 	}
 	return row
 }

@@ -27,19 +27,20 @@ func plain(name string) string {
 }
 
 // respell returns an absolute path with each name that is not on the disk replaced by the one that looks the same.
-// Where several do, it keeps the name and returns those as rivals.
-func (v *view) respell(name string) (spelled string, rivals []string) {
-	parent, base := filepath.Dir(name), filepath.Base(name)
+// Where several do, it keeps the name and returns those as lookalikes.
+func (v *view) respell(name string) (spelled string, lookalikes []string) {
+	parent := filepath.Dir(name)
+	base := filepath.Base(name)
 	if parent == name || !mayHaveLookalikes(name) {
 		return name, nil
 	}
 	if _, err := os.Lstat(name); !filetx.Missing(err) {
 		return name, nil
 	}
-	parent, rivals = v.respell(parent)
+	parent, lookalikes = v.respell(parent)
 	name = filepath.Join(parent, base)
-	if rivals != nil || !mayHaveLookalikes(base) {
-		return name, rivals
+	if lookalikes != nil || !mayHaveLookalikes(base) {
+		return name, lookalikes
 	}
 	if _, err := os.Lstat(name); err == nil {
 		return name, nil
@@ -48,10 +49,10 @@ func (v *view) respell(name string) (spelled string, rivals []string) {
 	if len(alike) == 1 {
 		return filepath.Join(parent, alike[0]), nil
 	}
-	for _, rival := range alike {
-		rivals = append(rivals, strconv.QuoteToASCII(rival))
+	for _, other := range alike {
+		lookalikes = append(lookalikes, strconv.QuoteToASCII(other))
 	}
-	return name, rivals
+	return name, lookalikes
 }
 
 func mayHaveLookalikes(name string) bool { return strings.Contains(name, " ") || !isASCII(name) }

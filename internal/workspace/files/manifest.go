@@ -92,8 +92,8 @@ func (v *view) dropSnapshot(ctx context.Context, tx *db.Tx, hash string) error {
 	return v.snapshots.Delete(ctx, tx, v.call.Workspace, hash)
 }
 
-// clearAway drops the copies that a committed round trip no longer needs. What stays expires in time.
-func (v *view) clearAway(ctx context.Context, m manifest, usedZip bool) {
+// dropCopies drops the copies that a committed round trip no longer needs. What stays expires in time.
+func (v *view) dropCopies(ctx context.Context, m manifest, usedZip bool) {
 	ctx = context.WithoutCancel(ctx)
 	var err error
 	if m.snapshot != "" {
@@ -113,7 +113,8 @@ func (v *view) loadManifest(ctx context.Context, id string) (manifest, error) {
 	err := v.Store.Query(ctx, `SELECT root, entries, snapshot FROM file_manifests WHERE workspace = ? AND id = ?`,
 		v.call.Workspace, id).Scan(&dir, &entries, &m.snapshot)
 	if errors.Is(err, db.ErrNoRows) {
-		err = wicket.Errorf(wicket.NotFound, "the manifest %.40q is unknown or too old", id).WithHint("call roundtrip_start")
+		err = wicket.Errorf(wicket.NotFound, "the manifest %.40q is unknown or too old", id).
+			WithHint("call roundtrip_start")
 	}
 	if err != nil {
 		return m, err

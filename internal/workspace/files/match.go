@@ -47,7 +47,8 @@ func compileMatcher(query string, ignoreCase bool) (*matcher, error) {
 	}
 	pattern, err := regexp.Compile(query)
 	if err != nil {
-		return nil, wicket.Errorf(wicket.Invalid, "query: %v", err).WithHint("the syntax is RE2, which has no lookaround and no backreferences")
+		return nil, wicket.Errorf(wicket.Invalid, "query: %v", err).
+			WithHint("the syntax is RE2, which has no lookaround and no backreferences")
 	}
 	m := &matcher{pattern: pattern}
 	tree, _ := syntax.Parse(query, syntax.Perl)
@@ -69,7 +70,8 @@ func (m *matcher) required(re *syntax.Regexp) (needles []string) {
 			m.folded = true
 		}
 		// Outside ASCII, case is more than a bit, and U+FFFD matches any invalid byte.
-		for part := range strings.FieldsFuncSeq(needle, func(r rune) bool { return r == 0xfffd || (r > 127 && re.Flags&syntax.FoldCase != 0) }) {
+		inexact := func(r rune) bool { return r == 0xfffd || (r > 127 && re.Flags&syntax.FoldCase != 0) }
+		for part := range strings.FieldsFuncSeq(needle, inexact) {
 			if len(part) > shortest(needles) {
 				needles = []string{part}
 			}
@@ -134,7 +136,8 @@ func (m *matcher) matches(text []byte, buffer *[]byte) iter.Seq[match] {
 				nearest := len(text)
 				for i, needle := range needles {
 					if ahead[i] <= from {
-						if ahead[i] = from + bytes.Index(haystack[from:], []byte(needle)) + 1; ahead[i] == from {
+						ahead[i] = from + bytes.Index(haystack[from:], []byte(needle)) + 1
+						if ahead[i] == from {
 							ahead[i] = len(text) + 1
 						}
 					}
@@ -149,7 +152,8 @@ func (m *matcher) matches(text []byte, buffer *[]byte) iter.Seq[match] {
 			line, _, _ := bytes.Cut(text[start:], []byte("\n"))
 			from = start + len(line) + 1
 			line = bytes.TrimSuffix(line, []byte("\r"))
-			if at := m.pattern.FindIndex(line); at != nil && !yield(match{number, start, start + len(line), at[0]}) {
+			at := m.pattern.FindIndex(line)
+			if at != nil && !yield(match{number, start, start + len(line), at[0]}) {
 				return
 			}
 		}

@@ -37,7 +37,8 @@ func (v *view) move(ctx context.Context, p moveParams) (reply moveReply, err err
 			return nil, wicket.Errorf(wicket.Conflict, "nothing was moved, since %s exists", v.show(m.to)).
 				WithHint("delete it first, or choose another name")
 		}
-		reply.Path, reply.To = v.show(m.from), v.show(m.to)
+		reply.Path = v.show(m.from)
+		reply.To = v.show(m.to)
 		return m.changes(), nil
 	})
 	return reply, err

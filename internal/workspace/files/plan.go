@@ -23,7 +23,7 @@ type planner struct {
 	members func() (map[string]*zip.File, error)
 	held    map[string]*heldFile
 	claimed map[string]string // the paths that proposals have named, by their folded form
-	budget  budget
+	size    commitSize
 
 	outcomes  []outcome
 	changes   []filetx.Change
@@ -90,7 +90,7 @@ func (v *view) plan(ctx context.Context, m manifest, proposals []proposal, how r
 		held:     map[string]*heldFile{},
 		claimed:  map[string]string{},
 	}
-	p.look()
+	p.compareWithDisk()
 	for _, proposed := range proposals {
 		add := p.addFile
 		if proposed.To != "" {
@@ -265,7 +265,7 @@ func (p *planner) record(o outcome, changes ...filetx.Change) error {
 		} else if o.to != "" {
 			continue // a file that moves counts once
 		}
-		if err := p.budget.spend(size); err != nil {
+		if err := p.size.add(size); err != nil {
 			return err
 		}
 	}

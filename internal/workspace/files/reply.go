@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -68,4 +70,18 @@ func diffOf(c filetx.Change, encoding textfile.Encoding) string {
 		*side = filetx.File(text)
 	}
 	return c.Diff()
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const shown = 10
+	if len(names) > shown {
+		return strings.Join(names[:shown], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// joinNotes makes one note of those that are not empty.
+func joinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }

@@ -130,7 +130,8 @@ func (s *searcher) run(ctx context.Context) (list wicket.List[found], err error)
 		if !entry.Type().IsRegular() {
 			return nil
 		}
-		if batch = append(batch, at); len(batch) == batchSize {
+		batch = append(batch, at)
+		if len(batch) == batchSize {
 			s.searchAll(ctx, batch)
 			batch = batch[:0]
 		}
@@ -176,7 +177,8 @@ func (s *searcher) prepare() (w *walker, err error) {
 
 // searchAll searches files in parallel and in order, until it has more than a page.
 func (s *searcher) searchAll(ctx context.Context, files []place) {
-	rows, failures := make([][]found, len(files)), make([]error, len(files))
+	rows := make([][]found, len(files))
+	failures := make([]error, len(files))
 	var all sync.WaitGroup
 	var taken atomic.Int64
 	for worker := range s.readers {
@@ -212,15 +214,18 @@ func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place)
 		if at.path == s.fromPath && m.number < s.fromLine {
 			continue
 		}
-		row, minimal := found{Path: s.show(at), place: at}, s.call.Detail == wicket.Minimal
+		row := found{Path: s.show(at), place: at}
+		minimal := s.call.Detail == wicket.Minimal
 		if !minimal {
-			row.Line, row.Text = m.number, s.clip(text[m.start:m.end], m.column)
+			row.Line = m.number
+			row.Text = s.clip(text[m.start:m.end], m.column)
 			row.Before, row.After = s.around(text, m)
 		}
 		rows = append(rows, row)
 		s.found.add(row)
 		// Only this file's own rows may end it early: the others may be from later files.
-		if own.add(row); minimal || s.overflows(&own) || ctx.Err() != nil {
+		own.add(row)
+		if minimal || s.overflows(&own) || ctx.Err() != nil {
 			break
 		}
 	}
@@ -236,7 +241,8 @@ func (s *searcher) searchFile(ctx context.Context, reader *textReader, at place)
 func (s *searcher) around(text []byte, m match) (before, after []string) {
 	for head := text[:m.start]; len(head) > 0 && len(before) < s.Context; {
 		start := bytes.LastIndexByte(head[:len(head)-1], '\n') + 1
-		before, head = slices.Insert(before, 0, s.clip(head[start:], 0)), head[:start]
+		before = slices.Insert(before, 0, s.clip(head[start:], 0))
+		head = head[:start]
 	}
 	for line := range bytes.Lines(skipLines(text[m.end:], 1)) {
 		if len(after) == s.Context {
@@ -262,7 +268,14 @@ func (s *searcher) clip(line []byte, column int) string {
 	for end < len(line) && end > start && !utf8.RuneStart(line[end]) {
 		end--
 	}
-	return strings.Repeat("…", min(start, 1)) + string(line[start:end]) + strings.Repeat("…", min(len(line)-end, 1))
+	shown := string(line[start:end])
+	if start > 0 {
+		shown = "…" + shown
+	}
+	if end < len(line) {
+		shown += "…"
+	}
+	return shown
 }
 
 // note says what was not searched and, if nothing was found, what could find more.

@@ -35,7 +35,7 @@ type undoRecord struct {
 
 const undoVersion = 1
 
-func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err error) {
+func (v *view) saveUndo(ctx context.Context, steps []filetx.Step) (id int64, err error) {
 	// The record can be as large as the files, so it is never whole in memory.
 	data, encoded := io.Pipe()
 	defer data.Close()
@@ -54,7 +54,7 @@ func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err
 		if err != nil {
 			return err
 		}
-		return v.trim(ctx, tx, id, ref.Size)
+		return v.trimUndo(ctx, tx, id, ref.Size)
 	})
 	if err != nil {
 		return 0, err
@@ -62,43 +62,51 @@ func (v *view) remember(ctx context.Context, steps []filetx.Step) (id int64, err
 	return id, nil
 }
 
-// trim drops the records that are past keeping. That reads them all, so it
+// trimUndo drops the records that are past keeping. That reads them all, so it
 // waits for many small records or one large one.
-func (v *view) trim(ctx context.Context, tx *db.Tx, newest, size int64) error {
+func (v *view) trimUndo(ctx context.Context, tx *db.Tx, newest, size int64) error {
 	if newest%32 != 0 && size < 1<<20 {
 		return nil
 	}
 	old, err := db.Column[int64](tx.Query(ctx, `
-		SELECT id FROM (SELECT id, created, sum(size) OVER (ORDER BY id DESC) AS total FROM file_undo WHERE workspace = ?) AS records
+		SELECT id FROM (SELECT id, created, sum(size) OVER (ORDER BY id DESC) AS total
+			FROM file_undo WHERE workspace = ?) AS records
 		WHERE id <= ? OR created < ? OR total > ?`,
 		v.call.Workspace, newest-keptChanges, time.Now().Add(-keptFor).UnixMilli(), keptBytes))
 	if err != nil || len(old) == 0 {
 		return err
 	}
-	return v.drop(ctx, tx, old)
+	return v.dropUndo(ctx, tx, old)
 }
 
-func (v *view) drop(ctx context.Context, tx *db.Tx, ids []int64) error {
-	hashes, err := db.Column[string](tx.Query(ctx, `DELETE FROM file_undo WHERE workspace = ? AND id IN (?) RETURNING hash`, v.call.Workspace, ids))
-	for i := 0; err == nil && i < len(hashes); i++ {
-		err = v.undoData.Delete(ctx, tx, v.call.Workspace, hashes[i])
+func (v *view) dropUndo(ctx context.Context, tx *db.Tx, ids []int64) error {
+	const query = `DELETE FROM file_undo WHERE workspace = ? AND id IN (?) RETURNING hash`
+	hashes, err := db.Column[string](tx.Query(ctx, query, v.call.Workspace, ids))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, hash := range hashes {
+		if err := v.undoData.Delete(ctx, tx, v.call.Workspace, hash); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// forget drops a record whose change does not show. One that stays does no
+// discardUndo drops a record whose change does not show. One that stays does no
 // harm: undo finds that out.
-func (v *view) forget(ctx context.Context, id int64) {
+func (v *view) discardUndo(ctx context.Context, id int64) {
 	ctx = context.WithoutCancel(ctx)
-	if err := v.Store.Write(ctx, v.call.Workspace, func(tx *db.Tx) error { return v.drop(ctx, tx, []int64{id}) }); err != nil {
+	err := v.Store.Write(ctx, v.call.Workspace, func(tx *db.Tx) error { return v.dropUndo(ctx, tx, []int64{id}) })
+	if err != nil {
 		slog.Warn("cannot drop an undo record", "error", err)
 	}
 }
 
-// recall loads a record. With no id it takes the latest change that this chat made
+// loadUndo loads a record. With no id it takes the latest change that this chat made
 // from this root, since one workspace serves many chats and projects. Undoing
 // an undo makes a change like any other.
-func (v *view) recall(ctx context.Context, id int64) (int64, []filetx.Step, error) {
+func (v *view) loadUndo(ctx context.Context, id int64) (int64, []filetx.Step, error) {
 	var hash string
 	err := v.Store.Query(ctx, `SELECT id, hash, NOT redo FROM file_undo
 		WHERE workspace = ? AND (id = ? OR (? AND root = ? AND caller = ? AND chat = ? AND NOT redo))
@@ -139,7 +147,7 @@ func (v *view) undo(ctx context.Context, p undoParams) (*wicket.Result, error) {
 	var err error
 	reply.Undo, err = v.commit(ctx, func() (changes []filetx.Change, err error) {
 		var steps []filetx.Step
-		if reply.Undone, steps, err = v.recall(ctx, p.ID); err != nil {
+		if reply.Undone, steps, err = v.loadUndo(ctx, p.ID); err != nil {
 			return nil, err
 		}
 		changes, reply.Paths, err = v.revert(reply.Undone, steps)
@@ -148,11 +156,12 @@ func (v *view) undo(ctx context.Context, p undoParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.forget(ctx, reply.Undone)
+	v.discardUndo(ctx, reply.Undone)
 	if reply.Undo == 0 {
 		return &wicket.Result{Data: reply, Note: "the files were already as before that change"}, nil
 	}
-	room, count := v.replyBudget(), len(reply.Paths)
+	room := v.replyBudget()
+	count := len(reply.Paths)
 	reply.Paths = pager.Fitting(room, reply.Paths)
 	return &wicket.Result{Data: reply, Count: &count, Note: cutWriteNote(room)}, nil
 }
@@ -180,7 +189,8 @@ func (v *view) revert(id int64, steps []filetx.Step) (changes []filetx.Change, p
 		switch {
 		case now.Sum() == step.Old:
 		case intact && at == (place{base, step.Path}):
-			if changes = append(changes, back); !step.Implicit {
+			changes = append(changes, back)
+			if !step.Implicit {
 				paths = append(paths, v.show(at))
 			}
 		case !step.Implicit:
@@ -188,7 +198,8 @@ func (v *view) revert(id int64, steps []filetx.Step) (changes []filetx.Change, p
 		}
 	}
 	if changed != nil {
-		return nil, nil, wicket.Errorf(wicket.Conflict, "change %d was not undone, since this has changed after it: %s", id, some(changed)).
+		const message = "change %d was not undone, since this has changed after it: %s"
+		return nil, nil, wicket.Errorf(wicket.Conflict, message, id, some(changed)).
 			WithHint("undo the later changes first, or edit the files")
 	}
 	slices.Sort(paths)

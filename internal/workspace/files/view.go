@@ -16,13 +16,13 @@ import (
 // A view is one call's access to the disk.
 type view struct {
 	*domain
-	call    *wicket.Call
-	roots   []*root // relative paths start at the first
-	private bool    // the root is the workspace's own folder
-	undoing bool    // the call takes a change back, which an undo with no id then passes over
-	blind   bool    // get is held back, so no reply may hold what is in a file
-	guard   *guard
-	folders map[string]string // folders whose links are already resolved
+	call         *wicket.Call
+	roots        []*root // relative paths start at the first
+	private      bool    // the root is the workspace's own folder
+	undoing      bool    // the call takes a change back, which an undo with no id then passes over
+	hidesContent bool    // get is held back, so no reply may hold what is in a file
+	guard        *guard
+	folders      map[string]string // folders whose links are already resolved
 	// spellings holds, by folder, what namesIn has read.
 	spellings map[string]map[string][]string
 }
@@ -56,7 +56,8 @@ func (d *domain) open(call *wicket.Call) (*view, error) {
 		opened, err := os.OpenRoot(v.real(dir))
 		if err != nil {
 			v.close()
-			return nil, wicket.Errorf(wicket.Unavailable, "cannot use the root: %v", err).WithHint(`check "files.roots" in the config`)
+			return nil, wicket.Errorf(wicket.Unavailable, "cannot use the root: %v", err).
+				WithHint(`check "files.roots" in the config`)
 		}
 		v.roots = append(v.roots, &root{opened, dir})
 	}
@@ -91,7 +92,8 @@ func (v *view) real(name string) string {
 		if resolved, err := filepath.EvalSymlinks(name); err == nil {
 			return resolved
 		}
-		if name = filepath.Join(filepath.Dir(name), target); filepath.IsAbs(target) {
+		name = filepath.Join(filepath.Dir(name), target)
+		if filepath.IsAbs(target) {
 			name = filepath.Clean(target)
 		}
 	}
@@ -145,10 +147,10 @@ func (v *view) resolveIn(base *root, name string, need access) (place, error) {
 	if err != nil {
 		return place{}, err
 	}
-	given, rivals := v.respell(given)
+	given, lookalikes := v.respell(given)
 	p, err := v.admit(base, name, given, need)
-	if err == nil && rivals != nil {
-		err = wicket.Errorf(wicket.Conflict, "%s could mean several names that look alike: %s", name, some(rivals)).
+	if err == nil && lookalikes != nil {
+		err = wicket.Errorf(wicket.Conflict, "%s could mean several names that look alike: %s", name, some(lookalikes)).
 			WithHint("spell one exactly")
 	}
 	return p, err
@@ -182,7 +184,8 @@ func (v *view) admit(base *root, name, given string, need access) (place, error)
 	}
 	p, inside := v.locate(base, resolved)
 	if !inside {
-		return p, wicket.Errorf(wicket.Refused, "%s is outside the root, or leads out of it", name).WithHint("%s", v.describeRoots())
+		return p, wicket.Errorf(wicket.Refused, "%s is outside the root, or leads out of it", name).
+			WithHint("%s", v.describeRoots())
 	}
 	reason := v.guard.refuses(p, need)
 	if named, inside := v.locate(base, given); reason == "" && inside && named != p {
@@ -260,7 +263,8 @@ func (v *view) file(p place) (*filetx.Content, error) {
 
 // notFound suggests names from the nearest folder that exists.
 func (v *view) notFound(p place) error {
-	failure := wicket.Errorf(wicket.NotFound, "%s does not exist", v.show(p)).WithHint("%s; list with a glob finds files by name", v.describeRoots())
+	failure := wicket.Errorf(wicket.NotFound, "%s does not exist", v.show(p)).
+		WithHint("%s; list with a glob finds files by name", v.describeRoots())
 	for missing := p.path; missing != "."; missing = path.Dir(missing) {
 		parent := place{p.root, path.Dir(missing)}
 		entries, err := fs.ReadDir(p.root.FS(), parent.path)

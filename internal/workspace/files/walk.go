@@ -66,8 +66,9 @@ func (v *view) walker(s selection) (*walker, error) {
 		return nil, v.notFound(w.start)
 	case err != nil:
 		return nil, err
-	case len(strings.TrimPrefix(w.glob, "**/")) > maxGlobBytes || !doublestar.ValidatePattern(w.glob) || strings.Count(w.glob, "{") > maxBraces:
-		return nil, wicket.Errorf(wicket.Invalid, "glob: is not valid, or has more than %d bytes or %d braces", maxGlobBytes, maxBraces)
+	case !isValidGlob(w.glob):
+		const message = "glob: is not valid, or has more than %d bytes or %d braces"
+		return nil, wicket.Errorf(wicket.Invalid, message, maxGlobBytes, maxBraces)
 	case !info.IsDir():
 		w.single = fs.FileInfoToDirEntry(info)
 	}
@@ -88,8 +89,16 @@ const (
 	maxBraces    = 6
 )
 
+func isValidGlob(glob string) bool {
+	small := len(strings.TrimPrefix(glob, "**/")) <= maxGlobBytes && strings.Count(glob, "{") <= maxBraces
+	return small && doublestar.ValidatePattern(glob)
+}
+
+// A visitor is called for each file and folder of a walk.
+type visitor func(place, fs.DirEntry) error
+
 // walk stops at visit's first error, and takes fs.SkipAll for none.
-func (w *walker) walk(ctx context.Context, visit func(place, fs.DirEntry) error) (err error) {
+func (w *walker) walk(ctx context.Context, visit visitor) (err error) {
 	var rules ignore.Rules
 	if !w.ignored {
 		if rules, err = rulesAbove(w.start); err != nil {
@@ -107,7 +116,7 @@ func (w *walker) walk(ctx context.Context, visit func(place, fs.DirEntry) error)
 	return err
 }
 
-func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore.Rules, visit func(place, fs.DirEntry) error) error {
+func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore.Rules, visit visitor) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -126,7 +135,11 @@ func (w *walker) descend(ctx context.Context, dir place, depth int, rules ignore
 	for _, entry := range entries {
 		p := dir.child(entry.Name())
 		passed := w.from != "" && comparePaths(p.path, w.from) < 0
-		if (passed && !within(w.from, p.path)) || entry.Name() == ".git" || rules.Match(filepath.ToSlash(p.absolute()), entry.IsDir()) || w.view.guard.refuses(p, look) != "" {
+		if passed && !within(w.from, p.path) {
+			continue
+		}
+		ignored := entry.Name() == ".git" || rules.Match(filepath.ToSlash(p.absolute()), entry.IsDir())
+		if ignored || w.view.guard.refuses(p, look) != "" {
 			continue
 		}
 		if !utf8.ValidString(entry.Name()) {

@@ -3,10 +3,7 @@ package files
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"compress/flate"
-	"context"
-	"encoding/base64"
 	"errors"
 	"io"
 	"io/fs"
@@ -18,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/unicode/norm"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -44,7 +40,8 @@ func writeZip(manifestID string, files []packed) ([]byte, error) {
 		return compressor, nil
 	})
 	for _, file := range files {
-		header := &zip.FileHeader{Name: file.path, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header := &zip.FileHeader{Name: file.path, Method: zip.Deflate}
+		header.Modified = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 		header.SetMode(file.content.Mode)
 		w, err := archive.CreateHeader(header)
 		if err == nil {
@@ -64,110 +61,6 @@ const maxZipHeaders, maxZipBytes = 16 << 20, maxBytes + 16<<20
 // maxDeflateRatio is the most by which deflate can shrink anything.
 const maxDeflateRatio = 1032
 
-// unpack reads a ZIP that is given as base64 or as an artifact.
-func (v *view) unpack(ctx context.Context, source string, m manifest, unwrap *bool) ([]proposal, error) {
-	data, err := v.zipBytes(ctx, strings.TrimSpace(source))
-	if err != nil {
-		return nil, err
-	}
-	files, err := readZip(data)
-	if err != nil {
-		return nil, err
-	}
-	// macOS spells accents apart from their letters, whatever the name it was given.
-	held := map[string]string{}
-	for _, e := range m.entries {
-		held[norm.NFC.String(e.Path)] = e.Path
-	}
-	for _, e := range m.entries {
-		held[e.Path] = e.Path
-	}
-	known := func(name string) string { return cmp.Or(held[name], held[norm.NFC.String(name)]) }
-	wrapper := wrapperOf(files)
-	if _, err := m.root.Lstat(wrapper); unwrap == nil && wrapper != "" &&
-		!slices.ContainsFunc(files, func(f packed) bool { return known(f.path) != "" }) &&
-		slices.ContainsFunc(files, func(f packed) bool { return known(strings.TrimPrefix(f.path, wrapper)) != "" }) && err != nil {
-		return nil, wicket.Errorf(wicket.Invalid, "zip: all its files are in the folder %s, which the manifest's are not", wrapper).
-			WithHint("set unwrap to true to drop that folder, or to false to create it")
-	}
-	proposals := make([]proposal, len(files))
-	for i, file := range files {
-		if unwrap != nil && *unwrap {
-			file.path = strings.TrimPrefix(file.path, wrapper)
-		}
-		name := cmp.Or(known(file.path), norm.NFC.String(file.path))
-		if strings.HasPrefix(name, "~/") {
-			name = "./" + name
-		}
-		proposals[i] = proposal{Path: name, unpacked: file.content}
-	}
-	if unwrap == nil && !slices.ContainsFunc(proposals, func(p proposal) bool { return held[p.Path] != "" }) {
-		return proposals, refuseInside(m, proposals)
-	}
-	return proposals, nil
-}
-
-// refuseInside refuses a ZIP that was made inside one of the manifest's folders.
-// Its files would be created at the top, and the real ones left as they were.
-func refuseInside(m manifest, proposals []proposal) error {
-	byEnd := map[string]string{}
-	for _, e := range m.entries {
-		for _, end, more := strings.Cut(norm.NFC.String(e.Path), "/"); more; _, end, more = strings.Cut(end, "/") {
-			byEnd[end] = e.Path
-		}
-	}
-	for _, p := range proposals {
-		if whole := byEnd[p.Path]; whole != "" {
-			return wicket.Errorf(wicket.Invalid, "zip: holds none of the manifest's paths, and has %s where that has %s", p.Path, whole).
-				WithHint("make the ZIP with the manifest's paths, or set unwrap to false to create the files as they are named")
-		}
-	}
-	return nil
-}
-
-func (v *view) zipBytes(ctx context.Context, source string) ([]byte, error) {
-	const longestID = 80
-	tooLarge := wicket.Errorf(wicket.TooLarge, "zip: is larger than %d MiB", maxZipBytes>>20)
-	if strings.HasPrefix(source, "data:") {
-		_, source, _ = strings.Cut(source, ",")
-	}
-	if len(source) > longestID || strings.HasPrefix(source, "UEs") { // a ZIP's first bytes
-		if base64.StdEncoding.DecodedLen(len(source)) > maxZipBytes {
-			return nil, tooLarge
-		}
-		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(source, "=\r\n"))
-		if err != nil {
-			return nil, wicket.Errorf(wicket.Invalid, "zip: is neither base64 nor an artifact's id: %v", err)
-		}
-		return data, nil
-	}
-	if !v.Visible(ctx, "artifacts") {
-		return nil, wicket.Errorf(wicket.Refused, "zip: is not base64, and artifacts cannot be read here")
-	}
-	artifact, err := v.Artifacts.Open(ctx, v.call.Workspace, source)
-	if err != nil {
-		return nil, err
-	}
-	if artifact.Size() > maxZipBytes {
-		return nil, tooLarge
-	}
-	data := make([]byte, artifact.Size())
-	_, err = io.ReadFull(artifact, data)
-	return data, err
-}
-
-// wrapperOf returns the one folder, with its slash, that holds all the files, if there is one.
-func wrapperOf(files []packed) string {
-	if len(files) == 0 {
-		return ""
-	}
-	top, _, _ := strings.Cut(files[0].path, "/")
-	if slices.ContainsFunc(files, func(f packed) bool { return !strings.HasPrefix(f.path, top+"/") }) {
-		return ""
-	}
-	return top + "/"
-}
-
 // A meteredReader stops a ZIP's list of files, which is read whole, from filling the memory.
 type meteredReader struct {
 	data *bytes.Reader
@@ -175,7 +68,8 @@ type meteredReader struct {
 }
 
 func (r *meteredReader) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= len(p); r.left < 0 {
+	r.left -= len(p)
+	if r.left < 0 {
 		return 0, io.ErrShortBuffer
 	}
 	return r.data.ReadAt(p, offset)
@@ -195,7 +89,7 @@ func readZip(data []byte) ([]packed, error) {
 	source.left = math.MaxInt
 	var files []packed
 	var members []*zip.File
-	var size budget
+	var size commitSize
 	seen := map[string]bool{}
 	for _, member := range archive.File {
 		name, err := nameOf(member)
@@ -209,10 +103,12 @@ func readZip(data []byte) ([]packed, error) {
 		case member.UncompressedSize64 > filetx.MaxFileSize:
 			return nil, wicket.Errorf(wicket.TooLarge, "zip: %s is %v", name, filetx.ErrTooLarge)
 		}
-		if err := size.spend(int(member.UncompressedSize64)); err != nil {
+		if err := size.add(int(member.UncompressedSize64)); err != nil {
 			return nil, err
 		}
-		seen[name], members, files = true, append(members, member), append(files, packed{path: name})
+		seen[name] = true
+		members = append(members, member)
+		files = append(files, packed{path: name})
 	}
 	if size.bytes/maxDeflateRatio > len(data) {
 		return nil, wicket.Errorf(wicket.Invalid, "zip: its files claim more bytes than it can hold")
@@ -237,7 +133,9 @@ func nameOf(member *zip.File) (string, error) {
 	switch {
 	case strings.HasPrefix(name, "/") || slices.Contains(steps, "..") || (len(name) > 1 && name[1] == ':'):
 		return "", wicket.Errorf(wicket.Refused, "zip: %.200q leads out of the root", name)
-	case member.Mode().IsDir() || strings.HasSuffix(name, "/") || slices.Contains(steps, "__MACOSX") || path.Base(name) == ".DS_Store":
+	case member.Mode().IsDir(), strings.HasSuffix(name, "/"):
+		return "", nil
+	case slices.Contains(steps, "__MACOSX"), path.Base(name) == ".DS_Store":
 		return "", nil
 	case !member.Mode().IsRegular():
 		return "", wicket.Errorf(wicket.Refused, "zip: %.200q is a link or a special file", name)
