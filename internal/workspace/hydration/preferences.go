@@ -1,7 +1,6 @@
 package hydration
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -34,10 +33,16 @@ func (d *domain) setPreferences(s *record.Space, p setPreferencesParams) (*wicke
 	var last *trait
 	for _, key := range slices.Sorted(maps.Keys(p.Values)) {
 		value := p.Values[key]
-		err := cmp.Or(record.Required("key", key), value.Compact())
-		if err == nil {
-			last, err = d.save(s, preference, key, p.Guard, func(t *trait) error { return record.SetText(&t.Body, new(string(value)), "value", maxTrait) })
+		if err := record.Required("key", key); err != nil {
+			return nil, err
 		}
+		if err := value.Compact(); err != nil {
+			return nil, err
+		}
+		var err error
+		last, err = d.save(s, preference, key, p.Guard, func(t *trait) error {
+			return record.SetText(&t.Body, new(string(value)), "value", maxTrait)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +62,8 @@ func (d *domain) getPreferences(s *record.Space, p getPreferencesParams) (*wicke
 		return d.getter(preference)(s, getParams{p.Key})
 	}
 	all, total, err := d.preferences(s, 1000)
-	values, room := map[string]jsontext.Value{}, pager.For(s.Call)
+	values := map[string]jsontext.Value{}
+	room := pager.For(s.Call)
 	for _, t := range all {
 		if room.Take([]any{t.Title, jsontext.Value(t.Body)}) {
 			values[t.Title] = jsontext.Value(t.Body)
@@ -70,5 +76,6 @@ func (d *domain) getPreferences(s *record.Space, p getPreferencesParams) (*wicke
 }
 
 func (d *domain) preferences(s *record.Space, limit int) ([]trait, int, error) {
-	return d.table.Some(s, record.Where{}.And("kind = ? AND deleted = 0", string(preference)), "updated DESC, id", limit)
+	where := record.Where{}.And("kind = ? AND deleted = 0", string(preference))
+	return d.table.Some(s, where, "updated DESC, id", limit)
 }

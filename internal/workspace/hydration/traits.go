@@ -1,5 +1,3 @@
-// Package hydration is the domain that gives an agent its bearings in one call,
-// and keeps the identities, personas and preferences that are part of them.
 package hydration
 
 import (
@@ -9,11 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/storage/db"
-	"wicket.example/wicket/internal/workspace/docs"
-	"wicket.example/wicket/internal/workspace/memory"
 	"wicket.example/wicket/internal/workspace/record"
-	"wicket.example/wicket/internal/workspace/tasks"
 )
 
 const maxTrait = 16 << 10
@@ -41,7 +35,10 @@ type trait struct {
 }
 
 func (t *trait) Columns() []record.Column {
-	return []record.Column{record.Col("kind", &t.kind), record.Col("name_key", new(record.Fold(t.Title))), record.Col("chosen", &t.chosen), record.Col("body", &t.Body)}
+	return []record.Column{
+		record.Col("kind", &t.kind), record.Col("name_key", new(record.Fold(t.Title))),
+		record.Col("chosen", &t.chosen), record.Col("body", &t.Body),
+	}
 }
 
 func (t *trait) Shorten(view record.View) {
@@ -51,53 +48,13 @@ func (t *trait) Shorten(view record.View) {
 	t.Text.Shorten(view)
 }
 
-type domain struct {
-	table    *record.Table[trait, *trait]
-	memories *memory.Store
-	tasks    *tasks.Store
-	docs     *docs.Store
-	visible  record.Visible
-}
-
-// New returns the domain "hydration". It does no I/O.
-func New(store *db.Store, memories *memory.Store, tasks *tasks.Store, docs *docs.Store, visible record.Visible) *wicket.Domain {
-	d := &domain{&record.Table[trait, *trait]{Store: store, Name: "traits", Noun: "identity, persona or preference"}, memories, tasks, docs, visible}
-	hydrate := record.Op(store, "hydrate", wicket.Read, "Load identity, persona, preferences, pinned and recent memories, open tasks and pinned docs, within a token budget.", d.hydrate)
-	hydrate.Keywords = "context start resume briefing"
-	operations := []*wicket.Operation{hydrate}
-	operations = append(operations, d.commands(identity, "who the agent or its user is")...)
-	operations = append(operations, d.commands(persona, "how the agent behaves and speaks")...)
-	return &wicket.Domain{
-		Name:         "hydration",
-		Description:  "Load context as a chat starts",
-		Instructions: "There can be many identities and personas, each with a name. The one that was set last is active, and hydrate returns it.",
-		Operations: append(operations,
-			record.Op(store, "preferences_set", wicket.Write, "Set one of the user's preferences, or several, and leave the others alone.", record.Atomic(d.setPreferences)).Common("key", "value"),
-			record.Unlisted(record.Op(store, "preferences_get", wicket.Read, "Read one preference, or all.", d.getPreferences)),
-			record.Unlisted(record.Op(store, "preferences_list", wicket.Read, "List preferences with their ids and versions, newest first.", d.lister(preference))),
-			record.Unlisted(record.Op(store, "preferences_delete", wicket.Write, "Delete a preference. restore undoes it.", record.Atomic(d.deleter(preference)))),
-			record.Unlisted(record.HistoryOp(d.table)),
-			record.RestoreOp[record.ByID](d.table),
-			record.PurgeOp[record.ByID](d.table),
-		),
-	}
-}
-
-func (d *domain) commands(k kind, meaning string) []*wicket.Operation {
-	store, name := d.table.Store, string(k)
-	return []*wicket.Operation{
-		record.Op(store, name+"_set", wicket.Write, "Set the "+name+": "+meaning+".", record.Atomic(d.setter(k))).Common("body"),
-		record.Unlisted(record.Op(store, name+"_get", wicket.Read, "Read the active "+name+", or the one with a name.", d.getter(k))),
-		record.Unlisted(record.Op(store, name+"_list", wicket.Read, "List every "+name+", newest first.", d.lister(k))),
-		record.Unlisted(record.Op(store, name+"_delete", wicket.Write, "Delete one "+name+". restore undoes it.", record.Atomic(d.deleter(k)))),
-	}
-}
-
 // find returns the trait with a name, deleted or not, or with no name the active one. It returns nil for none.
 func (d *domain) find(s *record.Space, k kind, name string) (*trait, error) {
-	condition, args := `kind = ? AND name_key = ?`, []any{string(k), record.Fold(name)}
+	condition := `kind = ? AND name_key = ?`
+	args := []any{string(k), record.Fold(name)}
 	if strings.TrimSpace(name) == "" {
-		condition, args = `kind = ? AND chosen > 0 AND deleted = 0 ORDER BY chosen DESC LIMIT 1`, args[:1]
+		condition = `kind = ? AND chosen > 0 AND deleted = 0 ORDER BY chosen DESC LIMIT 1`
+		args = args[:1]
 	}
 	found, err := d.table.Select(s, condition, args...)
 	if len(found) == 0 {
@@ -119,7 +76,9 @@ func (d *domain) need(s *record.Space, k kind, name string) (*trait, error) {
 }
 
 // save changes the trait with a name, or makes or revives it.
-func (d *domain) save(s *record.Space, k kind, name string, guard record.Guard, edit func(*trait) error) (*trait, error) {
+func (d *domain) save(
+	s *record.Space, k kind, name string, guard record.Guard, edit func(*trait) error,
+) (*trait, error) {
 	t, err := d.find(s, k, name)
 	if err != nil {
 		return nil, err
@@ -133,7 +92,10 @@ func (d *domain) save(s *record.Space, k kind, name string, guard record.Guard, 
 	if err := d.table.CheckVersion(t, guard.IfVersion); err != nil {
 		return nil, err
 	}
-	return t, d.table.Change(s, t, func() error { t.Deleted = 0; return edit(t) })
+	return t, d.table.Change(s, t, func() error {
+		t.Deleted = 0
+		return edit(t)
+	})
 }
 
 type setParams struct {
@@ -154,7 +116,8 @@ func (d *domain) setter(k kind) func(*record.Space, setParams) (*wicket.Result, 
 		}
 		active = cmp.Or(active, &trait{Head: record.Head{Title: "default"}})
 		saved, err := d.save(s, k, cmp.Or(strings.TrimSpace(p.Name), active.Title), p.Guard, func(t *trait) error {
-			if t.Active = p.Active == nil || *p.Active; !t.Active {
+			t.Active = p.Active == nil || *p.Active
+			if !t.Active {
 				t.chosen = 0
 			} else if t.ID == 0 || t.ID != active.ID {
 				t.chosen = active.chosen + 1
@@ -214,8 +177,11 @@ type deleteParams struct {
 
 func (d *domain) deleter(k kind) func(*record.Space, deleteParams) (*wicket.Result, error) {
 	return func(s *record.Space, p deleteParams) (*wicket.Result, error) {
+		if err := record.Required("name", p.Name); err != nil {
+			return nil, err
+		}
 		found, err := d.need(s, k, p.Name)
-		if err := cmp.Or(record.Required("name", p.Name), err); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		if err := d.table.CheckVersion(found, p.IfVersion); err != nil {

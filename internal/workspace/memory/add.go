@@ -20,7 +20,8 @@ type addParams struct {
 
 // fill sets the fields of a new memory.
 func (p addParams) fill(s *record.Space, memory *Memory) error {
-	if memory.Key = record.Fold(p.Key); memory.Key != "" {
+	memory.Key = record.Fold(p.Key)
+	if memory.Key != "" {
 		if err := record.CheckKey(memory.Key); err != nil {
 			return err
 		}
@@ -131,7 +132,9 @@ func (m *Store) insert(s *record.Space, p addParams, fresh *Memory) error {
 	}
 	holders = slices.DeleteFunc(holders, func(other Memory) bool { return other.Deleted != 0 })
 	if len(holders) > 0 && len(p.Supersedes) == 0 {
-		p.ProjectKey, p.Scope, p.UserID = &fresh.Project, &fresh.Scope, &fresh.UserID // a key stays where it is
+		p.ProjectKey = &fresh.Project
+		p.Scope = &fresh.Scope
+		p.UserID = &fresh.UserID // a key stays where it is
 		p.inherit(fresh, &holders[0])
 	}
 	return m.table.Change(s, fresh, func() error { return nil })
@@ -216,7 +219,10 @@ func (m *Store) twins(s *record.Space, fresh *Memory) ([]Memory, error) {
 func (m *Store) merge(s *record.Space, old, fresh *Memory, importance *record.Level) error {
 	return m.table.Change(s, old, func() error {
 		if old.Deleted != 0 {
-			old.Tags, old.Pinned, old.Importance, old.Expires = nil, false, fresh.Importance, fresh.Expires
+			old.Tags = nil
+			old.Pinned = false
+			old.Importance = fresh.Importance
+			old.Expires = fresh.Expires
 		}
 		record.Set(&old.Importance, importance)
 		old.Deleted = 0

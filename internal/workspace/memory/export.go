@@ -47,14 +47,17 @@ func (m *Store) Export(ctx context.Context, call *wicket.Call, w io.Writer) (cou
 				return err
 			}
 			for _, memory := range page {
-				memory.Links, memory.Version, last = from[memory.ID], 0, memory.ID
+				memory.Links = from[memory.ID]
+				memory.Version = 0
+				last = memory.ID
 				if memory.ReplacedBy != 0 && !superseded[memory.ID] { // the memory between the two is deleted
 					memory.Links = append(memory.Links, Link{memory.ReplacedBy, supersedes, memory.ID})
 				}
 				if memory.heldAt != 0 {
 					memory.Date = memory.Day()
 				}
-				counts.Memories, counts.Links = counts.Memories+1, counts.Links+len(memory.Links)
+				counts.Memories = counts.Memories + 1
+				counts.Links = counts.Links + len(memory.Links)
 				if err := json.MarshalEncode(encoder, memory); err != nil {
 					return err
 				}

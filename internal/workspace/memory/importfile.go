@@ -86,10 +86,12 @@ func parseImport(text []byte) (*importFile, error) {
 		}
 		if err != nil {
 			line := 1 + bytes.Count(text[:start], []byte("\n"))
-			return nil, wicket.Errorf(wicket.Invalid, "line %d: %v", line, err).WithHint("nothing was imported; the file must be JSON Lines in UTF-8")
+			return nil, wicket.Errorf(wicket.Invalid, "line %d: %v", line, err).
+				WithHint("nothing was imported; the file must be JSON Lines in UTF-8")
 		}
 		if max(len(file.memories), len(file.links)) > maxImported {
-			return nil, wicket.Errorf(wicket.TooLarge, "the file has over %d memories or links", maxImported).WithHint("split it")
+			return nil, wicket.Errorf(wicket.TooLarge, "the file has over %d memories or links", maxImported).
+				WithHint("split it")
 		}
 	}
 	for _, link := range file.links {
@@ -99,7 +101,8 @@ func parseImport(text []byte) (*importFile, error) {
 			}
 			entity, isEntity := strings.CutPrefix(name, "entity ")
 			if !isEntity {
-				return nil, wicket.Errorf(wicket.Invalid, "a link names the %s, which is not in the file", name).WithHint("nothing was imported")
+				return nil, wicket.Errorf(wicket.Invalid, "a link names the %s, which is not in the file", name).
+					WithHint("nothing was imported")
 			}
 			// The memory server lets a relation name an entity that it does not have.
 			if err := file.addEntity(graphLine{Name: entity}); err != nil {
@@ -132,9 +135,11 @@ func (f *importFile) read(value jsontext.Value) error {
 		return f.addLink(entityName(graph.From), graph.RelationType, entityName(graph.To))
 	}
 	var in imported
-	if err := json.Unmarshal(value, &in, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true)); err != nil {
+	err := json.Unmarshal(value, &in, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
+	if err != nil {
 		if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
-			return fmt.Errorf("%s: %w", mismatch.JSONPointer.LastToken(), cmp.Or(mismatch.Err, errors.New("has the wrong type")))
+			cause := cmp.Or(mismatch.Err, errors.New("has the wrong type"))
+			return fmt.Errorf("%s: %w", mismatch.JSONPointer.LastToken(), cause)
 		}
 		return err
 	}
@@ -210,7 +215,8 @@ func (f *importFile) addEntity(entity graphLine) error {
 		if err := f.add(entityName(entity.Name), in); err != nil {
 			return err
 		}
-		if rest = strings.TrimSpace(rest[len(body):]); rest == "" {
+		rest = strings.TrimSpace(rest[len(body):])
+		if rest == "" {
 			return nil
 		}
 	}

@@ -62,7 +62,10 @@ func (m *Memory) Shorten(view record.View) {
 		m.Title = record.Clip(m.Body, 60)
 	}
 	if view.Detail != wicket.Full && view.Use != record.Alone {
-		m.UserID, m.ChatID, m.SourceKind, m.SourceRef = "", "", "", ""
+		m.UserID = ""
+		m.ChatID = ""
+		m.SourceKind = ""
+		m.SourceRef = ""
 		if m.Importance == record.Medium {
 			m.Importance = 0
 		}
@@ -151,18 +154,28 @@ func (m *Store) Domain() *wicket.Domain {
 			search.Common(),
 			record.Op(store, "get", wicket.Read, "Read one memory whole, with its links.", m.get),
 			record.Op(store, "list", wicket.Read, "List memories, newest first.", m.list),
-			record.Op(store, "update", wicket.Write, "Change the given fields of a memory, and leave the others alone. history keeps the earlier text.", record.Atomic(m.update)),
+			record.Op(store, "update", wicket.Write,
+				"Change the given fields of a memory, and leave the others alone. history keeps the earlier text.",
+				record.Atomic(m.update)),
 			history,
-			record.Op(store, "pin", wicket.Write, "Pin or unpin a memory. A pinned one is part of every hydrate, and prune spares it.", record.Atomic(m.pin)),
-			record.Op(store, "archive", wicket.Write, "Put a memory away, out of lists and searches, or bring it back.", record.Atomic(m.shelve)),
+			record.Op(store, "pin", wicket.Write,
+				"Pin or unpin a memory. A pinned one is part of every hydrate, and prune spares it.",
+				record.Atomic(m.pin)),
+			record.Op(store, "archive", wicket.Write,
+				"Put a memory away, out of lists and searches, or bring it back.", record.Atomic(m.setArchived)),
 			record.DeleteOp[record.ByID](m.table, "Delete a memory, to forget it."),
 			record.Op(store, "link", wicket.Write,
-				"Link one memory to another. The type supersedes makes the first replace the second.", record.Atomic(m.link)),
+				"Link one memory to another. The type supersedes makes the first replace the second.",
+				record.Atomic(m.link)),
 			record.Op(store, "unlink", wicket.Write, "Remove a link between two memories.", record.Atomic(m.unlink)),
-			record.Op(store, "related", wicket.Read, "List the memories that are linked to one, and then those that are similar to it.", m.related),
-			record.Op(store, "embed", wicket.Write, "Compute the vectors that memories lack for search by meaning, and return when done.", m.embed),
+			record.Op(store, "related", wicket.Read,
+				"List the memories that are linked to one, and then those that are similar to it.", m.related),
+			record.Op(store, "embed", wicket.Write,
+				"Compute the vectors that memories lack for search by meaning, and return when done.", m.embed),
 			record.Op(store, "stats", wicket.Read, "Count memories by state, type and project.", m.stats),
-			record.Op(store, "prune", wicket.Write, "Preview, or with apply delete, expired memories and those that meet all the given tests. It spares pins.", m.prune),
+			record.Op(store, "prune", wicket.Write,
+				"Preview, or with apply delete, expired memories and those that meet all the given tests. "+
+					"It spares pins.", m.prune),
 			record.RestoreOp[record.ByDeletion](m.table),
 			record.PurgeOp[record.ByDeletion](m.table),
 		},
@@ -202,7 +215,9 @@ func (m *Store) saved(s *record.Space, before, after *Memory) error {
 
 // index keeps a replaced memory's entry, so that a question that matches it leads to its successor.
 func (m *Store) index(s *record.Space, before, after *Memory) error {
-	id, from, to := cmp.Or(after, before).ID, m.corpus(before), m.corpus(after)
+	id := cmp.Or(after, before).ID
+	from := m.corpus(before)
+	to := m.corpus(after)
 	if from != nil && from != to {
 		if err := from.Replace(s.Ctx, s.Tx, s.Workspace, id); err != nil {
 			return err

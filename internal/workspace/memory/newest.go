@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// rivals is how many of the best hits can take the first place for being newer.
-	rivals = 8
+	// contenders is how many of the best hits can take the first place for being newer.
+	contenders = 8
 	// maxUpdates is how many updates in a row are followed.
 	maxUpdates = 4
 	// oneFact is the most terms in a text that is outdated once a thing that it names is given up.
@@ -57,7 +57,7 @@ func (m *Store) newestFirst(s *record.Space, text string, hits []record.Hit, whe
 	if len(hits) == 0 || hits[0].InDialogue || asksAboutThePast(text) {
 		return hits, nil
 	}
-	best, err := m.statements(s, hits[:min(len(hits), rivals)])
+	best, err := m.statements(s, hits[:min(len(hits), contenders)])
 	if err != nil || len(best) == 0 {
 		return hits, err
 	}
@@ -103,7 +103,7 @@ func (m *Store) givingUp(s *record.Space, st *statement, where record.Where) ([]
 	for _, term := range st.terms {
 		facets = append(facets, leftFacet(term))
 	}
-	hits, err := m.live.Marked(s, facets, where, 2*rivals)
+	hits, err := m.live.Marked(s, facets, where, 2*contenders)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,8 @@ func (q question) answersAgain(later, earlier *statement) bool {
 	if !slices.ContainsFunc(q.terms, later.holds) { // it matched by the words of one that it replaced
 		return false
 	}
-	repeated, alike := q.repeatedBy(later.hit), q.answersAlike(later, earlier)
+	repeated := q.repeatedBy(later.hit)
+	alike := q.answersAlike(later, earlier)
 	if repeated < wholeQuestion && !later.namesSubjectOf(earlier) && !earlier.namesSubjectOf(later) {
 		return false
 	}

@@ -33,7 +33,8 @@ func (p pruneParams) where(s *record.Space) (record.Where, error) {
 		if *p.OlderThanDays < 0 || *p.OlderThanDays > 36500 {
 			return tests, wicket.Errorf(wicket.Invalid, "olderThanDays: must be from 0 to 36500")
 		}
-		tests = tests.And("updated <= ?", time.UnixMilli(int64(s.Now)).AddDate(0, 0, -*p.OlderThanDays).UnixMilli())
+		before := time.UnixMilli(int64(s.Now)).AddDate(0, 0, -*p.OlderThanDays)
+		tests = tests.And("updated <= ?", before.UnixMilli())
 	}
 	if p.MaxImportance != 0 {
 		tests = tests.And("importance <= ?", int(p.MaxImportance))
@@ -45,13 +46,14 @@ func (p pruneParams) where(s *record.Space) (record.Where, error) {
 		tests = tests.And("FALSE")
 	}
 	where, err := narrow(s, p.Filter, "deleted = 0")
-	return where.And("NOT pinned").And("(expires BETWEEN 1 AND ? OR "+tests.SQL()+")", append([]any{int64(s.Now)}, tests.Args...)...), err
+	args := append([]any{int64(s.Now)}, tests.Args...)
+	return where.And("NOT pinned").And("(expires BETWEEN 1 AND ? OR "+tests.SQL()+")", args...), err
 }
 
 // deleteWithHistory deletes memories with those that they replaced, which would otherwise be current again.
-func (m *Store) deleteWithHistory(s *record.Space, doomed []Memory) error {
-	ids := make([]int64, len(doomed))
-	for i, memory := range doomed {
+func (m *Store) deleteWithHistory(s *record.Space, chosen []Memory) error {
+	ids := make([]int64, len(chosen))
+	for i, memory := range chosen {
 		ids[i] = memory.ID
 	}
 	replaced, err := m.table.Select(s, `replaced_by > 0 AND replaced_by IN (?) AND deleted = 0 AND NOT (id IN (?))`,
@@ -62,22 +64,22 @@ func (m *Store) deleteWithHistory(s *record.Space, doomed []Memory) error {
 	if len(replaced) > 0 {
 		s.Note("%d memories that they had replaced went with them", len(replaced))
 	}
-	all := slices.Concat(replaced, doomed)
+	all := slices.Concat(replaced, chosen)
 	// The replaced go first, so that none is current in between.
 	slices.SortStableFunc(all, func(a, b Memory) int { return cmp.Compare(b.ReplacedBy, a.ReplacedBy) })
 	return m.table.Delete(s, all)
 }
 
 func (m *Store) prune(s *record.Space, p pruneParams) (*wicket.Result, error) {
-	var doomed []Memory
+	var chosen []Memory
 	var total int
 	choose := func() error {
 		where, err := p.where(s)
 		if err == nil {
-			doomed, total, err = m.table.Some(s, where, "id", maxPruned)
+			chosen, total, err = m.table.Some(s, where, "id", maxPruned)
 		}
 		if err == nil && p.Apply {
-			err = m.deleteWithHistory(s, doomed)
+			err = m.deleteWithHistory(s, chosen)
 		}
 		return err
 	}
@@ -92,19 +94,20 @@ func (m *Store) prune(s *record.Space, p pruneParams) (*wicket.Result, error) {
 	case err != nil || total == 0:
 		return s.Reply(out), err
 	case p.Apply:
-		s.Note(`restore {"id":%d,"together":true} undoes this`, doomed[0].ID)
-		if out.Count = len(doomed); total > len(doomed) {
-			s.Note("%d are left: prune again", total-len(doomed))
+		s.Note(`restore {"id":%d,"together":true} undoes this`, chosen[0].ID)
+		out.Count = len(chosen)
+		if total > len(chosen) {
+			s.Note("%d are left: prune again", total-len(chosen))
 		}
 	default:
 		s.Note("nothing is deleted until apply is true")
 	}
 	const shown = 50
-	for _, memory := range doomed[:min(len(doomed), shown)] {
+	for _, memory := range chosen[:min(len(chosen), shown)] {
 		out.Memories = append(out.Memories, record.Show(memory, record.View{Detail: wicket.Minimal}))
 	}
 	out.Memories = pager.Fitting(pager.For(s.Call), out.Memories)
-	if len(doomed) > len(out.Memories) {
+	if len(chosen) > len(out.Memories) {
 		s.Note("the oldest %d are shown", len(out.Memories))
 	}
 	return s.Reply(out), nil

@@ -147,7 +147,8 @@ func (m *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 		return nil, err
 	}
 	view := record.View{Detail: s.Detail, Query: p.Query}
-	return record.Rows(s, len(hits), limit, func(i int) Memory { return record.Show(found[hits[i].ID()], view) }, after), nil
+	row := func(i int) Memory { return record.Show(found[hits[i].ID()], view) }
+	return record.Rows(s, len(hits), limit, row, after), nil
 }
 
 // Brief returns up to limit of the pinned memories, the most important first, or

@@ -56,7 +56,8 @@ func (m *Store) similarTo(s *record.Space, memory *Memory) (similar []Similar, e
 		return nil, err
 	}
 	best := hits[0].Score
-	hits = slices.DeleteFunc(hits[:min(len(hits), mostSimilar)], func(hit record.Hit) bool { return hit.Score < best/2 })
+	hits = hits[:min(len(hits), mostSimilar)]
+	hits = slices.DeleteFunc(hits, func(hit record.Hit) bool { return hit.Score < best/2 })
 	found, hits, err := m.table.Load(s, hits)
 	for _, hit := range hits {
 		other := found[hit.ID()]

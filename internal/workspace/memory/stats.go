@@ -34,7 +34,9 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 	types, projects := map[string]int{}, map[string]int{}
 	// These are the columns of an index, in its order, so one pass over that counts all.
 	const state = `expires, archived, pinned, deleted, project, type, replaced_by`
-	err = s.Query(`SELECT `+state+`, count(*) FROM memories WHERE workspace = ? AND `+where.SQL()+` GROUP BY `+state, where.Args...).Each(func() error {
+	query := `SELECT ` + state + `, count(*) FROM memories
+		WHERE workspace = ? AND ` + where.SQL() + ` GROUP BY ` + state
+	err = s.Query(query, where.Args...).Each(func() error {
 		switch {
 		case group.Deleted != 0:
 			out.Deleted += n
@@ -58,10 +60,12 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 	if err != nil || s.Detail == wicket.Minimal {
 		return s.Reply(out), err
 	}
-	out.ByType, out.ByProject = commonest(types), commonest(projects)
+	out.ByType = commonest(types)
+	out.ByProject = commonest(projects)
 	where = Current(s, where.And("deleted = 0"))
-	err = s.Query(`SELECT count(*) FROM memory_links l WHERE workspace = ? AND
-		EXISTS (SELECT 1 FROM memories m WHERE m.workspace = l.workspace AND id = source AND `+where.SQL()+`)`, where.Args...).Scan(&out.Links)
+	query = `SELECT count(*) FROM memory_links l WHERE workspace = ? AND
+		EXISTS (SELECT 1 FROM memories m WHERE m.workspace = l.workspace AND id = source AND ` + where.SQL() + `)`
+	err = s.Query(query, where.Args...).Scan(&out.Links)
 	if err == nil {
 		out.Unembedded, err = m.live.Dense.Missing(s.Ctx, s.Workspace)
 	}
@@ -71,7 +75,8 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 // commonest keeps the 50 highest counts that have a name.
 func commonest(counts map[string]int) map[string]int {
 	delete(counts, "")
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	commonestFirst := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	names := slices.SortedFunc(maps.Keys(counts), commonestFirst)
 	for _, name := range names[min(len(names), 50):] {
 		delete(counts, name)
 	}

@@ -26,14 +26,16 @@ func (f fields) apply(s *record.Space, m *Memory, body *string) error {
 	record.SetLevel(s, &m.Importance, f.Importance, "importance")
 	record.Set(&m.Pinned, f.Pinned)
 	if f.Expires != nil {
-		if m.Expires = f.Expires.End; m.expired(s) {
+		m.Expires = f.Expires.End
+		if m.expired(s) {
 			s.Note("ttlIso is in the past, so it has expired")
 		}
 	}
 	if f.Date != nil {
 		m.setDate(*f.Date)
 	}
-	if rewritten := m.ID != 0 && body != nil && *body != m.Body; rewritten && m.Date == "" {
+	rewritten := m.ID != 0 && body != nil && *body != m.Body
+	if rewritten && m.Date == "" {
 		m.heldAt = s.Now
 	}
 	if err := record.SetText(&m.Body, body, "body", record.MaxBody); err != nil {
@@ -42,15 +44,18 @@ func (f fields) apply(s *record.Space, m *Memory, body *string) error {
 	if err := record.Required("body", m.Body); err != nil {
 		return err
 	}
-	return cmp.Or(
+	err := cmp.Or( // These only check a text and set a field, so it does no harm that all of them run.
 		record.SetLabel(&m.Scope, f.Scope, "scope"),
 		record.SetLabel(&m.Type, f.Type, "memoryType"),
 		record.SetLine(&m.UserID, f.UserID, "userId", record.MaxName),
 		record.SetLine(&m.ChatID, f.ChatID, "chatId", record.MaxName),
 		record.SetLine(&m.SourceKind, f.SourceKind, "sourceKind", record.MaxName),
 		record.SetLine(&m.SourceRef, f.SourceRef, "sourceRef", 4096),
-		f.Apply(s, &m.Head),
 	)
+	if err != nil {
+		return err
+	}
+	return f.Apply(s, &m.Head)
 }
 
 type updateParams struct {
@@ -80,7 +85,10 @@ type pinParams struct {
 }
 
 func (m *Store) pin(s *record.Space, p pinParams) (*wicket.Result, error) {
-	return m.table.Update(s, p.ByID, func(memory *Memory) error { memory.Pinned = p.Pinned == nil || *p.Pinned; return nil })
+	return m.table.Update(s, p.ByID, func(memory *Memory) error {
+		memory.Pinned = p.Pinned == nil || *p.Pinned
+		return nil
+	})
 }
 
 type archiveParams struct {
@@ -88,8 +96,11 @@ type archiveParams struct {
 	Archived *bool `json:"archived,omitzero" jsonschema:"false to bring it back"`
 }
 
-func (m *Store) shelve(s *record.Space, p archiveParams) (*wicket.Result, error) {
-	return m.table.Update(s, p.ByID, func(memory *Memory) error { memory.Archived = p.Archived == nil || *p.Archived; return nil })
+func (m *Store) setArchived(s *record.Space, p archiveParams) (*wicket.Result, error) {
+	return m.table.Update(s, p.ByID, func(memory *Memory) error {
+		memory.Archived = p.Archived == nil || *p.Archived
+		return nil
+	})
 }
 
 func (m *Store) embed(s *record.Space, p record.Embed) (*wicket.Result, error) {

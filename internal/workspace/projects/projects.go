@@ -26,16 +26,23 @@ func New(store *db.Store, tasks *tasks.Store, docs *docs.Store, visible record.V
 	d := &domain{record.Projects(store), tasks, docs, visible}
 	d.table.Saved = refuseIfInUse
 	return &wicket.Domain{
-		Name:         "projects",
-		Description:  "Group work by projectKey",
-		Instructions: "Memories, tasks, docs and artifacts join a project through their projectKey. A key matches in any letter case and never changes.",
+		Name:        "projects",
+		Description: "Group work by projectKey",
+		Instructions: "Memories, tasks, docs and artifacts join a project through their projectKey. " +
+			"A key matches in any letter case and never changes.",
 		Operations: []*wicket.Operation{
-			record.Op(store, "upsert", wicket.Write, "Create the project with a key, or change only the given fields.", record.Atomic(d.upsert)).Common("key", "title"),
-			record.Op(store, "get_tree", wicket.Read, "Show a project's subprojects, tasks, subtasks and docs as a tree.", d.tree).Common(),
+			record.Op(store, "upsert", wicket.Write,
+				"Create the project with a key, or change only the given fields.",
+				record.Atomic(d.upsert)).Common("key", "title"),
+			record.Op(store, "get_tree", wicket.Read,
+				"Show a project's subprojects, tasks, subtasks and docs as a tree.", d.tree).Common(),
 			record.Op(store, "list", wicket.Read, "List projects, newest first.", d.list),
 			record.Op(store, "get", wicket.Read, "Read one project whole.", d.get),
-			record.Op(store, "archive", wicket.Write, "Put a project away, with its tasks out of next and hydrate, or bring it back.", record.Atomic(d.archive)),
-			record.Op(store, "stats", wicket.Read, "Count the tasks by status, and the memories, docs and artifacts, of one project or of all.", d.stats),
+			record.Op(store, "archive", wicket.Write,
+				"Put a project away, with its tasks out of next and hydrate, or bring it back.",
+				record.Atomic(d.archive)),
+			record.Op(store, "stats", wicket.Read,
+				"Count the tasks by status, and the memories, docs and artifacts, of one project or of all.", d.stats),
 			record.Unlisted(record.DeleteOp[record.ByName](d.table, "Delete an empty project.")),
 			record.Unlisted(record.HistoryOp(d.table)),
 			record.RestoreOp[record.ByName](d.table),
@@ -49,12 +56,14 @@ func refuseIfInUse(s *record.Space, before, after *record.Project) error {
 		return nil
 	}
 	for _, table := range []string{"projects", "tasks", "docs", "memories", "artifacts"} {
-		members, err := db.Column[int64](s.Query(`SELECT id FROM `+table+` WHERE workspace = ? AND project = ? AND deleted = 0 LIMIT 1`, before.Key))
+		query := `SELECT id FROM ` + table + ` WHERE workspace = ? AND project = ? AND deleted = 0 LIMIT 1`
+		members, err := db.Column[int64](s.Query(query, before.Key))
 		if err != nil {
 			return err
 		}
 		if members != nil {
-			return wicket.Errorf(wicket.Refused, "the project %q still has %s", before.Key, table).WithHint("move or delete them, or archive the project")
+			return wicket.Errorf(wicket.Refused, "the project %q still has %s", before.Key, table).
+				WithHint("move or delete them, or archive the project")
 		}
 	}
 	return nil
@@ -76,25 +85,37 @@ func (d *domain) upsert(s *record.Space, p upsertParams) (*wicket.Result, error)
 		return nil, err
 	}
 	if p.Parent != nil && strings.TrimSpace(*p.Parent) != "" {
-		parent, err := d.table.Find(s, *p.Parent, 0)
-		if err != nil {
+		if err := d.checkParent(s, project, *p.Parent); err != nil {
 			return nil, err
-		}
-		if project.ID != 0 {
-			if family, err := s.Family(project.Key); err != nil || slices.Contains(family, parent.Key) {
-				return nil, cmp.Or[error](err, wicket.Errorf(wicket.Refused, "that makes a cycle: %q is part of %q", parent.Key, project.Key))
-			}
 		}
 	}
 	before := project.Head
 	err = d.table.Change(s, project, func() error {
-		err := cmp.Or(project.Revive(s), record.SetText(&project.Body, p.Body, "body", record.MaxBody),
-			record.Edit{Title: p.Title, ProjectKey: p.Parent, Tags: p.Tags}.Apply(s, &project.Head))
+		if err := project.Revive(s); err != nil {
+			return err
+		}
+		if err := record.SetText(&project.Body, p.Body, "body", record.MaxBody); err != nil {
+			return err
+		}
+		err := record.Edit{Title: p.Title, ProjectKey: p.Parent, Tags: p.Tags}.Apply(s, &project.Head)
 		project.Title = cmp.Or(project.Title, project.Key)
 		return err
 	})
 	s.NoteUnchanged(before, project.Head)
 	return d.table.Reply(s, project, record.Written), err
+}
+
+// checkParent refuses a parent that does not exist, or that is part of the project.
+func (d *domain) checkParent(s *record.Space, project *record.Project, key string) error {
+	parent, err := d.table.Find(s, key, 0)
+	if err != nil || project.ID == 0 {
+		return err
+	}
+	family, err := s.Family(project.Key)
+	if slices.Contains(family, parent.Key) {
+		return wicket.Errorf(wicket.Refused, "that makes a cycle: %q is part of %q", parent.Key, project.Key)
+	}
+	return err
 }
 
 // target returns the project that an upsert changes, or a new one.
@@ -117,11 +138,16 @@ func (d *domain) target(s *record.Space, p upsertParams) (*record.Project, error
 		return nil, err
 	}
 	project, err := s.FindProject(key)
-	if project != nil && p.Key == "" && record.Fold(project.Title) != record.Fold(*p.Title) && project.Title != project.Key {
-		return nil, wicket.Errorf(wicket.Conflict, "the project %q already has the key %q", project.Title, key).WithHint("give a key")
+	switch {
+	case err != nil:
+		return nil, err
+	case project == nil:
+		project = &record.Project{Key: key}
+	case p.Key == "" && record.Fold(project.Title) != record.Fold(*p.Title) && project.Title != project.Key:
+		return nil, wicket.Errorf(wicket.Conflict, "the project %q already has the key %q", project.Title, key).
+			WithHint("give a key")
 	}
-	project = cmp.Or(project, &record.Project{Key: key})
-	return project, cmp.Or(err, d.table.CheckVersion(project, p.IfVersion))
+	return project, d.table.CheckVersion(project, p.IfVersion)
 }
 
 type named struct {

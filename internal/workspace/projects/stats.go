@@ -37,14 +37,19 @@ func (d *domain) stats(s *record.Space, p statsParams) (*wicket.Result, error) {
 		return n
 	}
 	out.Projects += count("projects", "projects", where)
-	out.Docs, out.Artifacts = count("docs", "docs", where), count("artifacts", "artifacts", where)
+	out.Docs = count("docs", "docs", where)
+	out.Artifacts = count("artifacts", "artifacts", where)
 	out.Memories = count("memory", "memories", memory.Current(s, where))
 	out.OverdueTasks = count("tasks", "tasks", where.And(tasks.IsOpen).And("due_at BETWEEN 1 AND ?", int64(s.Now)))
 	if err == nil && d.visible(s.Ctx, "tasks") {
 		var status string
 		var n int
-		err = s.Query(`SELECT status, count(*) FROM tasks WHERE workspace = ? AND `+where.SQL()+` GROUP BY status`, where.Args...).
-			Each(func() error { out.TasksBy[status], out.Tasks = n, out.Tasks+n; return nil }, &status, &n)
+		query := `SELECT status, count(*) FROM tasks WHERE workspace = ? AND ` + where.SQL() + ` GROUP BY status`
+		err = s.Query(query, where.Args...).Each(func() error {
+			out.TasksBy[status] = n
+			out.Tasks += n
+			return nil
+		}, &status, &n)
 	}
 	return s.Reply(out), err
 }

@@ -14,23 +14,28 @@ import (
 type graph map[int64]*node
 
 type node struct {
-	parent    int64
-	status    Status // empty for a task that is only named by another
-	dependsOn record.List[int64]
-	subtasks  []int64
-	held      *bool // the answer of graph.held, once known
+	parent      int64
+	status      Status // empty for a task that is only named by another
+	dependsOn   record.List[int64]
+	subtasks    []int64
+	cannotStart *bool // the answer of graph.cannotStart, once known
 }
 
 // load adds the tasks that meet a condition, and returns their ids.
 func (g graph) load(s *record.Space, condition string, args ...any) (ids []int64, err error) {
 	var id int64
 	var row node
-	err = s.Query(`SELECT id, parent, status, depends_on FROM tasks WHERE workspace = ? AND `+condition, args...).Each(func() error {
+	query := `SELECT id, parent, status, depends_on FROM tasks WHERE workspace = ? AND ` + condition
+	err = s.Query(query, args...).Each(func() error {
 		n := g.node(id)
-		if ids = append(ids, id); n.status != "" {
+		ids = append(ids, id)
+		if n.status != "" {
 			return nil
 		}
-		if n.parent, n.status, n.dependsOn = row.parent, row.status, row.dependsOn; n.parent != 0 {
+		n.parent = row.parent
+		n.status = row.status
+		n.dependsOn = row.dependsOn
+		if n.parent != 0 {
 			g.node(n.parent).subtasks = append(g.node(n.parent).subtasks, id)
 		}
 		return nil
@@ -47,11 +52,14 @@ func (g graph) surround(s *record.Space, ids []int64) error {
 		var above, awaited []int64
 		for _, id := range ids {
 			n := g.node(id)
-			if awaited = append(awaited, n.dependsOn...); !climbed[n.parent] {
-				climbed[n.parent], above = true, append(above, n.parent)
+			awaited = append(awaited, n.dependsOn...)
+			if !climbed[n.parent] {
+				climbed[n.parent] = true
+				above = append(above, n.parent)
 			}
 		}
-		if ids = above; above != nil || awaited != nil {
+		ids = above
+		if above != nil || awaited != nil {
 			_, err = g.load(s, `id IN (?) AND deleted = 0`, append(awaited, above...))
 		}
 	}
@@ -67,17 +75,19 @@ func (g graph) node(id int64) *node {
 
 func (g graph) open(id int64) bool { return g[id] != nil && g[id].status != "" && g[id].status.open() }
 
-// held reports whether a task cannot start, for its own sake or that of a task above it.
-func (g graph) held(id int64) bool {
+// cannotStart reports whether a task cannot start, for its own sake or that of a task above it.
+func (g graph) cannotStart(id int64) bool {
 	n := g.node(id)
-	if n.held == nil {
-		n.held = new(n.status == Blocked || n.status == Cancelled || slices.ContainsFunc(n.dependsOn, g.open) || n.parent != 0 && g.held(n.parent))
+	if n.cannotStart == nil {
+		stopped := n.status == Blocked || n.status == Cancelled
+		waits := slices.ContainsFunc(n.dependsOn, g.open)
+		n.cannotStart = new(stopped || waits || n.parent != 0 && g.cannotStart(n.parent))
 	}
-	return *n.held
+	return *n.cannotStart
 }
 
 func (g graph) ready(id int64) bool {
-	return g.open(id) && !g.held(id) && !slices.ContainsFunc(g[id].subtasks, g.open)
+	return g.open(id) && !g.cannotStart(id) && !slices.ContainsFunc(g[id].subtasks, g.open)
 }
 
 // An event is a task's start or its end.
@@ -90,7 +100,8 @@ func (g graph) awaited(e event) (events []event) {
 	n := g.node(e.task)
 	ends := n.dependsOn
 	if e.end {
-		events, ends = append(events, event{e.task, false}), n.subtasks
+		events = append(events, event{e.task, false})
+		ends = n.subtasks
 	} else if n.parent != 0 {
 		events = append(events, event{n.parent, false})
 	}
@@ -106,7 +117,8 @@ func (g graph) cycle(origin event) []int64 {
 	for queue := []event{origin}; len(queue) > 0; queue = queue[1:] {
 		for _, next := range g.awaited(queue[0]) {
 			if _, seen := cameFrom[next]; !seen {
-				cameFrom[next], queue = queue[0], append(queue, next)
+				cameFrom[next] = queue[0]
+				queue = append(queue, next)
 			}
 		}
 	}
@@ -137,7 +149,8 @@ func refuseCycle(s *record.Space, id int64) error {
 			for _, task := range way {
 				steps = append(steps, strconv.FormatInt(task, 10))
 			}
-			return wicket.Errorf(wicket.Refused, "that makes a cycle, in which each task waits for the next: %s", record.Clip(strings.Join(steps, " → "), 200)).
+			const message = "that makes a cycle, in which each task waits for the next: %s"
+			return wicket.Errorf(wicket.Refused, message, record.Clip(strings.Join(steps, " → "), 200)).
 				WithHint("a task waits for what it depends on and for its subtasks")
 		}
 	}

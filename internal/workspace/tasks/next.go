@@ -48,7 +48,8 @@ func (t *Store) next(s *record.Space, p nextParams) (*wicket.Result, error) {
 	}
 	ready, after := record.Window(ready, offset, limit)
 	tasks, err := t.load(s, ready)
-	return record.Rows(s, len(tasks), limit, func(i int) Task { return record.Show(tasks[i], record.View{Detail: s.Detail}) }, after), err
+	row := func(i int) Task { return record.Show(tasks[i], record.View{Detail: s.Detail}) }
+	return record.Rows(s, len(tasks), limit, row, after), err
 }
 
 // noteRunning says how many tasks are not offered because someone is at work on them.
@@ -82,12 +83,13 @@ func (t *Store) Brief(s *record.Space, where record.Where, archived bool, limit 
 
 // stillToDo confines where to open tasks, outside archived projects unless archived is set.
 func stillToDo(s *record.Space, where record.Where, archived bool) (record.Where, error) {
-	if where = where.And(IsOpen); archived {
+	where = where.And(IsOpen)
+	if archived {
 		return where, nil
 	}
-	shelved, err := s.Shelved()
-	if shelved != nil {
-		where = where.And("NOT (project IN (?))", shelved)
+	archivedProjects, err := s.Shelved()
+	if archivedProjects != nil {
+		where = where.And("NOT (project IN (?))", archivedProjects)
 	}
 	return where, err
 }
@@ -120,8 +122,11 @@ func mostUrgent(s *record.Space, where record.Where, need int64) (ready, waiting
 
 // noteFreed names the tasks that are ready because one has just ended.
 func (t *Store) noteFreed(s *record.Space, ended *Task) error {
-	g, id := graph{}, strconv.FormatInt(ended.ID, 10)
-	waited, err := g.load(s, `id IN (SELECT id FROM tasks WHERE workspace = ? AND depends_on <> '[]' AND depends_on LIKE ?) AND deleted = 0`, s.Workspace, "%"+id+"%")
+	g := graph{}
+	id := strconv.FormatInt(ended.ID, 10)
+	const mayDependOnIt = `id IN (SELECT id FROM tasks WHERE workspace = ? AND depends_on <> '[]' AND depends_on LIKE ?)
+		AND deleted = 0`
+	waited, err := g.load(s, mayDependOnIt, s.Workspace, "%"+id+"%")
 	if err != nil {
 		return err
 	}
@@ -145,7 +150,8 @@ func (t *Store) noteFreed(s *record.Space, ended *Task) error {
 		return err
 	}
 	const shown = 10
-	ready := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(waited))), func(id int64) bool { return !g.ready(id) })
+	slices.Sort(waited)
+	ready := slices.DeleteFunc(slices.Compact(waited), func(id int64) bool { return !g.ready(id) })
 	tasks, err := t.load(s, ready[:min(len(ready), shown)])
 	for _, task := range tasks {
 		s.Note("task %d (%s) is now ready", task.ID, record.Clip(task.Title, 60))

@@ -22,19 +22,22 @@ func complete(s *record.Space, tasks []Task) (err error) {
 		var id int64
 		var status string
 		var deleted bool
-		err = s.Query(`SELECT id, status, deleted > 0 FROM tasks WHERE workspace = ? AND id IN (?)`, ids).Each(func() error {
+		const query = `SELECT id, status, deleted > 0 FROM tasks WHERE workspace = ? AND id IN (?)`
+		err = s.Query(query, ids).Each(func() error {
 			if !deleted {
 				statuses[id] = Status(status)
 			}
 			return nil
 		}, &id, &status, &deleted)
 	}
+	isGone := func(id int64) bool { return statuses[id] == "" }
+	hasEnded := func(id int64) bool { return !statuses[id].open() }
 	for i := range tasks {
 		task := &tasks[i]
-		task.DependsOn = slices.DeleteFunc(slices.Clone(task.DependsOn), func(id int64) bool { return statuses[id] == "" })
+		task.DependsOn = slices.DeleteFunc(slices.Clone(task.DependsOn), isGone)
 		if task.Status.open() {
 			task.Overdue = task.dueAt != 0 && task.dueAt < s.Now
-			task.BlockedBy = slices.DeleteFunc(slices.Clone(task.DependsOn), func(id int64) bool { return !statuses[id].open() })
+			task.BlockedBy = slices.DeleteFunc(slices.Clone(task.DependsOn), hasEnded)
 		}
 	}
 	return err

@@ -98,7 +98,8 @@ func New(store *db.Store) *Store {
 // Domain returns the domain "tasks".
 func (t *Store) Domain() *wicket.Domain {
 	store := t.Table.Store
-	upsert := record.Op(store, "upsert", wicket.Write, "Create a task or, given an id, change only the given fields.", record.Atomic(t.upsert))
+	upsert := record.Op(store, "upsert", wicket.Write,
+		"Create a task or, given an id, change only the given fields.", record.Atomic(t.upsert))
 	upsert.Keywords = "add new update edit todo subtask"
 	claim := record.Op(store, "claim", wicket.Write,
 		"Take a task, or the most urgent one that is ready and free, and start it. No two callers get the same one.",
@@ -109,61 +110,24 @@ func (t *Store) Domain() *wicket.Domain {
 	return &wicket.Domain{
 		Name:        "tasks",
 		Description: "Track work to do",
-		Instructions: "A task is ready when it is todo or in_progress, and all that it or a task above it depends on, " +
-			"and all its subtasks, are done or cancelled. Beside other agents, claim a task before you work on it.",
+		Instructions: "A task is ready when it is todo or in_progress, " +
+			"and all that it or a task above it depends on, and all its subtasks, are done or cancelled. " +
+			"Beside other agents, claim a task before you work on it.",
 		Operations: []*wicket.Operation{
 			upsert.Common("id", "title", "priority", "due"),
-			record.Op(store, "set_status", wicket.Write, "Start, finish, block, cancel or reopen a task.", record.Atomic(t.setStatus)).Common(),
+			record.Op(store, "set_status", wicket.Write,
+				"Start, finish, block, cancel or reopen a task.", record.Atomic(t.setStatus)).Common(),
 			next,
 			claim.Common("id"),
 			record.Op(store, "list", wicket.Read, "List tasks, newest first.", t.list),
-			record.Op(store, "get", wicket.Read, "Read one task whole, with its subtasks, what blocks it, and its latest notes.", t.get),
-			record.Op(store, "add_note", wicket.Write, "Add a dated note or comment to a task.", record.Atomic(t.addNote)),
+			record.Op(store, "get", wicket.Read,
+				"Read one task whole, with its subtasks, what blocks it, and its latest notes.", t.get),
+			record.Op(store, "add_note", wicket.Write,
+				"Add a dated note or comment to a task.", record.Atomic(t.addNote)),
 			record.DeleteOp[record.ByID](t.Table, "Delete a task with its subtasks."),
 			record.Unlisted(record.HistoryOp(t.Table)),
 			record.RestoreOp[record.ByID](t.Table),
 			record.PurgeOp[record.ByID](t.Table),
 		},
 	}
-}
-
-// saved carries a delete, a restore, a purge or a move on to a task's subtasks.
-func (t *Store) saved(s *record.Space, before, after *Task) error {
-	if before == nil || after != nil && before.Deleted == after.Deleted && before.Project == after.Project {
-		return nil
-	}
-	if after != nil && before.Deleted != 0 && after.Deleted == 0 && after.Parent != 0 {
-		if parent, err := t.Table.Any(s, after.Parent, 0); err != nil || parent.Deleted != 0 {
-			return wicket.Errorf(wicket.Refused, "task %d is a subtask of %d, which is deleted", after.ID, after.Parent).WithHint("restore that first")
-		}
-	}
-	subtasks, err := t.Table.Select(s, `parent = ?`, before.ID)
-	for i := 0; err == nil && i < len(subtasks); i++ {
-		subtask := &subtasks[i]
-		switch {
-		case after == nil && subtask.Deleted == 0:
-			err = wicket.Errorf(wicket.Refused, "task %d has subtasks, which would be erased too", before.ID).WithHint("delete it first")
-		case after == nil:
-			err = t.Table.Purge(s, subtasks[i:i+1])
-		default:
-			err = t.Table.Change(s, subtask, func() (err error) {
-				if subtask.Project == before.Project {
-					subtask.Project = after.Project
-				}
-				switch {
-				case subtask.Deleted != before.Deleted || before.Deleted == after.Deleted:
-				case after.Deleted == 0:
-					return subtask.Revive(s)
-				default:
-					subtask.Deleted = after.Deleted
-					s.Note("its subtasks went with it")
-				}
-				return nil
-			})
-		}
-	}
-	if err == nil && after == nil {
-		_, err = s.Exec(`DELETE FROM task_notes WHERE workspace = ? AND task = ?`, before.ID)
-	}
-	return err
 }

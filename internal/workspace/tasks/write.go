@@ -46,14 +46,21 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		if p.Due != nil {
 			task.Due, task.dueAt = p.Due.Text, p.Due.End
 		}
-		err := cmp.Or(record.SetText(&task.Body, p.Body, "body", record.MaxBody), record.SetLine(&task.Assignee, p.Assignee, "assignee", record.MaxName), p.Apply(s, &task.Head))
-		if err != nil {
+		if err := record.SetText(&task.Body, p.Body, "body", record.MaxBody); err != nil {
+			return err
+		}
+		if err := record.SetLine(&task.Assignee, p.Assignee, "assignee", record.MaxName); err != nil {
+			return err
+		}
+		if err := p.Apply(s, &task.Head); err != nil {
 			return err
 		}
 		if takesOver(&before, task) {
-			err = p.allow(s, &before)
+			if err := p.allow(s, &before); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(err, record.Required("title", task.Title))
+		return record.Required("title", task.Title)
 	})
 	// Nothing waits for a new task but its parent, and a new one that waits for nothing closes no circle.
 	moved := task.Parent != before.Parent || !slices.Equal(task.DependsOn, before.DependsOn)
@@ -64,8 +71,8 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		return nil, err
 	}
 	if before.ID == 0 {
-		twins, err := t.Table.Select(s, `title = ? AND project = ? AND parent = ? AND id <> ? AND deleted = 0 AND `+IsOpen+` LIMIT 1`,
-			task.Title, task.Project, task.Parent, task.ID)
+		const sameTitle = `title = ? AND project = ? AND parent = ? AND id <> ? AND deleted = 0 AND ` + IsOpen
+		twins, err := t.Table.Select(s, sameTitle+` LIMIT 1`, task.Title, task.Project, task.Parent, task.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -87,11 +94,13 @@ func (t *Store) place(s *record.Space, task *Task, p upsertParams) error {
 		if err != nil {
 			return err
 		}
-		if task.Project = cmp.Or(task.Project, parent.Project); task.ID == 0 {
+		task.Project = cmp.Or(task.Project, parent.Project)
+		if task.ID == 0 {
 			task.Priority = parent.Priority
 		}
 	}
-	if record.Set(&task.Parent, p.Parent); p.DependsOn == nil {
+	record.Set(&task.Parent, p.Parent)
+	if p.DependsOn == nil {
 		return nil
 	}
 	task.DependsOn = slices.Compact(slices.Sorted(slices.Values(*p.DependsOn)))
@@ -156,7 +165,11 @@ func (t *Store) setStatus(s *record.Space, p statusParams) (*wicket.Result, erro
 	}
 	noteRestart(s, task, p.Status)
 	was := task.Status
-	if err := t.Table.Change(s, task, func() error { task.Status = p.Status; return nil }); err != nil {
+	err = t.Table.Change(s, task, func() error {
+		task.Status = p.Status
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return t.written(s, task, was)
@@ -177,13 +190,16 @@ type noteParams struct {
 }
 
 func (t *Store) addNote(s *record.Space, p noteParams) (*wicket.Result, error) {
-	if err := cmp.Or(record.Required("body", p.Body), record.SetText(new(string), &p.Body, "body", maxNote)); err != nil {
+	if err := record.Required("body", p.Body); err != nil {
+		return nil, err
+	}
+	if err := record.SetText(new(string), &p.Body, "body", maxNote); err != nil {
 		return nil, err
 	}
 	return t.Table.Update(s, record.ByID{ID: p.ID, Guard: p.Guard}, func(task *Task) error {
 		task.NoteCount++
-		_, err := s.Exec(`INSERT INTO task_notes (workspace, task, number, created, author, body) VALUES (?, ?, ?, ?, ?, ?)`,
-			task.ID, task.NoteCount, int64(s.Now), s.Caller, p.Body)
+		_, err := s.Exec(`INSERT INTO task_notes (workspace, task, number, created, author, body)
+			VALUES (?, ?, ?, ?, ?, ?)`, task.ID, task.NoteCount, int64(s.Now), s.Caller, p.Body)
 		return err
 	})
 }
