@@ -2,7 +2,6 @@ package app
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -27,8 +26,6 @@ import (
 // outwardDomains returns the domains that reach beyond the store. It also
 // finishes or undoes a commit of files that a crash interrupted.
 func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
-	const bytesPerToken = 4
-	replyBytes := cmp.Or(cfg.Results.MaxTokens, 8000) * bytesPerToken
 	options := files.Options{
 		Config:    cfg.Files,
 		DataDir:   a.DataDir,
@@ -44,7 +41,7 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 	}
 	return []*wicket.Domain{
 		a.afterRestore(files.New(options)),
-		a.afterRestore(database.New(a.DataDir, cfg.Databases, replyBytes, a.tableSources(options))),
+		a.afterRestore(database.New(a.DataDir, cfg.Databases, a.tableSources(options))),
 		deepsearch.New(cfg.DeepSearch, a.Version),
 	}
 }

@@ -174,6 +174,10 @@ func TestLongListsArePagedAndStillHaveNearNames(t *testing.T) {
 	m.Write("wide.yaml", text)
 	has(t, m.Text("read", `{"at":"signal/wide"}`), `"fields":"(500 members: read signal/wide/fields)"`)
 	has(t, m.Text("read", `{"at":"signal/wide/fields","cursor":"100"}`), `{"name":"w100"`, `"total":500},"count":30,"next":"130"`)
+	m.Call.MaxTokens = 700
+	has(t, m.Text("read", `{"at":"signal/wide/fields"}`), `"count":2,"next":"2"`)
+	m.Call.MaxTokens = 200
+	has(t, m.Text("read", `{"at":"signal/wide/fields"}`), `"count":1,"next":"1"`)
 	has(t, m.Fail("read", `{"at":"signal/wide/fields/f4999"}`, wicket.NotFound).Hint, "did you mean f499")
 }
 

@@ -40,7 +40,7 @@ func (s site) check(err error) {
 
 func (s site) sql(workspace, cmd, sql string) string {
 	sources := database.Sources{EnterScratch: private.Homes{Store: s.Store, Dir: s.Dir}.Enter}
-	c := domaintest.New(s.t, database.New(s.Dir, nil, 1<<20, sources))
+	c := domaintest.New(s.t, database.New(s.Dir, nil, sources))
 	c.Call.Workspace = workspace
 	text, err := c.Try(cmd, map[string]string{"sql": sql})
 	if err != nil {

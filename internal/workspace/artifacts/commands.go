@@ -7,9 +7,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/fulltext"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -115,15 +117,24 @@ func (a *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	case p.Offset < 0:
 		p.Offset = max(0, size+p.Offset)
 	}
-	data, err := a.read(s, artifact, p.Offset, min(cmp.Or(p.Length, record.MaxReply), maxRange))
+	room := s.Budget()
+	room.Spend(artifact)
+	data, err := a.read(s, artifact, p.Offset, min(cmp.Or(p.Length, int64(max(room.Left(), utf8.UTFMax))), maxRange))
 	if err != nil {
 		return nil, err
 	}
 	artifact.Offset = p.Offset
-	if text, ok := asText(data, p.Offset+int64(len(data)) < size); ok && p.Encoding != "base64" {
+	text, isText := asText(data, p.Offset+int64(len(data)) < size)
+	switch asContent := isText && p.Encoding != "base64"; {
+	case asContent && p.Length == 0:
+		artifact.Content = pager.Head(room, text)
+	case asContent:
 		artifact.Content = text
-	} else if artifact.Base64 = data; p.Length == 0 {
-		artifact.Base64 = data[:min(len(data), record.MaxReply/4)] // base64 costs several times the tokens of text
+	case p.Length == 0:
+		fitting := pager.Head(room, base64.RawStdEncoding.EncodeToString(data))
+		artifact.Base64 = data[:base64.RawStdEncoding.DecodedLen(len(fitting))]
+	default:
+		artifact.Base64 = data
 	}
 	if len(artifact.Base64) > 0 && p.Encoding != "base64" && strings.HasPrefix(artifact.MediaType, "text/") {
 		s.Note("these bytes are not UTF-8 text, so they come as base64")

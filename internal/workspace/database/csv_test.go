@@ -37,7 +37,7 @@ func TestExportWritesWhatASpreadsheetOpensSafely(t *testing.T) {
 			return 1, nil
 		},
 	}
-	c := domaintest.New(t, database.New(t.TempDir(), nil, 1000, storage))
+	c := domaintest.New(t, database.New(t.TempDir(), nil, storage))
 	for _, test := range []struct{ sql, decimal, want, note string }{
 		{`SELECT 'é,"b"' || char(10) AS a, -1.5 AS n, NULL AS x, '' AS y`, "", "a,n,x,y\r\n\"é,\"\"b\"\"\n\",-1.5,,\"\"\r\n", ""},
 		{`SELECT '=1+1' AS "@a", ' +1' b, '-1-1' c, '-19.90' d`, "", "'@a,b,c,d\r\n'=1+1,' +1,'-1-1,-19.90\r\n", "': 4"},

@@ -15,6 +15,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/private"
 	"wicket.example/wicket/internal/storage/share"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 const (
@@ -47,22 +48,19 @@ type session interface {
 }
 
 type domain struct {
-	dataDir    string
-	named      map[string]Config
-	replyBytes int
-	sources    Sources
-	running    *share.Limit
+	dataDir string
+	named   map[string]Config
+	sources Sources
+	running *share.Limit
 }
 
-// New returns the domain. Scratch databases are kept in the data folder. A
-// reply stays within replyBytes unless the caller says how much it wants.
-func New(dataDir string, named map[string]Config, replyBytes int, sources Sources) *wicket.Domain {
+// New returns the domain. Scratch databases are kept in the data folder.
+func New(dataDir string, named map[string]Config, sources Sources) *wicket.Domain {
 	d := &domain{
-		dataDir:    dataDir,
-		named:      named,
-		replyBytes: replyBytes,
-		sources:    sources,
-		running:    share.NewLimit(maxRunning, maxPerCaller),
+		dataDir: dataDir,
+		named:   named,
+		sources: sources,
+		running: share.NewLimit(maxRunning, maxPerCaller),
 	}
 	description := "SQL and CSV; scratch SQLite by default"
 	query := wicket.Op("query", wicket.Read, "Run one read-only SQL statement, such as a SELECT, and get its rows.", d.query).Common()
@@ -144,15 +142,16 @@ type sqlParams struct {
 }
 
 // prepare checks the parameters and returns the SQL and a table for its rows.
-func (p sqlParams) prepare(room int) (string, *table, error) {
+func (p sqlParams) prepare(call *wicket.Call) (string, *table, error) {
 	if p.Limit < 0 || p.Limit > maxRows {
 		return "", nil, wicket.Errorf(wicket.Invalid, "limit: must be between 1 and %d", maxRows)
 	}
-	if p.Limit > defaultRows {
-		room = maxReplyBytes
+	rows := &table{limit: cmp.Or(p.Limit, defaultRows), maxBytes: maxReplyBytes}
+	if p.Limit <= defaultRows && call.Detail != wicket.Full {
+		rows.replyTo = call
 	}
 	sql, err := checkSQL(p.SQL)
-	return sql, &table{limit: cmp.Or(p.Limit, defaultRows), room: room}, err
+	return sql, rows, err
 }
 
 // checkSQL returns SQL as the engine is to get it.
@@ -168,16 +167,16 @@ func checkSQL(sql string) (string, error) {
 	return strings.TrimPrefix(sql, "\ufeff"), nil
 }
 
-// room returns how many bytes a reply may have.
-func (d *domain) room(call *wicket.Call) int {
+// replyBudget returns the room in a call's reply.
+func replyBudget(call *wicket.Call) *pager.Budget {
 	if call.Detail == wicket.Full {
-		return maxReplyBytes
+		return pager.OfBytes(maxReplyBytes)
 	}
-	return min(d.replyBytes, maxReplyBytes)
+	return pager.For(call)
 }
 
 func (d *domain) query(ctx context.Context, call *wicket.Call, p sqlParams) (*wicket.Result, error) {
-	sql, rows, err := p.prepare(d.room(call))
+	sql, rows, err := p.prepare(call)
 	if err == nil {
 		err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error { return s.query(ctx, sql, p.Args, rows) })
 	}
@@ -194,7 +193,7 @@ type execReply struct {
 
 func (d *domain) exec(ctx context.Context, call *wicket.Call, p sqlParams) (*wicket.Result, error) {
 	var reply execReply
-	sql, rows, err := p.prepare(d.room(call))
+	sql, rows, err := p.prepare(call)
 	if err == nil {
 		err = d.use(ctx, call, p.target, true, func(ctx context.Context, s session) (err error) {
 			reply.Changes, err = s.exec(ctx, sql, p.Args, rows)

@@ -26,11 +26,11 @@ var sources = database.Sources{File: func(_ context.Context, _ *wicket.Call, pat
 func client(t *testing.T, config database.Config) *domaintest.Client {
 	readOnly, quick := config, config
 	config.Writable, quick.Writable, quick.Timeout = true, true, 200*time.Millisecond
-	return domaintest.New(t, database.New(t.TempDir(), map[string]database.Config{"scratch": config, "ro": readOnly, "quick": quick}, 1000, sources))
+	return domaintest.New(t, database.New(t.TempDir(), map[string]database.Config{"scratch": config, "ro": readOnly, "quick": quick}, sources))
 }
 
 func scratch(t *testing.T) *domaintest.Client {
-	return domaintest.New(t, database.New(t.TempDir(), nil, 1000, sources))
+	return domaintest.New(t, database.New(t.TempDir(), nil, sources))
 }
 
 func eachEngine(t *testing.T, test func(*testing.T, *domaintest.Client)) {
@@ -199,6 +199,7 @@ func TestSQLiteMemoryIsCapped(t *testing.T) {
 
 func TestRepliesStayShortUnlessMoreIsAskedFor(t *testing.T) {
 	c := scratch(t)
+	c.Call.MaxTokens = 300
 	wide := endless + "SELECT printf('%.400c', 'x') FROM n LIMIT 5"
 	contains(t, c.Text("query", sql(wide)), `"count":2`, "set detail to full")
 	contains(t, c.Text("query", params{"sql": wide, "detail": "full"}), `"count":5}`)

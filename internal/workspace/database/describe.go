@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 // A relation is a table or a view.
@@ -46,19 +47,19 @@ func (d *domain) tables(ctx context.Context, call *wicket.Call, t target) (wicke
 
 // list leaves out the definitions that a reply has no room for, and then the names.
 func (d *domain) list(call *wicket.Call, t target, relations []relation) wicket.List[relation] {
-	const rowBytes = 12 // besides the name
-	room, list := d.room(call), wicket.List[relation]{Items: relations, Note: d.others(t)}
-	cut := strings.TrimSuffix("cut to stay short; name one table, or set detail to full; "+list.Note, "; ")
-	for i, r := range relations {
-		if room -= len(r.Name) + rowBytes; room < 0 {
-			list.Items, list.Note = relations[:i], cut
-			break
+	room := replyBudget(call)
+	list := wicket.List[relation]{Note: d.others(t)}
+	room.Spend(list.Note)
+	list.Items = pager.Rows(room, len(relations), func(i int) relation {
+		return relation{Name: relations[i].Name, View: relations[i].View}
+	})
+	for i := range list.Items {
+		if sql := relations[i].SQL; sql != "" && room.Take(map[string]string{"sql": sql}) {
+			list.Items[i].SQL = sql
 		}
 	}
-	for i, r := range list.Items {
-		if room -= len(r.SQL); room < 0 {
-			list.Items[i].SQL, list.Note = "", cut
-		}
+	if room.Exceeded() {
+		list.Note = strings.TrimSuffix("cut to stay short; name one table, or set detail to full; "+list.Note, "; ")
 	}
 	return list
 }
@@ -123,7 +124,7 @@ func (d *domain) offer(t target, relations []relation) string {
 
 // selectAll runs a query of Wicket's own, whose answer must be whole.
 func selectAll(ctx context.Context, s session, sql string) (*table, error) {
-	rows := &table{limit: math.MaxInt, room: maxReplyBytes}
+	rows := &table{limit: math.MaxInt, maxBytes: maxReplyBytes}
 	err := s.query(ctx, sql, arguments{}, rows)
 	if err == nil && rows.Truncated {
 		err = wicket.Errorf(wicket.TooLarge, "the schema is larger than %d MiB", maxReplyBytes>>20).WithHint("query the engine's catalog for a part of it")

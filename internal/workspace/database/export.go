@@ -40,7 +40,7 @@ func (d *domain) exportCSV(ctx context.Context, call *wicket.Call, p exportParam
 	if err != nil {
 		return nil, err
 	}
-	rows := &table{limit: math.MaxInt, room: sheet.MaxBytes}
+	rows := &table{limit: math.MaxInt, maxBytes: sheet.MaxBytes}
 	err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error {
 		return s.query(ctx, sql, p.Args, rows)
 	})

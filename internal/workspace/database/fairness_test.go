@@ -18,7 +18,7 @@ func TestOneCallersSlowQueriesLeaveRoomForAnother(t *testing.T) {
 	}
 	defer silent.Close()
 	named := map[string]database.Config{"slow": {URL: "postgres://" + silent.Addr().String() + "/x?sslmode=disable"}}
-	domain := database.New(t.TempDir(), named, 1000, sources)
+	domain := database.New(t.TempDir(), named, sources)
 	busy, other := domaintest.New(t, domain), domaintest.New(t, domain)
 	other.Call.Caller = "other"
 	slowQuery, err := domain.Operations[0].Bind([]byte(`{"sql":"SELECT 1","database":"slow"}`))

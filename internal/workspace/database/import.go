@@ -104,7 +104,7 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 		return nil, d.pointToTables(ctx, call, p.target, err)
 	}
 	_ = rows.Each(func(row []string) error { reply.First = slices.Clone(row); return io.EOF })
-	if len(strings.Join(reply.First, "")) > d.room(call)/8 || call.Detail == wicket.Minimal {
+	if call.Detail == wicket.Minimal || !replyBudget(call).Part(2).Take(reply.First) {
 		reply.First = nil
 	}
 	return &wicket.Result{Data: reply, Note: rows.Note()}, nil
@@ -113,7 +113,7 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 // typesOf returns which columns of a table hold text and which numbers, since the
 // engine would otherwise convert a value to its column's type in silence.
 func (d *domain) typesOf(ctx context.Context, call *wicket.Call, p importParams) (map[string]sheet.Type, error) {
-	columns := &table{limit: math.MaxInt, room: maxReplyBytes}
+	columns := &table{limit: math.MaxInt, maxBytes: maxReplyBytes}
 	err := d.use(ctx, call, p.target, true, func(ctx context.Context, s session) error {
 		return s.columnTypes(ctx, p.Table, columns)
 	})

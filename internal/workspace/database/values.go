@@ -2,7 +2,6 @@ package database
 
 import (
 	"errors"
-	"fmt"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -54,57 +53,6 @@ func argument(v jsontext.Value) (text string, bytes []byte, err error) {
 		text = string(v)
 	}
 	return text, bytes, err
-}
-
-// A table collects rows up to its limits.
-type table struct {
-	Columns   []string           `json:"columns"`
-	Rows      [][]jsontext.Value `json:"rows"`
-	Truncated bool               `json:"truncated,omitzero"`
-	limit     int
-	room      int // in bytes
-	bytes     int
-}
-
-func (t *table) start(columns []string) { *t = table{Columns: columns, limit: t.limit, room: t.room} }
-
-// add takes a row whose cells come from cell, and reports whether there was room.
-func (t *table) add(cell func(column int) jsontext.Value) bool {
-	if t.Truncated = t.Truncated || len(t.Rows) == t.limit; t.Truncated {
-		return false
-	}
-	row := make([]jsontext.Value, len(t.Columns))
-	for i := range row {
-		row[i] = cell(i)
-		if t.bytes += len(row[i]) + 1; t.bytes > t.room {
-			t.Truncated = true
-			return false
-		}
-	}
-	t.Rows = append(t.Rows, row)
-	return true
-}
-
-func (t *table) note() string {
-	switch {
-	case !t.Truncated:
-		return ""
-	case t.bytes > t.room && t.room < maxReplyBytes:
-		return fmt.Sprintf("cut after %d rows to stay short, and there are more; select less, or set detail to full", len(t.Rows))
-	case t.bytes > t.room:
-		return fmt.Sprintf("cut after %d rows, at %d MiB; select less, or part of a long value with substr", len(t.Rows), maxReplyBytes>>20)
-	}
-	return fmt.Sprintf("cut after %d rows, and there are more; raise limit (up to %d) or page with OFFSET", len(t.Rows), maxRows)
-}
-
-// scan decodes row i into the given pointers.
-func (t *table) scan(i int, into ...any) error {
-	for column, target := range into {
-		if err := json.Unmarshal(t.Rows[i][column], target); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 const null = "null"

@@ -10,6 +10,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
+	"wicket.example/wicket/internal/search/tokens"
 )
 
 func contains(t *testing.T, got string, want ...string) {
@@ -49,6 +50,26 @@ func TestPagingReturnsEveryResultOnce(t *testing.T) {
 	}
 	if len(seen) != 8*23-1 {
 		t.Errorf("got %d results", len(seen))
+	}
+}
+
+func TestPagesKeepToTheBudgetAndLoseNothing(t *testing.T) {
+	for _, budget := range []int{200, 500, 1300} {
+		c := newInternet(t, 5).client(t)
+		c.Call.MaxTokens = budget
+		results, cursor := 0, ""
+		for first := true; first || cursor != ""; first = false {
+			in := object{"query": "q", "limit": 50, "cursor": cursor}
+			reply := domaintest.Run[[]hit](c, "search", in)
+			if size := tokens.Estimate(c.Text("search", in)); len(reply.Data) > 1 && size > budget {
+				t.Fatalf("%d results take %d tokens with a budget of %d", len(reply.Data), size, budget)
+			}
+			results += len(reply.Data)
+			cursor = reply.Next
+		}
+		if results != 8*5-1 {
+			t.Errorf("got %d results with a budget of %d", results, budget)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 const guide = "---\nkind: guide\n---\n# Guide\nWelcome.\n## Set-up ##\n```sh\n# not a heading\n```\n### Linux\nUse apt.\n\nRemoval\n-------\n- item\n---\n<!--\n# hidden\n-->\n### Linux\nPurge the car.\n"
@@ -42,7 +43,7 @@ func same(t *testing.T, got, want string) {
 
 func TestHeadingsAreFoundHoweverTheFileWasSaved(t *testing.T) {
 	for _, text := range []string{guide, "\ufeff" + strings.ReplaceAll(guide, "\n", "\r\n")} {
-		same(t, strings.Join(outline(sectionsOf(text)), "|"), "# Guide|## Set-up|### Linux|## Removal|### Linux")
+		same(t, strings.Join(outline(pager.OfBytes(1<<20), sectionsOf(text)), "|"), "# Guide|## Set-up|### Linux|## Removal|### Linux")
 	}
 }
 
@@ -87,7 +88,7 @@ func TestEarlierVersionsAreKeptAndATitleOverwritesNothing(t *testing.T) {
 
 func TestThePagesOfALongDocAreOfOneVersion(t *testing.T) {
 	each(t, func(t *testing.T, c *domaintest.Client) {
-		long := strings.Repeat("é", 15000) + " end"
+		long := strings.Repeat("é", 20000) + " end"
 		c.Text("upsert", object{"id": 1, "body": long})
 		first := domaintest.Run[Doc](c, "get", `{"id":1}`)
 		c.Text("upsert", `{"id":1,"body":"short"}`)
@@ -163,7 +164,7 @@ func TestAByteOrderMarkDoesNotHideAnAddedHeading(t *testing.T) {
 
 func TestEveryLineEndingGivesTheSameSections(t *testing.T) {
 	for _, ending := range []string{"\r\n", "\r"} {
-		same(t, strings.Join(outline(sectionsOf(strings.ReplaceAll(guide, "\n", ending))), ", "), "# Guide, ## Set-up, ### Linux, ## Removal, ### Linux")
+		same(t, strings.Join(outline(pager.OfBytes(1<<20), sectionsOf(strings.ReplaceAll(guide, "\n", ending))), ", "), "# Guide, ## Set-up, ### Linux, ## Removal, ### Linux")
 	}
 }
 

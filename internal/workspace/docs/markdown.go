@@ -10,6 +10,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/search/words"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -165,14 +166,20 @@ func findSection(text, name string) (section, error) {
 				WithHint("give one by its number: %s", record.Clip(strings.Join(found, ", "), 600))
 		}
 	}
-	return section{}, wicket.Errorf(wicket.NotFound, "there is no section %.80q", name).WithHint("its sections: %s", cmp.Or(record.Clip(strings.Join(outline(sections), ", "), 1000), "none, so leave section out"))
+	const hintBytes = 1000
+	headings := strings.Join(outline(pager.OfBytes(hintBytes), sections), ", ")
+	return section{}, wicket.Errorf(wicket.NotFound, "there is no section %.80q", name).
+		WithHint("its sections: %s", cmp.Or(headings, "none, so leave section out"))
 }
 
-// outline lists the headings, the first of a very long doc's.
-func outline(sections []section) (headings []string) {
-	for size, i := 0, 0; i < len(sections) && size < 4096; i++ {
-		headings = append(headings, strings.Repeat("#", sections[i].level)+" "+sections[i].heading())
-		size += len(headings[i])
+// outline lists the first headings, as many as fit.
+func outline(room *pager.Budget, sections []section) (headings []string) {
+	for _, s := range sections {
+		heading := strings.Repeat("#", s.level) + " " + s.heading()
+		if !room.Take(heading) {
+			break
+		}
+		headings = append(headings, heading)
 	}
 	if left := len(sections) - len(headings); left > 0 {
 		headings = append(headings, "and "+strconv.Itoa(left)+" more")

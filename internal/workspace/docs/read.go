@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -52,11 +53,13 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 		}
 		doc.Section, text = found.name(), text[found.start:found.end]
 	}
-	if offset == 0 && (len(text) > record.MaxReply || s.Detail == wicket.Full) {
-		doc.Sections = outline(sectionsOf(text))
-	}
+	room := s.Budget()
+	room.Spend(record.Show(*doc, record.View{Detail: s.Detail, Use: record.Alone}))
 	text = text[min(offset, int64(len(text))):]
-	doc.Body = text[:cut(text, record.MaxReply)]
+	if offset == 0 && (len(pager.Head(room, text)) < len(text) || s.Detail == wicket.Full) {
+		doc.Sections = outline(room.Part(6), sectionsOf(text))
+	}
+	doc.Body = text[:cut(text, len(pager.Head(room, text)))]
 	if len(doc.Body) == len(text) || s.Detail == wicket.Minimal {
 		return d.Table.Reply(s, doc, record.Alone), nil
 	}

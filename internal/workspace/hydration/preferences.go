@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -63,7 +62,7 @@ func (d *domain) getPreferences(s *record.Space, p getPreferencesParams) (*wicke
 	}
 	all, total, err := d.preferences(s, 1000)
 	values := map[string]jsontext.Value{}
-	room := pager.For(s.Call)
+	room := s.Budget()
 	for _, t := range all {
 		if room.Take([]any{t.Title, jsontext.Value(t.Body)}) {
 			values[t.Title] = jsontext.Value(t.Body)

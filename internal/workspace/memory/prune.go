@@ -106,7 +106,7 @@ func (m *Store) prune(s *record.Space, p pruneParams) (*wicket.Result, error) {
 	for _, memory := range chosen[:min(len(chosen), shown)] {
 		out.Memories = append(out.Memories, record.Show(memory, record.View{Detail: wicket.Minimal}))
 	}
-	out.Memories = pager.Fitting(pager.For(s.Call), out.Memories)
+	out.Memories = pager.Fitting(s.Budget(), out.Memories)
 	if len(chosen) > len(out.Memories) {
 		s.Note("the oldest %d are shown", len(out.Memories))
 	}

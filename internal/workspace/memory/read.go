@@ -26,7 +26,7 @@ func (m *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	room := pager.For(s.Call)
+	room := s.Budget()
 	room.Spend(memory)
 	memory.Links = pager.Rows(room, min(len(links), shown), func(i int) Link { return links[i] })
 	if len(links) > len(memory.Links) {

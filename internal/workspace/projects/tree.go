@@ -43,7 +43,7 @@ func (d *domain) tree(s *record.Space, p treeParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	room := pager.For(s.Call)
+	room := s.Budget()
 	trees := projectTrees(s, room.Part(4), family, projects)
 	where := record.Where{}.And("deleted = 0 AND project IN (?)", slices.Collect(maps.Keys(trees)))
 	if err := d.addDocs(s, room.Part(3), trees, where); err != nil {

@@ -10,12 +10,11 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/fulltext"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 const (
-	// MaxReply is the size in bytes at which a reply ends its page.
-	MaxReply = 24 << 10
-	maxRows  = 1000
+	maxRows = 1000
 )
 
 // A Where is conditions on a table's rows, all of which must hold.
@@ -187,18 +186,10 @@ func (t *Table[T, R]) List(s *Space, where Where, page Page, complete func(*Spac
 		func(last int) int64 { return R(&rows[last]).head().ID }), nil
 }
 
-// Rows replies with as many of n rows as the limit and [MaxReply] allow, and at
+// Rows replies with as many of n rows as the limit and the call's budget allow, and at
 // least one. If rows are left, after gives the cursor that follows the last one shown.
 func Rows[T any](s *Space, n, limit int, row func(i int) T, after func(last int) int64) *wicket.Result {
-	var shown []T
-	for size := 0; len(shown) < min(n, limit); {
-		next := row(len(shown))
-		encoded, _ := json.Marshal(next)
-		if size += len(encoded); size > MaxReply && shown != nil {
-			break
-		}
-		shown = append(shown, next)
-	}
+	shown := pager.Rows(s.Budget(), min(n, limit), row)
 	result := s.Reply(shown)
 	if result.Count = new(len(shown)); len(shown) < n {
 		result.Next = strconv.FormatInt(after(len(shown)-1), 10)

@@ -11,6 +11,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
+	"wicket.example/wicket/internal/workspace/pager"
 )
 
 // A Space is one workspace, as one call sees it. It lasts no longer than the call.
@@ -78,6 +79,13 @@ func (s *Space) Note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); note != "" && !slices.Contains(s.notes, note) {
 		s.notes = append(s.notes, note)
 	}
+}
+
+// Budget returns the room that the notes so far leave in the reply.
+func (s *Space) Budget() *pager.Budget {
+	room := pager.For(s.Call)
+	room.Spend(s.notes)
+	return room
 }
 
 // Reply returns data with the notes.

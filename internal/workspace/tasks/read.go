@@ -73,7 +73,7 @@ func (t *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	for _, subtask := range subtasks {
 		outlines = append(outlines, subtask.Outline())
 	}
-	room := pager.For(s.Call)
+	room := s.Budget()
 	room.Spend(task)
 	task.Subtasks = pager.Fitting(room.Part(2), outlines)
 	if total > len(task.Subtasks) {
