@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/storage/textfile"
 )
 
@@ -114,11 +115,11 @@ func (s *Service) post(ctx context.Context, body []byte) (answer, error) {
 
 // complaint returns the message of an error reply, on one line and without the key.
 func (s *Service) complaint(reply []byte) string {
-	message := strings.Join(strings.Fields(messageIn(reply)), " ")
+	message := messageIn(reply)
 	if s.cfg.APIKey != "" {
 		message = strings.ReplaceAll(message, s.cfg.APIKey, "[key]")
 	}
-	return fmt.Sprintf("%.200s", message)
+	return clip.Line(message, 200)
 }
 
 // messageIn finds the message in an error reply, which services nest in objects and lists as they please.

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/storage/blob"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/workspace/fulltext"
@@ -60,7 +61,7 @@ func (a *Artifact) Columns() []record.Column {
 func (a *Artifact) Shorten(view record.View) {
 	a.Title = cmp.Or(a.Title, a.Hash[:12])
 	if view.Detail != wicket.Full && view.Use != record.Alone {
-		a.Description = record.Clip(a.Description, 200)
+		a.Description = clip.Line(a.Description, 200)
 	}
 }
 

@@ -30,14 +30,14 @@ type hit struct {
 }
 
 func (h hit) at(detail wicket.Detail) hit {
-	h.Title = shorten(h.Title, 200)
+	h.Title = clip.Line(h.Title, 200)
 	switch detail {
 	case wicket.Minimal:
 		return hit{Title: h.Title, URL: h.URL}
 	case wicket.Full:
-		h.Snippet = shorten(h.Snippet, 2000)
+		h.Snippet = clip.Line(h.Snippet, 2000)
 	default:
-		h.Snippet = shorten(h.Snippet, 240)
+		h.Snippet = clip.Line(h.Snippet, 240)
 	}
 	return h
 }
@@ -106,9 +106,6 @@ var htmlTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 func plain(markup string) string {
 	return html.UnescapeString(htmlTag().ReplaceAllString(strings.ReplaceAll(markup, "<p>", " "), ""))
 }
-
-// shorten returns text on one line of about size bytes.
-func shorten(text string, size int) string { return clip.To(clip.OneLine(text), size) }
 
 // day returns the date of an RFC 3339 time.
 func day(timestamp string) string {

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"wicket.example/wicket/internal/clip"
 )
 
 // A source is one list of results that a service offers.
@@ -135,5 +137,5 @@ func (s *source) quote(text string) string {
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}
 	}
-	return shorten(text, 240)
+	return clip.Line(text, 240)
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/words"
 	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
@@ -40,7 +41,7 @@ func sectionsOf(text string) []section {
 		for len(above) > 0 && sections[above[len(above)-1]].level >= level {
 			sections[above[len(above)-1]].end, above = start, above[:len(above)-1]
 		}
-		path := []string{record.Clip(heading, record.MaxName)}
+		path := []string{clip.Line(heading, record.MaxName)}
 		if len(above) > 0 {
 			path = slices.Concat(sections[above[len(above)-1]].path, path)
 		}
@@ -163,7 +164,7 @@ func findSection(text, name string) (section, error) {
 		}
 		if len(found) > 1 {
 			return section{}, wicket.Errorf(wicket.Invalid, "section: %.80q names %d sections", name, len(found)).
-				WithHint("give one by its number: %s", record.Clip(strings.Join(found, ", "), 600))
+				WithHint("give one by its number: %s", clip.Line(strings.Join(found, ", "), 600))
 		}
 	}
 	const hintBytes = 1000

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/workspace/fulltext"
 	"wicket.example/wicket/internal/workspace/record"
@@ -60,7 +61,7 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 			if sections := sectionsOf(text); len(sections) > 0 {
 				doc.Title = sections[0].heading()
 			}
-			doc.Title = cmp.Or(doc.Title, doc.Key, record.Clip(text, 60))
+			doc.Title = cmp.Or(doc.Title, doc.Key, clip.Line(text, 60))
 		}
 		if text != old || doc.Title != before.Title {
 			doc.revision, doc.Size = before.Version+1, len(text)
@@ -84,7 +85,7 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		doc.Section = within.name()
 		s.Note("the rest of the doc is as it was")
 		if lost := lostHeadings(old, text); lost != nil {
-			s.Note("these headings went with the old section, and version %d has them: %s", before.Version, record.Clip(strings.Join(lost, ", "), 300))
+			s.Note("these headings went with the old section, and version %d has them: %s", before.Version, clip.Line(strings.Join(lost, ", "), 300))
 		}
 	}
 	s.NoteUnchanged(before.Head, doc.Head)

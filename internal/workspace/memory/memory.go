@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/workspace/fulltext"
@@ -59,7 +60,7 @@ func (m *Memory) Columns() []record.Column {
 // Shorten implements [record.Row].
 func (m *Memory) Shorten(view record.View) {
 	if view.Detail == wicket.Minimal && m.Title == "" {
-		m.Title = record.Clip(m.Body, 60)
+		m.Title = clip.Line(m.Body, 60)
 	}
 	if view.Detail != wicket.Full && view.Use != record.Alone {
 		m.UserID = ""

@@ -3,6 +3,7 @@ package memory
 import (
 	"slices"
 
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -61,7 +62,7 @@ func (m *Store) similarTo(s *record.Space, memory *Memory) (similar []Similar, e
 	found, hits, err := m.table.Load(s, hits)
 	for _, hit := range hits {
 		other := found[hit.ID()]
-		similar = append(similar, Similar{other.ID, other.Project, other.Day(), record.Clip(other.text(), similarSize)})
+		similar = append(similar, Similar{other.ID, other.Project, other.Day(), clip.Line(other.text(), similarSize)})
 	}
 	return similar, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/workspace/docs"
 	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
@@ -63,7 +64,7 @@ func (d *domain) tree(s *record.Space, p treeParams) (*wicket.Result, error) {
 func projectTrees(s *record.Space, room *pager.Budget, family []string, projects []record.Project) map[string]*tree {
 	all := map[string]*tree{}
 	for _, p := range projects {
-		all[p.Key] = &tree{ID: p.ID, Key: p.Key, Title: record.Clip(p.Title, maxTitle), Archived: p.Archived}
+		all[p.Key] = &tree{ID: p.ID, Key: p.Key, Title: clip.Line(p.Title, maxTitle), Archived: p.Archived}
 	}
 	family = slices.DeleteFunc(family, func(key string) bool { return all[key] == nil })
 	kept := map[string]*tree{}
@@ -90,7 +91,7 @@ func mostRows(room *pager.Budget) int { return 1 + room.Left()/40 }
 
 func outlineOf(task tasks.Task, detail wicket.Detail) tasks.Task {
 	shown := task.Outline()
-	shown.Title = record.Clip(task.Title, maxTitle)
+	shown.Title = clip.Line(task.Title, maxTitle)
 	switch detail {
 	case wicket.Minimal:
 		shown.Status = ""
@@ -142,7 +143,7 @@ func (d *domain) addDocs(s *record.Space, room *pager.Budget, trees map[string]*
 	}
 	all, total, err := d.docs.Table.Some(s, where, "pinned DESC, id", mostRows(room))
 	shown := pager.Rows(room, len(all), func(i int) docs.Doc {
-		return docs.Doc{Head: record.Head{ID: all[i].ID, Title: record.Clip(all[i].Title, maxTitle)}}
+		return docs.Doc{Head: record.Head{ID: all[i].ID, Title: clip.Line(all[i].Title, maxTitle)}}
 	})
 	noteLeftOut(s, total-len(shown), "docs")
 	for i, doc := range shown {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/words"
 	"wicket.example/wicket/internal/storage/db"
 )
@@ -57,7 +58,7 @@ func (s *Space) FindProject(ref string) (*Project, error) {
 
 func (s *Space) nearProjects(key string) string {
 	keys, _ := db.Column[string](s.Query(`SELECT name FROM projects WHERE workspace = ? AND deleted = 0 ORDER BY id DESC LIMIT 1000`))
-	if near := words.Near(Clip(key, MaxName), keys, 3); len(near) > 0 {
+	if near := words.Near(clip.Line(key, MaxName), keys, 3); len(near) > 0 {
 		return "did you mean " + strings.Join(near, " or ") + "?"
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/storage/db"
 )
 
@@ -117,7 +118,7 @@ func (t *Table[T, R]) Resolve(s *Space, ref string) (int64, error) {
 	if numeric {
 		return number, nil
 	}
-	return 0, t.missing(strconv.Quote(Clip(ref, 80)))
+	return 0, t.missing(strconv.Quote(clip.Line(ref, 80)))
 }
 
 func (t *Table[T, R]) missing(ref string) error {

@@ -1,8 +1,6 @@
 package record
 
 import (
-	"strings"
-
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/fulltext"
 )
@@ -67,11 +65,4 @@ func Show[T any, R Row[T]](row T, view View) T {
 // Reply returns one record at the caller's level of detail.
 func (t *Table[T, R]) Reply(s *Space, row *T, use Use) *wicket.Result {
 	return s.Reply(Show[T, R](*row, View{Detail: s.Detail, Use: use}))
-}
-
-// Clip returns text on one line of about size bytes.
-func Clip(text string, size int) string {
-	text = strings.TrimSpace(text)
-	line, _ := fulltext.Excerpt(strings.Join(strings.Fields(text[:min(len(text), 4*size)]), " "), "", size)
-	return line
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -150,7 +151,7 @@ func refuseCycle(s *record.Space, id int64) error {
 				steps = append(steps, strconv.FormatInt(task, 10))
 			}
 			const message = "that makes a cycle, in which each task waits for the next: %s"
-			return wicket.Errorf(wicket.Refused, message, record.Clip(strings.Join(steps, " → "), 200)).
+			return wicket.Errorf(wicket.Refused, message, clip.Line(strings.Join(steps, " → "), 200)).
 				WithHint("a task waits for what it depends on and for its subtasks")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -154,7 +155,7 @@ func (t *Store) noteFreed(s *record.Space, ended *Task) error {
 	ready := slices.DeleteFunc(slices.Compact(waited), func(id int64) bool { return !g.ready(id) })
 	tasks, err := t.load(s, ready[:min(len(ready), shown)])
 	for _, task := range tasks {
-		s.Note("task %d (%s) is now ready", task.ID, record.Clip(task.Title, 60))
+		s.Note("task %d (%s) is now ready", task.ID, clip.Line(task.Title, 60))
 	}
 	if len(ready) > shown {
 		s.Note("so are %d more", len(ready)-shown)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -145,7 +146,7 @@ func (t *Store) noteUnfinished(s *record.Space, task *Task) error {
 	const shown = 5
 	awaited, total, err := t.Table.Some(s, open.And("id IN (?)", []int64(task.DependsOn)), "id", shown)
 	for _, other := range awaited {
-		s.Note("it depends on task %d (%s), which is still open", other.ID, record.Clip(other.Title, 60))
+		s.Note("it depends on task %d (%s), which is still open", other.ID, clip.Line(other.Title, 60))
 	}
 	if total > shown {
 		s.Note("and on %d more that are", total-shown)
