@@ -174,7 +174,7 @@ func TestAFilterFindsWhatBetterMatchesWouldBury(t *testing.T) {
 func TestPagesAreBoundedAndSurviveWrites(t *testing.T) {
 	each(t, func(t *testing.T, c client) {
 		for i := range 4 {
-			c.add(fmt.Sprintf(`{"body":"page %d%s"}`, 100+i, strings.Repeat(" ", 10000)))
+			c.add(fmt.Sprintf(`{"body":"page %d%s"}`, 100+i, strings.Repeat(" ", 13000)))
 		}
 		next := c.expect("list", `{"detail":"full"}`, 4, 3)
 		c.expect("search", `{"query":"page","cursor":"`+c.expect("search", `{"query":"page","limit":3}`, 4, 3, 2)+`"}`, 1)
