@@ -27,7 +27,7 @@ const (
 	// overlap lets a word that a part's end cuts be found whole.
 	overlap = 128
 	// A workspace keeps the newest of its artifacts that have a lifetime, up to these.
-	maxPassing, maxPassingBytes = 100, 512 << 20
+	maxTemporary, maxTemporaryBytes = 100, 512 << 20
 )
 
 // An Artifact describes stored bytes, which never change.
@@ -39,7 +39,7 @@ type Artifact struct {
 	Description string `json:"description,omitempty"`
 	// OtherTitles are those under which the same bytes were stored before.
 	OtherTitles record.List[string] `json:"otherTitles,omitempty"`
-	// Expires is set on a passing copy, such as a round trip's ZIP.
+	// Expires is set on a temporary copy, such as a round trip's ZIP.
 	Expires record.Time `json:"expiresAt,omitzero"`
 
 	// Offset is where the bytes in Content, Base64 or Match start.
@@ -53,7 +53,8 @@ type Artifact struct {
 func (a *Artifact) Columns() []record.Column {
 	return []record.Column{
 		record.Col("hash", &a.Hash), record.Col("size", &a.Size), record.Col("media_type", &a.MediaType),
-		record.Col("other_titles", &a.OtherTitles), record.Col("description", &a.Description), record.Col("expires", &a.Expires),
+		record.Col("other_titles", &a.OtherTitles), record.Col("description", &a.Description),
+		record.Col("expires", &a.Expires),
 	}
 }
 
@@ -79,17 +80,21 @@ func New(store *db.Store) *Store {
 		Rows:  `(SELECT *, 0 AS text_key FROM artifacts) described`,
 		Long:  true,
 	}}
-	a.table = &record.Table[Artifact, *Artifact]{Store: store, Name: "artifacts", Noun: "artifact", Named: byHash, Saved: a.saved}
+	a.table = &record.Table[Artifact, *Artifact]{
+		Store: store, Name: "artifacts", Noun: "artifact", Named: byHash, Saved: a.saved,
+	}
 	a.corpus.Reindex = a.table.Reindex
 	return a
 }
 
 // byHash also takes the first digits of a hash.
 func byHash(s *record.Space, hash string) (int64, error) {
-	if hash = strings.TrimPrefix(record.Fold(hash), "sha256:"); len(hash) < record.MinHash {
+	hash = strings.TrimPrefix(record.Fold(hash), "sha256:")
+	if len(hash) < record.MinHash {
 		return 0, db.ErrNoRows
 	}
-	ids, err := db.Column[int64](s.Query(`SELECT id FROM artifacts WHERE workspace = ? AND hash >= ? AND hash < ? LIMIT 2`, hash, hash+"g"))
+	const query = `SELECT id FROM artifacts WHERE workspace = ? AND hash >= ? AND hash < ? LIMIT 2`
+	ids, err := db.Column[int64](s.Query(query, hash, hash+"g"))
 	switch len(ids) {
 	case 0:
 		return 0, cmp.Or(err, db.ErrNoRows)
@@ -142,19 +147,22 @@ func (a *Store) Open(ctx context.Context, workspace, ref string) (*io.SectionRea
 func (a *Store) Discard(ctx context.Context, workspace, title string) error {
 	s := record.Open(ctx, a.table.Store, &wicket.Call{Workspace: workspace})
 	return s.Write(func() error {
-		passing, err := a.table.Select(s, `expires > 0 AND title = ?`, title)
+		temporary, err := a.table.Select(s, `expires > 0 AND title = ?`, title)
 		if err != nil {
 			return err
 		}
 		shared := func(artifact Artifact) bool { return len(artifact.OtherTitles) > 0 }
-		return a.table.Purge(s, slices.DeleteFunc(passing, shared))
+		return a.table.Purge(s, slices.DeleteFunc(temporary, shared))
 	})
 }
 
 func (a *Store) put(s *record.Space, p upsertParams, r io.Reader) (artifact *Artifact, err error) {
 	var stored blob.Ref
 	err = s.Join(func(inside func(*db.Tx) error) error {
-		_, err := a.blobs.Put(s.Ctx, s.Workspace, r, func(tx *db.Tx, ref blob.Ref) error { stored = ref; return inside(tx) })
+		_, err := a.blobs.Put(s.Ctx, s.Workspace, r, func(tx *db.Tx, ref blob.Ref) error {
+			stored = ref
+			return inside(tx)
+		})
 		return err
 	}, func() error {
 		known, err := a.table.Select(s, `hash = ?`, stored.Hash)
@@ -163,8 +171,13 @@ func (a *Store) put(s *record.Space, p upsertParams, r io.Reader) (artifact *Art
 		}
 		artifact = &append(known, Artifact{Hash: stored.Hash, Size: &stored.Size})[0]
 		if p.ID != "" {
-			if named, err := a.table.Find(s, p.ID, 0); err != nil || named.ID != artifact.ID {
-				return cmp.Or[error](err, wicket.Errorf(wicket.Refused, "an artifact's content never changes").WithHint("leave id out to store the new content"))
+			named, err := a.table.Find(s, p.ID, 0)
+			if err != nil {
+				return err
+			}
+			if named.ID != artifact.ID {
+				return wicket.Errorf(wicket.Refused, "an artifact's content never changes").
+					WithHint("leave id out to store the new content")
 			}
 		}
 		if err := a.table.CheckVersion(artifact, p.IfVersion); err != nil {
@@ -180,9 +193,10 @@ func (a *Store) put(s *record.Space, p upsertParams, r io.Reader) (artifact *Art
 
 // expire erases the artifacts with a lifetime that are past it, or past the limits on all such.
 func (a *Store) expire(s *record.Space) error {
-	gone, err := a.table.Select(s, `id IN (SELECT id FROM (SELECT id, expires, count(*) OVER newer AS n, sum(size) OVER newer AS total
-			FROM artifacts WHERE workspace = ? AND expires > 0 WINDOW newer AS (ORDER BY expires DESC, id DESC)) passing
-		WHERE expires <= ? OR n > ? OR total > ?)`, s.Workspace, int64(s.Now), maxPassing, maxPassingBytes)
+	gone, err := a.table.Select(s, `id IN (SELECT id FROM (
+			SELECT id, expires, count(*) OVER newer AS n, sum(size) OVER newer AS total FROM artifacts
+			WHERE workspace = ? AND expires > 0 WINDOW newer AS (ORDER BY expires DESC, id DESC)) temporary_ones
+		WHERE expires <= ? OR n > ? OR total > ?)`, s.Workspace, int64(s.Now), maxTemporary, maxTemporaryBytes)
 	if err != nil {
 		return err
 	}
@@ -198,11 +212,15 @@ func (a *Store) merge(s *record.Space, artifact *Artifact, p upsertParams) error
 	if p.Tags != nil {
 		p.Tags = new(slices.Concat([]string(before.Tags), *p.Tags))
 	}
-	if err := cmp.Or(artifact.Revive(s), p.apply(s, artifact)); err != nil {
+	if err := artifact.Revive(s); err != nil {
+		return err
+	}
+	if err := p.apply(s, artifact); err != nil {
 		return err
 	}
 	if before.Title != "" && before.Title != artifact.Title {
-		others := slices.DeleteFunc(slices.Concat(record.List[string]{before.Title}, before.OtherTitles), func(title string) bool { return title == artifact.Title })
+		others := slices.Concat(record.List[string]{before.Title}, before.OtherTitles)
+		others = slices.DeleteFunc(others, func(title string) bool { return title == artifact.Title })
 		artifact.OtherTitles = others[:min(len(others), 10)]
 	}
 	if artifact.MediaType == "" {
@@ -221,8 +239,15 @@ func mediaType(start []byte, title string) string {
 		return detected
 	}
 	return cmp.Or(map[string]string{
-		".csv": "text/csv", ".tsv": "text/tab-separated-values", ".md": "text/markdown", ".html": "text/html", ".svg": "image/svg+xml",
-		".json": "application/json", ".yaml": "application/yaml", ".yml": "application/yaml", ".sql": "application/sql",
+		".csv":  "text/csv",
+		".tsv":  "text/tab-separated-values",
+		".md":   "text/markdown",
+		".html": "text/html",
+		".svg":  "image/svg+xml",
+		".json": "application/json",
+		".yaml": "application/yaml",
+		".yml":  "application/yaml",
+		".sql":  "application/sql",
 	}[strings.ToLower(path.Ext(title))], detected)
 }
 
@@ -253,42 +278,4 @@ func asText(data []byte, more bool) (string, bool) {
 		return "", false
 	}
 	return string(data), true
-}
-
-// searchedText returns the text that search covers. The start of most other content shows that it has none.
-func (a *Store) searchedText(s *record.Space, artifact *Artifact) (text string, err error) {
-	for _, length := range []int64{partSize, maxIndexed} {
-		data, err := a.read(s, artifact, 0, length)
-		more := *artifact.Size > length
-		if text, _ = asText(data, more); err != nil || text == "" || !more {
-			return text, err
-		}
-	}
-	return text, nil
-}
-
-// saved indexes an artifact's description as its part 0, and its text after that.
-func (a *Store) saved(s *record.Space, before, after *Artifact) error {
-	if after == nil || after.Deleted != 0 {
-		if err := a.corpus.Replace(s.Ctx, s.Tx, s.Workspace, before.ID); err != nil || after != nil {
-			return err
-		}
-		return a.blobs.Delete(s.Ctx, s.Tx, s.Workspace, before.Hash)
-	}
-	facets := after.Facets("media_type", after.MediaType)
-	entries := []fulltext.Entry{{Title: after.Title, Body: strings.Join(slices.Concat(after.OtherTitles, after.Tags), " ") + " " + after.Description, Facets: facets}}
-	text, err := a.searchedText(s, after)
-	if err != nil {
-		return err
-	}
-	if text != "" && *after.Size > maxIndexed {
-		s.Note("search covers its first %d MiB", maxIndexed>>20)
-	}
-	if text == "" && *after.Size > 0 && strings.HasPrefix(after.MediaType, "text/") {
-		s.Note("it is not UTF-8 text, so search covers only how it is described")
-	}
-	for at := 0; at < len(text); at += partSize {
-		entries = append(entries, fulltext.Entry{Body: text[at:min(len(text), at+partSize+overlap)], Context: after.Title, Facets: facets})
-	}
-	return a.corpus.Replace(s.Ctx, s.Tx, s.Workspace, after.ID, entries...)
 }

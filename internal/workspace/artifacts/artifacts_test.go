@@ -109,7 +109,7 @@ func TestOnlyTheNewestPassingCopiesStayUnlessSomeoneKeepsOne(t *testing.T) {
 			}
 		}
 		c.Text("upsert", `{"content":"0"}`)
-		for i := range maxPassing + 3 {
+		for i := range maxTemporary + 3 {
 			if put(strconv.Itoa(i)); i == 1 {
 				c.Text("upsert", `{"id":2,"title":"mine"}`)
 			}

@@ -21,15 +21,18 @@ const maxRange = 1 << 20
 // Domain returns the domain "artifacts".
 func (a *Store) Domain() *wicket.Domain {
 	store := a.table.Store
-	upsert := record.Op(store, "upsert", wicket.Write, "Store text or bytes under their SHA-256 hash, once. With an id and no content, change how an artifact is described.", a.upsert)
+	upsert := record.Op(store, "upsert", wicket.Write, "Store text or bytes under their SHA-256 hash, once. "+
+		"With an id and no content, change how an artifact is described.", a.upsert)
 	upsert.Keywords = "put save upload attachment blob"
 	return &wicket.Domain{
 		Name:        "artifacts",
 		Description: "Store content by hash",
 		Operations: []*wicket.Operation{
 			upsert.Common("title", "content", "base64"),
-			record.Op(store, "get", wicket.Read, "Read an artifact, or a range of its bytes: as content if it is text, else as base64.", a.get).Common(),
-			record.Op(store, "search", wicket.Read, "Find artifacts by the words in their titles, descriptions and text, best first.", a.search),
+			record.Op(store, "get", wicket.Read,
+				"Read an artifact, or a range of its bytes: as content if it is text, else as base64.", a.get).Common(),
+			record.Op(store, "search", wicket.Read,
+				"Find artifacts by the words in their titles, descriptions and text, best first.", a.search),
 			record.Op(store, "list", wicket.Read, "List artifacts, newest first.", a.list),
 			record.DeleteOp[record.ByName](a.table, "Delete an artifact."),
 			record.RestoreOp[record.ByName](a.table),
@@ -56,7 +59,13 @@ func (p upsertParams) apply(s *record.Space, artifact *Artifact) error {
 	} else {
 		artifact.Expires = 0
 	}
-	return cmp.Or(record.SetLabel(&artifact.MediaType, p.MediaType, "mediaType"), record.SetText(&artifact.Description, p.Description, "description", 4096), p.Apply(s, &artifact.Head))
+	if err := record.SetLabel(&artifact.MediaType, p.MediaType, "mediaType"); err != nil {
+		return err
+	}
+	if err := record.SetText(&artifact.Description, p.Description, "description", 4096); err != nil {
+		return err
+	}
+	return p.Apply(s, &artifact.Head)
 }
 
 func (a *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) {
@@ -93,7 +102,8 @@ func (d decoded) Read(p []byte) (int, error) {
 }
 
 func (a *Store) describe(s *record.Space, p upsertParams) (*wicket.Result, error) {
-	return a.table.Update(s, record.ByName{ID: p.ID, Guard: p.Guard}, func(artifact *Artifact) error { return p.apply(s, artifact) })
+	target := record.ByName{ID: p.ID, Guard: p.Guard}
+	return a.table.Update(s, target, func(artifact *Artifact) error { return p.apply(s, artifact) })
 }
 
 type getParams struct {
@@ -185,7 +195,8 @@ func (a *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 				s.Note("%v", err)
 			} else {
 				match, start := fulltext.Excerpt(string(data), p.Query, 240)
-				artifact.Match, artifact.Offset = strings.ToValidUTF8(match, ""), offset+int64(start)
+				artifact.Match = strings.ToValidUTF8(match, "")
+				artifact.Offset = offset + int64(start)
 			}
 		}
 		return record.Show(artifact, record.View{Detail: s.Detail})

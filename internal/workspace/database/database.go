@@ -47,6 +47,9 @@ type session interface {
 	stats(ctx context.Context) (stats, error)
 }
 
+// sessionWork is what one call does with its session.
+type sessionWork func(context.Context, session) error
+
 type domain struct {
 	dataDir string
 	named   map[string]Config
@@ -63,7 +66,8 @@ func New(dataDir string, named map[string]Config, sources Sources) *wicket.Domai
 		running: share.NewLimit(maxRunning, maxPerCaller),
 	}
 	description := "SQL and CSV; scratch SQLite by default"
-	query := wicket.Op("query", wicket.Read, "Run one read-only SQL statement, such as a SELECT, and get its rows.", d.query).Common()
+	query := wicket.Op("query", wicket.Read,
+		"Run one read-only SQL statement, such as a SELECT, and get its rows.", d.query).Common()
 	if len(named) > 0 {
 		description = "SQL and CSV; databases: " + strings.Join(d.names(), ", ")
 		query.Common("database")
@@ -71,15 +75,19 @@ func New(dataDir string, named map[string]Config, sources Sources) *wicket.Domai
 	return &wicket.Domain{
 		Name:        "database",
 		Description: description,
-		Instructions: `Without "database", calls use your own scratch SQLite database. Bind values with args: ? or :name in SQLite, $1 in PostgreSQL. ` +
-			`A blob is {"base64":"…"}, both ways.`,
+		Instructions: `Without "database", calls use your own scratch SQLite database. ` +
+			`Bind values with args: ? or :name in SQLite, $1 in PostgreSQL. A blob is {"base64":"…"}, both ways.`,
 		Operations: []*wicket.Operation{
 			query,
-			wicket.Op("exec", wicket.Destructive, "Run SQL statements that create tables or insert, update or delete rows, in one transaction.", d.exec).Common(),
-			wicket.Op("import", wicket.Destructive, "Load a CSV file or artifact into a new table, in one transaction.", d.importCSV).Common("path"),
+			wicket.Op("exec", wicket.Destructive,
+				"Run SQL statements that create tables or insert, update or delete rows, in one transaction.",
+				d.exec).Common(),
+			wicket.Op("import", wicket.Destructive,
+				"Load a CSV file or artifact into a new table, in one transaction.", d.importCSV).Common("path"),
 			wicket.Op("export", wicket.Write,
 				"Save a query's rows as a CSV file or artifact that is safe to open in a spreadsheet.", d.exportCSV),
-			wicket.Op("schema", wicket.Read, "Show the columns, keys and indexes of one table or of all, as SQL.", d.schema),
+			wicket.Op("schema", wicket.Read,
+				"Show the columns, keys and indexes of one table or of all, as SQL.", d.schema),
 			wicket.Op("tables", wicket.Read, "List a database's tables and views.", d.tables),
 			wicket.Op("stats", wicket.Read, "Show a database's engine, size and row counts.", d.stats),
 		},
@@ -99,15 +107,17 @@ type target struct {
 func (t target) name() string { return cmp.Or(t.Database, scratch) }
 
 // use opens the target and runs work on it, within the limits.
-func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write bool, work func(context.Context, session) error) error {
+func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write bool, work sessionWork) error {
 	config, named := d.named[t.name()]
 	switch {
 	case !named && t.name() != scratch:
-		return wicket.Errorf(wicket.NotFound, "no database %q", t.name()).WithHint("use one of %s", strings.Join(d.names(), ", "))
+		return wicket.Errorf(wicket.NotFound, "no database %q", t.name()).
+			WithHint("use one of %s", strings.Join(d.names(), ", "))
 	case !named:
 		config = Config{Path: filepath.Join(d.dataDir, private.Database(call.Workspace)), Writable: true}
 	case write && !config.Writable:
-		return wicket.Errorf(wicket.Refused, "the database %q is read-only", t.name()).WithHint(`use query, or ask the user to set "writable" for it in the config`)
+		return wicket.Errorf(wicket.Refused, "the database %q is read-only", t.name()).
+			WithHint(`use query, or ask the user to set "writable" for it in the config`)
 	}
 	if !named && d.sources.EnterScratch != nil {
 		if err := d.sources.EnterScratch(ctx, call.Workspace, write); err != nil {
@@ -129,7 +139,8 @@ func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write boo
 		err = useSQLite(ctx, config, !named, write, work)
 	}
 	if err != nil && ctx.Err() != nil && !errors.Is(err, errUnknownOutcome) {
-		return wicket.Errorf(wicket.Unavailable, "the SQL was stopped before it finished, and changed nothing").WithHint("a call has %v; narrow it or add an index", timeout)
+		return wicket.Errorf(wicket.Unavailable, "the SQL was stopped before it finished, and changed nothing").
+			WithHint("a call has %v; narrow it or add an index", timeout)
 	}
 	return err
 }
@@ -178,7 +189,9 @@ func replyBudget(call *wicket.Call) *pager.Budget {
 func (d *domain) query(ctx context.Context, call *wicket.Call, p sqlParams) (*wicket.Result, error) {
 	sql, rows, err := p.prepare(call)
 	if err == nil {
-		err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error { return s.query(ctx, sql, p.Args, rows) })
+		err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error {
+			return s.query(ctx, sql, p.Args, rows)
+		})
 	}
 	if err != nil {
 		return nil, d.pointToTables(ctx, call, p.target, err)
@@ -207,32 +220,4 @@ func (d *domain) exec(ctx context.Context, call *wicket.Call, p sqlParams) (*wic
 		reply.table = rows
 	}
 	return &wicket.Result{Data: reply, Note: rows.note()}, nil
-}
-
-// A noTableError is an engine's complaint about an unknown table.
-type noTableError struct{ message string }
-
-func (e noTableError) Error() string { return e.message }
-
-// pointToTables adds to a noTableError which tables there are.
-func (d *domain) pointToTables(ctx context.Context, call *wicket.Call, t target, err error) error {
-	if _, ok := errors.AsType[noTableError](err); !ok {
-		return err
-	}
-	relations, _ := d.describe(ctx, call, t)
-	return wicket.Errorf(wicket.NotFound, "%v", err).WithHint("%s", d.offer(t, relations))
-}
-
-func errNoSQL() error { return wicket.Errorf(wicket.Invalid, "sql: holds no statement") }
-
-func errNotARead() error {
-	return wicket.Errorf(wicket.Refused, "query only runs statements that read rows").WithHint("use exec to change data")
-}
-
-func errManyStatements() error {
-	return wicket.Errorf(wicket.Invalid, "sql: only one statement is allowed here").WithHint("send each in a call of its own")
-}
-
-func errOwnTransaction() error {
-	return wicket.Errorf(wicket.Refused, "a script already runs in one transaction, and cannot end it; nothing was changed").WithHint("leave out BEGIN, COMMIT and ROLLBACK")
 }

@@ -83,7 +83,8 @@ func (d *domain) schema(ctx context.Context, call *wicket.Call, p schemaParams) 
 
 // sameTable ignores case and quotes, and a schema's name that only one side has.
 func sameTable(a, b string) bool {
-	a, b = strings.ToLower(strings.ReplaceAll("."+a, `"`, "")), strings.ToLower(strings.ReplaceAll("."+b, `"`, ""))
+	a = strings.ToLower(strings.ReplaceAll("."+a, `"`, ""))
+	b = strings.ToLower(strings.ReplaceAll("."+b, `"`, ""))
 	return strings.HasSuffix(a, b) || b == ".public"+a || b == ".main"+a
 }
 
@@ -127,7 +128,8 @@ func selectAll(ctx context.Context, s session, sql string) (*table, error) {
 	rows := &table{limit: math.MaxInt, maxBytes: maxReplyBytes}
 	err := s.query(ctx, sql, arguments{}, rows)
 	if err == nil && rows.Truncated {
-		err = wicket.Errorf(wicket.TooLarge, "the schema is larger than %d MiB", maxReplyBytes>>20).WithHint("query the engine's catalog for a part of it")
+		err = wicket.Errorf(wicket.TooLarge, "the schema is larger than %d MiB", maxReplyBytes>>20).
+			WithHint("query the engine's catalog for a part of it")
 	}
 	return rows, err
 }

@@ -71,7 +71,8 @@ func (l load) create(integer, fraction string) string {
 	if l.append {
 		return ""
 	}
-	return "CREATE TABLE " + l.columns(map[sheet.Type]string{sheet.Text: "TEXT", sheet.Integer: integer, sheet.Real: fraction})
+	types := map[sheet.Type]string{sheet.Text: "TEXT", sheet.Integer: integer, sheet.Real: fraction}
+	return "CREATE TABLE " + l.columns(types)
 }
 
 func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParams) (*wicket.Result, error) {
@@ -103,7 +104,10 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 	if err != nil {
 		return nil, d.pointToTables(ctx, call, p.target, err)
 	}
-	_ = rows.Each(func(row []string) error { reply.First = slices.Clone(row); return io.EOF })
+	_ = rows.Each(func(row []string) error {
+		reply.First = slices.Clone(row)
+		return io.EOF
+	})
 	if call.Detail == wicket.Minimal || !replyBudget(call).Part(2).Take(reply.First) {
 		reply.First = nil
 	}
@@ -165,7 +169,8 @@ func (s *sqliteSession) load(_ context.Context, l load) (string, error) {
 	if err := s.conn.Exec(create); err != nil {
 		return "", err
 	}
-	insert, _, err := s.conn.Prepare("INSERT INTO " + l.columns(nil) + " VALUES (?" + strings.Repeat(", ?", len(l.Columns)-1) + ")")
+	placeholders := "?" + strings.Repeat(", ?", len(l.Columns)-1)
+	insert, _, err := s.conn.Prepare("INSERT INTO " + l.columns(nil) + " VALUES (" + placeholders + ")")
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,8 @@ const (
 		"DECLARE " + guardCursor + " CURSOR WITH HOLD FOR SELECT pg_catalog.current_setting('" + guardSetting + "')"
 )
 
-const errUnknownOutcome = fault("the connection was lost during COMMIT; look at the data before running the script again")
+const errUnknownOutcome = fault("the connection was lost during COMMIT; " +
+	"look at the data before running the script again")
 
 func (s postgresSession) exec(ctx context.Context, script string, args arguments, into *table) (int64, error) {
 	values, err := postgresValues(args)

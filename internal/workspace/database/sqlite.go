@@ -23,7 +23,7 @@ type sqliteSession struct {
 	sqliteGuard
 }
 
-func useSQLite(ctx context.Context, config Config, isScratch, write bool, work func(context.Context, session) error) (err error) {
+func useSQLite(ctx context.Context, config Config, isScratch, write bool, work sessionWork) (err error) {
 	// A writable file is opened so even to read, since a crash may have left it a rollback to do.
 	flags := sqlite3.OPEN_READONLY
 	if config.Writable {
@@ -48,7 +48,9 @@ func useSQLite(ctx context.Context, config Config, isScratch, write bool, work f
 			if !strings.Contains(fmt.Sprint(cause), "out of memory") {
 				panic(cause)
 			}
-			err = wicket.Errorf(wicket.TooLarge, "the SQL needs more than %d MiB of memory, and changed nothing", maxMemory>>20).WithHint("work on fewer rows at a time")
+			const message = "the SQL needs more than %d MiB of memory, and changed nothing"
+			err = wicket.Errorf(wicket.TooLarge, message, maxMemory>>20).
+				WithHint("work on fewer rows at a time")
 		}
 	}()
 	if write {
@@ -84,7 +86,9 @@ func (s *sqliteSession) confine(isScratch, write bool) error {
 	const pageSize = 4096
 	s.conn.Limit(sqlite3.LIMIT_ATTACHED, 0)
 	s.conn.Limit(sqlite3.LIMIT_LENGTH, maxValueBytes)
-	_, err := s.conn.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
+	if _, err := s.conn.Config(sqlite3.DBCONFIG_DEFENSIVE, true); err != nil {
+		return err
+	}
 	setup := fmt.Sprintf("PRAGMA foreign_keys=1; PRAGMA query_only=%t;", !write)
 	if isScratch {
 		setup += fmt.Sprintf("PRAGMA max_page_count=%d;", maxScratchSize/pageSize)
@@ -94,7 +98,16 @@ func (s *sqliteSession) confine(isScratch, write bool) error {
 	}
 	s.write = write
 	// The call's deadline ends a wait for another writer.
-	return cmp.Or(err, s.conn.BusyTimeout(time.Hour), s.addModules(), s.conn.Exec(setup), s.conn.SetAuthorizer(s.authorize))
+	if err := s.conn.BusyTimeout(time.Hour); err != nil {
+		return err
+	}
+	if err := s.addModules(); err != nil {
+		return err
+	}
+	if err := s.conn.Exec(setup); err != nil {
+		return err
+	}
+	return s.conn.SetAuthorizer(s.authorize)
 }
 
 // explain turns the engine's error into one that the caller can act on.
@@ -111,12 +124,15 @@ func (s *sqliteSession) explain(err error) error {
 		return noTableError{message}
 	case strings.Contains(message, "no such module: "):
 		return wicket.Errorf(wicket.Invalid, "%s", message).WithHint(modulesHint)
-	case strings.Contains(message, "no such column: ") && !strings.Contains(message, "string literal"), strings.Contains(message, "has no column named "):
+	case strings.Contains(message, "no such column: ") && !strings.Contains(message, "string literal"),
+		strings.Contains(message, "has no column named "):
 		return wicket.Errorf(wicket.Invalid, "%s", message).WithHint("schema shows each table's columns")
 	case code == sqlite3.TOOBIG:
-		return wicket.Errorf(wicket.TooLarge, "%s", message).WithHint("a value or row can have %d MiB", maxValueBytes>>20)
+		return wicket.Errorf(wicket.TooLarge, "%s", message).
+			WithHint("a value or row can have %d MiB", maxValueBytes>>20)
 	case code == sqlite3.FULL:
-		return wicket.Errorf(wicket.TooLarge, "%s", message).WithHint("free some space; a scratch database holds %d GiB, and so do temporary tables", maxScratchSize>>30)
+		return wicket.Errorf(wicket.TooLarge, "%s", message).
+			WithHint("free some space; a scratch database holds %d GiB, and so do temporary tables", maxScratchSize>>30)
 	case code == sqlite3.CONSTRAINT:
 		return wicket.Errorf(wicket.Conflict, "%s", message)
 	case code == sqlite3.ERROR || code == sqlite3.MISMATCH || code == sqlite3.RANGE:
@@ -156,7 +172,10 @@ func (s *sqliteSession) query(_ context.Context, sql string, args arguments, int
 		return errManyStatements()
 	}
 	binding := binder{arguments: args}
-	if err := cmp.Or(binding.bind(stmt), binding.leftOver()); err != nil {
+	if err := binding.bind(stmt); err != nil {
+		return err
+	}
+	if err := binding.leftOver(); err != nil {
 		return err
 	}
 	return s.run(stmt, into)
@@ -184,7 +203,8 @@ func (s *sqliteSession) exec(_ context.Context, script string, args arguments, i
 		if err == nil {
 			err = s.run(stmt, into)
 		}
-		if _ = stmt.Close(); err != nil && n > 0 {
+		_ = stmt.Close()
+		if err != nil && n > 0 {
 			err = fmt.Errorf("line %d, so nothing was changed: %w", 1+strings.Count(script[:start], "\n"), err)
 		}
 		if err != nil {
@@ -254,13 +274,16 @@ func (s *sqliteSession) describe(ctx context.Context) ([]relation, error) {
 	return describeWith(ctx, s, `
 		SELECT tbl_name, max(type = 'view'), group_concat(sql, ';' || char(10) ORDER BY rowid)
 		FROM sqlite_schema
-		WHERE sql IS NOT NULL AND tbl_name NOT GLOB 'sqlite_*' AND tbl_name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')
+		WHERE sql IS NOT NULL AND tbl_name NOT GLOB 'sqlite_*'
+			AND tbl_name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')
 		GROUP BY tbl_name COLLATE NOCASE ORDER BY 1`)
 }
 
 func (s *sqliteSession) stats(ctx context.Context) (stats, error) {
 	reply := stats{Rows: map[string]*int64{}}
-	err := selectOne(ctx, s, "SELECT 'SQLite ' || sqlite_version(), page_count * page_size FROM pragma_page_count, pragma_page_size", &reply.Engine, &reply.Bytes)
+	const query = `SELECT 'SQLite ' || sqlite_version(), page_count * page_size
+		FROM pragma_page_count, pragma_page_size`
+	err := selectOne(ctx, s, query, &reply.Engine, &reply.Bytes)
 	if err != nil {
 		return reply, err
 	}
@@ -271,7 +294,8 @@ func (s *sqliteSession) stats(ctx context.Context) (stats, error) {
 		}
 		// A virtual table whose module is not built in cannot be counted.
 		var count *int64
-		if err := selectOne(ctx, s, "SELECT count(*) FROM "+sqlite3.QuoteIdentifier(r.Name), &count); err != nil && !errors.Is(err, sqlite3.ERROR) {
+		err := selectOne(ctx, s, "SELECT count(*) FROM "+sqlite3.QuoteIdentifier(r.Name), &count)
+		if err != nil && !errors.Is(err, sqlite3.ERROR) {
 			return reply, err
 		}
 		reply.Rows[r.Name] = count

@@ -49,10 +49,12 @@ func (b *binder) value(name string, position int) (jsontext.Value, error) {
 	if number, err := strconv.Atoi(bare); err == nil && number > 0 {
 		position = number
 	} else if name != "" {
-		return nil, wicket.Errorf(wicket.Invalid, "args: has no value for %s", name).WithHint(`pass an object such as {%q: …}`, bare)
+		return nil, wicket.Errorf(wicket.Invalid, "args: has no value for %s", name).
+			WithHint(`pass an object such as {%q: …}`, bare)
 	}
 	if position > len(b.list) {
-		return nil, wicket.Errorf(wicket.Invalid, "args: lists %d values, and the SQL needs at least %d", len(b.list), position)
+		const message = "args: lists %d values, and the SQL needs at least %d"
+		return nil, wicket.Errorf(wicket.Invalid, message, len(b.list), position)
 	}
 	b.highest = max(b.highest, position)
 	return b.list[position-1], nil

@@ -20,12 +20,15 @@ type sqliteGuard struct {
 	refusal  error // why the statement was denied
 }
 
-func (g *sqliteGuard) authorize(action sqlite3.AuthorizerActionCode, first, second, _, _ string) sqlite3.AuthorizerReturnCode {
+func (g *sqliteGuard) authorize(
+	action sqlite3.AuthorizerActionCode, first, second, _, _ string,
+) sqlite3.AuthorizerReturnCode {
 	var refusal error
 	switch action {
 	case sqlite3.AUTH_SELECT, sqlite3.AUTH_READ, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE:
 	case sqlite3.AUTH_ATTACH, sqlite3.AUTH_DETACH:
-		refusal = wicket.Errorf(wicket.Refused, "SQL cannot open other files").WithHint(`the user can add one under "databases" in the config`)
+		refusal = wicket.Errorf(wicket.Refused, "SQL cannot open other files").
+			WithHint(`the user can add one under "databases" in the config`)
 	case sqlite3.AUTH_PRAGMA:
 		if !g.allowsPragma(strings.ToLower(first), strings.ToLower(second)) {
 			refusal = wicket.Errorf(wicket.Refused, "PRAGMA %s is not allowed here", first).
@@ -64,7 +67,8 @@ func (g *sqliteGuard) allowsPragma(name, value string) bool {
 	case "table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list",
 		"foreign_key_check", "integrity_check", "quick_check":
 		return true
-	case "page_count", "page_size", "freelist_count", "data_version", "schema_version", "encoding", "function_list", "collation_list", "compile_options":
+	case "page_count", "page_size", "freelist_count", "data_version", "schema_version", "encoding", "function_list",
+		"collation_list", "compile_options":
 		return value == ""
 	case "user_version", "application_id", "defer_foreign_keys":
 		return value == "" || g.write

@@ -35,7 +35,8 @@ func (t *table) start(columns []string) {
 
 // add takes a row whose cells come from cell, and reports whether there was room.
 func (t *table) add(cell func(column int) jsontext.Value) bool {
-	if t.Truncated = t.Truncated || len(t.Rows) == t.limit; t.Truncated {
+	t.Truncated = t.Truncated || len(t.Rows) == t.limit
+	if t.Truncated {
 		return false
 	}
 	row := make([]jsontext.Value, len(t.Columns))

@@ -64,27 +64,36 @@ func New(store *db.Store, dense *vectors.Store) *Store {
 }
 
 func byKey(s *record.Space, key string) (id int64, err error) {
-	err = s.Query(`SELECT id FROM docs WHERE workspace = ? AND name_key = ? AND name_key <> ''`, record.Fold(key)).Scan(&id)
+	const query = `SELECT id FROM docs WHERE workspace = ? AND name_key = ? AND name_key <> ''`
+	err = s.Query(query, record.Fold(key)).Scan(&id)
 	return id, err
 }
 
 // Domain returns the domain "docs".
 func (d *Store) Domain() *wicket.Domain {
 	store := d.Table.Store
-	upsert := record.Op(store, "upsert", wicket.Write, "Create a Markdown doc or, given its id or key, change it or one section of it. Earlier versions are kept.", record.Atomic(d.upsert))
+	upsert := record.Op(store, "upsert", wicket.Write,
+		"Create a Markdown doc or, given its id or key, change it or one section of it. Earlier versions are kept.",
+		record.Atomic(d.upsert))
 	upsert.Keywords = "write save edit append document note"
 	return &wicket.Domain{
-		Name:         "docs",
-		Description:  "Versioned Markdown documents",
-		Instructions: `A section is named by its heading, by a path such as "Setup > Linux", or by its place among the headings, such as "§3".`,
+		Name:        "docs",
+		Description: "Versioned Markdown documents",
+		Instructions: `A section is named by its heading, by a path such as "Setup > Linux", ` +
+			`or by its place among the headings, such as "§3".`,
 		Operations: []*wicket.Operation{
 			upsert.Common("id", "title", "body"),
-			record.Op(store, "search", wicket.Read, "Find the passages of docs that fit a question or some words, best first.", d.search).Common(),
-			record.Op(store, "get", wicket.Read, "Read a doc, one section of it, or an earlier version. A long one comes in pages.", d.get).Common("section"),
+			record.Op(store, "search", wicket.Read,
+				"Find the passages of docs that fit a question or some words, best first.", d.search).Common(),
+			record.Op(store, "get", wicket.Read,
+				"Read a doc, one section of it, or an earlier version. A long one comes in pages.",
+				d.get).Common("section"),
 			record.Op(store, "list", wicket.Read, "List docs, newest first.", d.list),
 			record.Op(store, "history", wicket.Read, "List the versions of a doc's text, newest first.", d.history),
-			record.Op(store, "pin", wicket.Write, "Pin or unpin a doc. A pinned one is part of every hydrate.", record.Atomic(d.pin)),
-			record.Op(store, "embed", wicket.Write, "Compute the vectors that docs lack for search by meaning, and return when done.", d.embed),
+			record.Op(store, "pin", wicket.Write,
+				"Pin or unpin a doc. A pinned one is part of every hydrate.", record.Atomic(d.pin)),
+			record.Op(store, "embed", wicket.Write,
+				"Compute the vectors that docs lack for search by meaning, and return when done.", d.embed),
 			record.DeleteOp[record.ByName](d.Table, "Delete a doc."),
 			record.RestoreOp[record.ByName](d.Table),
 			record.PurgeOp[record.ByName](d.Table),

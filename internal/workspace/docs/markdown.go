@@ -39,17 +39,22 @@ func sectionsOf(text string) []section {
 	var above []int
 	add := func(level int, heading string, start, body int) {
 		for len(above) > 0 && sections[above[len(above)-1]].level >= level {
-			sections[above[len(above)-1]].end, above = start, above[:len(above)-1]
+			sections[above[len(above)-1]].end = start
+			above = above[:len(above)-1]
 		}
 		path := []string{clip.Line(heading, record.MaxName)}
 		if len(above) > 0 {
 			path = slices.Concat(sections[above[len(above)-1]].path, path)
 		}
-		above, sections = append(above, len(sections)), append(sections, section{level, path, start, body, len(text)})
+		above = append(above, len(sections))
+		sections = append(sections, section{level, path, start, body, len(text)})
 	}
 	// paragraph is where the plain paragraph in progress starts, or else one of these.
 	const none, other = -1, -2
-	at, paragraph, fence, comment := frontMatter(text), none, "", false
+	at := frontMatter(text)
+	paragraph := none
+	fence := ""
+	comment := false
 	for raw := range strings.Lines(text[at:]) {
 		if len(sections) > maxPassages {
 			break
@@ -107,7 +112,8 @@ func withLineFeeds(text string) string {
 func opensBlock(line string) bool {
 	marker, _, _ := strings.Cut(line, " ")
 	_, err := strconv.ParseUint(strings.TrimRight(marker, ".)"), 10, 30)
-	return strings.ContainsAny(line[:1], ">|<") || strings.Trim(marker, "-*+_") == "" || err == nil && strings.ContainsAny(marker, ".)")
+	numbered := err == nil && strings.ContainsAny(marker, ".)")
+	return numbered || strings.ContainsAny(line[:1], ">|<") || strings.Trim(marker, "-*+_") == ""
 }
 
 // frontMatter returns the length of a byte order mark and of YAML between two lines of ---.
@@ -117,7 +123,8 @@ func frontMatter(text string) int {
 	at := mark
 	for line := range strings.Lines(rest) {
 		first, rule := at == mark, strings.TrimSpace(line) == "---"
-		if at += len(line); first != rule {
+		at += len(line)
+		if first != rule {
 			if rule {
 				return at
 			}
@@ -143,9 +150,11 @@ func findSection(text, name string) (section, error) {
 			return sections[n-1], nil
 		}
 	}
-	steps, bare := strings.Split(name, " > "), strings.TrimSpace(strings.TrimLeft(name, "# "))
+	steps := strings.Split(name, " > ")
+	bare := strings.TrimSpace(strings.TrimLeft(name, "# "))
 	endsWith := func(path []string) bool {
-		return slices.EqualFunc(path[max(0, len(path)-len(steps)):], steps, func(a, b string) bool { return slug(a) == slug(b) })
+		end := path[max(0, len(path)-len(steps)):]
+		return slices.EqualFunc(end, steps, func(a, b string) bool { return slug(a) == slug(b) })
 	}
 	for _, matches := range []func(section) bool{
 		func(s section) bool { return len(steps) > 1 && s.name() == name },
@@ -156,7 +165,8 @@ func findSection(text, name string) (section, error) {
 		var last section
 		for i, s := range sections {
 			if matches(s) {
-				found, last = append(found, "§"+strconv.Itoa(i+1)+" ("+s.name()+")"), s
+				found = append(found, "§"+strconv.Itoa(i+1)+" ("+s.name()+")")
+				last = s
 			}
 		}
 		if len(found) == 1 {

@@ -23,7 +23,8 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 		return nil, err
 	}
 	// A cursor names its version, so that the pages are of one text.
-	version, offset := cmp.Or(p.Version, doc.Version), int64(0)
+	version := cmp.Or(p.Version, doc.Version)
+	offset := int64(0)
 	if p.Cursor != "" {
 		first, second, _ := strings.Cut(p.Cursor, ".")
 		var errs [2]error
@@ -51,7 +52,8 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		doc.Section, text = found.name(), text[found.start:found.end]
+		doc.Section = found.name()
+		text = text[found.start:found.end]
 	}
 	room := s.Budget()
 	room.Spend(record.Show(*doc, record.View{Detail: s.Detail, Use: record.Alone}))

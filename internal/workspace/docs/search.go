@@ -25,7 +25,8 @@ func (d *Store) index(s *record.Space, doc *Doc, passages []passage) error {
 	if len(passages) > maxPassages {
 		return wicket.Errorf(wicket.TooLarge, "the doc has over %d sections", maxPassages).WithHint("split it")
 	}
-	old, err := db.Column[vectors.Key](s.Query(`SELECT text_key FROM doc_passages WHERE `+ofDoc+` ORDER BY place`, placesOf(doc.ID)...))
+	const storedKeys = `SELECT text_key FROM doc_passages WHERE ` + ofDoc + ` ORDER BY place`
+	old, err := db.Column[vectors.Key](s.Query(storedKeys, placesOf(doc.ID)...))
 	if err != nil {
 		return err
 	}
@@ -37,7 +38,12 @@ func (d *Store) index(s *record.Space, doc *Doc, passages []passage) error {
 	entries := make([]fulltext.Entry, len(passages))
 	for i, p := range passages {
 		// A title or a heading finds the first passage under it, and only helps the others.
-		entry := fulltext.Entry{Body: p.body, Context: doc.Title + " " + p.section(), Facets: doc.Facets(), Favoured: doc.Pinned}
+		entry := fulltext.Entry{
+			Body:     p.body,
+			Context:  doc.Title + " " + p.section(),
+			Facets:   doc.Facets(),
+			Favoured: doc.Pinned,
+		}
 		if len(p.path) > 0 && (i == 0 || !slices.Equal(p.path, passages[i-1].path)) {
 			entry.Title = p.path[len(p.path)-1]
 		}
@@ -49,15 +55,18 @@ func (d *Store) index(s *record.Space, doc *Doc, passages []passage) error {
 		if part < len(old) && old[part] == key {
 			continue
 		}
-		_, err := s.Exec(`INSERT INTO doc_passages (workspace, place, doc, text_key, section, body) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT (workspace, place) DO UPDATE SET text_key = excluded.text_key, section = excluded.section, body = excluded.body`,
+		_, err := s.Exec(`INSERT INTO doc_passages (workspace, place, doc, text_key, section, body)
+			VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (workspace, place)
+			DO UPDATE SET text_key = excluded.text_key, section = excluded.section, body = excluded.body`,
 			int64(fulltext.PlaceOf(doc.ID, part)), doc.ID, int64(key), p.section(), p.body)
 		if err != nil {
 			return err
 		}
 		s.AfterCommit(func() { d.corpus.Dense.Add(s.Workspace, p.text()) })
 	}
-	if _, err := s.Exec(`DELETE FROM doc_passages WHERE `+ofDoc, int64(fulltext.PlaceOf(doc.ID, len(passages))), int64(fulltext.PlaceOf(doc.ID+1, 0))); err != nil {
+	firstUnused := int64(fulltext.PlaceOf(doc.ID, len(passages)))
+	nextDoc := int64(fulltext.PlaceOf(doc.ID+1, 0))
+	if _, err := s.Exec(`DELETE FROM doc_passages WHERE `+ofDoc, firstUnused, nextDoc); err != nil {
 		return err
 	}
 	if passages == nil && old != nil {
@@ -75,7 +84,8 @@ func assignParts(old, keys []vectors.Key) []int {
 	for part, key := range old[:min(len(old), len(keys))] {
 		had[key] = append(had[key], part)
 	}
-	parts, taken := make([]int, len(keys)), make([]bool, len(keys))
+	parts := make([]int, len(keys))
+	taken := make([]bool, len(keys))
 	var unplaced []int
 	for i, key := range keys {
 		if len(had[key]) == 0 {
@@ -127,13 +137,15 @@ func (d *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 	rows := map[fulltext.Place]Doc{}
 	var place fulltext.Place
 	var name, body string
-	err = s.Query(`SELECT place, section, body FROM doc_passages WHERE workspace = ? AND place IN (?)`, places).Each(func() error {
+	const query = `SELECT place, section, body FROM doc_passages WHERE workspace = ? AND place IN (?)`
+	err = s.Query(query, places).Each(func() error {
 		doc := docs[place.ID()]
 		if s.Detail != wicket.Full {
 			doc = Doc{Head: record.Head{ID: doc.ID, Title: doc.Title, Project: doc.Project}}
 			body, _ = fulltext.Excerpt(body, p.Query, passageSize/2)
 		}
-		if doc.Section, doc.Summary = name, ""; s.Detail != wicket.Minimal {
+		doc.Section, doc.Summary = name, ""
+		if s.Detail != wicket.Minimal {
 			doc.Passage = body
 		} else {
 			doc.Project = ""

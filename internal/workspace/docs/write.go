@@ -54,7 +54,13 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 	before := *doc
 	err = d.Table.Change(s, doc, func() error {
 		record.Set(&doc.Pinned, p.Pinned)
-		if err := cmp.Or(record.SetText(&doc.Body, &text, "the doc", maxBody), record.SetLine(&doc.Key, p.Key, "key", record.MaxName), p.Apply(s, &doc.Head)); err != nil {
+		if err := record.SetText(&doc.Body, &text, "the doc", maxBody); err != nil {
+			return err
+		}
+		if err := record.SetLine(&doc.Key, p.Key, "key", record.MaxName); err != nil {
+			return err
+		}
+		if err := p.Apply(s, &doc.Head); err != nil {
 			return err
 		}
 		if doc.Title == "" {
@@ -64,7 +70,8 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 			doc.Title = cmp.Or(doc.Title, doc.Key, clip.Line(text, 60))
 		}
 		if text != old || doc.Title != before.Title {
-			doc.revision, doc.Size = before.Version+1, len(text)
+			doc.revision = before.Version + 1
+			doc.Size = len(text)
 			doc.Summary, _ = fulltext.Excerpt(strings.TrimSpace(text[frontMatter(text):]), "", 200)
 		}
 		return record.Required("title or body", doc.Title)
@@ -73,7 +80,8 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		return nil, err
 	}
 	if before.ID == 0 {
-		twins, err := d.Table.Select(s, `project = ? AND title = ? AND deleted = 0 AND id <> ? LIMIT 1`, doc.Project, doc.Title, doc.ID)
+		const sameTitle = `project = ? AND title = ? AND deleted = 0 AND id <> ? LIMIT 1`
+		twins, err := d.Table.Select(s, sameTitle, doc.Project, doc.Title, doc.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +93,8 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		doc.Section = within.name()
 		s.Note("the rest of the doc is as it was")
 		if lost := lostHeadings(old, text); lost != nil {
-			s.Note("these headings went with the old section, and version %d has them: %s", before.Version, clip.Line(strings.Join(lost, ", "), 300))
+			headings := clip.Line(strings.Join(lost, ", "), 300)
+			s.Note("these headings went with the old section, and version %d has them: %s", before.Version, headings)
 		}
 	}
 	s.NoteUnchanged(before.Head, doc.Head)
@@ -100,7 +109,8 @@ func lostHeadings(old, text string) (lost []string) {
 		kept[s.heading()]++
 	}
 	for _, s := range sectionsOf(old) {
-		if kept[s.heading()]--; kept[s.heading()] < 0 {
+		kept[s.heading()]--
+		if kept[s.heading()] < 0 {
 			lost = append(lost, s.heading())
 		}
 	}
@@ -141,13 +151,15 @@ func (p upsertParams) rewrite(old string, target *section) (string, error) {
 	case p.Section == "" && (!p.Append || old == ""):
 		return *p.Body, nil
 	}
-	start, end, body := len(old), len(old), strings.TrimPrefix(*p.Body, "\ufeff")
+	start := len(old)
+	end := len(old)
+	body := strings.TrimPrefix(*p.Body, "\ufeff")
 	if target != nil {
-		given := sectionsOf(body)
-		switch end = target.end; {
+		end = target.end
+		switch {
 		case p.Append:
 			start = end
-		case len(given) > 0 && strings.TrimSpace(body[:given[0].start]) == "" && (given[0].level <= target.level || given[0].heading() == target.heading()):
+		case replacesHeading(body, target):
 			start = target.start
 		default:
 			start = target.body
@@ -171,11 +183,23 @@ func (p upsertParams) rewrite(old string, target *section) (string, error) {
 	return text + old[end:], nil
 }
 
+// replacesHeading reports whether a section's new text starts with a heading that takes the place of its own.
+func replacesHeading(body string, target *section) bool {
+	given := sectionsOf(body)
+	if len(given) == 0 || strings.TrimSpace(body[:given[0].start]) != "" {
+		return false
+	}
+	return given[0].level <= target.level || given[0].heading() == target.heading()
+}
+
 type pinParams struct {
 	record.ByName
 	Pinned *bool `json:"pinned,omitzero" jsonschema:"false to unpin"`
 }
 
 func (d *Store) pin(s *record.Space, p pinParams) (*wicket.Result, error) {
-	return d.Table.Update(s, p.ByName, func(doc *Doc) error { doc.Pinned = p.Pinned == nil || *p.Pinned; return nil })
+	return d.Table.Update(s, p.ByName, func(doc *Doc) error {
+		doc.Pinned = p.Pinned == nil || *p.Pinned
+		return nil
+	})
 }

@@ -29,7 +29,8 @@ func applyEdits(name string, data []byte, edits []edit, named textfile.Encoding)
 	return changeText(name, data, named, func(text []byte) ([]byte, error) {
 		for i, e := range edits {
 			var failure *wicket.Error
-			if text, failure = e.apply(text); failure == nil {
+			text, failure = e.apply(text)
+			if failure == nil {
 				continue
 			}
 			where := name

@@ -55,7 +55,9 @@ func densest(text string, terms []string, size int) int {
 				}
 			}
 		}
-		starts, held, at = append(starts, at), append(held, set), end
+		starts = append(starts, at)
+		held = append(held, set)
+		at = end
 	}
 	best, most := 0, 0
 	for i := range held {

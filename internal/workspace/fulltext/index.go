@@ -92,7 +92,8 @@ func (e Entry) tokens() tokens {
 			marks = append(marks, markStrong+term)
 		}
 	}
-	if marks = append(marks, markAll); e.Favoured {
+	marks = append(marks, markAll)
+	if e.Favoured {
 		marks = append(marks, markFavoured)
 	}
 	slices.Sort(marks)
@@ -110,8 +111,8 @@ func (x Index) Add(ctx context.Context, tx db.Querier, workspace string, id int6
 }
 
 func (x Index) insert(ctx context.Context, tx db.Querier, workspace string, place Place, t tokens) error {
-	_, err := tx.Exec(ctx, `INSERT INTO search_entries (workspace, kind, place, prefix, terms, marks) VALUES (?, ?, ?, ?, ?, ?)`,
-		workspace, x.Kind, int64(place), x.prefix(workspace), t.terms, t.marks)
+	_, err := tx.Exec(ctx, `INSERT INTO search_entries (workspace, kind, place, prefix, terms, marks)
+		VALUES (?, ?, ?, ?, ?, ?)`, workspace, x.Kind, int64(place), x.prefix(workspace), t.terms, t.marks)
 	return err
 }
 
@@ -125,16 +126,22 @@ func (x Index) Replace(ctx context.Context, tx db.Querier, workspace string, id 
 	var row stored
 	var t tokens
 	old := map[tokens][]stored{}
-	err := tx.Query(ctx, `SELECT rowid, place, terms, marks FROM search_entries WHERE workspace = ? AND kind = ? AND place >= ? AND place < ? ORDER BY place`,
+	err := tx.Query(ctx, `SELECT rowid, place, terms, marks FROM search_entries
+		WHERE workspace = ? AND kind = ? AND place >= ? AND place < ? ORDER BY place`,
 		workspace, x.Kind, int64(PlaceOf(id, 0)), int64(PlaceOf(id+1, 0))).
-		Each(func() error { old[t] = append(old[t], row); return nil }, &row.rowid, &row.place, &t.terms, &t.marks)
+		Each(func() error {
+			old[t] = append(old[t], row)
+			return nil
+		}, &row.rowid, &row.place, &t.terms, &t.marks)
 	for part := 0; err == nil && part < len(entries); part++ {
-		place, t := PlaceOf(id, part), entries[part].tokens()
+		place := PlaceOf(id, part)
+		t := entries[part].tokens()
 		if len(old[t]) == 0 {
 			err = x.insert(ctx, tx, workspace, place, t)
 			continue
 		}
-		if row, old[t] = old[t][0], old[t][1:]; row.place != place {
+		row, old[t] = old[t][0], old[t][1:]
+		if row.place != place {
 			_, err = tx.Exec(ctx, `UPDATE search_entries SET place = ? WHERE rowid = ?`, int64(place), row.rowid)
 		}
 	}

@@ -80,7 +80,8 @@ type search struct {
 func (x Index) Search(ctx context.Context, workspace string, query Query, n int) (hits []Hit, more bool, err error) {
 	s := &search{Index: x, ctx: ctx, workspace: workspace, facets: query.Facets}
 	texts := QueryTerms(query.Text)
-	if s.onlyStops = len(texts) == 0; s.onlyStops {
+	s.onlyStops = len(texts) == 0
+	if s.onlyStops {
 		texts = words.Split(query.Text)
 	}
 	for _, text := range chief(texts, min(cmp.Or(query.Terms, maxTerms), maxTerms)) {
@@ -139,9 +140,13 @@ func (x Index) Newest(ctx context.Context, workspace string, facets [][]string, 
 // chief returns the distinct texts, or of too many those that are repeated most and longest.
 func chief(texts []string, most int) []string {
 	counts := map[string]int{}
-	distinct := slices.DeleteFunc(texts, func(text string) bool { counts[text]++; return counts[text] > 1 })
+	distinct := slices.DeleteFunc(texts, func(text string) bool {
+		counts[text]++
+		return counts[text] > 1
+	})
 	if len(distinct) > most {
-		slices.SortStableFunc(distinct, func(a, b string) int { return counts[b]*min(len(b), 8) - counts[a]*min(len(a), 8) })
+		weight := func(term string) int { return counts[term] * min(len(term), 8) }
+		slices.SortStableFunc(distinct, func(a, b string) int { return weight(b) - weight(a) })
 	}
 	return distinct[:min(len(distinct), most)]
 }
@@ -190,7 +195,8 @@ func (s *search) weigh() {
 	if len(all) == sample {
 		var first int64
 		s.err = s.Store.Query(s.ctx, `SELECT coalesce(min(rowid), 0) FROM
-			(SELECT rowid FROM search_entries WHERE workspace = ? AND kind = ? ORDER BY place LIMIT 16) earliest`, s.workspace, s.Kind).Scan(&first)
+			(SELECT rowid FROM search_entries WHERE workspace = ? AND kind = ? ORDER BY place LIMIT 16) earliest`,
+			s.workspace, s.Kind).Scan(&first)
 		oldest = min(oldest, first)
 	}
 	count := func(matches []int64, limit int) float64 {
@@ -203,12 +209,14 @@ func (s *search) weigh() {
 	s.terms = slices.DeleteFunc(s.terms, func(t *term) bool {
 		t.matches = s.lookup(s.limit, []string{t.text})
 		// A word that no entry holds may be cut short, as "auth" is.
-		if t.open = t.matches == nil && len(t.text) >= 4 && !strings.ContainsFunc(t.text, unicode.IsDigit); t.open {
+		t.open = t.matches == nil && len(t.text) >= 4 && !strings.ContainsFunc(t.text, unicode.IsDigit)
+		if t.open {
 			t.matches = s.lookup(s.limit, []string{t.token()})
 		}
 		held := count(t.matches, s.limit)
 		t.common = len(t.matches) == s.limit
-		if t.weight = math.Log(1 + (max(0, total-held)+0.5)/(held+0.5)); t.open {
+		t.weight = math.Log(1 + (max(0, total-held)+0.5)/(held+0.5))
+		if t.open {
 			t.weight *= weak
 		}
 		t.rarity = math.Log((max(total, held) + smallIndex) / (held + 1))
@@ -273,7 +281,8 @@ func (s *search) addCommon() (found bool) {
 func (s *search) addStrong() {
 	for _, t := range s.terms[:min(len(s.terms), 3)] {
 		for _, rowid := range s.lookup(s.limit/8, []string{markStrong + t.token()}) {
-			if s.rough[rowid] += t.weight / 3; s.rough[rowid] < t.weight {
+			s.rough[rowid] += t.weight / 3
+			if s.rough[rowid] < t.weight {
 				s.rough[rowid] += t.weight
 			}
 		}
@@ -301,7 +310,8 @@ func (s *search) leaders(n int) []int64 {
 	var worst entry
 	for rowid, score := range s.rough {
 		if e := (entry{rowid, score}); order(e, worst) < 0 {
-			if best = append(best, e); len(best) == 2*n {
+			best = append(best, e)
+			if len(best) == 2*n {
 				slices.SortFunc(best, order)
 				best, worst = best[:n], best[n-1]
 			}
@@ -320,7 +330,8 @@ func (s *search) scorePlaces(places []Place) ([]Hit, error) {
 	for i, place := range places {
 		numbers[i] = int64(place)
 	}
-	rowids, err := db.Column[int64](s.Store.Query(s.ctx, `SELECT rowid FROM search_entries WHERE workspace = ? AND kind = ? AND place IN (?)`, s.workspace, s.Kind, numbers))
+	const query = `SELECT rowid FROM search_entries WHERE workspace = ? AND kind = ? AND place IN (?)`
+	rowids, err := db.Column[int64](s.Store.Query(s.ctx, query, s.workspace, s.Kind, numbers))
 	if err != nil {
 		return nil, err
 	}
@@ -339,10 +350,13 @@ func (s *search) score(rowids []int64) ([]Hit, error) {
 	var workspace, kind string
 	var stored tokens
 	var lengths float64
-	err := s.Store.Query(s.ctx, `SELECT workspace, kind, place, terms, marks FROM search_entries WHERE rowid IN (?)`, rowids).Each(func() error {
-		e, own := entry{place: place, length: float64(strings.Count(stored.terms, " ") + 1)}, s.onlyStops
+	const query = `SELECT workspace, kind, place, terms, marks FROM search_entries WHERE rowid IN (?)`
+	err := s.Store.Query(s.ctx, query, rowids).Each(func() error {
+		e := entry{place: place, length: float64(strings.Count(stored.terms, " ") + 1)}
+		own := s.onlyStops
 		for i, t := range s.terms {
-			if e.repeats[i] = float32(t.count(stored.terms)); e.repeats[i] > 0 {
+			e.repeats[i] = float32(t.count(stored.terms))
+			if e.repeats[i] > 0 {
 				own = true
 			} else if t.count(stored.marks) > 0 {
 				e.repeats[i] = weak
@@ -350,7 +364,8 @@ func (s *search) score(rowids []int64) ([]Hit, error) {
 		}
 		// Two workspaces can have the same prefix.
 		if own && workspace == s.workspace && kind == s.Kind {
-			entries, lengths = append(entries, e), lengths+e.length
+			entries = append(entries, e)
+			lengths = lengths + e.length
 		}
 		return nil
 	}, &workspace, &kind, &place, &stored.terms, &stored.marks)
@@ -366,7 +381,9 @@ func (s *search) score(rowids []int64) ([]Hit, error) {
 		}
 		hits[i] = hit
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Place, a.Place)) })
+	slices.SortFunc(hits, func(a, b Hit) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Place, a.Place))
+	})
 	return hits, err
 }
 

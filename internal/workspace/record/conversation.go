@@ -53,7 +53,8 @@ func (c *Corpus) readInContext(s *Space, hits []Hit, where Where) ([]Hit, error)
 	}
 	for i, hit := range hits {
 		if dialogues[hit.thread] {
-			hits[i].InDialogue, hits[i].Score = true, scoreInContext(hit, matched)
+			hits[i].InDialogue = true
+			hits[i].Score = scoreInContext(hit, matched)
 		}
 	}
 	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Score == 0 }), nil

@@ -43,7 +43,8 @@ var (
 			`(?:[T ] *(\d\d?)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?)? *(Z|UTC|GMT|[+-]\d\d(?::?[0-5]\d)?)?$`)
 	})
 	durationPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(-?)P(?:(\d{1,3})Y)?(?:(\d{1,4})M)?(?:(\d{1,4})W)?(?:(\d{1,5})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,7})M)?(?:(\d{1,9})S)?)?$`)
+		return regexp.MustCompile(`^(-?)P(?:(\d{1,3})Y)?(?:(\d{1,4})M)?(?:(\d{1,4})W)?(?:(\d{1,5})D)?` +
+			`(?:T(?:(\d{1,6})H)?(?:(\d{1,7})M)?(?:(\d{1,9})S)?)?$`)
 	})
 )
 
@@ -51,7 +52,8 @@ var (
 func (d *Date) UnmarshalText(text []byte) error {
 	parsed, ok := parseDate(strings.ToUpper(strings.TrimSpace(string(text))), time.Now())
 	if !ok {
-		return fmt.Errorf("%.40q is not an ISO 8601 date from 1970 on, such as 2030-03-31, 2030-03-31T17:00+01:00, or P7D for 7 days from now", text)
+		return fmt.Errorf("%.40q is not an ISO 8601 date from 1970 on, "+
+			"such as 2030-03-31, 2030-03-31T17:00+01:00, or P7D for 7 days from now", text)
 	}
 	*d = parsed
 	return nil
@@ -64,7 +66,10 @@ func parseDate(text string, now time.Time) (Date, bool) {
 	if len(text) > 100 {
 		return Date{}, false
 	}
-	number := func(digits string) int { n, _ := strconv.Atoi(digits); return n }
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(digits)
+		return n
+	}
 	if m := durationPattern().FindStringSubmatch(text); m != nil && strings.Join(m[2:], "") != "" {
 		part := func(i int) int { return number(m[1] + m[i]) }
 		at := now.AddDate(part(2), part(3), 7*part(4)+part(5))
@@ -76,26 +81,36 @@ func parseDate(text string, now time.Time) (Date, bool) {
 	}
 	zone := now.Location()
 	if offset := strings.ReplaceAll(m[10], ":", ""); offset != "" {
-		if zone = time.UTC; offset[0] == '+' || offset[0] == '-' {
+		zone = time.UTC
+		if offset[0] == '+' || offset[0] == '-' {
 			zone = time.FixedZone("", 3600*number(offset[:3])+60*number(offset[:1]+offset[3:]))
 		}
 	}
-	year, month, day := number(m[1]), time.Month(number(m[2]+m[4])), number(m[3]+m[5])
-	hour, minute, second, wholeMonth := number(m[6]), number(m[7]), number(m[8]), m[3]+m[5] == ""
+	year := number(m[1])
+	month := time.Month(number(m[2] + m[4]))
+	day := number(m[3] + m[5])
+	hour := number(m[6])
+	minute := number(m[7])
+	second := number(m[8])
+	wholeMonth := m[3]+m[5] == ""
 	if wholeMonth {
 		day = 1
 	}
 	noon := time.Date(year, month, day, 12, 0, 0, 0, zone)
-	if noon.Month() != month || noon.Day() != day || minute > 59 || second > 60 || 3600*hour+60*minute+second > 24*3600 || wholeMonth && m[6]+m[10] != "" {
+	validDay := noon.Month() == month && noon.Day() == day
+	validTime := minute <= 59 && second <= 60 && 3600*hour+60*minute+second <= 24*3600
+	if !validDay || !validTime || wholeMonth && m[6]+m[10] != "" {
 		return Date{}, false
 	}
 	start := time.Date(year, month, day, hour, minute, second, number((m[9] + "000")[:3])*1e6, zone)
 	date, ok := instant(start)
 	switch {
 	case wholeMonth:
-		date.End, date.Text = Time(start.AddDate(0, 1, 0).UnixMilli()-1), noon.Format("2006-01")
+		date.End = Time(start.AddDate(0, 1, 0).UnixMilli() - 1)
+		date.Text = noon.Format("2006-01")
 	case m[6] == "":
-		date.End, date.Text = Time(time.Date(year, month, day+1, 0, 0, 0, 0, zone).UnixMilli()-1), noon.Format(time.DateOnly)
+		date.End = Time(time.Date(year, month, day+1, 0, 0, 0, 0, zone).UnixMilli() - 1)
+		date.Text = noon.Format(time.DateOnly)
 	case m[9] == "":
 		date.End += 999 // replies show times to the second, so one that is passed back must cover it
 	}

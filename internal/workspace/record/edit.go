@@ -101,7 +101,8 @@ func Required(name, text string) error {
 // CheckKey refuses a key that could be taken for an id.
 func CheckKey(key string) error {
 	if strings.Trim(key, "+-0123456789") == "" || len(key) > MaxName {
-		return wicket.Errorf(wicket.Invalid, "%.40q cannot be a key: it must have 1 to %d bytes, and not be a number", key, MaxName)
+		const message = "%.40q cannot be a key: it must have 1 to %d bytes, and not be a number"
+		return wicket.Errorf(wicket.Invalid, message, key, MaxName)
 	}
 	return nil
 }
@@ -109,7 +110,8 @@ func CheckKey(key string) error {
 // cleanTags also splits at commas, since models send "a, b" for a list.
 func cleanTags(given []string) (tags List[string], err error) {
 	for tag := range strings.SplitSeq(strings.Join(given, ","), ",") {
-		if tag = Fold(tag); tag != "" && !slices.Contains(tags, tag) {
+		tag = Fold(tag)
+		if tag != "" && !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
 		}
 		if len(tags) > maxTags || len(tag) > MaxName {
@@ -134,7 +136,8 @@ func (l *List[T]) Scan(stored any) error {
 	if !ok {
 		return fmt.Errorf("a list is stored as %T", stored)
 	}
-	if *l = nil; text == "[]" {
+	*l = nil
+	if text == "[]" {
 		return nil
 	}
 	return json.Unmarshal([]byte(text), (*[]T)(l))

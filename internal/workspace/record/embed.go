@@ -55,7 +55,8 @@ func (c *Corpus) embed(s *Space, texts []string) (int, map[vectors.Key]string, e
 	if err := c.Dense.Embed(s.Ctx, s.Workspace, texts...); err != nil {
 		return 0, nil, err
 	}
-	all, rejected := c.Dense.Rejected(s.Workspace), map[vectors.Key]string{}
+	all := c.Dense.Rejected(s.Workspace)
+	rejected := map[vectors.Key]string{}
 	count := len(texts)
 	for _, text := range texts {
 		if key := vectors.KeyOf(text); all[key] != "" {

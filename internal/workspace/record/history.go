@@ -41,7 +41,9 @@ func (t *Table[T, R]) keepPast(s *Space, before, after R) error {
 	if body < 0 {
 		return nil
 	}
-	h, old, now := before.head(), valuesOf(before), valuesOf(after)
+	h := before.head()
+	old := valuesOf(before)
+	now := valuesOf(after)
 	past := Past{Version: h.Version}
 	rewritten := old[body] != now[body] || h.Title != after.head().Title
 	if rewritten {
@@ -78,7 +80,8 @@ func ReplyPast(s *Space, history []Past, limit int, cursor func(Past) int64) *wi
 
 // HistoryOp returns the command history, for a table with the column "body".
 func HistoryOp[T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
-	description := "List the titles and bodies that one " + t.Noun + " had before, newest first, to undo a wrong change."
+	description := "List the titles and bodies that one " + t.Noun + " had before, " +
+		"newest first, to undo a wrong change."
 	if t.Tracked != nil {
 		description += " Changes of " + strings.Join(t.Tracked, " and ") + " are listed too."
 	}

@@ -53,7 +53,8 @@ func (l *Level) UnmarshalJSON(value []byte) error {
 
 // SetLevel is like [Set]. Some callers mean the top by 1, so it tells them how it was read.
 func SetLevel(s *Space, field, given *Level, name string) {
-	if Set(field, given); given != nil && *given == 1 {
+	Set(field, given)
+	if given != nil && *given == 1 {
 		s.Note("%s 1 is the lowest; 10 is the highest", name)
 	}
 }

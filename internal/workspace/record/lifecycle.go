@@ -60,10 +60,14 @@ func (t *Table[T, R]) targets(s *Space, p Target) ([]T, error) {
 // which is how those that went together are found again.
 func (t *Table[T, R]) Delete(s *Space, rows []T) error {
 	var latest Time
-	err := s.Query(`SELECT coalesce(max(deleted), 0) FROM ` + t.Name + ` WHERE workspace = ? AND deleted > 0`).Scan(&latest)
+	query := `SELECT coalesce(max(deleted), 0) FROM ` + t.Name + ` WHERE workspace = ? AND deleted > 0`
+	err := s.Query(query).Scan(&latest)
 	for i := 0; err == nil && i < len(rows); i++ {
 		if h := R(&rows[i]).head(); h.Deleted == 0 {
-			err = t.Change(s, &rows[i], func() error { h.Deleted = max(s.Now, latest+1); return nil })
+			err = t.Change(s, &rows[i], func() error {
+				h.Deleted = max(s.Now, latest+1)
+				return nil
+			})
 		}
 	}
 	return err
@@ -90,7 +94,8 @@ func (h *Head) Revive(s *Space) (err error) {
 func (t *Table[T, R]) Purge(s *Space, rows []T) error {
 	for i := range rows {
 		for _, table := range []string{t.Name, "past_texts"} {
-			if _, err := s.Exec(`DELETE FROM `+table+` WHERE workspace = ? AND id = ?`, R(&rows[i]).head().ID); err != nil {
+			id := R(&rows[i]).head().ID
+			if _, err := s.Exec(`DELETE FROM `+table+` WHERE workspace = ? AND id = ?`, id); err != nil {
 				return err
 			}
 		}
@@ -103,7 +108,8 @@ func (t *Table[T, R]) Purge(s *Space, rows []T) error {
 
 // DeleteOp returns the command delete.
 func DeleteOp[P Target, T any, R Row[T]](t *Table[T, R], description string) *wicket.Operation {
-	return Op(t.Store, "delete", wicket.Write, description+" restore undoes it.", Atomic(func(s *Space, p P) (*wicket.Result, error) {
+	description += " restore undoes it."
+	return Op(t.Store, "delete", wicket.Write, description, Atomic(func(s *Space, p P) (*wicket.Result, error) {
 		rows, err := t.targets(s, p)
 		if err != nil {
 			return nil, err
@@ -123,7 +129,7 @@ func (t *Table[T, R]) ReplyDeleted(s *Space, row R) *wicket.Result {
 
 // RestoreOp returns the command restore.
 func RestoreOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
-	return Unlisted(Op(t.Store, "restore", wicket.Write, "Bring back a deleted "+t.Noun+".", Atomic(func(s *Space, p P) (*wicket.Result, error) {
+	restore := func(s *Space, p P) (*wicket.Result, error) {
 		rows, err := t.targets(s, p)
 		if err != nil {
 			return nil, err
@@ -132,12 +138,13 @@ func RestoreOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
 			return nil, err
 		}
 		return t.Reply(s, &rows[0], Written), nil
-	})))
+	}
+	return Unlisted(Op(t.Store, "restore", wicket.Write, "Bring back a deleted "+t.Noun+".", Atomic(restore)))
 }
 
 // PurgeOp returns the command purge.
 func PurgeOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
-	return Unlisted(Op(t.Store, "purge", wicket.Destructive, "Erase one "+t.Noun+" for good, whether or not it is deleted.", Atomic(func(s *Space, p P) (*wicket.Result, error) {
+	purge := func(s *Space, p P) (*wicket.Result, error) {
 		rows, err := t.targets(s, p)
 		if err != nil {
 			return nil, err
@@ -146,7 +153,9 @@ func PurgeOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
 			return nil, err
 		}
 		return s.Reply(Head{ID: R(&rows[0]).head().ID}), s.Tx.Scrub(s.Ctx)
-	})))
+	}
+	description := "Erase one " + t.Noun + " for good, whether or not it is deleted."
+	return Unlisted(Op(t.Store, "purge", wicket.Destructive, description, Atomic(purge)))
 }
 
 // Update edits the record that p names, and replies with it.

@@ -17,7 +17,8 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 	query.Limit = max(nearest, need)
 	known := map[fulltext.Place]bool{}
 	for _, hit := range hits {
-		query.Also, known[hit.Place] = append(query.Also, hit.key), true
+		query.Also = append(query.Also, hit.key)
+		known[hit.Place] = true
 	}
 	if where.narrow {
 		rows := s.Query(`SELECT text_key FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`,
@@ -31,7 +32,8 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 		}
 	}
 	near, note := c.Dense.Search(s.Ctx, s.Workspace, query)
-	if s.Note("%s", note); near == nil {
+	s.Note("%s", note)
+	if near == nil {
 		return hits, nil
 	}
 	keys := make([]int64, 0, len(near))
@@ -43,10 +45,12 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 		return nil, err
 	}
 	hits = append(hits, slices.DeleteFunc(others, func(hit Hit) bool { return known[hit.Place] })...)
-	lexical, dense := make([]float32, len(hits)), make([]float32, len(hits))
+	lexical := make([]float32, len(hits))
+	dense := make([]float32, len(hits))
 	for i, hit := range hits {
 		cosine, embedded := near[hit.key]
-		if lexical[i], dense[i] = hit.Score, cosine; !embedded {
+		lexical[i], dense[i] = hit.Score, cosine
+		if !embedded {
 			dense[i] = fusion.Unknown
 		}
 	}

@@ -51,7 +51,8 @@ func pack(s *Space, id int64, text string) (base int64, difference []byte, err e
 	if err != nil {
 		return 0, nil, err
 	}
-	if difference = chain.Add(text); difference == nil {
+	difference = chain.Add(text)
+	if difference == nil {
 		return 0, nil, nil
 	}
 	return cmp.Or(last.base, last.Version), difference, nil

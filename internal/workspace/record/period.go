@@ -43,7 +43,8 @@ func (p period) date() (Date, bool) {
 
 // nearness is 1 within the period and fades to 0 over half its length, since people name times loosely.
 func (p period) nearness(t Time) float32 {
-	start, end := p.start.UnixMilli(), p.end.UnixMilli()
+	start := p.start.UnixMilli()
+	end := p.end.UnixMilli()
 	outside := max(start-int64(t), int64(t)-end, 0)
 	if outside == 0 {
 		return 1

@@ -59,7 +59,8 @@ func findPeriod(text string, now time.Time) (named period, rest string, relative
 		for i, name := range phrase.pattern.SubexpNames() {
 			p[name] = strings.ToLower(match[i])
 		}
-		if named, found = phrase.read(p, now); found {
+		named, found = phrase.read(p, now)
+		if found {
 			return named, strings.Replace(text, match[0], " ", 1), phrase.relative, true
 		}
 	}
@@ -68,7 +69,10 @@ func findPeriod(text string, now time.Time) (named period, rest string, relative
 
 // onCalendar returns a year, a month or a day. With no year it is the latest that has begun.
 func onCalendar(p parts, now time.Time) (period, bool) {
-	length, y, m, d := year, now.Year(), time.January, 1
+	length := year
+	y := now.Year()
+	m := time.January
+	d := 1
 	if p["year"] != "" {
 		y = countOf(p["year"])
 	}

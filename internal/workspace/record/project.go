@@ -34,18 +34,21 @@ func (p *Project) Shorten(view View) {
 
 // Projects returns the table of projects.
 func Projects(store *db.Store) *Table[Project, *Project] {
-	return &Table[Project, *Project]{Store: store, Name: "projects", Noun: "project", Named: func(s *Space, key string) (id int64, err error) {
-		err = s.Query(`SELECT id FROM projects WHERE workspace = ? AND name_key = ?`, Fold(key)).Scan(&id)
-		if errors.Is(err, db.ErrNoRows) {
-			err = wicket.Errorf(wicket.NotFound, "there is no project %.80q", key).WithHint("%s", s.nearProjects(key))
-		}
-		return id, err
-	}}
+	return &Table[Project, *Project]{Store: store, Name: "projects", Noun: "project", Named: projectByKey}
+}
+
+func projectByKey(s *Space, key string) (id int64, err error) {
+	err = s.Query(`SELECT id FROM projects WHERE workspace = ? AND name_key = ?`, Fold(key)).Scan(&id)
+	if errors.Is(err, db.ErrNoRows) {
+		err = wicket.Errorf(wicket.NotFound, "there is no project %.80q", key).WithHint("%s", s.nearProjects(key))
+	}
+	return id, err
 }
 
 // FindProject returns the project with a key or an id, deleted or not, or else nil.
 func (s *Space) FindProject(ref string) (*Project, error) {
-	condition, arg := `name_key = ?`, any(Fold(ref))
+	condition := `name_key = ?`
+	arg := any(Fold(ref))
 	if id, err := strconv.ParseInt(strings.TrimSpace(ref), 10, 64); err == nil {
 		condition, arg = `id = ?`, id
 	}
@@ -57,7 +60,8 @@ func (s *Space) FindProject(ref string) (*Project, error) {
 }
 
 func (s *Space) nearProjects(key string) string {
-	keys, _ := db.Column[string](s.Query(`SELECT name FROM projects WHERE workspace = ? AND deleted = 0 ORDER BY id DESC LIMIT 1000`))
+	const newest = `SELECT name FROM projects WHERE workspace = ? AND deleted = 0 ORDER BY id DESC LIMIT 1000`
+	keys, _ := db.Column[string](s.Query(newest))
 	if near := words.Near(clip.Line(key, MaxName), keys, 3); len(near) > 0 {
 		return "did you mean " + strings.Join(near, " or ") + "?"
 	}
@@ -67,7 +71,8 @@ func (s *Space) nearProjects(key string) string {
 // EnsureProject returns the key of the project that ref names, and makes or
 // restores the project if need be. An empty ref is no project.
 func (s *Space) EnsureProject(ref string) (string, error) {
-	if ref = strings.TrimSpace(ref); ref == "" {
+	ref = strings.TrimSpace(ref)
+	if ref == "" {
 		return "", nil
 	}
 	project, err := s.FindProject(ref)
@@ -76,7 +81,8 @@ func (s *Space) EnsureProject(ref string) (string, error) {
 		return "", err
 	case project == nil:
 		if _, err := strconv.ParseInt(ref, 10, 64); err == nil {
-			return "", wicket.Errorf(wicket.NotFound, "there is no project with the id %s", ref).WithHint("a key that is not a number makes a new project")
+			return "", wicket.Errorf(wicket.NotFound, "there is no project with the id %s", ref).
+				WithHint("a key that is not a number makes a new project")
 		}
 		if err := CheckKey(ref); err != nil {
 			return "", err
@@ -106,8 +112,8 @@ func (s *Space) Family(ref string) ([]string, error) {
 	return s.descend([]string{project.Key})
 }
 
-// Shelved returns the keys of the archived projects and of all projects under them.
-func (s *Space) Shelved() ([]string, error) {
+// ArchivedProjects returns the keys of the archived projects and of all projects under them.
+func (s *Space) ArchivedProjects() ([]string, error) {
 	keys, err := db.Column[string](s.Query(`SELECT name FROM projects WHERE workspace = ? AND archived`))
 	if err != nil {
 		return nil, err
@@ -118,7 +124,8 @@ func (s *Space) Shelved() ([]string, error) {
 func (s *Space) descend(keys []string) (all []string, err error) {
 	for len(keys) > 0 && err == nil {
 		all = append(all, keys...)
-		keys, err = db.Column[string](s.Query(`SELECT name FROM projects WHERE workspace = ? AND project IN (?)`, keys))
+		const children = `SELECT name FROM projects WHERE workspace = ? AND project IN (?)`
+		keys, err = db.Column[string](s.Query(children, keys))
 	}
 	return all, err
 }

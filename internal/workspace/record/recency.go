@@ -31,7 +31,8 @@ func (c *Corpus) favourPeriod(s *Space, hits []Hit, named period, where Where, n
 	for i, hit := range hits {
 		nearness := named.nearness(hit.date)
 		hits[i].Score *= 1 + nearness
-		best, within = max(best, hits[i].Score), within || nearness == 1
+		best = max(best, hits[i].Score)
+		within = within || nearness == 1
 	}
 	if within {
 		return hits, nil

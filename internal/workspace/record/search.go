@@ -80,7 +80,13 @@ type Hit struct {
 // Find returns one page of a search's hits, best first, and the cursor function for [Rows].
 func (c *Corpus) Find(s *Space, search Search, where Where) (hits []Hit, limit int, after func(int) int64, err error) {
 	limit, offset, err := search.Bounds(10)
-	if err := cmp.Or(err, Required("query", search.Query), SetText(new(string), &search.Query, "query", maxQuery)); err != nil {
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	if err := Required("query", search.Query); err != nil {
+		return nil, 0, nil, err
+	}
+	if err := SetText(new(string), &search.Query, "query", maxQuery); err != nil {
 		return nil, 0, nil, err
 	}
 	hits, err = c.Rank(s, vectors.Query{Text: search.Query}, where, int(min(offset+int64(limit)+1, maxDepth)))
@@ -198,7 +204,8 @@ func (c *Corpus) byWords(s *Space, words fulltext.Query, where Where, need int) 
 // passing returns the places that meet the conditions, or nil if they are many.
 // Ranking a few outright is quicker than going down all matches to find them.
 func (c *Corpus) passing(s *Space, where Where) ([]fulltext.Place, error) {
-	places, err := db.Column[fulltext.Place](s.Query(`SELECT `+c.identity()+` FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`, append(where.Args, maxWithin+1)...))
+	query := `SELECT ` + c.identity() + ` FROM ` + c.Rows + ` WHERE workspace = ? AND ` + where.SQL() + ` LIMIT ?`
+	places, err := db.Column[fulltext.Place](s.Query(query, append(where.Args, maxWithin+1)...))
 	if err != nil || len(places) > maxWithin {
 		return nil, err
 	}
@@ -276,7 +283,10 @@ func (t *Table[T, R]) Load(s *Space, hits []Hit) (map[int64]T, []Hit, error) {
 		ids[i] = hit.ID()
 	}
 	found, err := t.ByIDs(s, ids)
-	return found, slices.DeleteFunc(hits, func(hit Hit) bool { _, there := found[hit.ID()]; return !there }), err
+	return found, slices.DeleteFunc(hits, func(hit Hit) bool {
+		_, there := found[hit.ID()]
+		return !there
+	}), err
 }
 
 // ByIDs returns those of the records that exist, deleted or not.

@@ -40,11 +40,13 @@ func (s *Space) Write(fn func() error) error {
 // Join is like Write for a transaction that something else starts.
 func (s *Space) Join(transact func(inside func(*db.Tx) error) error, fn func() error) error {
 	err := transact(func(tx *db.Tx) error {
-		s.Tx, s.Now = tx, Time(time.Now().UnixMilli())
+		s.Tx = tx
+		s.Now = Time(time.Now().UnixMilli())
 		return fn()
 	})
 	committed := s.committed
-	if s.Tx, s.committed = nil, nil; err != nil {
+	s.Tx, s.committed = nil, nil
+	if err != nil {
 		return err
 	}
 	for _, then := range committed {
@@ -63,7 +65,8 @@ func (s *Space) AfterCommit(fn func()) { s.committed = append(s.committed, fn) }
 
 // Query runs a query whose first argument is the workspace.
 func (s *Space) Query(query string, args ...any) db.Rows {
-	if args = append([]any{s.Workspace}, args...); s.Tx != nil {
+	args = append([]any{s.Workspace}, args...)
+	if s.Tx != nil {
 		return s.Tx.Query(s.Ctx, query, args...)
 	}
 	return s.store.Query(s.Ctx, query, args...)
@@ -94,16 +97,22 @@ func (s *Space) Reply(data any) *wicket.Result {
 }
 
 // Op makes an operation from a function of the caller's workspace.
-func Op[In any](store *db.Store, name string, effect wicket.Effect, description string, fn func(*Space, In) (*wicket.Result, error)) *wicket.Operation {
-	return wicket.Op(name, effect, description, func(ctx context.Context, call *wicket.Call, in In) (*wicket.Result, error) {
+func Op[In any](
+	store *db.Store, name string, effect wicket.Effect, description string, fn func(*Space, In) (*wicket.Result, error),
+) *wicket.Operation {
+	run := func(ctx context.Context, call *wicket.Call, in In) (*wicket.Result, error) {
 		return fn(Open(ctx, store, call), in)
-	})
+	}
+	return wicket.Op(name, effect, description, run)
 }
 
 // Atomic makes fn run in one write.
 func Atomic[In any](fn func(*Space, In) (*wicket.Result, error)) func(*Space, In) (*wicket.Result, error) {
 	return func(s *Space, in In) (result *wicket.Result, err error) {
-		err = s.Write(func() error { result, err = fn(s, in); return err })
+		err = s.Write(func() error {
+			result, err = fn(s, in)
+			return err
+		})
 		return result, err
 	}
 }

@@ -24,7 +24,9 @@ func (c *Corpus) succeed(s *Space, hits []Hit, where Where) ([]Hit, error) {
 	successors, err := c.load(s, "id", slices.Collect(maps.Keys(best)), where)
 	for _, hit := range successors {
 		match := best[hit.ID()]
-		hit.Score, hit.Share, hit.ByTerm = match.Score, match.Share, match.ByTerm
+		hit.Score = match.Score
+		hit.Share = match.Share
+		hit.ByTerm = match.ByTerm
 		hits = append(hits, hit)
 	}
 	return hits, err

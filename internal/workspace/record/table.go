@@ -87,7 +87,8 @@ func valuesOf[T any, R Row[T]](row R) (values []any) {
 
 // Select returns the records that meet a condition, which may end in ORDER BY and LIMIT.
 func (t *Table[T, R]) Select(s *Space, condition string, args ...any) ([]T, error) {
-	rows := s.Query(`SELECT `+strings.Join(t.columnNames(), ", ")+` FROM `+t.Name+` WHERE workspace = ? AND `+condition, args...)
+	columns := strings.Join(t.columnNames(), ", ")
+	rows := s.Query(`SELECT `+columns+` FROM `+t.Name+` WHERE workspace = ? AND `+condition, args...)
 	return db.All(rows, func(row *T) (fields []any) {
 		for _, column := range columnsOf(R(row)) {
 			fields = append(fields, column.Field)
@@ -143,9 +144,11 @@ func (t *Table[T, R]) CheckVersion(row R, ifVersion int64) error {
 	case ifVersion == 0 || ifVersion == h.Version:
 		return nil
 	case h.ID == 0:
-		return wicket.Errorf(wicket.Conflict, "ifVersion is given, but there is no such %s yet", t.Noun).WithHint("give its id, or leave ifVersion out to create it")
+		return wicket.Errorf(wicket.Conflict, "ifVersion is given, but there is no such %s yet", t.Noun).
+			WithHint("give its id, or leave ifVersion out to create it")
 	default:
-		return wicket.Errorf(wicket.Conflict, "%s %d is at version %d, not %d", t.Noun, h.ID, h.Version, ifVersion).WithHint("get it again, then repeat the change")
+		return wicket.Errorf(wicket.Conflict, "%s %d is at version %d, not %d", t.Noun, h.ID, h.Version, ifVersion).
+			WithHint("get it again, then repeat the change")
 	}
 }
 
@@ -187,10 +190,12 @@ func (t *Table[T, R]) Change(s *Space, row *T, edit func() error) error {
 	names := t.columnNames()
 	for i, value := range valuesOf(R(row)) {
 		if value != old[i] {
-			assignments, args = append(assignments, names[i]+" = ?"), append(args, value)
+			assignments = append(assignments, names[i]+" = ?")
+			args = append(args, value)
 		}
 	}
-	_, err := s.Tx.Exec(s.Ctx, `UPDATE `+t.Name+` SET `+strings.Join(assignments, ", ")+` WHERE workspace = ? AND id = ?`, append(args, s.Workspace, h.ID)...)
+	update := `UPDATE ` + t.Name + ` SET ` + strings.Join(assignments, ", ") + ` WHERE workspace = ? AND id = ?`
+	_, err := s.Tx.Exec(s.Ctx, update, append(args, s.Workspace, h.ID)...)
 	if err == nil {
 		err = t.keepPast(s, &before, row)
 	}
@@ -205,12 +210,15 @@ func (t *Table[T, R]) insert(s *Space, row *T) (err error) {
 	if h.ID, err = s.Tx.Next(s.Ctx, s.Workspace, "id", 1); err != nil {
 		return err
 	}
-	if h.Version = 1; h.Created == 0 {
+	h.Version = 1
+	if h.Created == 0 {
 		h.Created = s.Now
 	}
 	h.Updated = max(h.Updated, h.Created)
 	names := t.columnNames()
-	_, err = s.Exec(`INSERT INTO `+t.Name+` (workspace, `+strings.Join(names, ", ")+`) VALUES (?`+strings.Repeat(", ?", len(names))+`)`, valuesOf(R(row))...)
+	columns := strings.Join(names, ", ")
+	placeholders := strings.Repeat(", ?", len(names))
+	_, err = s.Exec(`INSERT INTO `+t.Name+` (workspace, `+columns+`) VALUES (?`+placeholders+`)`, valuesOf(R(row))...)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,8 @@ func Show[T any, R Row[T]](row T, view View) T {
 		*R(&least).head() = Head{ID: h.ID, Title: h.Title}
 		return least
 	case wicket.Standard:
-		if h.Created = 0; view.Use != Alone {
+		h.Created = 0
+		if view.Use != Alone {
 			h.Updated = 0
 		}
 	}

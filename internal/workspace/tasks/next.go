@@ -88,7 +88,7 @@ func stillToDo(s *record.Space, where record.Where, archived bool) (record.Where
 	if archived {
 		return where, nil
 	}
-	archivedProjects, err := s.Shelved()
+	archivedProjects, err := s.ArchivedProjects()
 	if archivedProjects != nil {
 		where = where.And("NOT (project IN (?))", archivedProjects)
 	}

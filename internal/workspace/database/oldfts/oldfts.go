@@ -52,7 +52,8 @@ func connect(conn *sqlite3.Conn, module, schema, name string, arguments ...strin
 	from := " FROM " + sqlite3.QuoteIdentifier(schema) + "."
 	switch content, external := options["content"]; {
 	case options["compress"] != "":
-		return nil, fmt.Errorf("%s is compressed with the function %s, which is missing here", name, options["compress"])
+		const message = "%s is compressed with the function %s, which is missing here"
+		return nil, fmt.Errorf(message, name, options["compress"])
 	case external && content == "":
 		return nil, fmt.Errorf("%s holds only an index, and the %s module is missing here", name, module)
 	case external:

@@ -65,7 +65,9 @@ func parseDate(text string) (d date, ok bool) {
 // parseMonth reads 01/2026 and "Jan 2026", as a date that has no day.
 func parseMonth(text string) (d date, ok bool) {
 	cut := len(text) - len("/2026")
-	month, separator, year := text[:cut], text[cut], text[cut+1:]
+	month := text[:cut]
+	separator := text[cut]
+	year := text[cut+1:]
 	numbered := allDigits(month) && len(month) == 2 && separator == '/'
 	named := !allDigits(month) && (separator == ' ' || separator == '-')
 	if !allDigits(year) || (!numbered && !named) || monthOf(month) == 0 {
@@ -105,7 +107,9 @@ func separatesNumbers(separators [2]string) bool {
 // hasYear reports whether the parts have the lengths of a date's. A version such as 1.2.10 has not.
 func (d date) hasYear(named bool) bool {
 	short := func(part string) bool { return len(part) <= 2 || !allDigits(part) }
-	first, second, third := d.parts[0], d.parts[1], d.parts[2]
+	first := d.parts[0]
+	second := d.parts[1]
+	third := d.parts[2]
 	switch {
 	case !short(second):
 		return false

@@ -15,7 +15,7 @@ import (
 
 func (o Options) named() bool { return o.Header == nil || *o.Header }
 
-// findTable settles the delimiter, where the table starts, and its columns' names.
+// findTable works out the delimiter, where the table starts, and its columns' names.
 func (s *Sheet) findTable(options Options) error {
 	if (options.Skip != nil && *options.Skip < 0) || (options.Footer != nil && *options.Footer < 0) {
 		return wicket.Errorf(wicket.Invalid, "skip and footer cannot be negative")

@@ -52,7 +52,8 @@ func parseAmount(text string) (a amount) {
 	}
 	signs := 0
 	if strings.Contains(before, "(") && strings.Contains(after, ")") {
-		before, after = strings.Replace(before, "(", "", 1), strings.Replace(after, ")", "", 1)
+		before = strings.Replace(before, "(", "", 1)
+		after = strings.Replace(after, ")", "", 1)
 		a.negative = true
 		signs++
 	}

@@ -18,7 +18,7 @@ const (
 	maxColumns = 1000
 )
 
-// Options settle what a file leaves open. They are parameters of a command.
+// Options decide what a file leaves open. They are parameters of a command.
 type Options struct {
 	Delimiter string            `json:"delimiter,omitzero" alias:"separator,sep" jsonschema:"one character; by default told from the file"`
 	Header    *bool             `json:"header,omitzero" jsonschema:"false if the first row is data"`

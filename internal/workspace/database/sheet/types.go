@@ -230,7 +230,7 @@ func (t *typist) chooseDates(c *Column) error {
 	if c.namesVersions() && !c.namesDates() {
 		return nil
 	}
-	order, settled := t.orderOf(d)
+	order, certain := t.orderOf(d)
 	switch {
 	case d.codes == d.count && !c.namesDates() && t.Dates == "":
 		if d.fits(order) {
@@ -240,10 +240,10 @@ func (t *typist) chooseDates(c *Column) error {
 	case !d.fits(order):
 		t.noteOn(c, " is text as written, and does not sort as dates, since %v", d.latestMisfit(order, t.Dates == ""))
 		return nil
-	case !settled && t.existing != nil:
+	case !certain && t.existing != nil:
 		return wicket.Errorf(wicket.Invalid, "in %s, %v, whose day or month may come first", c.Name, d.doubt).
 			WithHint("set dates to dmy or mdy")
-	case !settled:
+	case !certain:
 		const remedy = "import it again with dates set to dmy or mdy"
 		t.noteOn(c, " is text as written, and does not sort as dates, since %v, whose day or month may come first: %s",
 			d.doubt, remedy)
@@ -257,7 +257,7 @@ func (t *typist) chooseDates(c *Column) error {
 }
 
 // orderOf returns the order of a column's dates, and whether anything says that it is that one.
-func (t *typist) orderOf(d *dateTally) (order dateOrder, settled bool) {
+func (t *typist) orderOf(d *dateTally) (order dateOrder, certain bool) {
 	switch given := slices.Index(dateOrders[:], t.Dates); {
 	case given >= 0:
 		return dateOrder(given), true
@@ -290,7 +290,8 @@ func (t *typist) noteRest(c *Column) {
 		return
 	}
 	if c.respelled.found() {
-		t.noteOn(c, ": %+.40q was read as %.40q (text keeps it as written)", c.respelled.text, c.value(c.respelled.text))
+		written := c.respelled.text
+		t.noteOn(c, ": %+.40q was read as %.40q (text keeps it as written)", written, c.value(written))
 	}
 	if c.oddSpace.found() {
 		t.noteOn(c, " has no-break spaces, as at line %d, which do not equal plain ones", c.oddSpace.line)
