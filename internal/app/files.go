@@ -97,7 +97,7 @@ func (a *App) afterRestore(domain *wicket.Domain) *wicket.Domain {
 		op.Bind = func(arguments jsontext.Value) (wicket.Func, error) {
 			run, err := bind(arguments)
 			return func(ctx context.Context, call *wicket.Call) (*wicket.Result, error) {
-				if err := (backup.Data{Store: a.Store, Dir: a.DataDir}).Settle(ctx); err != nil {
+				if err := (backup.Data{Store: a.Store, Dir: a.DataDir}).Recover(ctx); err != nil {
 					return nil, err
 				}
 				return run(ctx, call)

@@ -44,7 +44,7 @@ func embedderCommand(e *env) *cobra.Command {
 		Short: "Delete the local model, so that search goes by words alone",
 		Args:  cobra.NoArgs,
 		RunE: e.withApp(func(ctx context.Context, a *app.App, _ []string) error {
-			if err := embed.NewShelf(a.DataDir).Remove(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := embed.FolderIn(a.DataDir).Remove(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 			return e.showEmbedder(a)
@@ -63,7 +63,7 @@ func (e *env) pullEmbedder(ctx context.Context, a *app.App, model string) error 
 		}
 		bars[file](int(done/1000), int(total/1000))
 	}
-	if _, err := embed.NewShelf(a.DataDir).Pull(ctx, client, cmp.Or(model, embed.DefaultModel)); err != nil {
+	if _, err := embed.FolderIn(a.DataDir).Pull(ctx, client, cmp.Or(model, embed.DefaultModel)); err != nil {
 		return err
 	}
 	if a.Config().Embeddings.URL != "" {
@@ -80,7 +80,7 @@ func (e *env) showEmbedder(a *app.App) error {
 		Local  *embed.Installed `json:"local,omitzero"`
 	}
 	line := `Search goes by words alone. "wicket embedder pull" adds search by meaning.`
-	installed, err := embed.NewShelf(a.DataDir).Installed()
+	installed, err := embed.FolderIn(a.DataDir).Installed()
 	switch service := a.Config().Embeddings; {
 	case service.URL != "":
 		status.Search, status.Model = "service", service.Model

@@ -233,7 +233,7 @@ func (e *env) showTokens(imported *importJSON) {
 
 // offerEmbedder downloads the local model only if a person says yes.
 func (e *env) offerEmbedder(ctx context.Context, a *app.App, mayAsk bool) error {
-	if _, err := embed.NewShelf(a.DataDir).Installed(); err == nil || a.Config().Embeddings.URL != "" {
+	if _, err := embed.FolderIn(a.DataDir).Installed(); err == nil || a.Config().Embeddings.URL != "" {
 		return nil
 	}
 	if !mayAsk || !isTerminal(e.stdin) || !isTerminal(e.stderr) {

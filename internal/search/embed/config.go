@@ -23,7 +23,8 @@ func (c Config) Validate() error {
 	switch {
 	case c == Config{}:
 	case c.URL == "":
-		return errors.New(`"url" is missing, such as "https://api.openai.com/v1"; for a local model, leave this section out and run "wicket embedder pull"`)
+		return errors.New(`"url" is missing, such as "https://api.openai.com/v1"; ` +
+			`for a local model, leave this section out and run "wicket embedder pull"`)
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
 		return errors.New(`"url" must start with http:// or https://`)
 	case c.Model == "":

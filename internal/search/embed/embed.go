@@ -45,7 +45,7 @@ type Provider func() Model
 // local model is installed in dataDir at the time.
 func NewProvider(cfg Config, dataDir string) Provider {
 	if cfg.URL == "" {
-		return NewShelf(dataDir).Model
+		return FolderIn(dataDir).Model
 	}
 	service := NewService(cfg)
 	return func() Model { return service }

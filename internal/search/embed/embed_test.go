@@ -127,7 +127,7 @@ func startHub(t *testing.T) *fakeHub {
 func TestPullChecksDownloadsAndUsesTheCache(t *testing.T) {
 	h := startHub(t)
 	pull := func(name string) error {
-		_, err := embed.NewShelf(t.TempDir()).Pull(t.Context(), hub.FromEnvironment(), name)
+		_, err := embed.FolderIn(t.TempDir()).Pull(t.Context(), hub.FromEnvironment(), name)
 		return err
 	}
 	fails := func(name, want string) {
@@ -156,7 +156,7 @@ func TestPullChecksDownloadsAndUsesTheCache(t *testing.T) {
 
 func TestARunningProcessFollowsWhatIsInstalled(t *testing.T) {
 	data, ctx := t.TempDir(), t.Context()
-	provider, shelf := embed.NewProvider(embed.Config{}, data), embed.NewShelf(data)
+	provider, models := embed.NewProvider(embed.Config{}, data), embed.FolderIn(data)
 	if provider() != nil {
 		t.Fatal("a model came from nowhere")
 	}
@@ -164,7 +164,7 @@ func TestARunningProcessFollowsWhatIsInstalled(t *testing.T) {
 	for seed := range uint64(2) {
 		folder := filepath.Join(t.TempDir(), "my model")
 		must(embedtest.WriteModel(folder, seed))
-		must(shelf.Pull(ctx, nil, folder))
+		must(models.Pull(ctx, nil, folder))
 		must(0, os.RemoveAll(folder))
 		vectors := must(provider().Embed(ctx, embed.Document, []string{"car", "park", "car"}))
 		if !slices.Equal(vectors[0], vectors[2]) || slices.Equal(vectors[0], vectors[1]) {
@@ -172,10 +172,10 @@ func TestARunningProcessFollowsWhatIsInstalled(t *testing.T) {
 		}
 		ids = append(ids, provider().ID())
 	}
-	if _, err := shelf.Pull(ctx, nil, t.TempDir()); err == nil || ids[0] == ids[1] || provider().ID() != ids[1] {
+	if _, err := models.Pull(ctx, nil, t.TempDir()); err == nil || ids[0] == ids[1] || provider().ID() != ids[1] {
 		t.Errorf("after models %v and an empty folder (%v), %s is in force", ids, err, provider().ID())
 	}
-	if must(0, shelf.Remove(ctx)); provider() != nil {
+	if must(0, models.Remove(ctx)); provider() != nil {
 		t.Error("the model outlived its removal")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,9 +48,9 @@ type Installed struct {
 	Unrelated      float32 `json:"minSimilarity"`
 }
 
-// A Shelf is the part of a data folder that holds the local model. It keeps its
+// A Folder is the part of a data folder that holds the local model. It keeps its
 // own copy of the files, so that nothing can change them while they are mapped.
-type Shelf struct {
+type Folder struct {
 	dir string
 
 	mu    sync.Mutex
@@ -59,13 +58,13 @@ type Shelf struct {
 	model *local
 }
 
-// NewShelf returns the shelf of a data folder. It does no I/O.
-func NewShelf(dataDir string) *Shelf { return &Shelf{dir: filepath.Join(dataDir, "embedder")} }
+// FolderIn returns the model's folder in a data folder. It does no I/O.
+func FolderIn(dataDir string) *Folder { return &Folder{dir: filepath.Join(dataDir, "embedder")} }
 
 // Installed returns the record of the model, or an error that wraps [fs.ErrNotExist].
-func (s *Shelf) Installed() (Installed, error) {
+func (f *Folder) Installed() (Installed, error) {
 	var record Installed
-	text, err := os.ReadFile(filepath.Join(s.dir, recordFile))
+	text, err := os.ReadFile(filepath.Join(f.dir, recordFile))
 	if err == nil && (json.Unmarshal(text, &record) != nil || record.Version != recordVersion) {
 		err = fmt.Errorf("%s is damaged, or from a newer release", recordFile)
 	}
@@ -73,38 +72,38 @@ func (s *Shelf) Installed() (Installed, error) {
 }
 
 // Model is a [Provider]. It follows what other processes install and remove.
-func (s *Shelf) Model() Model {
-	info, err := os.Stat(filepath.Join(s.dir, recordFile))
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (f *Folder) Model() Model {
+	info, err := os.Stat(filepath.Join(f.dir, recordFile))
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if err != nil {
-		s.seen, s.model = nil, nil
+		f.seen, f.model = nil, nil
 		return nil
 	}
-	if s.seen == nil || !os.SameFile(s.seen, info) || !s.seen.ModTime().Equal(info.ModTime()) {
-		record, err := s.Installed()
-		s.seen, s.model = info, &local{record, sync.OnceValues(func() (*bert.Model, error) {
+	if f.seen == nil || !os.SameFile(f.seen, info) || !f.seen.ModTime().Equal(info.ModTime()) {
+		record, err := f.Installed()
+		f.seen, f.model = info, &local{record, sync.OnceValues(func() (*bert.Model, error) {
 			if err != nil {
 				return nil, err
 			}
-			return bert.Open(filepath.Join(s.dir, record.Digest))
+			return bert.Open(filepath.Join(f.dir, record.Digest))
 		})}
 	}
-	return s.model
+	return f.model
 }
 
 // Install makes the model in a folder the local one, once it has seen it work.
-func (s *Shelf) Install(ctx context.Context, name, from string) (Installed, error) {
+func (f *Folder) Install(ctx context.Context, name, from string) (Installed, error) {
 	record := Installed{Version: recordVersion, Name: name}
 	if err := bert.Check(from); err != nil {
 		return record, err
 	}
-	unlock, err := s.lock(ctx)
+	unlock, err := f.lock(ctx)
 	if err != nil {
 		return record, err
 	}
 	defer unlock()
-	staged, err := os.MkdirTemp(s.dir, "staged")
+	staged, err := os.MkdirTemp(f.dir, "staged")
 	if err != nil {
 		return record, err
 	}
@@ -125,7 +124,7 @@ func (s *Shelf) Install(ctx context.Context, name, from string) (Installed, erro
 		return record, err
 	}
 
-	home := filepath.Join(s.dir, record.Digest)
+	home := filepath.Join(f.dir, record.Digest)
 	_ = os.RemoveAll(home) // Windows keeps files that are in use, which are then the same files
 	if err := os.Rename(staged, home); err != nil && bert.Check(home) != nil {
 		return record, err
@@ -134,40 +133,40 @@ func (s *Shelf) Install(ctx context.Context, name, from string) (Installed, erro
 	if err != nil {
 		return record, err
 	}
-	if err := atomic.WriteFile(filepath.Join(s.dir, recordFile), bytes.NewReader(text)); err != nil {
+	if err := atomic.WriteFile(filepath.Join(f.dir, recordFile), bytes.NewReader(text)); err != nil {
 		return record, err
 	}
-	s.clear(recordFile, record.Digest)
+	f.clear(recordFile, record.Digest)
 	return record, nil
 }
 
 // Remove uninstalls the model.
-func (s *Shelf) Remove(ctx context.Context) error {
-	unlock, err := s.lock(ctx)
+func (f *Folder) Remove(ctx context.Context) error {
+	unlock, err := f.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	err = os.Remove(filepath.Join(s.dir, recordFile))
-	s.clear()
+	err = os.Remove(filepath.Join(f.dir, recordFile))
+	f.clear()
 	return err
 }
 
-func (s *Shelf) lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+func (f *Folder) lock(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(s.dir, lockFile))
+	lock := flock.New(filepath.Join(f.dir, lockFile))
 	_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
 	return func() { _ = lock.Close() }, err
 }
 
-// clear deletes what it can of all else on the shelf.
-func (s *Shelf) clear(keep ...string) {
-	entries, _ := os.ReadDir(s.dir)
+// clear deletes what it can of all else in the folder.
+func (f *Folder) clear(keep ...string) {
+	entries, _ := os.ReadDir(f.dir)
 	for _, entry := range entries {
 		if entry.Name() != lockFile && !slices.Contains(keep, entry.Name()) {
-			_ = os.RemoveAll(filepath.Join(s.dir, entry.Name()))
+			_ = os.RemoveAll(filepath.Join(f.dir, entry.Name()))
 		}
 	}
 }
@@ -201,40 +200,4 @@ func prefixes(name, dir string) (query, document string) {
 		return "query: ", "passage: "
 	}
 	return file.Prompts["query"], cmp.Or(file.Prompts["document"], file.Prompts["passage"])
-}
-
-// calibrate measures how alike the model finds texts that have nothing in
-// common, which is near 0 for some models and above 0.7 for others.
-func (record *Installed) calibrate(dir string) error {
-	model, err := bert.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer model.Close()
-	queries := []string{"how long to boil an egg", "rename a git branch", "who won the cup final", "cheap flights in spring"}
-	documents := []string{"Granite forms as magma cools.", "Returns the invoices of a customer.", "She plays the cello.", "Restart the printer queue."}
-	var mean float64
-	for _, query := range queries {
-		q := model.Embed(record.QueryPrefix + query)
-		for _, document := range documents {
-			mean += cosine(q, model.Embed(record.DocumentPrefix+document)) / float64(len(queries)*len(documents))
-		}
-		record.Dimensions = len(q)
-	}
-	if math.IsNaN(mean) {
-		return errors.New("the model gives vectors that are not numbers")
-	}
-	record.Unrelated = float32(math.Round(100*(mean+margin*(1-mean))) / 100)
-	return nil
-}
-
-// margin is how far from unrelated towards identical two texts must be to count as related.
-const margin = 0.18
-
-func cosine(a, b []float32) float64 {
-	var ab, aa, bb float64
-	for i := range a {
-		ab, aa, bb = ab+float64(a[i]*b[i]), aa+float64(a[i]*a[i]), bb+float64(b[i]*b[i])
-	}
-	return ab / math.Sqrt(aa*bb)
 }

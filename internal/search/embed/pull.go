@@ -15,13 +15,13 @@ import (
 
 // Pull installs a model from a folder or, failing that, from the hub, where a
 // name with no owner is one of sentence-transformers.
-func (s *Shelf) Pull(ctx context.Context, client *hub.Client, model string) (Installed, error) {
+func (f *Folder) Pull(ctx context.Context, client *hub.Client, model string) (Installed, error) {
 	if info, err := os.Stat(model); err == nil && info.IsDir() {
 		dir, err := filepath.Abs(model)
 		if err != nil {
 			return Installed{}, err
 		}
-		return s.Install(ctx, folderName(dir), dir)
+		return f.Install(ctx, folderName(dir), dir)
 	}
 	repo := model
 	if !strings.Contains(repo, "/") {
@@ -36,7 +36,8 @@ func (s *Shelf) Pull(ctx context.Context, client *hub.Client, model string) (Ins
 	}
 	for _, file := range []string{bert.ConfigFile, bert.TokenizerFile, bert.PoolingFile, PromptsFile} {
 		err := snapshot.Fetch(ctx, file)
-		if optional := file == bert.PoolingFile || file == PromptsFile; err != nil && (!optional || !errors.Is(err, fs.ErrNotExist)) {
+		optional := file == bert.PoolingFile || file == PromptsFile
+		if err != nil && (!optional || !errors.Is(err, fs.ErrNotExist)) {
 			return Installed{}, err
 		}
 	}
@@ -46,7 +47,7 @@ func (s *Shelf) Pull(ctx context.Context, client *hub.Client, model string) (Ins
 	if err := snapshot.Fetch(ctx, bert.WeightsFile); err != nil {
 		return Installed{}, err
 	}
-	return s.Install(ctx, repo, snapshot.Dir)
+	return f.Install(ctx, repo, snapshot.Dir)
 }
 
 // folderName returns the name of the model in a folder, which may be a snapshot in the hub's cache.

@@ -73,7 +73,8 @@ func (e *embedding) batch(ctx context.Context, texts []string) ([][]float32, err
 	}
 	vector, err := e.alone(ctx, texts[0])
 	if reply := refusal(err); reply != nil {
-		e.rejected[texts[0]], err = reply.Error(), nil
+		e.rejected[texts[0]] = reply.Error()
+		err = nil
 	}
 	return [][]float32{vector}, err
 }

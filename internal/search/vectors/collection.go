@@ -170,7 +170,8 @@ func (s space) catchUp(ctx context.Context, retry time.Duration, progress Progre
 	for batch := range slices.Chunk(missing, embedBatch) {
 		progress(done, len(missing))
 		texts, err := db.Column[string](s.db.Query(ctx,
-			`SELECT DISTINCT `+s.source.Text+` FROM `+s.source.Table+` WHERE workspace = ? AND text_key IN (?)`, s.workspace, batch))
+			`SELECT DISTINCT `+s.source.Text+` FROM `+s.source.Table+` WHERE workspace = ? AND text_key IN (?)`,
+			s.workspace, batch))
 		if err == nil {
 			err = s.ensureAll(ctx, texts)
 		}

@@ -34,7 +34,8 @@ func (p *pgvector) prepare(ctx context.Context, s space) {
 		return
 	}
 	var available, count, size int
-	err := s.db.Query(ctx, `SELECT (SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'), count(*), coalesce(max(length(vector)), 0)
+	err := s.db.Query(ctx, `SELECT (SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'),
+		count(*), coalesce(max(length(vector)), 0)
 		FROM (SELECT vector FROM vectors WHERE workspace = ? AND space = ? LIMIT ?) AS sample`,
 		s.workspace, s.id, minIndexed).Scan(&available, &count, &size)
 	if err != nil || available == 0 || count < minIndexed || size-scaleSize > maxIndexedDimensions {
@@ -60,8 +61,8 @@ func index(ctx context.Context, tx *db.Tx, space int64, dimensions int) (search 
 	name := fmt.Sprintf("vectors_%016x", uint64(space))
 	var schema string
 	var exists bool
-	err = tx.Query(ctx, `SELECT extnamespace::regnamespace::text, to_regclass(?) IS NOT NULL FROM pg_extension WHERE extname = 'vector'`,
-		name).Scan(&schema, &exists)
+	err = tx.Query(ctx, `SELECT extnamespace::regnamespace::text, to_regclass(?) IS NOT NULL
+			FROM pg_extension WHERE extname = 'vector'`, name).Scan(&schema, &exists)
 	if err != nil {
 		return "", err
 	}
@@ -70,11 +71,12 @@ func index(ctx context.Context, tx *db.Tx, space int64, dimensions int) (search 
 	if !exists {
 		_, err = tx.Exec(ctx, fmt.Sprintf(`CREATE OR REPLACE FUNCTION vector_numbers(v bytea) RETURNS real[]
 			LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000
-			RETURN ARRAY(SELECT ((get_byte(v, i) + 128) %% 256 - 128)::real FROM generate_series(%d, length(v) - 1) AS i)`, scaleSize))
+				RETURN ARRAY(SELECT ((get_byte(v, i) + 128) %% 256 - 128)::real
+					FROM generate_series(%d, length(v) - 1) AS i)`, scaleSize))
 	}
 	if !exists && err == nil {
-		_, err = tx.Exec(ctx, fmt.Sprintf(`CREATE INDEX %s ON vectors USING hnsw ((vector_numbers(vector)::%s) %s.vector_cosine_ops) WHERE %s`,
-			name, kind, schema, rows))
+		_, err = tx.Exec(ctx, fmt.Sprintf(`CREATE INDEX %s ON vectors
+				USING hnsw ((vector_numbers(vector)::%s) %s.vector_cosine_ops) WHERE %s`, name, kind, schema, rows))
 	}
 	return fmt.Sprintf(`SELECT text_key FROM vectors WHERE %s
 		ORDER BY vector_numbers(vector)::%s OPERATOR(%s.<=>) CAST(?::text AS %[2]s) LIMIT ?`, rows, kind, schema), err
@@ -94,7 +96,8 @@ func (p *pgvector) candidates(ctx context.Context, s space, v vector, q Query) (
 	// A text may have several passages among the nearest.
 	limit := min(max(2*q.Limit, 100), maxBreadth)
 	err := s.db.Read(ctx, func(tx *db.Tx) error {
-		_, err := tx.Exec(ctx, `SELECT set_config('hnsw.ef_search', ?, true), set_config('enable_sort', 'off', true)`, strconv.Itoa(limit))
+		const useIndex = `SELECT set_config('hnsw.ef_search', ?, true), set_config('enable_sort', 'off', true)`
+		_, err := tx.Exec(ctx, useIndex, strconv.Itoa(limit))
 		if err == nil {
 			keys, err = db.Column[Key](tx.Query(ctx, *search, "["+strings.Join(steps, ",")+"]", limit))
 		}

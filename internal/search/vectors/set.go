@@ -72,7 +72,8 @@ func (t *Set) cosines(ctx context.Context, s space, query string, wanted []bool)
 	// The wanted texts' vectors are final, so they can be read without the lock.
 	cosines := make([]float32, t.size)
 	for i := range cosines {
-		if cosines[i] = fusion.Unknown; wanted[i] {
+		cosines[i] = fusion.Unknown
+		if wanted[i] {
 			if cosines[i], err = q.similarity(vectors[i]); err != nil {
 				return nil, err
 			}
@@ -130,7 +131,9 @@ func (t *Set) open(ctx context.Context, s space) error {
 	if err != nil {
 		return err
 	}
-	t.model, t.vectors, t.job = s.model.ID(), make([][]vector, t.size), nil
+	t.model = s.model.ID()
+	t.vectors = make([][]vector, t.size)
+	t.job = nil
 	for i, key := range keys {
 		t.vectors[i] = found[key]
 	}

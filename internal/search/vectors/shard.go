@@ -64,7 +64,8 @@ func (s *Store) shard(in space) *shard {
 func (s *shard) wake(texts ...string) *job {
 	s.work.Lock()
 	defer s.work.Unlock()
-	if s.queue = append(s.queue, texts...); len(s.queue) > maxQueue {
+	s.queue = append(s.queue, texts...)
+	if len(s.queue) > maxQueue {
 		s.queue, s.scanned = nil, time.Time{}
 	}
 	if !s.busy && (s.queue != nil || time.Since(s.scanned) > rescan) {
@@ -83,7 +84,8 @@ func (s *shard) drain(ctx context.Context) (err error) {
 		texts, scan := s.queue, time.Since(s.scanned) > rescan
 		s.queue = nil
 		if err != nil || texts == nil && !scan {
-			if s.busy = false; err != nil {
+			s.busy = false
+			if err != nil {
 				s.scanned = time.Time{}
 			}
 			s.work.Unlock()
@@ -121,14 +123,18 @@ func (s *shard) refresh(ctx context.Context) error {
 	s.memory.Lock()
 	defer s.memory.Unlock()
 	if epoch != s.epoch {
-		s.epoch, s.serial, s.texts, s.places = epoch, 0, nil, map[Key]int32{}
+		s.epoch = epoch
+		s.serial = 0
+		s.texts = nil
+		s.places = map[Key]int32{}
 	}
 	// A text's passages are saved together, so one statement sees all or none.
 	known := int32(len(s.texts))
 	err = s.read(ctx, func(key Key, v vector) {
 		place, ok := s.places[key]
 		if !ok {
-			place, s.texts = int32(len(s.texts)), append(s.texts, embedded{key: key})
+			place = int32(len(s.texts))
+			s.texts = append(s.texts, embedded{key: key})
 			s.places[key] = place
 		}
 		if place >= known {
@@ -136,7 +142,7 @@ func (s *shard) refresh(ctx context.Context) error {
 		}
 	}, `serial > ?`, s.serial)
 	if err != nil {
-		s.epoch, s.serial, s.texts, s.places = 0, 0, nil, nil
+		s.unload()
 		return err
 	}
 	s.serial = max(s.serial, serial)
@@ -146,7 +152,7 @@ func (s *shard) refresh(ctx context.Context) error {
 func (s *shard) nearest(ctx context.Context, v vector, q Query) (map[Key]float32, error) {
 	if keys, ok := s.pgvector.candidates(ctx, s.space, v, q); ok {
 		s.memory.Lock()
-		s.epoch, s.serial, s.texts, s.places = 0, 0, nil, nil
+		s.unload()
 		s.memory.Unlock()
 		found, err := s.load(ctx, append(keys[:len(keys):len(keys)], q.Also...))
 		if err != nil {
@@ -200,4 +206,12 @@ func choose(v vector, q Query, candidates []embedded, passagesOf func(Key) []vec
 		}
 	}
 	return near, nil
+}
+
+// unload drops the vectors that are held in memory. The caller holds the lock.
+func (s *shard) unload() {
+	s.epoch = 0
+	s.serial = 0
+	s.texts = nil
+	s.places = nil
 }

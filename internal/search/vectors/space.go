@@ -28,7 +28,8 @@ type space struct {
 }
 
 func (s *Store) space(model embed.Model, workspace string, source Source) space {
-	return space{s, model, workspace, source, int64(KeyOf(fmt.Sprintf("%q %q %q", workspace, source.Table, model.ID())))}
+	id := KeyOf(fmt.Sprintf("%q %q %q", workspace, source.Table, model.ID()))
+	return space{s, model, workspace, source, int64(id)}
 }
 
 func numbers(keys []Key) []int64 {
@@ -84,7 +85,8 @@ func (s space) ensure(ctx context.Context, texts []string) (map[Key][]vector, er
 	for i, key := range keys {
 		if found[key] == nil && !slices.Contains(keys[:i], key) {
 			for _, piece := range passages(texts[i]) {
-				pieces, owners = append(pieces, piece), append(owners, key)
+				pieces = append(pieces, piece)
+				owners = append(owners, key)
 			}
 		}
 	}
@@ -115,7 +117,8 @@ func (s space) save(ctx context.Context, keys []int64, vectors map[Key][]vector)
 		if err == nil && s.source.Text != "" {
 			// A text that was purged meanwhile must leave no vector behind.
 			keys, err = db.Column[int64](tx.Query(ctx,
-				`SELECT DISTINCT text_key FROM `+s.source.Table+` WHERE workspace = ? AND text_key IN (?)`, s.workspace, keys))
+				`SELECT DISTINCT text_key FROM `+s.source.Table+` WHERE workspace = ? AND text_key IN (?)`,
+				s.workspace, keys))
 		}
 		if err != nil {
 			return err
@@ -140,7 +143,8 @@ func (s space) save(ctx context.Context, keys []int64, vectors map[Key][]vector)
 
 // state returns what changes when vectors are deleted, and when they are added.
 func (s space) state(ctx context.Context, q db.Querier) (epoch, serial int64, err error) {
-	err = q.Query(ctx, `SELECT epoch, serial FROM vector_spaces WHERE workspace = ? AND space = ?`, s.workspace, s.id).Scan(&epoch, &serial)
+	const query = `SELECT epoch, serial FROM vector_spaces WHERE workspace = ? AND space = ?`
+	err = q.Query(ctx, query, s.workspace, s.id).Scan(&epoch, &serial)
 	if errors.Is(err, db.ErrNoRows) {
 		err = nil
 	}
@@ -153,10 +157,12 @@ func (s space) state(ctx context.Context, q db.Querier) (epoch, serial int64, er
 func Forget(ctx context.Context, tx *db.Tx, workspace, table string, keys ...Key) error {
 	erased, err := tx.Exec(ctx, `DELETE FROM vectors WHERE workspace = ?
 		AND space IN (SELECT space FROM vector_spaces WHERE workspace = ? AND collection = ?)
-		AND (text_key IN (?) OR NOT EXISTS (SELECT 1 FROM `+table+` t WHERE t.workspace = vectors.workspace AND t.text_key = vectors.text_key))`,
+		AND (text_key IN (?) OR NOT EXISTS
+			(SELECT 1 FROM `+table+` t WHERE t.workspace = vectors.workspace AND t.text_key = vectors.text_key))`,
 		workspace, workspace, table, numbers(keys))
 	if erased > 0 {
-		_, err = tx.Exec(ctx, `UPDATE vector_spaces SET epoch = ? WHERE workspace = ? AND collection = ?`, rand.Int64(), workspace, table)
+		const newEpoch = `UPDATE vector_spaces SET epoch = ? WHERE workspace = ? AND collection = ?`
+		_, err = tx.Exec(ctx, newEpoch, rand.Int64(), workspace, table)
 	}
 	return err
 }

@@ -63,7 +63,14 @@ type Store struct {
 // New returns a store. It does no I/O.
 func New(store *db.Store, provider embed.Provider) *Store {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Store{db: store, provider: provider, ctx: ctx, stop: stop, turn: make(chan struct{}, 1), shards: map[int64]*shard{}}
+	return &Store{
+		db:       store,
+		provider: provider,
+		ctx:      ctx,
+		stop:     stop,
+		turn:     make(chan struct{}, 1),
+		shards:   map[int64]*shard{},
+	}
 }
 
 // Close ends background work. What was left undone is found again later.
@@ -105,7 +112,8 @@ func (s *Store) embedQuery(ctx context.Context, model embed.Model, role embed.Ro
 	}
 	if errors.Is(context.Cause(ctx), errSlow) {
 		s.mu.Lock()
-		s.resting, err = time.Now().Add(rest), errSlow
+		s.resting = time.Now().Add(rest)
+		err = errSlow
 		s.mu.Unlock()
 	}
 	return nil, err
@@ -125,7 +133,8 @@ func (s *Store) start(work func(context.Context) error) *job {
 	j := &job{began: time.Now(), done: make(chan struct{})}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if j.err = s.ctx.Err(); j.err != nil {
+	j.err = s.ctx.Err()
+	if j.err != nil {
 		close(j.done)
 		return j
 	}

@@ -38,7 +38,8 @@ func quantize(floats []float32) vector {
 
 func (v vector) scale() float32 { return math.Float32frombits(binary.LittleEndian.Uint32(v)) }
 
-var errResized = errors.New(`the model's vectors have changed in length; set "dimensions" in the config, or give the model another name`)
+var errResized = errors.New(`the model's vectors have changed in length; ` +
+	`set "dimensions" in the config, or give the model another name`)
 
 // similarity returns the cosine with the nearest of a text's passages, or
 // [fusion.Unknown] if there are none.
@@ -70,7 +71,8 @@ func passages(text string) []string {
 		if end > passageSize {
 			end = breakIn(text[:passageSize])
 		}
-		pieces, text = append(pieces, strings.ToValidUTF8(text[:end], "?")), text[end:]
+		pieces = append(pieces, strings.ToValidUTF8(text[:end], "?"))
+		text = text[end:]
 	}
 	if pieces == nil {
 		return []string{"-"} // services refuse an empty text

@@ -92,7 +92,8 @@ func carried(ctx context.Context, tx *db.Tx) (map[string][]db.Field, error) {
 		delete(tables, name)
 	}
 	for name, fields := range tables {
-		if tables[name] = slices.DeleteFunc(fields, func(f db.Field) bool { return f.Name == "rowid" }); !slices.Contains(names(tables[name]), "workspace") {
+		tables[name] = slices.DeleteFunc(fields, func(f db.Field) bool { return f.Name == "rowid" })
+		if !slices.Contains(names(tables[name]), "workspace") {
 			delete(tables, name)
 		}
 	}
@@ -109,7 +110,7 @@ func names(fields []db.Field) (all []string) {
 // Write saves the selected workspaces while they are in use. The store and
 // the private files are of one moment, and each scratch database of one soon after.
 func Write(ctx context.Context, data Data, selection Selection, w io.Writer) (summary Summary, err error) {
-	if err := data.Settle(ctx); err != nil {
+	if err := data.Recover(ctx); err != nil {
 		return summary, err
 	}
 	if summary.Omitted, err = data.outOfReach(ctx, selection); err != nil {
@@ -187,7 +188,9 @@ func lockFiles(ctx context.Context, dir string, needed bool) (unlock func(), err
 	return sync.OnceFunc(tx.Close), nil
 }
 
-func writeTable(ctx context.Context, tx *db.Tx, encoder *jsontext.Encoder, table string, fields []db.Field, summary *Summary) error {
+func writeTable(
+	ctx context.Context, tx *db.Tx, encoder *jsontext.Encoder, table string, fields []db.Field, summary *Summary,
+) error {
 	columns := names(fields)
 	if err := json.MarshalEncode(encoder, marker{Table: table, Columns: columns}); err != nil {
 		return err
@@ -200,21 +203,28 @@ func writeTable(ctx context.Context, tx *db.Tx, encoder *jsontext.Encoder, table
 	if table == "search_entries" {
 		query += ` ORDER BY rowid` // search takes this order for their age
 	}
-	return tx.Query(ctx, query, summary.Workspaces).Each(func() error { summary.Rows++; return json.MarshalEncode(encoder, row) }, row...)
+	return tx.Query(ctx, query, summary.Workspaces).Each(func() error {
+		summary.Rows++
+		return json.MarshalEncode(encoder, row)
+	}, row...)
 }
 
 // chosen names the workspaces to save. A place does not tell its workspace's
 // name, so one whose workspace has no rows is saved all the same, and named if it is the local one.
-func chosen(ctx context.Context, tx *db.Tx, tables map[string][]db.Field, places []place, workspace string) ([]string, error) {
+func chosen(
+	ctx context.Context, tx *db.Tx, tables map[string][]db.Field, places []place, workspace string,
+) ([]string, error) {
+	isLocal := func(p place) bool { return slices.Contains(placesOf(localWorkspace), p) }
 	stored, err := workspacesIn(ctx, tx, tables)
 	switch {
 	case err != nil:
 		return nil, err
 	case workspace != "" && len(places) == 0 && !slices.Contains(stored, workspace):
-		return nil, wicket.Errorf(wicket.NotFound, "there is no workspace %q", workspace).WithHint("the store has %q", stored)
+		return nil, wicket.Errorf(wicket.NotFound, "there is no workspace %q", workspace).
+			WithHint("the store has %q", stored)
 	case workspace != "":
 		return []string{workspace}, nil
-	case !slices.Contains(stored, localWorkspace) && slices.ContainsFunc(places, func(p place) bool { return slices.Contains(placesOf(localWorkspace), p) }):
+	case !slices.Contains(stored, localWorkspace) && slices.ContainsFunc(places, isLocal):
 		return append(stored, localWorkspace), nil
 	}
 	return stored, nil

@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -48,7 +47,8 @@ func placesIn(dir, workspace string) (places []place, err error) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if p := place(path.Join(path.Dir(glob), entry.Name())); p.matches(glob) && (workspace == "" || slices.Contains(placesOf(workspace), p)) {
+			p := place(path.Join(path.Dir(glob), entry.Name()))
+			if p.matches(glob) && (workspace == "" || slices.Contains(placesOf(workspace), p)) {
 				places = append(places, p)
 			}
 		}
@@ -88,7 +88,8 @@ func (w *fileWriter) folder(dir string, p place) error {
 		if err != nil {
 			return err
 		}
-		f := file{Place: p, Path: []byte(filepath.ToSlash(name[len(top)+1:])), Mode: info.Mode(), Modified: info.ModTime().UTC()}
+		relative := filepath.ToSlash(name[len(top)+1:])
+		f := file{Place: p, Path: []byte(relative), Mode: info.Mode(), Modified: info.ModTime().UTC()}
 		switch info.Mode().Type() {
 		case fs.ModeSymlink:
 			target, err := os.Readlink(name)
@@ -120,7 +121,10 @@ func (w *fileWriter) file(f file, source string) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err = cmp.Or(err, json.MarshalEncode(w.encoder, w.chunk[:n])); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := json.MarshalEncode(w.encoder, w.chunk[:n]); err != nil {
 			return err
 		}
 	}
@@ -167,5 +171,8 @@ func (r *restoration) stageFile(f file) error {
 		}
 	}
 	_ = out.Chmod(f.Mode.Perm()) // a file system without modes refuses, and loses nothing
-	return cmp.Or(out.Sync(), out.Close(), root.Chtimes(name, time.Time{}, f.Modified))
+	if err := errors.Join(out.Sync(), out.Close()); err != nil {
+		return err
+	}
+	return root.Chtimes(name, time.Time{}, f.Modified)
 }

@@ -161,7 +161,7 @@ func TestAKilledRestoreIsFinishedOrDroppedAsTheStoreDecided(t *testing.T) {
 			t.Fatal(err)
 		}
 		s.expect("default", "new new")
-		s.check(s.Settle(t.Context()))
+		s.check(s.Recover(t.Context()))
 		s.expect("default", c.want)
 		if _, err := os.Stat(filepath.Join(s.Dir, "restoring")); err == nil {
 			t.Error("the staging folder is left")

@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -42,10 +41,10 @@ func (d Data) awaitLock(ctx context.Context) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// Settle finishes a restore that was killed after the store's commit, and clears
+// Recover finishes a restore that was killed after the store's commit, and clears
 // away one that was killed before. Call it before using a scratch database or a
 // private folder. It costs one system call when no restore is under way.
-func (d Data) Settle(ctx context.Context) (err error) {
+func (d Data) Recover(ctx context.Context) (err error) {
 	if !exists(d.staging()) {
 		return nil
 	}
@@ -58,7 +57,7 @@ func (d Data) Settle(ctx context.Context) (err error) {
 		return nil // it is running, and has changed nothing yet
 	}
 	defer lock.Close()
-	return d.settle(ctx)
+	return d.recoverLocked(ctx)
 }
 
 // decide makes the commit of tx the point after which the restore is finished, whatever happens.
@@ -69,7 +68,13 @@ func (d Data) decide(ctx context.Context, tx *db.Tx) (id string, err error) {
 		return "", err
 	}
 	_, err = file.WriteString(id)
-	if err := cmp.Or(err, file.Sync(), file.Close(), syncFolders(d.staging()), filetx.SyncFolder(d.Dir)); err != nil {
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", err
+	}
+	if err := syncFolders(d.staging()); err != nil {
+		return "", err
+	}
+	if err := filetx.SyncFolder(d.Dir); err != nil {
 		return "", err
 	}
 	_, err = tx.Next(ctx, "", id, 1)
@@ -85,13 +90,14 @@ func syncFolders(top string) error {
 	})
 }
 
-// settle is Settle for the holder of the lock.
-func (d Data) settle(ctx context.Context) error {
+// recoverLocked is Recover for the holder of the lock.
+func (d Data) recoverLocked(ctx context.Context) error {
 	id, err := os.ReadFile(d.idFile())
 	if err == nil {
 		// A write also waits for a commit that a server still has under way.
 		err = d.Store.Write(ctx, "/restore", func(tx *db.Tx) error {
-			return tx.Query(ctx, `SELECT value FROM counters WHERE workspace = '' AND name = ?`, string(id)).Scan(new(int64))
+			const query = `SELECT value FROM counters WHERE workspace = '' AND name = ?`
+			return tx.Query(ctx, query, string(id)).Scan(new(int64))
 		})
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, db.ErrNoRows) {
@@ -133,11 +139,15 @@ func (d Data) finish(ctx context.Context, id string, transfers []*transfer) erro
 	}
 	for _, p := range places {
 		if p.isFolder() {
-			err = errors.Join(err, swapFolder(p.in(d.Dir), p.in(d.staging()), p.in(filepath.Join(d.staging(), "replaced"))))
+			replaced := p.in(filepath.Join(d.staging(), "replaced"))
+			err = errors.Join(err, swapFolder(p.in(d.Dir), p.in(d.staging()), replaced))
 		}
 	}
 	if err == nil {
-		err = cmp.Or(os.Remove(d.idFile()), filetx.SyncFolder(d.staging()))
+		err = os.Remove(d.idFile())
+	}
+	if err == nil {
+		err = filetx.SyncFolder(d.staging())
 	}
 	if err != nil {
 		return errUnfinished(err)
@@ -149,22 +159,35 @@ func (d Data) finish(ctx context.Context, id string, transfers []*transfer) erro
 }
 
 func errUnfinished(err error) error {
-	return wicket.Errorf(wicket.Unavailable, "the store was restored, but not yet all scratch databases and private files: %v", err).
+	const message = "the store was restored, but not yet all scratch databases and private files: %v"
+	return wicket.Errorf(wicket.Unavailable, message, err).
 		WithHint("mend that; the next call of files or database finishes the restore")
 }
 
 // swapFolder trades what the folder holds for what is staged. The folder itself
 // stays, since servers have it open. Once it is emptied, replaced exists.
 func swapFolder(folder, staged, replaced string) error {
-	if partly := replaced + ".part"; !exists(replaced) {
-		if err := cmp.Or(os.MkdirAll(partly, 0o700), moveEntries(folder, partly)); err != nil {
-			return err
-		}
-		if err := cmp.Or(os.Rename(partly, replaced), filetx.SyncFolder(filepath.Dir(replaced))); err != nil {
+	if !exists(replaced) {
+		if err := moveAside(folder, replaced); err != nil {
 			return err
 		}
 	}
 	return moveEntries(staged, folder)
+}
+
+// moveAside empties a folder into a new one, which gets its name only once it holds everything.
+func moveAside(folder, aside string) error {
+	partial := aside + ".part"
+	if err := os.MkdirAll(partial, 0o700); err != nil {
+		return err
+	}
+	if err := moveEntries(folder, partial); err != nil {
+		return err
+	}
+	if err := os.Rename(partial, aside); err != nil {
+		return err
+	}
+	return filetx.SyncFolder(filepath.Dir(aside))
 }
 
 func moveEntries(from, to string) error {
@@ -175,9 +198,13 @@ func moveEntries(from, to string) error {
 	if err != nil || len(entries) == 0 {
 		return err
 	}
-	err = os.MkdirAll(to, 0o700)
-	for i := 0; err == nil && i < len(entries); i++ {
-		err = os.Rename(filepath.Join(from, entries[i].Name()), filepath.Join(to, entries[i].Name()))
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
 	}
-	return cmp.Or(err, filetx.SyncFolder(to))
+	for _, entry := range entries {
+		if err := os.Rename(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return filetx.SyncFolder(to)
 }

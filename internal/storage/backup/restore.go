@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -34,7 +33,7 @@ type Options struct {
 // Restore makes each workspace in a backup what it was then, and leaves others
 // alone. It erases a scratch database or private folder only if the options say so.
 // Nothing changes until all of the backup is read, checked and on the disk.
-// If the process then dies, [Data.Settle] does what is left.
+// If the process then dies, [Data.Recover] does what is left.
 func Restore(ctx context.Context, data Data, r io.Reader, options Options) (Summary, error) {
 	in := &restoration{ctx: ctx, Data: data, Options: options}
 	if err := in.open(r); err != nil {
@@ -45,16 +44,18 @@ func Restore(ctx context.Context, data Data, r io.Reader, options Options) (Summ
 		return Summary{}, err
 	}
 	defer lock.Close()
-	if err := data.settle(ctx); err != nil {
+	if err := data.recoverLocked(ctx); err != nil {
 		return Summary{}, err
 	}
 	id, err := in.commit()
-	if ctx = context.WithoutCancel(ctx); err == nil {
+	ctx = context.WithoutCancel(ctx)
+	if err == nil {
 		err = data.finish(ctx, id, in.transfers)
 	}
-	if in.release(); err != nil {
+	in.release()
+	if err != nil {
 		// This clears up or, if the store did commit, tries the rest once more.
-		_ = data.settle(ctx)
+		_ = data.recoverLocked(ctx)
 		return Summary{}, err
 	}
 	return in.summary, nil
@@ -104,7 +105,8 @@ func (r *restoration) restoreRows(tx *db.Tx, next marker) (err error) {
 		return err
 	}
 	// Running processes hold vectors in memory until the epoch changes.
-	if _, err := tx.Exec(r.ctx, `UPDATE vector_spaces SET epoch = ? WHERE workspace IN (?)`, rand.Int64(), r.summary.Workspaces); err != nil || !r.Replace {
+	const newEpoch = `UPDATE vector_spaces SET epoch = ? WHERE workspace IN (?)`
+	if _, err := tx.Exec(r.ctx, newEpoch, rand.Int64(), r.summary.Workspaces); err != nil || !r.Replace {
 		return err
 	}
 	return tx.Scrub(r.ctx)
@@ -137,21 +139,30 @@ func (r *restoration) open(backup io.Reader) error {
 	}
 	var head header
 	r.decoder = boundedDecoder(unzipped, maxValue)
-	if err := json.UnmarshalDecode(r.decoder, &head); err != nil || head.Format != formatName || slices.Contains(head.Workspaces, "") {
+	err = json.UnmarshalDecode(r.decoder, &head)
+	if err != nil || head.Format != formatName || slices.Contains(head.Workspaces, "") {
 		return wicket.Errorf(wicket.Invalid, "this is not a Wicket backup, or its start is damaged")
 	}
 	var known []int64
-	if err := r.Store.Read(r.ctx, func(tx *db.Tx) (err error) { known, err = tx.Versions(r.ctx); return err }); err != nil {
+	err = r.Store.Read(r.ctx, func(tx *db.Tx) (err error) {
+		known, err = tx.Versions(r.ctx)
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	if head.Version > formatVersion || slices.ContainsFunc(head.Migrations, func(v int64) bool { return !slices.Contains(known, v) }) {
+	isUnknown := func(migration int64) bool { return !slices.Contains(known, migration) }
+	if head.Version > formatVersion || slices.ContainsFunc(head.Migrations, isUnknown) {
 		return wicket.Errorf(wicket.Refused, "the backup is from a newer release of Wicket").WithHint("upgrade Wicket")
 	}
 	r.migrations = head.Migrations
 	r.omitted = head.Omitted
-	r.from, r.summary.Workspaces, r.places = head.Workspaces, slices.Sorted(slices.Values(head.Workspaces)), map[place]place{}
+	r.from = head.Workspaces
+	r.summary.Workspaces = slices.Sorted(slices.Values(head.Workspaces))
+	r.places = map[place]place{}
 	for _, p := range slices.Concat(head.Places, placesOf(r.from...)) {
-		if r.places[p] = p; !p.isDatabase() && !p.isFolder() {
+		r.places[p] = p
+		if !p.isDatabase() && !p.isFolder() {
 			return damaged(fmt.Errorf("%.80q is no workspace's", p))
 		}
 	}
@@ -159,9 +170,11 @@ func (r *restoration) open(backup io.Reader) error {
 		return nil
 	}
 	if len(r.from) != 1 || len(r.places) != len(placesOf(r.As)) {
-		return wicket.Errorf(wicket.Invalid, "only a backup of one workspace can be renamed").WithHint("make one with backup --workspace NAME")
+		return wicket.Errorf(wicket.Invalid, "only a backup of one workspace can be renamed").
+			WithHint("make one with backup --workspace NAME")
 	}
-	if r.summary.Workspaces[0] = r.As; r.As != r.from[0] {
+	r.summary.Workspaces[0] = r.As
+	if r.As != r.from[0] {
 		r.rename = r.As
 	}
 	for i, p := range placesOf(r.from[0]) {
@@ -191,7 +204,10 @@ func (r *restoration) stage() (next marker, err error) {
 		if next, err = r.marker(); err != nil || next.File == nil {
 			return next, err
 		}
-		if err := cmp.Or(r.ctx.Err(), r.stageFile(*next.File)); err != nil {
+		if err := r.ctx.Err(); err != nil {
+			return next, err
+		}
+		if err := r.stageFile(*next.File); err != nil {
 			return next, err
 		}
 	}
@@ -207,7 +223,8 @@ func (r *restoration) marker() (next marker, err error) {
 // preparePlaces locks the scratch databases and does all that can fail short of changing them.
 func (r *restoration) preparePlaces() error {
 	for _, p := range slices.Sorted(maps.Values(r.places)) {
-		target, staged := p.in(r.Dir), p.in(r.staging())
+		target := p.in(r.Dir)
+		staged := p.in(r.staging())
 		switch {
 		case r.spared[p]:
 			continue
@@ -216,7 +233,10 @@ func (r *restoration) preparePlaces() error {
 		case p.isFolder(), !exists(staged) && !exists(target) && !r.elsewhere[p]:
 			continue
 		}
-		if err := cmp.Or(stageEmpty(staged), os.MkdirAll(filepath.Dir(target), 0o700)); err != nil {
+		if err := stageEmpty(staged); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 			return err
 		}
 		t, err := beginTransfer(staged, target)

@@ -32,7 +32,9 @@ func (r *restoration) clear(workspaces []string, replace bool) error {
 			_, err = r.tx.Exec(r.ctx, `DELETE FROM `+table+` WHERE workspace IN (?)`, workspaces)
 		default:
 			var used []string
-			if used, err = db.Column[string](r.tx.Query(r.ctx, `SELECT workspace FROM `+table+` WHERE workspace IN (?) LIMIT 1`, workspaces)); used != nil {
+			query := `SELECT workspace FROM ` + table + ` WHERE workspace IN (?) LIMIT 1`
+			used, err = db.Column[string](r.tx.Query(r.ctx, query, workspaces))
+			if used != nil {
 				err = errHasData(fmt.Sprintf("the workspace %q", used[0]))
 			}
 		}
@@ -80,11 +82,13 @@ func (r *restoration) copyTable(table marker) (rows int, err error) {
 		if err != nil {
 			return 0, damaged(err)
 		}
-		if values = append(values, row...); len(values) >= batchRows*len(targets) || r.decoder.InputOffset()-start > batchBytes {
+		values = append(values, row...)
+		if len(values) >= batchRows*len(targets) || r.decoder.InputOffset()-start > batchBytes {
 			if err := r.insert(table, values); err != nil {
 				return 0, err
 			}
-			values, start = values[:0], r.decoder.InputOffset()
+			values = values[:0]
+			start = r.decoder.InputOffset()
 		}
 	}
 	return rows, r.insert(table, values)
@@ -92,17 +96,23 @@ func (r *restoration) copyTable(table marker) (rows int, err error) {
 
 // readRow returns the next row as it is to be inserted, or nil if it is not to be.
 func (r *restoration) readRow(table marker, targets []any) (row []any, err error) {
-	_, err = r.decoder.ReadToken()
+	if _, err := r.decoder.ReadToken(); err != nil {
+		return nil, err
+	}
 	for _, target := range targets {
 		value := reflect.ValueOf(target).Elem()
 		value.SetZero()
-		err = cmp.Or(err, json.UnmarshalDecode(r.decoder, target))
+		if err := json.UnmarshalDecode(r.decoder, target); err != nil {
+			return nil, err
+		}
 		row = append(row, value.Interface())
 	}
-	if end, failure := r.decoder.ReadToken(); cmp.Or(err, failure) != nil || end.Kind() != ']' {
-		return nil, cmp.Or(err, failure, errors.New("a row is too long"))
+	if end, err := r.decoder.ReadToken(); err != nil || end.Kind() != ']' {
+		return nil, cmp.Or(err, errors.New("a row is too long"))
 	}
-	workspace, kind, prefix := slices.Index(table.Columns, "workspace"), slices.Index(table.Columns, "kind"), slices.Index(table.Columns, "prefix")
+	workspace := slices.Index(table.Columns, "workspace")
+	kind := slices.Index(table.Columns, "kind")
+	prefix := slices.Index(table.Columns, "prefix")
 	switch {
 	case workspace < 0 || !slices.Contains(r.from, fmt.Sprint(row[workspace])):
 		return nil, errors.New("a row is of none of its workspaces")
@@ -122,9 +132,11 @@ func (r *restoration) insert(table marker, values []any) error {
 		return nil
 	}
 	row := ", (?" + strings.Repeat(", ?", len(table.Columns)-1) + ")"
-	statement := `INSERT INTO ` + table.Table + ` (` + strings.Join(table.Columns, ", ") + `) VALUES` + strings.Repeat(row, len(values)/len(table.Columns))[1:]
+	rows := strings.Repeat(row, len(values)/len(table.Columns))[1:]
+	statement := `INSERT INTO ` + table.Table + ` (` + strings.Join(table.Columns, ", ") + `) VALUES` + rows
 	if table.Table == "counters" {
-		statement += ` ON CONFLICT (workspace, name) DO UPDATE SET value = excluded.value WHERE excluded.value > counters.value`
+		statement += ` ON CONFLICT (workspace, name) DO UPDATE SET value = excluded.value
+			WHERE excluded.value > counters.value`
 	}
 	_, err := r.tx.Exec(r.ctx, statement, values...)
 	return err

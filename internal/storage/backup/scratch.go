@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,16 +25,22 @@ type transfer struct {
 
 // beginTransfer locks the target and leaves the source's pages to be copied.
 func beginTransfer(from, to string) (*transfer, error) {
+	to, err := filepath.Abs(to)
+	if err != nil {
+		return nil, err
+	}
 	source, err := sqlite3.OpenFlags(from, sqlite3.OPEN_READWRITE)
 	if err != nil {
 		return nil, err
 	}
 	t := &transfer{source: source}
-	if to, err = filepath.Abs(to); err == nil {
-		target := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", url.PathEscape(filepath.ToSlash(to)), lockWait.Milliseconds())
-		t.pages, err = source.BackupInit("main", target)
+	escaped := url.PathEscape(filepath.ToSlash(to))
+	target := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", escaped, lockWait.Milliseconds())
+	t.pages, err = source.BackupInit("main", target)
+	if err == nil {
+		err = source.BusyTimeout(lockWait)
 	}
-	if err = cmp.Or(err, source.BusyTimeout(lockWait)); err == nil {
+	if err == nil {
 		t.done, err = t.pages.Step(0)
 	}
 	if err != nil {
@@ -70,9 +75,12 @@ func (t *transfer) close() {
 // database adds one moment of a scratch database. It goes through a copy, so
 // that a slow reader of the backup holds up no writer.
 func (w *fileWriter) database(ctx context.Context, dir string, p place) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	temp, err := os.MkdirTemp("", "wicket-backup-")
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return errors.Join(err, os.RemoveAll(temp))
+	if err != nil {
+		return err
 	}
 	defer os.RemoveAll(temp)
 	snapshot := filepath.Join(temp, "scratch.db")
@@ -97,5 +105,5 @@ func stageEmpty(name string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(conn.Exec(`PRAGMA user_version = 0`), conn.Close())
+	return errors.Join(conn.Exec(`PRAGMA user_version = 0`), conn.Close())
 }

@@ -75,8 +75,10 @@ func (b *Bucket) save(ctx context.Context, tx *db.Tx, workspace string, ref Ref,
 		if _, err := io.ReadFull(content, data); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `INSERT INTO blob_chunks (workspace, bucket, hash, number, checksum, data) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT (workspace, bucket, hash, number) DO UPDATE SET checksum = excluded.checksum, data = excluded.data
+		_, err = tx.Exec(ctx, `INSERT INTO blob_chunks (workspace, bucket, hash, number, checksum, data)
+			VALUES (?, ?, ?, ?, ?, ?)
+			ON CONFLICT (workspace, bucket, hash, number)
+			DO UPDATE SET checksum = excluded.checksum, data = excluded.data
 			WHERE blob_chunks.data <> excluded.data OR blob_chunks.checksum <> excluded.checksum`,
 			workspace, b.name, ref.Hash, number, checksum(ref.Hash, number, data), data)
 	}
@@ -94,7 +96,10 @@ func spool(r io.Reader) (content io.Reader, size int64, done func(), err error) 
 		return nil, 0, nil, err
 	}
 	os.Remove(file.Name()) // where the system allows it, a crash then leaves nothing behind
-	done = func() { file.Close(); os.Remove(file.Name()) }
+	done = func() {
+		file.Close()
+		os.Remove(file.Name())
+	}
 	rest, err := io.Copy(file, r)
 	if err != nil {
 		done()
@@ -112,7 +117,8 @@ func (b *Bucket) Open(ctx context.Context, workspace, hash string) (*io.SectionR
 // OpenIn is like Open within a transaction.
 func (b *Bucket) OpenIn(ctx context.Context, from db.Querier, workspace, hash string) (*io.SectionReader, error) {
 	r := &reader{ctx: ctx, from: from, bucket: b.name, workspace: workspace, hash: hash, number: -1}
-	err := from.Query(ctx, `SELECT size FROM blobs WHERE workspace = ? AND bucket = ? AND hash = ?`, workspace, b.name, hash).Scan(&r.size)
+	const query = `SELECT size FROM blobs WHERE workspace = ? AND bucket = ? AND hash = ?`
+	err := from.Query(ctx, query, workspace, b.name, hash).Scan(&r.size)
 	if errors.Is(err, db.ErrNoRows) {
 		return nil, wicket.Errorf(wicket.NotFound, "nothing is stored under the hash %.64s", hash)
 	}
@@ -125,7 +131,8 @@ func (b *Bucket) OpenIn(ctx context.Context, from db.Querier, workspace, hash st
 // Delete removes a blob, if it is there, as part of a write to its workspace.
 func (b *Bucket) Delete(ctx context.Context, tx *db.Tx, workspace, hash string) error {
 	for _, table := range []string{"blobs", "blob_chunks"} {
-		if _, err := tx.Exec(ctx, `DELETE FROM `+table+` WHERE workspace = ? AND bucket = ? AND hash = ?`, workspace, b.name, hash); err != nil {
+		statement := `DELETE FROM ` + table + ` WHERE workspace = ? AND bucket = ? AND hash = ?`
+		if _, err := tx.Exec(ctx, statement, workspace, b.name, hash); err != nil {
 			return err
 		}
 	}

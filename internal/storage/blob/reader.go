@@ -47,13 +47,15 @@ func (r *reader) load(number int64) error {
 		return nil
 	}
 	var sum, data []byte
-	err := r.from.Query(r.ctx, `SELECT checksum, data FROM blob_chunks WHERE workspace = ? AND bucket = ? AND hash = ? AND number = ?`,
-		r.workspace, r.bucket, r.hash, number).Scan(&sum, &data)
+	const query = `SELECT checksum, data FROM blob_chunks
+		WHERE workspace = ? AND bucket = ? AND hash = ? AND number = ?`
+	err := r.from.Query(r.ctx, query, r.workspace, r.bucket, r.hash, number).Scan(&sum, &data)
 	if err != nil && !errors.Is(err, db.ErrNoRows) {
 		return err
 	}
-	if int64(len(data)) != min(chunkSize, r.size-number*chunkSize) || !bytes.Equal(sum, checksum(r.hash, number, data)) {
-		return wicket.Errorf(wicket.Internal, "the content stored under %s is damaged at byte %d", r.hash, number*chunkSize).
+	start := number * chunkSize
+	if int64(len(data)) != min(chunkSize, r.size-start) || !bytes.Equal(sum, checksum(r.hash, number, data)) {
+		return wicket.Errorf(wicket.Internal, "the content stored under %s is damaged at byte %d", r.hash, start).
 			WithHint("store it again, or restore a backup")
 	}
 	r.number, r.chunk = number, data

@@ -48,7 +48,8 @@ func (m matchSyntax) write(groups [][]string) string {
 		quoted := make([]string, len(group))
 		for j, token := range group {
 			token, open := strings.CutSuffix(token, "*")
-			if quoted[j] = m.quote + token + m.quote; open {
+			quoted[j] = m.quote + token + m.quote
+			if open {
 				quoted[j] += m.prefix
 			}
 		}

@@ -131,7 +131,8 @@ func (s *Store) pending(applied []int64) (map[int64][]string, error) {
 	files := migrationFiles(s.dialect)
 	for _, version := range applied {
 		if files[version] == nil {
-			return nil, wicket.Errorf(wicket.Unavailable, "the data is from a newer release of Wicket (schema %d) and was left untouched", version).
+			const message = "the data is from a newer release of Wicket (schema %d) and was left untouched"
+			return nil, wicket.Errorf(wicket.Unavailable, message, version).
 				WithHint("upgrade Wicket")
 		}
 		delete(files, version)

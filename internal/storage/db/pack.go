@@ -64,9 +64,11 @@ func (tx *Tx) packRecord(ctx context.Context, workspace string, id int64) error 
 // shrink gives the room that packHistory freed back to the disk, which no transaction can do.
 // It holds up others while it copies what is left, so it does that only for a good part of the whole.
 func (s *Store) shrink(ctx context.Context, pool *sql.DB, freed int) {
-	measure, rewrite := `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`, `VACUUM`
+	measure := `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`
+	rewrite := `VACUUM`
 	if s.Shared() {
-		measure, rewrite = `SELECT pg_total_relation_size('past_texts')`, `VACUUM FULL past_texts`
+		measure = `SELECT pg_total_relation_size('past_texts')`
+		rewrite = `VACUUM FULL past_texts`
 	}
 	var size int
 	if err := s.on(pool).Query(ctx, measure).Scan(&size); err == nil && freed < size/4 {

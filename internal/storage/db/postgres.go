@@ -86,8 +86,15 @@ func (postgres) placeholder(n int, arg any) (string, any) {
 
 // schema gives the types SQLite's meaning: 64 bits, and text that sorts by its bytes.
 func (postgres) schema(ddl string) string {
-	types := map[string]string{"BLOB": "BYTEA", "INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "TEXT": `TEXT COLLATE "C"`, "WITHOUT ROWID": ""}
-	return regexp.MustCompile(`\b(BLOB|INTEGER|REAL|TEXT|WITHOUT ROWID)\b`).ReplaceAllStringFunc(ddl, func(name string) string { return types[name] })
+	types := map[string]string{
+		"BLOB":          "BYTEA",
+		"INTEGER":       "BIGINT",
+		"REAL":          "DOUBLE PRECISION",
+		"TEXT":          `TEXT COLLATE "C"`,
+		"WITHOUT ROWID": "",
+	}
+	sqliteType := regexp.MustCompile(`\b(BLOB|INTEGER|REAL|TEXT|WITHOUT ROWID)\b`)
+	return sqliteType.ReplaceAllStringFunc(ddl, func(name string) string { return types[name] })
 }
 
 func (postgres) match(groups [][]string) (string, string) {
@@ -110,7 +117,8 @@ func (postgres) transient(err error) bool {
 		return strings.HasPrefix(server.Code, "08") || strings.HasPrefix(server.Code, "57P") || server.Code == "53300"
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || pgconn.SafeToRetry(err)
+	ended := errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+	return network || ended || errors.Is(err, driver.ErrBadConn) || pgconn.SafeToRetry(err)
 }
 
 func (postgres) repair(err error) string {

@@ -74,7 +74,10 @@ type Rows struct {
 // Scan reads the only row, or returns [ErrNoRows].
 func (r Rows) Scan(into ...any) error {
 	found := false
-	if err := r.Each(func() error { found = true; return nil }, into...); err != nil || found {
+	if err := r.Each(func() error {
+		found = true
+		return nil
+	}, into...); err != nil || found {
 		return err
 	}
 	return ErrNoRows
@@ -102,7 +105,11 @@ func (r Rows) Each(visit func() error, into ...any) error {
 func All[T any](r Rows, fields func(*T) []any) ([]T, error) {
 	var all []T
 	var row, zero T
-	err := r.Each(func() error { all, row = append(all, row), zero; return nil }, fields(&row)...)
+	err := r.Each(func() error {
+		all = append(all, row)
+		row = zero
+		return nil
+	}, fields(&row)...)
 	return all, err
 }
 

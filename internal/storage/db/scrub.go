@@ -62,7 +62,8 @@ func (b *scrubber) close() {
 
 // owedScrub returns the value of the row scrubOwed, or 0.
 func (s *Store) owedScrub(ctx context.Context, pool *sql.DB) (owed int64, err error) {
-	err = s.on(pool).Query(ctx, `SELECT coalesce(max(value), 0) FROM counters WHERE workspace = '' AND name = ?`, scrubOwed).Scan(&owed)
+	const query = `SELECT coalesce(max(value), 0) FROM counters WHERE workspace = '' AND name = ?`
+	err = s.on(pool).Query(ctx, query, scrubOwed).Scan(&owed)
 	return owed, err
 }
 
@@ -98,7 +99,8 @@ func (s *Store) rewriteIndex(ctx context.Context, pool *sql.DB) (err error) {
 			if err := tx.Query(ctx, `SELECT total_changes()`).Scan(&before); err != nil {
 				return err
 			}
-			if _, err := tx.Exec(ctx, `INSERT INTO search_index (search_index, rank) VALUES ('merge', ?)`, pages); err != nil {
+			const merge = `INSERT INTO search_index (search_index, rank) VALUES ('merge', ?)`
+			if _, err := tx.Exec(ctx, merge, pages); err != nil {
 				return err
 			}
 			return tx.Query(ctx, `SELECT total_changes() - ? > 1`, before).Scan(&more)

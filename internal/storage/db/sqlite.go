@@ -36,7 +36,8 @@ func (d sqlite) connect(context.Context) (*sql.DB, error) {
 		file.Close()
 	}
 	// modeof gives the log the database's own permissions.
-	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23", "&", "%26", ";", "%3B").Replace(filepath.ToSlash(path))
+	escaper := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23", "&", "%26", ";", "%3B")
+	escaped := escaper.Replace(filepath.ToSlash(path))
 	connector, err := new(driver.SQLite).OpenConnector("file:" + escaped + "?modeof=" + escaped)
 	if err != nil {
 		return nil, err

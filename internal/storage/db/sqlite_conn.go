@@ -42,7 +42,8 @@ func (c sqliteConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	conn := &sqliteConn{opened.(driverConn), map[string]driverStmt{}}
 	old := conn.Raw().SetInterrupt(ctx)
 	err = c.setUp(conn.Raw())
-	if conn.Raw().SetInterrupt(old); err != nil {
+	conn.Raw().SetInterrupt(old)
+	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil

@@ -158,8 +158,12 @@ func (s *Store) Query(ctx context.Context, query string, args ...any) Rows {
 		return s.on(pool).Query(ctx, query, args...)
 	}
 	rows := Rows{store: s}
-	if query, args, rows.err = bind(s.dialect, query, args); rows.err == nil {
-		rows.err = s.retry(ctx, func() (err error) { rows.rows, err = pool.QueryContext(ctx, query, args...); return err })
+	query, args, rows.err = bind(s.dialect, query, args)
+	if rows.err == nil {
+		rows.err = s.retry(ctx, func() (err error) {
+			rows.rows, err = pool.QueryContext(ctx, query, args...)
+			return err
+		})
 	}
 	return rows
 }
@@ -196,7 +200,10 @@ func (s *Store) Read(ctx context.Context, fn func(tx *Tx) error) error {
 
 func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, begin func() (*sql.Tx, error)) error {
 	var tx *sql.Tx
-	if err := s.retry(ctx, func() (err error) { tx, err = begin(); return err }); err != nil {
+	if err := s.retry(ctx, func() (err error) {
+		tx, err = begin()
+		return err
+	}); err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit

@@ -99,7 +99,8 @@ func (h Homes) check(ctx context.Context, q db.Querier, path string) (recorded b
 		return true, err
 	}
 	return true, wicket.Errorf(wicket.Unavailable,
-		"this workspace's scratch database is in another data folder (%s), which this replica does not share", location).
+		"this workspace's scratch database is in another data folder (%s), which this replica does not share",
+		location).
 		WithHint("the operator must share scratch/ between the replicas, or send the workspace to that replica")
 }
 

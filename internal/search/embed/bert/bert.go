@@ -85,7 +85,8 @@ func Open(dir string) (*Model, error) {
 	if m.weights, err = openWeights(filepath.Join(dir, WeightsFile)); err != nil {
 		return nil, fmt.Errorf("%s: %w", WeightsFile, err)
 	}
-	if m.bind(m.weights); m.weights.err != nil {
+	m.bind(m.weights)
+	if m.weights.err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", WeightsFile, m.weights.err), m.Close())
 	}
 	return m, nil

@@ -55,8 +55,14 @@ func (m matrix) normalize(shift []float32, f affine, epsilon float32) {
 			for i := range rows {
 				x := (*[4]float32)(rows[i][t:])
 				x0, x1, x2, x3 := x[0]+shift[i], x[1]+shift[i], x[2]+shift[i], x[3]+shift[i]
-				sum[0], sum[1], sum[2], sum[3] = sum[0]+x0, sum[1]+x1, sum[2]+x2, sum[3]+x3
-				squares[0], squares[1], squares[2], squares[3] = squares[0]+x0*x0, squares[1]+x1*x1, squares[2]+x2*x2, squares[3]+x3*x3
+				sum[0] += x0
+				sum[1] += x1
+				sum[2] += x2
+				sum[3] += x3
+				squares[0] += x0 * x0
+				squares[1] += x1 * x1
+				squares[2] += x2 * x2
+				squares[3] += x3 * x3
 			}
 			for j := range sum {
 				mean := sum[j] / float32(m.width)

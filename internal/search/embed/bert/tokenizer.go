@@ -35,7 +35,11 @@ func readTokenizer(dir string, vocabulary int) (*tokenizer, error) {
 	if err := readJSON(dir, TokenizerFile, &file); err != nil {
 		return nil, err
 	}
-	t := &tokenizer{ids: make(map[string]int, vocabulary), lower: file.Normalizer.Lower, unaccent: file.Normalizer.Lower}
+	t := &tokenizer{
+		ids:      make(map[string]int, vocabulary),
+		lower:    file.Normalizer.Lower,
+		unaccent: file.Normalizer.Lower,
+	}
 	if file.Normalizer.Unaccent != nil {
 		t.unaccent = *file.Normalizer.Unaccent
 	}
@@ -58,7 +62,8 @@ func readTokenizer(dir string, vocabulary int) (*tokenizer, error) {
 func (t *tokenizer) encode(text string, limit int) []int {
 	ids := []int{t.open}
 	for word := range strings.FieldsSeq(t.normalize(text)) {
-		if ids = t.appendPieces(ids, word); len(ids) >= limit {
+		ids = t.appendPieces(ids, word)
+		if len(ids) >= limit {
 			break
 		}
 	}
@@ -77,7 +82,7 @@ func (t *tokenizer) normalize(text string) string {
 			out.WriteByte(' ')
 		case r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co):
 		case t.unaccent && unicode.Is(unicode.Mn, r):
-		case unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r) || r >= 0x3400 && unicode.Is(unicode.Han, r):
+		case standsAlone(r):
 			out.WriteString(" " + string(r) + " ")
 		case t.lower:
 			out.WriteRune(unicode.ToLower(r))
@@ -108,4 +113,9 @@ func (t *tokenizer) appendPieces(ids []int, word string) []int {
 		word = word[end:]
 	}
 	return ids
+}
+
+// standsAlone reports whether a character is a word by itself: punctuation, an ASCII symbol or a Han character.
+func standsAlone(r rune) bool {
+	return unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r) || r >= 0x3400 && unicode.Is(unicode.Han, r)
 }

@@ -44,7 +44,8 @@ func Start(t testing.TB, groups ...string) *Service {
 			Model string   `json:"model"`
 			Input []string `json:"input"`
 		}
-		if json.UnmarshalRead(r.Body, &request) != nil || r.URL.Path != "/v1/embeddings" || slices.Contains(request.Input, "") || s.Down.Load() {
+		err := json.UnmarshalRead(r.Body, &request)
+		if err != nil || r.URL.Path != "/v1/embeddings" || slices.Contains(request.Input, "") || s.Down.Load() {
 			http.Error(w, `{"error":{"message":"out of order"}}`, http.StatusInternalServerError)
 			return
 		}

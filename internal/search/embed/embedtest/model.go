@@ -38,18 +38,27 @@ func WriteModel(dir string, seed uint64) (map[string][]float32, error) {
 		Shape   []int  `json:"shape"`
 		Offsets [2]int `json:"data_offsets"`
 	}
-	random, tensors, header := rand.New(rand.NewPCG(seed, 0)), map[string][]float32{}, map[string]entry{}
+	random := rand.New(rand.NewPCG(seed, 0))
+	tensors := map[string][]float32{}
+	header := map[string]entry{}
 	var data []byte
 	add := func(name string, mean float64, shape ...int) {
 		numbers := make([]float32, shape[0]*append(shape, 1)[1])
 		for i := range numbers {
 			numbers[i] = float32(mean + 0.3*random.NormFloat64())
 		}
-		tensors[name], header[name] = numbers, entry{"F32", shape, [2]int{len(data), len(data) + 4*len(numbers)}}
+		tensors[name] = numbers
+		header[name] = entry{"F32", shape, [2]int{len(data), len(data) + 4*len(numbers)}}
 		data, _ = binary.Append(data, binary.LittleEndian, numbers)
 	}
-	norm := func(name string) { add(name+".LayerNorm.weight", 1, Width); add(name+".LayerNorm.bias", 0, Width) }
-	linear := func(name string, out, in int) { add(name+".weight", 0, out, in); add(name+".bias", 0, out) }
+	norm := func(name string) {
+		add(name+".LayerNorm.weight", 1, Width)
+		add(name+".LayerNorm.bias", 0, Width)
+	}
+	linear := func(name string, out, in int) {
+		add(name+".weight", 0, out, in)
+		add(name+".bias", 0, out)
+	}
 	add("embeddings.word_embeddings.weight", 0, len(ids), Width)
 	add("embeddings.position_embeddings.weight", 0, positions, Width)
 	add("embeddings.token_type_embeddings.weight", 0, 2, Width)
@@ -68,10 +77,12 @@ func WriteModel(dir string, seed uint64) (map[string][]float32, error) {
 	vocabulary, _ := json.Marshal(ids, json.Deterministic(true))
 	err := os.MkdirAll(dir, 0o755)
 	for name, content := range map[string][]byte{
-		bert.WeightsFile:   slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(index))), index, data),
-		bert.TokenizerFile: fmt.Appendf(nil, `{"normalizer":{"lowercase":true},"model":{"type":"WordPiece","vocab":%s}}`, vocabulary),
-		bert.ConfigFile: fmt.Appendf(nil, `{"model_type":"bert","hidden_act":"gelu","hidden_size":%d,"intermediate_size":%d,"num_attention_heads":%d,
-			"num_hidden_layers":%d,"vocab_size":%d,"max_position_embeddings":%d}`, Width, inner, Heads, Layers, len(ids), positions),
+		bert.WeightsFile: slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(index))), index, data),
+		bert.TokenizerFile: fmt.Appendf(nil, `{"normalizer":{"lowercase":true},
+			"model":{"type":"WordPiece","vocab":%s}}`, vocabulary),
+		bert.ConfigFile: fmt.Appendf(nil, `{"model_type":"bert","hidden_act":"gelu","hidden_size":%d,
+			"intermediate_size":%d,"num_attention_heads":%d,"num_hidden_layers":%d,"vocab_size":%d,
+			"max_position_embeddings":%d}`, Width, inner, Heads, Layers, len(ids), positions),
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o644))
 	}

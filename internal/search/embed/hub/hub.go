@@ -35,7 +35,8 @@ type Client struct {
 // FromEnvironment returns the client that the HF_ variables describe.
 func FromEnvironment() *Client {
 	user, _ := os.UserHomeDir()
-	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(user, ".cache")), "huggingface"))
+	caches := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(user, ".cache"))
+	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(caches, "huggingface"))
 	on := func(name string) bool {
 		return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv(name)))
 	}
@@ -73,22 +74,27 @@ func (c *Client) Open(ctx context.Context, repo, file string) (*Snapshot, error)
 	if !IsName(repo) {
 		return nil, fmt.Errorf("%q is not of the form owner/name", repo)
 	}
-	s := &Snapshot{client: c, repo: repo, root: filepath.Join(c.cache, "models--"+strings.ReplaceAll(repo, "/", "--")), commit: "main"}
+	root := filepath.Join(c.cache, "models--"+strings.ReplaceAll(repo, "/", "--"))
+	s := &Snapshot{client: c, repo: repo, root: root, commit: "main"}
 	ref := filepath.Join(s.root, "refs", "main")
-	info, err := remote{}, errors.New("HF_HUB_OFFLINE is set")
+	info := remote{}
+	err := errors.New("HF_HUB_OFFLINE is set")
 	if !c.offline {
 		info, err = s.head(ctx, file)
 	}
 	if _, unreachable := errors.AsType[*url.Error](err); c.offline || unreachable && ctx.Err() == nil {
 		if cached, _ := os.ReadFile(ref); isHash(string(cached)) {
-			info.commit, s.offline, err = string(cached), true, nil
+			info.commit = string(cached)
+			s.offline = true
+			err = nil
 		} else {
 			err = fmt.Errorf("%s is not in the cache, and %w", repo, err)
 		}
 	} else if err == nil {
 		err = errors.Join(os.MkdirAll(filepath.Dir(ref), 0o755), os.WriteFile(ref, []byte(info.commit), 0o644))
 	}
-	s.commit, s.Dir = info.commit, filepath.Join(s.root, "snapshots", info.commit)
+	s.commit = info.commit
+	s.Dir = filepath.Join(s.root, "snapshots", info.commit)
 	return s, err
 }
 
@@ -145,20 +151,26 @@ func (s *Snapshot) head(ctx context.Context, file string) (remote, error) {
 		info.commit = cmp.Or(r.Header.Get("X-Repo-Commit"), info.commit)
 		info.etag = cmp.Or(r.Header.Get("X-Linked-Etag"), info.etag, r.Header.Get("Etag"))
 	}
-	if info.etag = strings.Trim(strings.TrimPrefix(info.etag, "W/"), `"`); !isHash(info.commit) || !isHash(info.etag) {
-		return info, fmt.Errorf("%s does not answer as a Hugging Face hub; check HF_ENDPOINT", response.Request.URL.Host)
+	info.etag = strings.Trim(strings.TrimPrefix(info.etag, "W/"), `"`)
+	if !isHash(info.commit) || !isHash(info.etag) {
+		host := response.Request.URL.Host
+		return info, fmt.Errorf("%s does not answer as a Hugging Face hub; check HF_ENDPOINT", host)
 	}
 	return info, nil
 }
 
-func (s *Snapshot) request(ctx context.Context, method, file string, redirect func(*http.Request, []*http.Request) error) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, s.client.endpoint+"/"+s.repo+"/resolve/"+s.commit+"/"+file, nil)
+func (s *Snapshot) request(
+	ctx context.Context, method, file string, redirect func(*http.Request, []*http.Request) error,
+) (*http.Response, error) {
+	address := s.client.endpoint + "/" + s.repo + "/resolve/" + s.commit + "/" + file
+	request, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Accept-Encoding", "identity")
 	if s.client.token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.client.token) // net/http drops it on a redirect to another domain
+		// net/http drops this header on a redirect to another domain.
+		request.Header.Set("Authorization", "Bearer "+s.client.token)
 	}
 	response, err := (&http.Client{CheckRedirect: redirect}).Do(request)
 	if err != nil || response.StatusCode < http.StatusBadRequest {
@@ -169,7 +181,8 @@ func (s *Snapshot) request(ctx context.Context, method, file string, redirect fu
 	case http.StatusNotFound:
 		return nil, fmt.Errorf("%s/%s: %w", s.repo, file, fs.ErrNotExist)
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fmt.Errorf("the hub refused %s (%s); check the name, or set HF_TOKEN for a private model", s.repo, response.Status)
+		const message = "the hub refused %s (%s); check the name, or set HF_TOKEN for a private model"
+		return nil, fmt.Errorf(message, s.repo, response.Status)
 	}
 	return nil, fmt.Errorf("the hub answered %s for %s/%s", response.Status, s.repo, file)
 }
@@ -193,7 +206,8 @@ func (s *Snapshot) download(ctx context.Context, file string, info remote, to st
 	digest, done := sha256.New(), int64(0)
 	_, err = io.Copy(io.MultiWriter(part, digest, meter(func(n int) error {
 		watchdog.Reset(s.client.stall)
-		if done += int64(n); max(done, total) > maxFile {
+		done += int64(n)
+		if max(done, total) > maxFile {
 			return errors.New("it is over 2 GiB")
 		}
 		if s.client.Progress != nil {
