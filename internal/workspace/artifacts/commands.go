@@ -136,7 +136,7 @@ func (a *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	artifact.Offset = p.Offset
 	text, isText := asText(data, p.Offset+int64(len(data)) < size)
 	switch asContent := isText && p.Encoding != "base64"; {
-	case asContent && p.Length == 0:
+	case asContent && p.Length == 0 && !pager.TakeText(room, text):
 		artifact.Content = pager.Head(room, text)
 	case asContent:
 		artifact.Content = text

@@ -58,10 +58,14 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	room := s.Budget()
 	room.Spend(record.Show(*doc, record.View{Detail: s.Detail, Use: record.Alone}))
 	text = text[min(offset, int64(len(text))):]
-	if offset == 0 && (len(pager.Head(room, text)) < len(text) || s.Detail == wicket.Full) {
+	whole := pager.TakeText(room, text)
+	if offset == 0 && (!whole || s.Detail == wicket.Full) {
 		doc.Sections = outline(room.Part(6), sectionsOf(text))
 	}
-	doc.Body = text[:cut(text, len(pager.Head(room, text)))]
+	doc.Body = text
+	if !whole {
+		doc.Body = text[:cut(text, len(pager.Head(room, text)))]
+	}
 	if len(doc.Body) == len(text) || s.Detail == wicket.Minimal {
 		return d.Table.Reply(s, doc, record.Alone), nil
 	}

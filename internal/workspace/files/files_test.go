@@ -157,7 +157,7 @@ func TestRepliesStayShortUnlessMoreIsAskedFor(t *testing.T) {
 		files[fmt.Sprint("d/", i)], changes = "old", append(changes, params{"path": fmt.Sprint("d/", i), "content": "new"})
 	}
 	p := newProject(t, files)
-	contains(t, p.Text("get", `{"path":"lines"}`), `"endLine":56,"truncated":true`, "startLine 57")
+	contains(t, p.Text("get", `{"path":"lines"}`), `"endLine":52,"truncated":true`, "startLine 53")
 	contains(t, p.Text("get", `{"path":"lines","startLine":101}`), `"endLine":150,"content"`)
 	contains(t, p.Text("get", `{"path":"lines","endLine":150}`), `"endLine":150,"content"`)
 	contains(t, p.Text("get", `{"path":"line"}`), `éé"},"note":"this is only the start of line 1; set detail to full for all, or search the file"`)

@@ -64,7 +64,7 @@ func (t *tally) add(row found) {
 // overflows reports whether rows are more than a page, which holds at least one.
 func (s *searcher) overflows(t *tally) bool {
 	rows := t.rows.Load()
-	return rows > int64(s.Limit) || rows > 1 && t.bytes.Load() > int64(s.room.Left())
+	return rows > int64(s.Limit) || rows > 1 && t.bytes.Load() > int64(s.pageBytes)
 }
 
 // A searcher holds the state of one search.
@@ -72,13 +72,14 @@ type searcher struct {
 	*view
 	*matcher
 	searchParams
-	fromPath string
-	fromLine int
-	readers  []textReader // one for each goroutine
-	room     *pager.Budget
-	rows     []found
-	found    tally // of rows, and of those that the batch in progress has so far
-	skipped  skipped
+	fromPath  string
+	fromLine  int
+	readers   []textReader // one for each goroutine
+	room      *pager.Budget
+	pageBytes int // the most that room can hold
+	rows      []found
+	found     tally // of rows, and of those that the batch in progress has so far
+	skipped   skipped
 	// loose, unless the matcher is that already, looks at the files until there is a match.
 	loose        *matcher
 	matchesLoose atomic.Bool
@@ -152,6 +153,7 @@ func (s *searcher) run(ctx context.Context) (list wicket.List[found], err error)
 
 func (s *searcher) prepare() (w *walker, err error) {
 	s.room = s.listBudget(s.Limit)
+	s.pageBytes = s.room.Left()
 	if s.Limit, err = pageSize(s.Limit, 50, maxMatches); err != nil {
 		return nil, err
 	}

@@ -20,13 +20,16 @@ const (
 	bytesPerToken  = 4
 )
 
-// A Budget is the room that is left in one reply.
+// A Budget is the room that is left in one reply. It is for one goroutine.
 type Budget struct {
 	left int // in bytes
 	// countsTokens makes text that is dense in tokens cost more than its length.
 	countsTokens bool
-	exceeded     bool
-	whole        *Budget // of which this one is a part
+	// uncounted holds values that were charged a token for each byte, the most that they can cost.
+	// Counting takes time, so it waits until the room runs short, which in most replies it never does.
+	uncounted [][]byte
+	exceeded  bool
+	whole     *Budget // of which this one is a part
 }
 
 // MaxTokens returns the size to which a call's reply must keep.
@@ -43,23 +46,35 @@ func OfBytes(size int) *Budget { return &Budget{left: size} }
 // Part returns one nth of what is left, so that one list cannot crowd out the next.
 // What the part spends, the whole spends too.
 func (b *Budget) Part(n int) *Budget {
+	b.count()
 	return &Budget{left: b.left / n, countsTokens: b.countsTokens, whole: b}
 }
 
 // Left returns the most bytes that could still fit.
-func (b *Budget) Left() int { return max(b.left, 0) }
+func (b *Budget) Left() int {
+	b.count()
+	return max(b.left, 0)
+}
 
 // Exceeded reports whether anything was turned away.
 func (b *Budget) Exceeded() bool { return b.exceeded }
 
 // Spend counts a value that the reply holds whether or not it fits.
-func (b *Budget) Spend(value any) { b.deduct(b.cost(encode(value))) }
+func (b *Budget) Spend(value any) {
+	if encoded := encode(value); !b.deferCount(encoded) {
+		b.deduct(b.cost(encoded))
+	}
+}
 
 // Take counts a value if it fits, and reports whether it does.
 func (b *Budget) Take(value any) bool { return b.TakeJSON(encode(value)) }
 
 // TakeJSON is like Take for a value that is encoded already.
 func (b *Budget) TakeJSON(encoded []byte) bool {
+	if b.deferCount(encoded) {
+		return true
+	}
+	b.count()
 	cost := b.cost(encoded)
 	if cost > b.left {
 		b.exceeded = true
@@ -72,7 +87,7 @@ func (b *Budget) TakeJSON(encoded []byte) bool {
 // TakeText is like Take for a text, which may be far too long to be worth encoding.
 func TakeText[T string | []byte](b *Budget, text T) bool {
 	switch {
-	case len(text) > b.left:
+	case len(text) > b.Left():
 		b.exceeded = true
 		return false
 	case b.countsTokens:
@@ -85,19 +100,28 @@ func TakeText[T string | []byte](b *Budget, text T) bool {
 // Head returns the start of a text that fits. It ends between two characters
 // and holds at least one, so that paging always gets further. It spends nothing.
 func Head[T string | []byte](b *Budget, text T) T {
-	size := min(len(text), b.Left())
-	for size > 0 {
-		cost := b.cost(quote(text[:size]))
-		if cost <= b.left {
-			break
+	const leastStep = 16
+	size, left := 0, b.Left()
+	// Ever smaller steps towards the end of the room count most of the text only once.
+	for step := left / 2; step >= leastStep && size < len(text); step = min(step, left/2) {
+		end := boundary(text, size+step)
+		if cost := b.cost(quote(text[size:end])); cost <= left {
+			size = end
+			left -= cost
+		} else {
+			step /= 2
 		}
-		size = size * b.left / cost
 	}
-	size = max(size, min(len(text), utf8.UTFMax))
-	for back := 1; back < utf8.UTFMax && size < len(text) && !utf8.RuneStart(text[size]); back++ {
-		size--
+	return text[:max(size, boundary(text, utf8.UTFMax))]
+}
+
+// boundary moves an offset back to the start of its character, or to the end of the text.
+func boundary[T string | []byte](text T, at int) int {
+	at = min(at, len(text))
+	for back := 1; back < utf8.UTFMax && at < len(text) && !utf8.RuneStart(text[at]); back++ {
+		at--
 	}
-	return text[:size]
+	return at
 }
 
 // Rows returns a page of the first of n rows: as many as fit, and at least one,
@@ -125,6 +149,26 @@ func Fitting[T any](b *Budget, items []T) []T {
 	}
 	return items
 }
+
+// deferCount charges a value the most that it can cost, and reports false if there is no room for that.
+func (b *Budget) deferCount(encoded []byte) bool {
+	if !b.countsTokens || b.whole != nil || highestCost(encoded) > b.left {
+		return false
+	}
+	b.left -= highestCost(encoded)
+	b.uncounted = append(b.uncounted, encoded)
+	return true
+}
+
+// count gives back what deferCount charged too much.
+func (b *Budget) count() {
+	for _, encoded := range b.uncounted {
+		b.left += highestCost(encoded) - b.cost(encoded)
+	}
+	b.uncounted = nil
+}
+
+func highestCost(encoded []byte) int { return (len(encoded) + 1) * bytesPerToken }
 
 // cost includes the comma that follows a value.
 func (b *Budget) cost(encoded []byte) int {
