@@ -10,6 +10,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"math"
+	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -54,18 +56,29 @@ type Store struct {
 	closed  bool // guarded by opening
 	// writers queues this process's writes before they take a connection, one at a time for each
 	// scope. Waiting in the database would hold a connection, and on SQLite would mean polling.
-	writers  *share.Limit
-	scrubber scrubber
+	writers *share.Limit
+	// searchers keeps one workspace's searches from taking every connection and processor.
+	searchers *share.Limit
+	scrubber  scrubber
+}
+
+// searchesEach is the most searches that one workspace runs at once.
+const searchesEach = 4
+
+// AwaitSearchTurn waits until a workspace may run one more search. Unless it fails, call done once.
+func (s *Store) AwaitSearchTurn(ctx context.Context, workspace string) (done func(), err error) {
+	return s.searchers.Take(ctx, workspace)
 }
 
 // New returns the PostgreSQL store at storeURL or, if that is empty, the SQLite
 // store in dataDir. It does no I/O.
 func New(dataDir, storeURL string) *Store {
 	s := &Store{
-		dialect:  postgres{storeURL},
-		opening:  make(turn, 1),
-		writers:  share.NewLimit(postgresWriters, 1),
-		scrubber: scrubber{make(turn, 1), make(turn, 1), make(chan struct{})},
+		dialect:   postgres{storeURL},
+		opening:   make(turn, 1),
+		writers:   share.NewLimit(postgresWriters, 1),
+		searchers: share.NewLimit(math.MaxInt64, int64(min(runtime.NumCPU(), searchesEach))),
+		scrubber:  scrubber{make(turn, 1), make(turn, 1), make(chan struct{})},
 	}
 	if storeURL == "" {
 		s.dialect = sqlite{dataDir}

@@ -2,6 +2,7 @@ package db_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
@@ -150,4 +153,22 @@ func TestAFailureOfTheDiskSaysHowToRepairIt(t *testing.T) {
 			t.Errorf("got %v, want a hint with %q", err, want)
 		}
 	}
+}
+
+func TestOneWorkspacesSearchesLeaveAnotherItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := db.New(t.TempDir(), "")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		running := 0
+		for ; running < 48; running++ {
+			if _, err := store.AwaitSearchTurn(ctx, "busy"); err != nil {
+				break
+			}
+		}
+		if running < 1 || running > 4 {
+			t.Errorf("%d searches of one workspace run at once", running)
+		}
+		must(store.AwaitSearchTurn(t.Context(), "other"))()
+	})
 }

@@ -180,6 +180,13 @@ func bestFirst(a, b Hit) int {
 
 // byWords goes down the matches until need of them meet the conditions, or there are no more.
 func (c *Corpus) byWords(s *Space, words fulltext.Query, where Where, need int) ([]Hit, error) {
+	if s.Tx == nil { // a transaction has had its turn, and must not wait with its connection
+		done, err := s.store.AwaitSearchTurn(s.Ctx, s.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+	}
 	for n := candidates; ; n *= 8 {
 		matches, more, err := c.Search(s.Ctx, s.Workspace, words, n)
 		if err != nil {
