@@ -251,7 +251,7 @@ func (r reader) list(
 		}
 		out.Value.Append(v.Key(), row)
 		if !fits {
-			r.room.Spend(jsontext.Value(row.JSON()))
+			r.room.Spend(row.JSON())
 		}
 	}
 	result.Count = new(len(out.Value.Items))
