@@ -1,0 +1,116 @@
+package openapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"wicket.example/wicket/internal/source/openapi/spec"
+	"wicket.example/wicket/internal/storage/textfile"
+)
+
+const (
+	maxFile = 128 << 20
+	// maxFiles is how many bytes all the files of one API may have.
+	maxFiles = 256 << 20
+)
+
+// A reading is one pass over an API's files.
+type reading struct {
+	*api
+	main  *url.URL
+	bytes int
+	// stamps holds the stamp of each local file that was read, by its path.
+	stamps map[string]string
+}
+
+// read reads the API's file and those that it refers to.
+func (a *api) read(ctx context.Context) (*spec.API, *reading, error) {
+	main, err := a.specAddress()
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &reading{api: a, main: main, stamps: map[string]string{}}
+	load := func(address *url.URL) ([]byte, error) { return r.load(ctx, address) }
+	described, err := spec.Read(main, load, slices.Collect(maps.Keys(a.Headers)))
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading its spec: %w", err)
+	}
+	return described, r, nil
+}
+
+func (r *reading) load(ctx context.Context, address *url.URL) (data []byte, err error) {
+	switch {
+	case r.bytes > maxFiles:
+		return nil, fmt.Errorf("the API's files hold over %d MiB", maxFiles>>20)
+	case origin(address) != origin(r.main):
+		return nil, errors.New("only files beside the spec are read")
+	case address.Scheme == "file":
+		data, err = r.local(address)
+	default:
+		data, err = r.fetch(ctx, address)
+	}
+	r.bytes += len(data)
+	return data, err
+}
+
+// local reads nothing outside the spec's folder, since a stranger's file could else show a model any other.
+func (r *reading) local(address *url.URL) ([]byte, error) {
+	if address.Path == r.main.Path {
+		r.stamps[r.Spec] = stampOf(r.Spec)
+		return textfile.ReadRaw(r.Spec, maxFile)
+	}
+	name, inside := strings.CutPrefix(address.Path, strings.TrimSuffix(path.Dir(r.main.Path), "/")+"/")
+	if !inside {
+		return nil, errors.New("it is outside the spec's folder")
+	}
+	folder, name := filepath.Dir(r.Spec), filepath.FromSlash(name)
+	r.stamps[filepath.Join(folder, name)] = stampOf(filepath.Join(folder, name))
+	file, err := os.OpenInRoot(folder, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return textfile.ReadAll(file, maxFile)
+}
+
+// stampOf returns a text that changes when a file does.
+func stampOf(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// fetch sends the config's headers only if "url" says that the file is at the API's own origin.
+func (r *reading) fetch(ctx context.Context, address *url.URL) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return nil, withoutAddress(err)
+	}
+	request.Header.Set("User-Agent", r.source.userAgent())
+	transport := &credentialTransport{base: r.source.transport(), origin: originOf(r.URL), credentials: r.headers()}
+	client := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, withoutAddress(err)
+	}
+	defer response.Body.Close()
+	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
+	switch {
+	case refused && transport.origin != origin(address):
+		return nil, fmt.Errorf(`%s; "headers" go with this request only if "url" has the same host`, status(response))
+	case response.StatusCode != http.StatusOK:
+		return nil, errors.New(status(response))
+	}
+	return textfile.ReadAll(response.Body, maxFile)
+}

@@ -1,0 +1,89 @@
+package request
+
+import (
+	"net/url"
+	"strings"
+)
+
+// Placeholders returns the names that a template has in braces.
+func Placeholders(template string) (names []string) {
+	for _, part := range strings.Split(template, "{")[1:] {
+		if name, _, closed := strings.Cut(part, "}"); closed {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// fill puts escaped values into a template. Its own text is escaped only where an address needs that.
+func fill(template string, values map[string]string) string {
+	for name, value := range values {
+		template = strings.ReplaceAll(template, "{"+name+"}", value)
+	}
+	// With one unescaped character, net/url would escape the path afresh and turn a value's %2F into a slash.
+	var path strings.Builder
+	for _, r := range template {
+		if strings.ContainsRune("/%!$&'()*+,;=:@", r) {
+			path.WriteRune(r)
+		} else {
+			path.WriteString(escape(string(r)))
+		}
+	}
+	return path.String()
+}
+
+// staysInPlace reports whether an escaped value leaves the rest of a path as it is, also behind a proxy that
+// unescapes the path once more and then tidies it.
+func staysInPlace(text string) bool {
+	for range 2 {
+		if plain, err := url.PathUnescape(text); err == nil {
+			text = plain
+		}
+	}
+	segments := strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' })
+	for _, segment := range segments {
+		segment, _, _ = strings.Cut(segment, ";") // Java's servers drop what follows
+		if segment == "." || segment == ".." {
+			return false
+		}
+	}
+	return len(segments) > 0
+}
+
+// Strays reports whether a server could take a request that was made from one path template for one of another,
+// more exact template. "export" in /users/{id} does that, and so does "1/keys" where slashes are unescaped first.
+func (r *Request) Strays(own, other string) bool {
+	path, err := url.PathUnescape(r.Path)
+	if err != nil {
+		return false
+	}
+	hasSlashes := strings.Count(path, "/") > strings.Count(r.Path, "/")
+	return fits(strings.Trim(path, "/"), strings.Trim(other, "/"), hasSlashes) && literals(other) > literals(own)
+}
+
+// fits reports whether a path has a template's form. With openEnd, a last placeholder takes any number of segments.
+func fits(path, template string, openEnd bool) bool {
+	for {
+		segment, pathRest, pathGoesOn := strings.Cut(path, "/")
+		wanted, templateRest, templateGoesOn := strings.Cut(template, "/")
+		isPlaceholder := strings.Contains(wanted, "{")
+		switch {
+		case !isPlaceholder && segment != wanted:
+			return false
+		case !templateGoesOn:
+			return !pathGoesOn || isPlaceholder && openEnd
+		case !pathGoesOn:
+			return false
+		}
+		path, template = pathRest, templateRest
+	}
+}
+
+func literals(template string) (count int) {
+	for segment := range strings.SplitSeq(template, "/") {
+		if segment != "" && !strings.Contains(segment, "{") {
+			count++
+		}
+	}
+	return count
+}
