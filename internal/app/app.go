@@ -19,6 +19,7 @@ import (
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
 	"wicket.example/wicket/internal/search/vectors"
+	"wicket.example/wicket/internal/source/openapi"
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/step/approval"
 	"wicket.example/wicket/internal/step/approval/approvaldb"
@@ -46,6 +47,7 @@ type App struct {
 	Approvals  approval.Queue
 	Vectors    *vectors.Store
 	Upstreams  *upstream.Pool
+	APIs       *openapi.Source
 	Catalog    *catalog.Live
 	Dispatcher *dispatch.Dispatcher
 	Surface    *surface.Surface
@@ -66,16 +68,18 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	a.Results = newResults(a.DataDir, cfg, a.Store)
 	a.Vectors = a.newVectors(cfg)
 	a.Upstreams = a.newUpstreams(cfg)
+	a.APIs = a.newAPIs(cfg)
 
 	contents, err := a.contents(cfg)
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	a.Catalog = catalog.NewLive(contents, a.Upstreams)
+	a.Catalog = catalog.NewLive(contents, a.Upstreams, a.APIs)
 	approver := approval.Approver{Store: approvaldb.New(a.Store), Target: a.target}
 	a.Dispatcher = dispatch.New(a.Catalog, dispatch.Steps{Approve: approver.Step, Audit: a.Audit, Shape: a.Results})
 	a.Approvals = approval.Queue{Approver: approver, Dispatcher: a.Dispatcher, Log: a.Audit}
 	a.Surface = surface.New(a.Dispatcher, a.layout(cfg))
+	a.Surface.Part = a.partOf
 	return a, nil
 }
 

@@ -29,7 +29,7 @@ func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
 	options := files.Options{
 		Config:    cfg.Files,
 		DataDir:   a.DataDir,
-		Guarded:   sync.OnceValue(func() []files.Guarded { return guarded(cfg) }),
+		Guarded:   sync.OnceValue(func() []files.Guarded { return append(guarded(cfg), a.guardedSpecs()...) }),
 		Visible:   mayRead,
 		HeldBack:  dispatch.HoldsBack,
 		Store:     a.Store,

@@ -85,7 +85,10 @@ func (a *App) Strays() (strays []Stray) {
 	checkDomains("split", cfg.Split)
 	check("pin", false, cfg.Pin...)
 	for _, id := range sortedKeys(cfg.Tools) {
-		if server, _, _ := strings.Cut(id, "/"); n.Entry(id) == nil && !slices.Contains(n.unknown, server) {
+		server, _, _ := strings.Cut(id, "/")
+		if catalog.IsGlob(id) {
+			check("tools", false, id)
+		} else if n.Entry(id) == nil && !slices.Contains(n.unknown, server) {
 			strays = append(strays, n.stray("tools", id))
 		}
 	}
@@ -97,7 +100,11 @@ func (a *App) Strays() (strays []Stray) {
 		checkScopes("profiles."+name, true, cfg.Profiles[name].Deny, cfg.Profiles[name].Ask)
 	}
 	for _, name := range sortedKeys(cfg.Limits) {
-		checkScopes("mcpServers."+name, false, cfg.Limits[name].Allow, cfg.Limits[name].Deny)
+		section := "mcpServers."
+		if _, isAPI := cfg.API(name); isAPI {
+			section = "apis."
+		}
+		checkScopes(section+name, false, cfg.Limits[name].Allow, cfg.Limits[name].Deny)
 	}
 	return strays
 }
@@ -130,7 +137,7 @@ type names struct {
 }
 
 func (a *App) names(cfg *config.Config) names {
-	servers := slices.Concat(cfg.ServerNames(), cfg.Off)
+	servers := slices.Concat(cfg.SourceNames(), cfg.Off)
 	return names{
 		Catalog: a.Catalog.Current(),
 		servers: servers,

@@ -28,13 +28,14 @@ func (a *App) Reload(cfg *config.Config) error {
 		return err
 	}
 	// A removed server outlasts its limits for a moment, so it is hidden with them.
-	withhold, kept := contents.Withhold, cfg.ServerNames()
+	withhold, kept := contents.Withhold, cfg.SourceNames()
 	contents.Withhold = func(e *catalog.Entry) bool {
 		return withhold(e) || e.Foreign && !slices.Contains(kept, e.Domain.Name)
 	}
 	a.config.Store(cfg)
 	a.Catalog.Replace(contents)
 	a.Upstreams.Update(cfg.Servers, cfg.Secrets)
+	a.APIs.Update(cfg.APIs)
 	a.Surface.Rearrange(a.layout(cfg))
 	return nil
 }

@@ -24,6 +24,9 @@ func (a *App) target(session dispatch.Session, domain string) approval.Target {
 			return serverTarget(cfg, server, session.Dir)
 		}
 	}
+	if api, found := cfg.API(domain); found && api.Name == domain {
+		return a.apiTarget(cfg, api)
+	}
 	switch {
 	case domain == "files":
 		roots := a.roots(cfg, session)

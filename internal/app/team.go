@@ -40,7 +40,7 @@ func (a *App) Team(options team.Options) (*team.Server, error) {
 	}
 	for _, state := range []upstream.State{upstream.Loading, upstream.Saved, upstream.Running, upstream.Failed} {
 		server.Metrics.Gauge(fmt.Sprintf("wicket_upstreams{state=%q}", state), func() (count int) {
-			for _, status := range a.Upstreams.Status() {
+			for _, status := range a.Statuses() {
 				if status.State == state {
 					count++
 				}

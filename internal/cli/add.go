@@ -18,13 +18,20 @@ import (
 func addCommand(e *env) *cobra.Command {
 	var server clients.Server
 	var variables, headers []string
+	var spec string
 	command := &cobra.Command{
-		Use:   "add NAME (URL | -- COMMAND [ARG...])",
-		Short: "Add a server to the config",
+		Use:   "add NAME (URL | -- COMMAND [ARG...] | --openapi SPEC [URL])",
+		Short: "Add a server or a REST API to the config",
 		Example: "  wicket add fs -- npx -y @modelcontextprotocol/server-filesystem ~/src\n" +
 			"  wicket add github --env 'GITHUB_TOKEN=${GH_TOKEN}' -- github-mcp-server stdio\n" +
-			"  wicket add crm https://mcp.example.com/mcp",
-		Args: cobra.MinimumNArgs(2),
+			"  wicket add crm https://mcp.example.com/mcp\n" +
+			"  wicket add git --openapi https://git.example.com/swagger.v1.json -H 'Authorization: token ${TOKEN}'",
+		Args: func(command *cobra.Command, args []string) error {
+			if spec != "" {
+				return cobra.MinimumNArgs(1)(command, args)
+			}
+			return cobra.MinimumNArgs(2)(command, args)
+		},
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			server.Env, err = pairs(variables, "=", "--env takes NAME=VALUE")
 			if err != nil {
@@ -34,10 +41,19 @@ func addCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := locate(&server, args[1], args[2:]); err != nil {
+			api, err := asAPI(command.Context(), spec, server, args[1:])
+			if err == nil && api == nil {
+				err = locate(&server, args[1], args[2:])
+			}
+			if err != nil {
 				return err
 			}
-			add := func(draft *config.Draft) error { return draft.Add(args[0], server) }
+			add := func(draft *config.Draft) error {
+				if api != nil {
+					return draft.AddAPI(args[0], *api)
+				}
+				return draft.Add(args[0], server)
+			}
 			path, err := e.editConfig(command.Context(), add)
 			if err != nil {
 				return err
@@ -51,6 +67,7 @@ func addCommand(e *env) *cobra.Command {
 	flags.StringVar(&server.Cwd, "cwd", "", "the `DIR` to start the command in")
 	flags.StringArrayVarP(&headers, "header", "H", nil, "a header for the URL, as `'NAME: VALUE'`")
 	flags.StringVar(&server.Description, "description", "", "a few `WORDS` on what the server is for")
+	flags.StringVar(&spec, "openapi", "", "the OpenAPI file of a REST API, as a path or an address: `SPEC`")
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return fmt.Errorf("%w; put -- before the server's command", err)
 	})

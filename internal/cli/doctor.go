@@ -36,7 +36,7 @@ func doctorCommand(e *env) *cobra.Command {
 			}
 			e.profile = "" // doctor checks every profile, and calls no tool
 			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
-				statuses := e.checkServers(ctx, a, cfg.ServerNames())
+				statuses := e.checkServers(ctx, a, cfg.SourceNames())
 				if err := ctx.Err(); err != nil {
 					return err
 				}
@@ -65,7 +65,7 @@ func (e *env) checkServers(ctx context.Context, a *app.App, names []string) []up
 	checks.SetLimit(16)
 	for i, name := range names {
 		checks.Go(func() error {
-			statuses[i] = a.Upstreams.Check(ctx, name)
+			statuses[i] = a.Check(ctx, name)
 			tell(name)
 			return nil
 		})

@@ -47,7 +47,7 @@ named, or in JSON files that hold a reply to tools/list. It exits 1 if there is 
 }
 
 func (e *env) toolsToLint(ctx context.Context, a *app.App, args []string) ([]tools.Tool, error) {
-	configured := a.Config().ServerNames()
+	configured := a.Config().SourceNames()
 	if len(args) == 0 {
 		args = configured
 	}

@@ -40,12 +40,12 @@ func (e *env) lockTools(ctx context.Context, a *app.App, globs []string, check b
 	switch {
 	case first && check:
 		return fmt.Errorf(`there is no %s to check against; run "wicket lock"`, path)
-	case first && len(a.Config().Servers) == 0:
+	case first && len(a.Config().SourceNames()) == 0:
 		return fmt.Errorf("%s has no servers to record", a.Config().Path)
 	case !first && err != nil:
 		return err
 	}
-	failed := e.refreshServers(ctx, a, a.Config().ServerNames())
+	failed := e.refreshServers(ctx, a, a.Config().SourceNames())
 	catalog := a.Catalog.Current()
 	changes := file.Compare(catalog, failed)
 	if !first {

@@ -20,7 +20,7 @@ func loginCommand(e *env) *cobra.Command {
 	var noBrowser, forget bool
 	command := &cobra.Command{
 		Use:               "login SERVER",
-		Short:             "Log in to a remote server with OAuth",
+		Short:             "Log in to a remote server or an API with OAuth",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: e.completeServers,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -32,18 +32,22 @@ func loginCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			server := cfg.Servers[0]
+			name := cfg.SourceNames()[0]
+			show := func(address string) {
+				e.warnf("To log in to %s, open this page:\n\n  %s\n", name, address)
+				if !noBrowser {
+					openBrowser(address)
+				}
+			}
 			return e.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
+				if cfg.APIs != nil {
+					return e.logInToAPI(ctx, a, name, forget, show)
+				}
+				server := cfg.Servers[0]
 				if forget {
 					return e.logOut(ctx, a, server)
 				}
-				err := logIn(ctx, a, server, func(address string) {
-					e.warnf("To log in to %s, open this page:\n\n  %s\n", server.Name, address)
-					if !noBrowser {
-						openBrowser(address)
-					}
-				})
-				if err != nil {
+				if err := logIn(ctx, a, server, show); err != nil {
 					return fmt.Errorf("cannot log in to %s: %w", server.Name, err)
 				}
 				status := a.Upstreams.Check(ctx, server.Name)

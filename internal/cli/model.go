@@ -78,7 +78,7 @@ func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args 
 		if section.Dir, err = filepath.Abs(cmp.Or(m.dir, section.Dir, ".")); err != nil {
 			return err
 		}
-		cfg.Model, cfg.Servers = &section, nil
+		cfg.Model, cfg.Servers, cfg.APIs = &section, nil, nil
 		return m.using(command.Context(), cfg, app.Options{}, func(ctx context.Context, a *app.App) error {
 			m.app = a
 			return run(ctx, args)

@@ -11,7 +11,7 @@ import (
 func removeCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use:               "remove NAME...",
-		Short:             "Take servers out of the config",
+		Short:             "Take servers and APIs out of the config",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: e.completeServers,
 		RunE: func(command *cobra.Command, names []string) error {
@@ -28,7 +28,7 @@ func removeCommand(e *env) *cobra.Command {
 
 func (e *env) completeServers(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 	if cfg, err := config.Load(e.config); err == nil {
-		names = cfg.ServerNames()
+		names = cfg.SourceNames()
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

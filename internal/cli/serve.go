@@ -40,7 +40,7 @@ func serveCommand(e *env) *cobra.Command {
 			return err
 		}
 		return e.using(command.Context(), cfg, options, func(ctx context.Context, a *app.App) error {
-			a.Upstreams.Start()
+			a.Start()
 			defer a.WarnOfStrays(ctx)()
 			defer a.Results.Expire()()
 			if web.addr != "" {

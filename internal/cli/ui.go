@@ -26,7 +26,7 @@ func uiCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.Upstreams.Start()
+			a.Start()
 			page, origin := console.New(a, e.session), "http://"+listener.Addr().String()
 			defer page.Wait()
 			e.printf("%s", origin+page.Path())

@@ -8,6 +8,7 @@ import (
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/model"
 	"wicket.example/wicket/internal/search/embed"
+	"wicket.example/wicket/internal/source/openapi"
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/step/results"
@@ -23,6 +24,8 @@ type Config struct {
 	Path string `json:"-"`
 	// Servers are the entries of "mcpServers" that are on, in the file's order.
 	Servers []upstream.Config `json:"-"`
+	// APIs are the entries of "apis" that are on, in the file's order.
+	APIs []openapi.Config `json:"-"`
 	// Off names the entries that are switched off.
 	Off []string `json:"-"`
 	// Limits holds, by server name, that server's lists of included and
@@ -38,9 +41,9 @@ type Config struct {
 	Ignored []*document.Node `json:"-"`
 
 	// Domains are the workspace domains that are on, defaults applied.
-	Domains []string `json:"domains,omitzero" enum:"memory,projects,tasks,docs,files,database,artifacts,hydration,deepsearch" jsonschema:"the workspace domains that are on; by default all, or none if the file has mcpServers"`
+	Domains []string `json:"domains,omitzero" enum:"memory,projects,tasks,docs,files,database,artifacts,hydration,deepsearch" jsonschema:"the workspace domains that are on; by default all, or none if the file has mcpServers or apis"`
 	surface.Layout
-	Tools    map[string]catalog.Override `json:"tools,omitzero" jsonschema:"corrections to single operations, by domain/name"`
+	Tools    map[string]catalog.Override `json:"tools,omitzero" jsonschema:"corrections to single operations, by domain/name or a glob"`
 	Profiles map[string]*policy.Profile  `json:"profiles,omitzero" jsonschema:"named sets of scopes, for --profile and tokens"`
 	Locked   bool                        `json:"locked,omitzero" jsonschema:"hide upstream tools that have changed since wicket lock"`
 

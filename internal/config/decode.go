@@ -75,6 +75,9 @@ func (d *decoder) decodeText(n *document.Node, v reflect.Value, tag reflect.Stru
 		return
 	}
 	text, err := d.expand(n.Text)
+	if err != nil {
+		err = variableError{err}
+	}
 	names := strings.Split(tag.Get("enum"), ",")
 	if err == nil && names[0] != "" && !slices.Contains(names, text) {
 		err = fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))

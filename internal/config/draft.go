@@ -50,16 +50,26 @@ func Edit(flag string, domainsInUse func() ([]string, error)) (*Draft, error) {
 
 // Add adds a server under a name that is not in use.
 func (d *Draft) Add(name string, server clients.Server) error {
+	if err := d.checkNew(name); err != nil {
+		return err
+	}
+	return d.add([]document.Member{{Key: name, Value: server}})
+}
+
+func (d *Draft) checkNew(name string) error {
 	if name == "" || name != clients.DomainName(name) {
 		return fmt.Errorf("%q cannot name a server: leave out / : * ? and brackets", name)
 	}
 	if n := d.find(name); n != nil {
 		return n.Errorf("already there; choose another name, or run `wicket remove` first")
 	}
-	return d.add([]document.Member{{Key: name, Value: server}})
+	return nil
 }
 
-func (d *Draft) add(servers []document.Member) (err error) {
+func (d *Draft) add(servers []document.Member) error { return d.addTo("mcpServers", servers) }
+
+// addTo adds servers or APIs under their key.
+func (d *Draft) addTo(key string, servers []document.Member) (err error) {
 	if len(servers) == 0 {
 		return nil
 	}
@@ -68,7 +78,7 @@ func (d *Draft) add(servers []document.Member) (err error) {
 		first = append(first, document.Member{Key: "$schema", Value: "./" + schemaFile})
 	}
 	// The workspace domains have been on so far, and go off with the first server unless they are listed.
-	if d.doc.Root.Get("mcpServers") == nil && d.doc.Root.Get("domains") == nil {
+	if root := d.doc.Root; root.Get("mcpServers") == nil && root.Get(apisKey) == nil && root.Get("domains") == nil {
 		kept, err := d.domainsInUse()
 		if err != nil {
 			return err
@@ -79,7 +89,7 @@ func (d *Draft) add(servers []document.Member) (err error) {
 	}
 	doc, err := d.doc.Add(nil, first...)
 	if err == nil {
-		doc, err = doc.Add([]string{"mcpServers"}, servers...)
+		doc, err = doc.Add([]string{key}, servers...)
 	}
 	if err == nil {
 		d.doc = doc
@@ -111,13 +121,21 @@ func noServer(name string, servers []string) error {
 	return fmt.Errorf("no server %q; `wicket doctor` lists them", name)
 }
 
-// Names returns the names of the servers, those that are off included.
+// entries returns the servers and then the APIs.
+func (d *Draft) entries() (entries []*document.Node) {
+	for _, section := range []*document.Node{d.file().Map(), d.doc.Root.Get(apisKey)} {
+		if section.Is(document.Object) {
+			entries = append(entries, section.Children...)
+		}
+	}
+	return entries
+}
+
+// Names returns the names of the servers and the APIs, those that are off included.
 func (d *Draft) Names() []string {
 	var names []string
-	if servers := d.file().Map(); servers.Is(document.Object) {
-		for _, n := range servers.Children {
-			names = append(names, clients.DomainName(n.Key))
-		}
+	for _, n := range d.entries() {
+		names = append(names, clients.DomainName(n.Key))
 	}
 	return names
 }
@@ -128,7 +146,7 @@ func (d *Draft) find(name string) *document.Node {
 	if i < 0 {
 		return nil
 	}
-	return d.file().Map().Children[i]
+	return d.entries()[i]
 }
 
 // Save writes the config, unless it has mistakes. Beside a config that names

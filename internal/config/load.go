@@ -52,7 +52,7 @@ func fromFile(file *clients.File) (*Config, []error) {
 	c := &Config{Path: file.Path, Limits: map[string]*policy.Profile{}}
 	d := &decoder{expander: expander{dir: filepath.Dir(file.Path)}}
 	c.decodeSections(d, file)
-	if c.Domains == nil && file.Map() == nil {
+	if c.Domains == nil && file.Map() == nil && file.Root.Get(apisKey) == nil {
 		c.Domains = WorkspaceDomains()
 	}
 	entries, err := file.Entries()
@@ -60,6 +60,7 @@ func fromFile(file *clients.File) (*Config, []error) {
 	for _, e := range entries {
 		c.addServer(d, e)
 	}
+	c.addAPIs(d, file.Root.Get(apisKey))
 	c.followRenames(entries)
 	if c.Store != "" { // the driver reads these by itself
 		for _, name := range []string{"PGPASSWORD", "PGPASSFILE", "PGSSLPASSWORD"} {
@@ -87,7 +88,7 @@ func (c *Config) decodeSections(d *decoder, file *clients.File) {
 	for _, n := range file.Root.Children {
 		switch {
 		case file.Owns(n):
-		case d.decodeField(n, v, fields):
+		case n.Key == apisKey, d.decodeField(n, v, fields):
 			forWicket = true
 		default:
 			unknown = append(unknown, n)
@@ -97,7 +98,7 @@ func (c *Config) decodeSections(d *decoder, file *clients.File) {
 	if file.Client != clients.Generic && (mayHoldOthers || file.Map() == nil) {
 		return // a file of all of a client's settings
 	}
-	known := append(fields.names, "mcpServers")
+	known := append(fields.names, "mcpServers", apisKey)
 	for _, n := range unknown {
 		switch {
 		case slices.Contains([]string{"allow", "deny", "ask"}, n.Key):

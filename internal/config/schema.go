@@ -32,7 +32,14 @@ func Schema() []byte {
 		Description:          "the upstream servers, by name",
 		AdditionalProperties: server,
 	}
-	root.PropertyOrder = append([]string{"$schema", "mcpServers"}, root.PropertyOrder...)
+	api := schemaOf(reflect.TypeFor[API](), "")
+	api.Properties["timeout"] = server.Properties["timeout"].CloneSchemas()
+	root.Properties[apisKey] = &jsonschema.Schema{
+		Type:                 "object",
+		Description:          "the REST APIs, by name",
+		AdditionalProperties: api,
+	}
+	root.PropertyOrder = append([]string{"$schema", "mcpServers", apisKey}, root.PropertyOrder...)
 
 	text, err := json.Marshal(root, jsontext.WithIndent("  "))
 	if err != nil {

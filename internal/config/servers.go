@@ -45,15 +45,19 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	c.Ignored = append(c.Ignored, e.Ignored...)
 }
 
-// Only returns the config with just the named servers on, in any letter case.
+// Only returns the config with just the named servers and APIs on, in any letter case.
 func (c *Config) Only(names ...string) (*Config, error) {
 	narrow := *c
-	narrow.Servers, narrow.Off = nil, slices.Concat(c.Off, c.ServerNames())
+	narrow.Servers, narrow.APIs, narrow.Off = nil, nil, slices.Concat(c.Off, c.SourceNames())
 	for _, name := range sortedSet(names) {
+		if api, found := c.API(name); found {
+			narrow.APIs = append(narrow.APIs, api)
+			continue
+		}
 		domain := clients.DomainName(name)
 		i := slices.IndexFunc(c.Servers, func(s upstream.Config) bool { return strings.EqualFold(s.Name, domain) })
 		if i < 0 {
-			return nil, noServer(name, c.ServerNames())
+			return nil, noServer(name, c.SourceNames())
 		}
 		narrow.Servers = append(narrow.Servers, c.Servers[i])
 	}

@@ -85,6 +85,11 @@ func (x *expander) value(reference string) (string, error) {
 	}
 }
 
+// A variableError says that a variable of any kind has no value.
+type variableError struct{ error }
+
+func (e variableError) Unwrap() error { return e.error }
+
 // An UnsetError says that the config reads a variable that is not in the environment.
 type UnsetError struct{ Name string }
 

@@ -34,7 +34,7 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 		page.Rows = append(page.Rows, serverRow{Cost: cost, State: "built in"})
 		longest = max(longest, cost.Before, cost.After)
 	}
-	for _, status := range c.app.Upstreams.Status() {
+	for _, status := range c.app.Statuses() {
 		if c.access().Section(status.Name) == nil {
 			continue
 		}
@@ -59,7 +59,7 @@ func (c *Console) servers(r *http.Request, f *frame) error {
 // check connects to a server, to see whether it answers now.
 func (c *Console) check(w http.ResponseWriter, r *http.Request) {
 	if section := c.access().Section(r.PostFormValue("server")); section != nil && section.Upstream {
-		c.app.Upstreams.Check(r.Context(), section.Name)
+		c.app.Check(r.Context(), section.Name)
 	}
 	http.Redirect(w, r, c.Path(), http.StatusSeeOther)
 }

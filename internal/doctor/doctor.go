@@ -28,13 +28,17 @@ const (
 	Fail Level = "fail"
 )
 
-// Examine reports on the servers, whose statuses are in the config's order, and on whether they also work as each
+// Examine reports on servers and APIs, whose statuses are in the config's order, and on whether they also work as each
 // client starts them. With everything set, it also reports on the config, the data folder and the clients themselves.
 func Examine(ctx context.Context, a *app.App, statuses []upstream.Status, everything bool) []Finding {
 	var findings []Finding
 	var working []string
 	for i, status := range statuses {
-		findings = append(findings, examineServer(a.Config().Servers[i], status))
+		if known := a.APIs.Status(status.Name); known != nil {
+			findings = append(findings, examineAPI(status, known[0])...)
+		} else {
+			findings = append(findings, examineServer(a.Config().Servers[i], status))
+		}
 		if status.Err == nil {
 			working = append(working, status.Name)
 		}

@@ -231,6 +231,14 @@ func (e *Entry) readType(n *document.Node) {
 	}
 }
 
+// Timeout reads the "timeout" of an entry in Wicket's own config.
+func Timeout(n *document.Node) (time.Duration, error) {
+	var e Entry
+	e.readTimeout(n)
+	limit, _ := time.ParseDuration(e.Timeout) // a fault is among the entry's
+	return limit, document.Join(e.faults)
+}
+
 // readTimeout reads a time, or a number. Some clients count seconds and some
 // milliseconds, and nobody means to allow a call less than a second.
 func (e *Entry) readTimeout(n *document.Node) {

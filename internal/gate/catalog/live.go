@@ -17,7 +17,7 @@ type Contents struct {
 	// Helpers are built-in domains that only serve other tools' replies. They
 	// need no scope, and are always reached by search.
 	Helpers   []*wicket.Domain
-	Overrides map[string]Override        // by domain/name
+	Overrides map[string]Override        // by domain/name, or by a glob
 	Profiles  map[string]*policy.Profile // by name
 	// Withhold, if set, reports whether no caller may see an entry.
 	Withhold func(*Entry) bool
@@ -129,6 +129,7 @@ func (c Contents) section(domain *wicket.Domain, upstream bool) *Section {
 		Helper:   slices.Contains(c.Helpers, domain),
 		Entries:  make([]*Entry, 0, len(domain.Operations)),
 	}
+	globs := globsOf(c.Overrides)
 	seen := make(map[string]bool, len(domain.Operations))
 	for _, op := range domain.Operations {
 		if seen[op.Name] {
@@ -136,8 +137,13 @@ func (c Contents) section(domain *wicket.Domain, upstream bool) *Section {
 		}
 		seen[op.Name] = true
 		e := NewEntry(domain, op)
+		for _, glob := range globs {
+			if policy.Match(glob, e.ID) {
+				e.Operation = c.Overrides[glob].apply(*e.Operation)
+			}
+		}
 		if override, ok := c.Overrides[e.ID]; ok {
-			e.Operation = override.apply(*op)
+			e.Operation = override.apply(*e.Operation)
 		}
 		e.Withheld = c.Withhold != nil && c.Withhold(e)
 		e.Granted = s.Helper

@@ -1,7 +1,10 @@
 package catalog
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,6 +16,20 @@ import (
 type Override struct {
 	Effect   *wicket.Effect `json:"effect,omitzero" jsonschema:"what the tool really does, in place of its own hints"`
 	Keywords string         `json:"keywords,omitzero" jsonschema:"further words to find the tool by"`
+}
+
+// IsGlob reports whether the key of an override may stand for many operations.
+func IsGlob(key string) bool { return strings.ContainsAny(key, "*?") }
+
+// globsOf returns the keys that are globs, shortest first, so that the more exact one has the last word.
+func globsOf(overrides map[string]Override) (globs []string) {
+	for key := range overrides {
+		if IsGlob(key) {
+			globs = append(globs, key)
+		}
+	}
+	slices.SortFunc(globs, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	return globs
 }
 
 func (o Override) apply(op wicket.Operation) *wicket.Operation {

@@ -136,6 +136,12 @@ func (s *Surface) lookUp(ctx context.Context, session dispatch.Session, q Query)
 		q.Name = q.Domain + "/" + q.Name
 	}
 	target := s.dispatcher.Resolve(ctx, session, q.Name)
+	if name, path, isPart := strings.Cut(q.Name, "#"); isPart && target.Err != nil && s.Part != nil {
+		if target = s.dispatcher.Resolve(ctx, session, name); target.Err == nil {
+			text, err := s.Part(ctx, target.Entry, path)
+			return &Found{Notes: []string{text}}, err
+		}
+	}
 	if target.Err != nil {
 		return nil, target.Err
 	}

@@ -78,7 +78,11 @@ type Description struct {
 
 // Describe returns an entry's description.
 func Describe(e *catalog.Entry) Description {
-	return Description{e.ID, e.Effect, e.Description, e.Schema(), rawjson.Get(e.Definition, "outputSchema")}
+	output := rawjson.Get(e.Definition, "outputSchema")
+	if e.Foreign && e.OutputSchema != nil {
+		output = e.OutputSchema()
+	}
+	return Description{e.ID, e.Effect, e.Description, e.Schema(), output}
 }
 
 // String returns the reply of find_tool. Only a hit's line starts with domain/name.

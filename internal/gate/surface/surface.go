@@ -24,6 +24,10 @@ const maxViews = 256
 
 // A Surface is the tools of a layout, as each caller sees them.
 type Surface struct {
+	// Part, if set, returns a part of an operation that its schema shows only in short. It is asked for as
+	// "domain/name#path".
+	Part func(ctx context.Context, e *catalog.Entry, path string) (string, error)
+
 	dispatcher *dispatch.Dispatcher
 	query      *wicket.Operation // see queryReader
 

@@ -85,7 +85,7 @@ func (a *api) readAfresh(ctx context.Context) (*catalog, error) {
 	if a.Broken != nil {
 		return nil, a.Broken
 	}
-	ctx, cancel := context.WithTimeout(ctx, max(a.timeout(), defaultTimeout))
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	described, r, err := a.read(ctx)
 	if err != nil {
@@ -121,6 +121,8 @@ type Status struct {
 	upstream.Status
 	// Address is where its calls go, without the credentials that it may hold.
 	Address string
+	// Checksum changes with its operations.
+	Checksum uint32
 	// Faults says what is wrong with its file.
 	Faults []string
 }
@@ -130,7 +132,7 @@ func (a *api) status() Status {
 	status := Status{Status: upstream.Status{Name: a.Name, Protocol: "OpenAPI", Tools: len(s.operations)}}
 	switch {
 	case s.catalog != nil:
-		status.State, status.Faults = upstream.Saved, s.catalog.Faults
+		status.State, status.Checksum, status.Faults = upstream.Saved, s.catalog.Checksum, s.catalog.Faults
 		status.Address = a.secrets().Text(origin(s.places.base) + s.places.base.Path)
 	case errors.Is(s.err, errLoading):
 		status.State = upstream.Loading

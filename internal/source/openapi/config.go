@@ -12,10 +12,15 @@ import (
 	"strings"
 	"time"
 
+	"wicket.example/wicket/internal/source/openapi/spec"
 	"wicket.example/wicket/internal/source/upstream"
 )
 
-const defaultTimeout = time.Minute
+const (
+	defaultTimeout = 5 * time.Minute
+	// readTimeout limits the fetching of an API's files.
+	readTimeout = time.Minute
+)
 
 // Config says how to reach one API. Its variables are already expanded.
 type Config struct {
@@ -37,13 +42,22 @@ type Config struct {
 
 // OAuth is the client that Wicket is to an API's provider.
 type OAuth struct {
-	ClientID     string   `json:"clientId"`
-	ClientSecret string   `json:"clientSecret"`
-	Scopes       []string `json:"scopes"`
-	CallbackPort int      `json:"callbackPort"`
-	// AuthorizationURL and TokenURL stand in for those that the file names.
-	AuthorizationURL string `json:"authorizationUrl"`
-	TokenURL         string `json:"tokenUrl"`
+	ClientID     string   `json:"clientId" jsonschema:"the client's id"`
+	ClientSecret string   `json:"clientSecret,omitzero" jsonschema:"the client's secret, if it has one"`
+	Scopes       []string `json:"scopes,omitzero" jsonschema:"the scopes to ask for"`
+	CallbackPort int      `json:"callbackPort,omitzero" jsonschema:"the port of http://localhost:PORT/callback"`
+
+	AuthorizationURL string `json:"authorizationUrl,omitzero" jsonschema:"the login page, in place of the file's"`
+	TokenURL         string `json:"tokenUrl,omitzero" jsonschema:"what gives tokens, in place of the file's"`
+}
+
+// Glob returns a glob over operationIds as one over the operations' names.
+func Glob(ids string) string {
+	parts := strings.Split(ids, "*")
+	for i, part := range parts {
+		parts[i] = spec.Name(part)
+	}
+	return strings.Join(parts, "*")
 }
 
 // IsAddress reports whether a spec is to be fetched, and is no file's path.

@@ -38,6 +38,9 @@ func (a *api) addOperations(s *state) {
 		op.Keywords = rawjson.Text(l[keywordsColumn])
 		op.Definition = l[definitionColumn]
 		op.Schema, op.Bind = op.inputSchema, op.bind
+		if output := l[outputColumn]; len(output) > 0 {
+			op.OutputSchema = func() jsontext.Value { return output }
+		}
 		if (&request.Plan{Method: op.method}).Reads() {
 			op.Effect = wicket.Read
 		}
@@ -75,7 +78,7 @@ func (op *operation) bind(arguments jsontext.Value) (wicket.Func, error) {
 // It reads the file again, which is rarely needed and would be large to keep.
 func (s *Source) Part(ctx context.Context, domain string, shown *wicket.Operation, path string) (string, error) {
 	for _, a := range s.named(domain) {
-		ctx, cancel := context.WithTimeout(ctx, a.timeout())
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		described, _, err := a.read(ctx)
 		if err != nil {

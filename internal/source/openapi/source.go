@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -202,9 +203,24 @@ func (s *Source) Retry(ctx context.Context, name string) {
 	s.Wait(ctx, name)
 }
 
-// Status returns the status of every API, without loading any.
-func (s *Source) Status() (statuses []Status) {
+// Files returns the paths of the local files that the APIs are read from. It loads those APIs to know them.
+func (s *Source) Files() (paths []string) {
 	for _, a := range s.named() {
+		if IsAddress(a.Spec) || a.Spec == "" {
+			continue
+		}
+		s.Wait(s.ctx, a.Name)
+		paths = append(paths, a.Spec)
+		if c := a.state.Load().catalog; c != nil {
+			paths = slices.AppendSeq(paths, maps.Keys(c.Stamps))
+		}
+	}
+	return paths
+}
+
+// Status returns the status of the named APIs, or of all, without loading any.
+func (s *Source) Status(names ...string) (statuses []Status) {
+	for _, a := range s.named(names...) {
 		statuses = append(statuses, a.status())
 	}
 	return statuses

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"wicket.example/wicket/internal/source/openapi/spec"
+	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/source/upstream/oauth"
 )
 
@@ -31,6 +33,23 @@ func (a *api) transportTo(p places) http.RoundTripper {
 		Scopes:       a.OAuth.Scopes,
 	}
 	return &clientTransport{base: base, origin: origin(p.base), client: &client}
+}
+
+// Login returns what a login to an API needs: the server under which it is saved, and the provider's addresses.
+func (s *Source) Login(ctx context.Context, name string) (upstream.Config, spec.Flow, error) {
+	if status := s.Check(ctx, name); status.Err != nil {
+		return upstream.Config{}, spec.Flow{}, status.Err
+	}
+	a := s.named(name)[0]
+	p := a.state.Load().places
+	var err error
+	switch {
+	case a.OAuth.ClientID == "":
+		err = errors.New(`register a client with its provider, and give "oauth": {"clientId": …, "callbackPort": …}`)
+	case p.flow.AuthorizationURL == "":
+		err = errors.New(`it uses client credentials, which need no login; for a login, give "callbackPort" in "oauth"`)
+	}
+	return a.asServer(p.loginAddress()), p.flow, err
 }
 
 // loginAddress is the address under which a login is saved.

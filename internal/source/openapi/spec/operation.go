@@ -72,13 +72,18 @@ func isNameCharacter(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-'
 }
 
-func (r *reader) uniqueName(id, method, path string) string {
-	name := strings.Map(func(r rune) rune {
+// Name returns the name of the operation with an operationId.
+func Name(id string) string {
+	return strings.Map(func(r rune) rune {
 		if isNameCharacter(r) {
 			return r
 		}
 		return '_'
 	}, id)
+}
+
+func (r *reader) uniqueName(id, method, path string) string {
+	name := Name(id)
 	if strings.Trim(name, "_") == "" {
 		words := strings.FieldsFunc(strings.ToLower(method)+path, func(r rune) bool { return !isNameCharacter(r) })
 		name = strings.Join(words, "_")

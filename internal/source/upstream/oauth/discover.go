@@ -29,6 +29,9 @@ type discovery struct {
 }
 
 func (l *login) discover(ctx context.Context) (discovery, error) {
+	if l.known != nil {
+		return discovery{provider: l.known}, nil
+	}
 	challenge, asked, err := l.challenge(ctx)
 	if err != nil {
 		return discovery{}, err

@@ -23,6 +23,17 @@ import (
 // dataDir. It calls show with the page that the user must open, and waits for
 // their browser to come back.
 func Login(ctx context.Context, dataDir string, server upstream.Config, show func(address string)) error {
+	return logIn(ctx, dataDir, server, nil, show)
+}
+
+// LoginAt is [Login] for a provider whose two addresses are known, so that nothing is discovered.
+func LoginAt(ctx context.Context, dataDir string, server upstream.Config, page, token string, show func(string)) error {
+	return logIn(ctx, dataDir, server, &oauthex.AuthServerMeta{AuthorizationEndpoint: page, TokenEndpoint: token}, show)
+}
+
+func logIn(
+	ctx context.Context, dataDir string, server upstream.Config, known *oauthex.AuthServerMeta, show func(string),
+) error {
 	if err := canLogIn(server); err != nil {
 		return err
 	}
@@ -38,6 +49,7 @@ func Login(ctx context.Context, dataDir string, server upstream.Config, show fun
 	defer callback.close()
 
 	l := &login{server: server, saved: saved, client: clientFor(ctx, server.URL), callback: callback, show: show}
+	l.known = known
 	granted, issued, err := l.run(ctx)
 	if err != nil {
 		secrets := secret.NewSet(append(server.Secrets(), secret.In("secret", granted.ClientSecret)...))
@@ -82,6 +94,8 @@ type login struct {
 	client   *http.Client
 	callback *callback
 	show     func(address string)
+	// known, unless nil, is the provider. It has no issuer to compare an answer's with.
+	known *oauthex.AuthServerMeta
 }
 
 func (l *login) run(ctx context.Context) (grant, *oauth2.Token, error) {
@@ -206,6 +220,9 @@ func (l *login) authorize(ctx context.Context, provider *oauthex.AuthServerMeta,
 	}
 
 	answer, err := l.callback.await(ctx, state, func() { l.show(config.AuthCodeURL(state, onPage...)) })
+	if l.known != nil {
+		answer.Del("iss")
+	}
 	if err == nil {
 		err = checkAnswer(answer, provider)
 	}
