@@ -13,6 +13,12 @@ require (
 )
 
 require (
+	github.com/getkin/kin-openapi v0.154.0
+	github.com/go-openapi/jsonpointer v0.22.5 // indirect
+	github.com/go-openapi/swag/jsonname v0.25.5 // indirect
+)
+
+require (
 	cel.dev/cel-go v0.33.5
 	cel.dev/expr v0.25.1 // indirect
 	github.com/VictoriaMetrics/metrics v1.45.1
