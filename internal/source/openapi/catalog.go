@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,7 +14,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/natefinch/atomic"
 
 	"wicket.example/wicket/internal/mcp/rawjson"
@@ -55,18 +55,16 @@ const (
 )
 
 // A line is one operation of a catalog. Each column is JSON, or empty.
-type line [columnCount]jsontext.Value
+type line [columnCount][]byte
 
 func (a *api) newCatalog(described *spec.API, stamps map[string]string) *catalog {
 	c := &catalog{Format: catalogFormat, Stamps: stamps, read: time.Now()}
-	lines := make([][]byte, len(described.Operations))
+	lines := make([][]byte, len(described.Operations)+1) // the last is empty, so that each other one ends
 	for i, op := range described.Operations {
-		for _, column := range a.lineOf(op) {
-			lines[i] = append(append(lines[i], column...), '\t')
-		}
-		lines[i][len(lines[i])-1] = '\n'
+		l := a.lineOf(op)
+		lines[i] = bytes.Join(l[:], []byte("\t"))
 	}
-	c.lines = slices.Concat(lines...)
+	c.lines = bytes.Join(lines, []byte("\n"))
 	c.Checksum = crc32.ChecksumIEEE(c.lines)
 	c.Overview = described.Overview // only now does it have the faults of schemas
 	for i, fault := range c.Faults {
@@ -79,7 +77,7 @@ func (a *api) lineOf(op *spec.Operation) (l line) {
 	summary := op.Summarize(a.Name)
 	// A file that is made for its reader may show their key as an example.
 	summary.Description = a.secrets().Text(summary.Description)
-	summary.Input = a.secrets().JSON(summary.Input)
+	summary.Input = a.secrets().JSON(summary.Input, "enum", "required", "pattern")
 	summary.Output = a.secrets().JSON(summary.Output)
 	l[nameColumn] = rawjson.Quote(op.Name)
 	l[descriptionColumn] = rawjson.Quote(summary.Description)
@@ -166,16 +164,15 @@ func (a *api) save(c *catalog) error {
 	if err != nil {
 		return err
 	}
-	data := slices.Concat(head, []byte("\n"), c.lines)
-	if a.secrets().AnyIn(data) {
+	if a.secrets().AnyIn(head) || a.secrets().AnyIn(c.lines) {
 		return errors.New("it holds one of the API's credentials")
 	}
-	return writeFile(a.catalogPath(), data)
+	return writeFile(a.catalogPath(), io.MultiReader(bytes.NewReader(append(head, '\n')), bytes.NewReader(c.lines)))
 }
 
-func writeFile(path string, data []byte) error {
+func writeFile(path string, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, bytes.NewReader(data))
+	return atomic.WriteFile(path, content)
 }

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -126,7 +127,7 @@ func (a *api) keepOrigins(named map[string]string) error {
 		return nil
 	}
 	data, _ = json.Marshal(first, json.Deterministic(true)) // it holds only texts
-	if err := writeFile(path, data); err != nil {
+	if err := writeFile(path, bytes.NewReader(data)); err != nil {
 		return fmt.Errorf(`the host that its spec names cannot be recorded: %w; give it as "url"`, err)
 	}
 	return nil

@@ -91,8 +91,9 @@ func (r *reader) schemaOf(l link) *schema {
 		r.schemas[l.node.key()] = s
 		return s
 	}
+	own := len(s.properties)
 	for _, part := range parts {
-		s.include(r.schemaOf(part))
+		s.include(r.schemaOf(part), own)
 	}
 	return s
 }
@@ -192,13 +193,16 @@ func linksOf(list node) (links []link) {
 	return links
 }
 
-// include adds what another schema demands. Where both speak, the first is kept.
-func (s *schema) include(other *schema) {
+// include adds what another schema demands. Where both speak, the first is kept. But files use allOf to give an
+// inherited field a new type, so such a field replaces any but the schema's own, which are the first ones.
+func (s *schema) include(other *schema, own int) {
 	s.description = cmp.Or(s.description, other.description)
 	s.required = addNew(s.required, other.required...)
 	for _, p := range other.properties {
-		if !s.has(p.name) {
+		if i := s.find(p.name); i < 0 {
 			s.properties = append(s.properties, p)
+		} else if i >= own && (p.node.get("type").exists() || p.node.get("$ref").exists()) {
+			s.properties[i] = p
 		}
 	}
 	for _, k := range other.keywords {
