@@ -107,11 +107,12 @@ def main(wicket, gitea, uvicorn):
 
         environment["GITEA_TOKEN"] = token
         config = work / "wicket.json"
-        config.write_text(json.dumps({"apis": {"shop": {"spec": shop_spec, "credentials": {"APIKeyHeader": SHOP_KEY}}}}))
+        entry = {"spec": shop_spec, "credentials": {"APIKeyHeader": SHOP_KEY}}
+        config.write_text(json.dumps({"apis": {"shop": entry}}))
         command = [wicket, "--config", config, "--data", work / "data"]
         header = "Authorization: token ${GITEA_TOKEN}"
-        subprocess.run(command + ["add", "gitea", address + "/swagger.v1.json", "-H", header], env=environment, check=True)
-        subprocess.run(command + ["doctor", "gitea", "shop"], env=environment, check=True)
+        for arguments in (["add", "gitea", address + "/swagger.v1.json", "-H", header], ["doctor", "gitea", "shop"]):
+            subprocess.run(command + arguments, env=environment, check=True)
 
         with contextlib.closing(stage.Client(command + ["serve"], environment)) as client:
             listed = [tool["name"] for tool in client.request("tools/list", {})["tools"]]

@@ -82,9 +82,9 @@ func (t task) try(recorder *openapitest.Recorder) error {
 }
 
 // operation returns the one with the most exact template that fits a path.
-func (t task) operation(recorder *openapitest.Recorder, path string) (best *wicket.Operation, values map[string]string) {
+func (t task) operation(r *openapitest.Recorder, path string) (best *wicket.Operation, values map[string]string) {
 	taken := len(path) + 1
-	for route, op := range recorder.Operations {
+	for route, op := range r.Operations {
 		template, hasMethod := strings.CutPrefix(route, strings.ToUpper(t.Config.Method)+" ")
 		found := openapitest.PathValues(template, path)
 		size := 0

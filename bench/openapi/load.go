@@ -13,8 +13,8 @@ import (
 )
 
 func load() {
-	harness.Section("Reading an OpenAPI file", "From the start of `wicket serve` to the reply to its first search, with "+
-		"an empty data folder and with the saved catalog. Medians of five.")
+	harness.Section("Reading an OpenAPI file", "From the start of `wicket serve` to the reply to its first search, "+
+		"with an empty data folder and with the saved catalog. Medians of five.")
 	table := harness.Table{{"File", "First search", "CPU", "Peak, MB", "When saved", "CPU", "Peak, MB"}}
 	for _, a := range apis() {
 		config, saved := configOf(a), harness.Dir()
@@ -62,7 +62,8 @@ func cost() {
 			shortened += strings.Count(text, "Shortened: find_tool")
 		}
 		recorder.Close()
-		table.Add(a.name, len(schemas), searches/len(a.queries), harness.Median(schemas), slices.Max(schemas), shortened)
+		mean := searches / len(a.queries)
+		table.Add(a.name, len(schemas), mean, harness.Median(schemas), slices.Max(schemas), shortened)
 	}
 	table.Print()
 	list := strings.Join(slices.Collect(maps.Values(client.Tools())), "")

@@ -12,8 +12,8 @@ import (
 )
 
 func oracle() {
-	harness.Section("Requests that kin-openapi accepts", "Each operation is called on loopback with arguments made from "+
-		"kin-openapi's reading of the file: once with the required ones, once with all, to four levels.")
+	harness.Section("Requests that kin-openapi accepts", "Each operation is called on loopback with arguments "+
+		"made from kin-openapi's reading of the file: once with the required ones, once with all, to four levels.")
 	table := harness.Table{{"File", "Operations", "Required arguments", "All arguments"}}
 	refusals := harness.Table{{"File", "Operation", "Why it was not accepted"}}
 	for _, a := range apis() {

@@ -71,7 +71,7 @@ func (a *api) refresh(ctx context.Context) error {
 	c, err := a.readAfresh(ctx)
 	if err != nil {
 		if a.state.Load().catalog == nil {
-			a.fail(err)
+			return a.fail(err)
 		}
 		return err
 	}

@@ -79,7 +79,8 @@ func (r *reply) nextPage() string {
 			return p.In == request.InQuery && p.Name == name
 		})
 		if i >= 0 && len(after[name]) == 1 && !slices.Equal(before[name], after[name]) {
-			changes = append(changes, rawjson.Member{Name: r.plan.Parameters[i].Argument, Value: argumentOf(after[name][0])})
+			argument := r.plan.Parameters[i].Argument
+			changes = append(changes, rawjson.Member{Name: argument, Value: argumentOf(after[name][0])})
 		}
 	}
 	if changes == nil {
@@ -107,8 +108,9 @@ func nextLink(headers []string) string {
 	for _, link := range strings.Split(strings.Join(headers, ","), "<")[1:] {
 		address, parameters, _ := strings.Cut(link, ">")
 		for parameter := range strings.SplitSeq(strings.ToLower(parameters), ";") {
-			name, relations, _ := strings.Cut(parameter, "=")
-			if strings.TrimSpace(name) == "rel" && slices.Contains(strings.Fields(strings.Trim(relations, `", `)), "next") {
+			name, value, _ := strings.Cut(parameter, "=")
+			relations := strings.Fields(strings.Trim(value, `", `))
+			if strings.TrimSpace(name) == "rel" && slices.Contains(relations, "next") {
 				return address
 			}
 		}

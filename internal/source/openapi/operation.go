@@ -67,8 +67,8 @@ func (op *operation) bind(arguments jsontext.Value) (wicket.Func, error) {
 	// Scopes and approvals hold for an operation, so its arguments must not make it another.
 	for i := range op.state.operations {
 		if other := &op.state.operations[i]; other.method == op.method && r.Strays(op.path, other.path) {
-			return nil, wicket.Errorf(wicket.Invalid, "with these arguments the path %.300s is another operation's", r.Path).
-				WithHint("search for that one with find_tool")
+			return nil, wicket.Errorf(wicket.Invalid, "the path %.300s would be another operation's", r.Path).
+				WithHint("correct the arguments, or search for that one with find_tool")
 		}
 	}
 	return func(ctx context.Context, _ *wicket.Call) (*wicket.Result, error) { return op.call(ctx, plan, r) }, nil
@@ -91,9 +91,11 @@ func (s *Source) Part(ctx context.Context, domain string, shown *wicket.Operatio
 			}
 		}
 		_ = a.refresh(ctx) // the next search tells
-		return "", wicket.Errorf(wicket.Conflict, "the spec of %s has changed", domain).WithHint("look the tool up again")
+		return "", wicket.Errorf(wicket.Conflict, "the spec of %s has changed", domain).
+			WithHint("look the tool up again")
 	}
-	return "", wicket.Errorf(wicket.NotFound, "%s/%s is shown whole", domain, shown.Name).WithHint("give its name alone")
+	return "", wicket.Errorf(wicket.NotFound, "%s/%s is shown whole", domain, shown.Name).
+		WithHint("give its name alone")
 }
 
 // sameRequest compares two definitions but for their hints, which the config may have corrected.

@@ -41,7 +41,7 @@ func TestAFaultCostsOnlyItsOperation(t *testing.T) {
     get:
       operationId: same
       parameters:
-        - {name: a, in: query, required: "false", schema: {$ref: "#/gone"}}
+        - {name: a, in: Query, required: "false", schema: {$ref: "#/gone"}}
         - {name: b, in: query, required: "true", schema: {type: string, enum: [1, true], required: true}}
         - {name: c, in: query, schema: {$ref: "#/paths/~1sloppy~1%7Bforgotten%7D/get/parameters/2/schema"}}
     put: {operationId: same}`)})
@@ -129,6 +129,15 @@ func TestAHugeSchemaIsShortAndGivesItsPartsOnRequest(t *testing.T) {
 	equal(t, string(changed.operation("post_a").Definition) == string(op.Definition), false)
 	_, err = changed.Part(t.Context(), "api", op, "f1")
 	fails(t, err, "has changed")
+}
+
+func TestVariantsThatMultiplyAreNotAllVisited(t *testing.T) {
+	text := `paths: {/a: {get: {parameters: [{name: a, in: query, schema: {$ref: "#/s0"}}]}}}`
+	for depth := range 20 {
+		text += fmt.Sprintf("\ns%d: {anyOf: [%s]}", depth, strings.Repeat(fmt.Sprintf("$ref: '#/s%d',", depth+1), 10))
+	}
+	a := open(t, openapi.Config{URL: unused, Spec: specOf(t, text+"\ns20: {}")})
+	equal(t, strings.HasPrefix(string(a.operation("get_a").Schema()), `{"type":"object","properties":{"a":{}}`), true)
 }
 
 func TestTheVariantsOfABodyGiveOneSetOfArguments(t *testing.T) {

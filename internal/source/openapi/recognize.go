@@ -18,7 +18,8 @@ func IsSpec(ctx context.Context, location string) bool {
 		name = address.Path
 	}
 	mentions := func(words ...string) bool {
-		return IsAddress(location) && slices.ContainsFunc(words, func(w string) bool { return strings.Contains(name, w) })
+		isInName := func(word string) bool { return strings.Contains(name, word) }
+		return IsAddress(location) && slices.ContainsFunc(words, isInName)
 	}
 	isDocument := slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(name))
 	if isDocument && mentions("openapi", "swagger") {

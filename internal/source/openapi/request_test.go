@@ -96,7 +96,7 @@ func TestWhatIsNotDataIsRefusedUnsent(t *testing.T) {
 	for id, want := range map[string]string{
 		"": "cannot be empty", ".": "cannot be empty", "..": "cannot be empty", "/": "cannot be empty",
 		"a/../b": "cannot be empty", `..\b`: "cannot be empty", "%2e%2e": "cannot be empty", "..;a": "cannot be empty",
-		"all": "another operation", "1/keys": "another operation", "1/keys/": "another operation",
+		"all": "another operation", "ALL": "another operation", "1/keys": "another operation", "1/keys/": "another operation",
 	} {
 		_, err := a.try("delete_things_id", `{"id":`+string(rawjson.Quote(id))+`}`)
 		fails(t, err, want)
@@ -108,6 +108,23 @@ func TestWhatIsNotDataIsRefusedUnsent(t *testing.T) {
 	_, err = a.try("raw", `{"requestBody":{"text":"","mediaType":"a/b\r\nX: y"}}`)
 	fails(t, err, "mediaType")
 	equal(t, len(s.take()), 0)
+}
+
+func TestASlashIsDataUnlessItLeadsToAnotherOperation(t *testing.T) {
+	a := open(t, openapi.Config{URL: serve(t, nil).URL, Spec: specOf(t, `paths:
+  /r/{repo}: {get: {operationId: repo}}
+  /r/{repo}/files/{path}: {get: {operationId: file}}
+  /r/{repo}/issues/open/mine: {get: {operationId: issues}}
+  /p/{owner}: {get: {operationId: packages}}
+  /p/{owner}/{name}: {get: {}}`)})
+	equal(t, a.call("file", `{"repo":"a","path":"docs/b/c.md"}`), "HTTP 200 OK")
+	equal(t, a.call("issues", `{"repo":"group/a"}`), "HTTP 200 OK")
+	for name, arguments := range map[string]string{
+		"repo": `{"repo":"a/files/b/c"}`, "issues": `{"repo":"a/files"}`, "packages": `{"owner":"a/b"}`,
+	} {
+		_, err := a.try(name, arguments)
+		fails(t, err, "another operation")
+	}
 }
 
 func TestAnyTextArrivesInItsOwnPlaceOrIsRefused(t *testing.T) {

@@ -96,9 +96,9 @@ func (g generator) ofType(s *openapi3.Schema, depth int) []any {
 }
 
 // withFields adds the fields that a schema or its variant requires, and the optional ones that can be made.
-func (g generator) withFields(object map[string]any, s *openapi3.Schema, alsoRequired []string, depth int) map[string]any {
+func (g generator) withFields(object map[string]any, s *openapi3.Schema, needed []string, depth int) map[string]any {
 	for name, field := range s.Properties {
-		required := slices.Contains(s.Required, name) || slices.Contains(alsoRequired, name)
+		required := slices.Contains(s.Required, name) || slices.Contains(needed, name)
 		wanted := required || !g.onlyRequired && depth < optionalDepth && len(s.OneOf) == 0
 		if _, given := object[name]; given || !wanted || field.Value.ReadOnly {
 			continue

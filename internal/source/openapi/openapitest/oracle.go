@@ -72,11 +72,11 @@ func (r *Recorder) Call(ctx context.Context, op *wicket.Operation, arguments map
 	}
 	text = validate.Coerce(op.Schema, text)
 	if err := validate.Compile(op.Schema()).Check(text); err != nil {
-		return nil, fmt.Errorf("Wicket refuses the arguments: %w", err)
+		return nil, fmt.Errorf("the arguments are refused: %w", err)
 	}
 	run, err := op.Bind(text)
 	if err != nil {
-		return nil, fmt.Errorf("Wicket refuses the arguments: %w", err)
+		return nil, fmt.Errorf("the arguments are refused: %w", err)
 	}
 	if _, err := run(ctx, &wicket.Call{}); err != nil {
 		return nil, err
@@ -90,7 +90,8 @@ func Takes(op *wicket.Operation, argument string) bool {
 }
 
 // Judge calls each operation that the oracle finds in a file, with arguments made from the oracle's schemas: all
-// that it can make, or else only the required ones. It returns by "METHOD /path" why a request was not accepted, or nil.
+// that it can make, or else only the required ones.
+// It returns by "METHOD /path" why a request was not accepted, or nil.
 func Judge(ctx context.Context, path, dir string, onlyRequired bool) (map[string]error, error) {
 	document, err := load(path)
 	if err != nil {
@@ -104,7 +105,8 @@ func Judge(ctx context.Context, path, dir string, onlyRequired bool) (map[string
 	verdicts := map[string]error{}
 	for template, item := range document.Paths.Map() {
 		for method, described := range item.Operations() {
-			route := &routers.Route{Spec: document, Path: template, PathItem: item, Method: method, Operation: described}
+			route := &routers.Route{Spec: document, Path: template, PathItem: item, Method: method}
+			route.Operation = described
 			verdicts[method+" "+template] = r.judge(ctx, route, generator{onlyRequired})
 		}
 	}
@@ -136,7 +138,7 @@ func load(path string) (*openapi3.T, error) {
 func (r *Recorder) judge(ctx context.Context, route *routers.Route, g generator) error {
 	op := r.Operations[route.Method+" "+route.Path]
 	if op == nil {
-		return fmt.Errorf("Wicket has left out %s", route.Path)
+		return fmt.Errorf("%s is left out", route.Path)
 	}
 	sent, err := r.Call(ctx, op, g.arguments(route, op))
 	if err != nil {

@@ -50,15 +50,23 @@ func staysInPlace(text string) bool {
 	return len(segments) > 0
 }
 
-// Strays reports whether a server could take a request that was made from one path template for one of another,
-// more exact template. "export" in /users/{id} does that, and so does "1/keys" where slashes are unescaped first.
+// Strays reports whether a server could take a request that was made from one path template for one of another.
+// "export" in /users/{id} does that, and so does "1/keys" where slashes are unescaped first.
 func (r *Request) Strays(own, other string) bool {
 	path, err := url.PathUnescape(r.Path)
 	if err != nil {
 		return false
 	}
 	hasSlashes := strings.Count(path, "/") > strings.Count(r.Path, "/")
-	return fits(strings.Trim(path, "/"), strings.Trim(other, "/"), hasSlashes) && literals(other) > literals(own)
+	own, other = strings.Trim(own, "/"), strings.Trim(other, "/")
+	switch {
+	case !fits(strings.Trim(path, "/"), other, hasSlashes):
+		return false
+	case hasSlashes:
+		// With an open end, /users/{id} fits every path of /users/{id}/keys, whatever the arguments are.
+		return !fits(own, other, true)
+	}
+	return literals(other) > literals(own)
 }
 
 // fits reports whether a path has a template's form. With openEnd, a last placeholder takes any number of segments.
@@ -68,7 +76,7 @@ func fits(path, template string, openEnd bool) bool {
 		wanted, templateRest, templateGoesOn := strings.Cut(template, "/")
 		isPlaceholder := strings.Contains(wanted, "{")
 		switch {
-		case !isPlaceholder && segment != wanted:
+		case !isPlaceholder && !strings.EqualFold(segment, wanted):
 			return false
 		case !templateGoesOn:
 			return !pathGoesOn || isPlaceholder && openEnd

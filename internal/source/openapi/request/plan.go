@@ -2,7 +2,11 @@
 // An argument stays data: it cannot change the path, the host or another header.
 package request
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // WholeBody is the argument that holds a body whose fields are not arguments themselves.
 const WholeBody = "requestBody"
@@ -75,4 +79,4 @@ type Field struct {
 }
 
 // Reads reports whether the request changes nothing, and so may be sent again.
-func (p *Plan) Reads() bool { return p.Method == "GET" || p.Method == "HEAD" }
+func (p *Plan) Reads() bool { return p.Method == http.MethodGet || p.Method == http.MethodHead }

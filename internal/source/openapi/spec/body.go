@@ -195,7 +195,8 @@ func (op *Operation) addWholeBody(b body, s *schema) {
 
 // planFields notes how each field is sent, and returns the object with only the fields that can be.
 func (op *Operation) planFields(object *schema, m media, isForm bool) *schema {
-	sent := &schema{types: []string{"object"}, description: object.description, open: object.open, others: object.others}
+	sent := &schema{types: []string{"object"}, description: object.description}
+	sent.open, sent.others = object.open, object.others
 	for _, p := range object.properties {
 		s := op.reader.schemaOf(p.link)
 		if s.readOnly {

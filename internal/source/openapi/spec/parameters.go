@@ -13,7 +13,7 @@ import (
 // Swagger has two more places for a parameter, which both mean the body.
 const (
 	inBody request.Place = "body"
-	inForm request.Place = "formData"
+	inForm request.Place = "formdata"
 )
 
 // A parameter is one as the file describes it.
@@ -24,6 +24,10 @@ type parameter struct {
 	fields map[string]node
 }
 
+func placeOf(in node) request.Place {
+	return request.Place(strings.ToLower(strings.TrimSpace(in.text())))
+}
+
 // parameters returns those of a path and of its operation, whose own win.
 func (r *reader) parameters(shared, own node) (all []parameter, err error) {
 	for _, described := range slices.Concat(shared.elements(), own.elements()) {
@@ -32,7 +36,7 @@ func (r *reader) parameters(shared, own node) (all []parameter, err error) {
 			return nil, fmt.Errorf("a parameter: %w", err)
 		}
 		fields := r.index(described)
-		p := parameter{fields["name"].text(), request.Place(fields["in"].text()), described, fields}
+		p := parameter{fields["name"].text(), placeOf(fields["in"]), described, fields}
 		if p.name == "" && p.in != inBody {
 			return nil, errors.New("a parameter has no name")
 		}

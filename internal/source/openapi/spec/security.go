@@ -52,7 +52,7 @@ func (r *reader) scheme(described node) (_ Scheme, usable bool) {
 	}
 	switch kind {
 	case "apikey":
-		scheme = Scheme{In: request.Place(described.get("in").text()), Name: described.get("name").text()}
+		scheme = Scheme{In: placeOf(described.get("in")), Name: described.get("name").text()}
 		places := []request.Place{request.InHeader, request.InQuery, request.InCookie}
 		return scheme, scheme.Name != "" && slices.Contains(places, scheme.In)
 	case "basic":

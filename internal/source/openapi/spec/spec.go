@@ -118,16 +118,17 @@ func (r *reader) readPath(path string, item node) {
 
 // server returns the first of a list of servers with its variables' defaults, or "".
 func (r *reader) server(servers node) string {
-	for _, server := range servers.elements() {
-		address := server.get("url").text()
-		for _, name := range request.Placeholders(address) {
-			if value := server.get("variables", name, "default"); value.exists() {
-				address = strings.ReplaceAll(address, "{"+name+"}", value.text())
-			}
-		}
-		return r.absolute(address)
+	listed := servers.elements()
+	if listed == nil {
+		return ""
 	}
-	return ""
+	address := listed[0].get("url").text()
+	for _, name := range request.Placeholders(address) {
+		if value := listed[0].get("variables", name, "default"); value.exists() {
+			address = strings.ReplaceAll(address, "{"+name+"}", value.text())
+		}
+	}
+	return r.absolute(address)
 }
 
 // absolute completes an address by that of a fetched file.

@@ -47,7 +47,8 @@ type writer struct {
 	level
 	reader  *reader
 	isReply bool
-	budget  int
+	budget  int // bytes
+	visits  int
 	out     []byte
 	path    []*schema
 	cut     bool // whether anything was left out
@@ -58,8 +59,8 @@ type writer struct {
 func (r *reader) fit(s *schema, levels []level, budget int, isReply bool) (_ jsontext.Value, cut bool) {
 	w := writer{reader: r, isReply: isReply, budget: budget}
 	for _, w.level = range levels {
-		w.out, w.cut = w.out[:0], false
-		if w.schema(s, 0); len(w.out) <= budget {
+		w.out, w.cut, w.visits = w.out[:0], false, 0
+		if w.schema(s, 0); !w.isFull() {
 			return w.out, w.cut
 		}
 	}
@@ -75,12 +76,16 @@ func (r *reader) fit(s *schema, levels []level, budget int, isReply bool) (_ jso
 		items, _ := r.fit(r.schemaOf(s.items), levels, budget, isReply)
 		return slices.Concat([]byte(`{"type":"array","items":`), items, []byte("}")), true
 	}
-	w.out, w.budget = w.out[:0], math.MaxInt
+	w.out, w.budget, w.visits = w.out[:0], math.MaxInt, 0
 	w.schema(names, 0)
 	return w.out, true
 }
 
+// isFull also counts visits, since variants that are alike take time and no room.
+func (w *writer) isFull() bool { return len(w.out) > w.budget || w.visits > w.budget }
+
 func (w *writer) schema(s *schema, depth int) {
+	w.visits++
 	if s.file {
 		w.out = append(w.out, request.FileSchema...)
 		return
@@ -89,7 +94,7 @@ func (w *writer) schema(s *schema, depth int) {
 	w.types(s)
 	w.description(s, depth)
 	w.values(s, depth)
-	if slices.Contains(w.path, s) || len(w.path) > maxNesting || len(w.out) > w.budget {
+	if slices.Contains(w.path, s) || len(w.path) > maxNesting || w.isFull() {
 		w.cut = true
 	} else {
 		w.path = append(w.path, s)
@@ -216,7 +221,7 @@ func (w *writer) variants(s *schema, depth int) {
 		} else {
 			written[text] = true
 		}
-		if len(w.out) > w.budget {
+		if w.isFull() {
 			break
 		}
 	}
@@ -235,7 +240,7 @@ func (w *writer) properties(s *schema, depth int) {
 			field := w.reader.schemaOf(p.link)
 			if w.isReply && field.writeOnly || !w.isReply && field.readOnly {
 				required = slices.DeleteFunc(required, func(name string) bool { return name == p.name })
-			} else if len(w.out) <= w.budget {
+			} else if !w.isFull() {
 				w.name(p.name)
 				w.schema(field, depth+1)
 			}
