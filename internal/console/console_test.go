@@ -109,3 +109,16 @@ func TestAnApprovalLetsTheRepeatedCallRun(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAnAPIIsShownLikeAServer(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("openapi: 3.0.0\npaths: {/pets: {get: {}}}"))
+	}))
+	defer server.Close()
+	a := apptest.New(t, `{"apis":{"pets":{"spec":"`+server.URL+`"},"lost":{"spec":"lost.yaml"}}}`)
+	a.Catalog.Wait(t.Context())
+	b := browser{console.New(a, dispatch.Local(policy.Fixed(nil))), t, a}
+	b.want("", nil, "Check pets")
+	b.want("", nil, "reading its spec")
+	b.want("tools?domain=pets", nil, "pets/get_pets")
+}
