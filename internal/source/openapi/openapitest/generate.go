@@ -65,7 +65,7 @@ func (g generator) ofType(s *openapi3.Schema, depth int) []any {
 	case s.Type.Includes("object") || len(s.Properties) > 0:
 		all := g.withFields(map[string]any{}, s, nil, depth)
 		least := generator{onlyRequired: true}.withFields(map[string]any{}, s, nil, depth)
-		if depth == 0 {
+		if depth == 0 || g.onlyRequired && len(s.Properties) > 0 {
 			return []any{all, least}
 		}
 		// A form has no way to write an empty object, so that comes last.
