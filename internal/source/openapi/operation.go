@@ -77,25 +77,26 @@ func (op *operation) bind(arguments jsontext.Value) (wicket.Func, error) {
 // Part returns what the description of an API's operation leaves out at a path, as that description says.
 // It reads the file again, which is rarely needed and would be large to keep.
 func (s *Source) Part(ctx context.Context, domain string, shown *wicket.Operation, path string) (string, error) {
-	for _, a := range s.named(domain) {
-		ctx, cancel := context.WithTimeout(ctx, readTimeout)
-		defer cancel()
-		described, _, err := a.read(ctx)
-		if err != nil {
-			return "", wicket.Errorf(wicket.Unavailable, "%s: %v", domain, a.maskError(err))
-		}
-		for _, op := range described.Operations {
-			if op.Name == shown.Name && sameRequest(a.lineOf(op)[definitionColumn], shown.Definition) {
-				text, err := op.Part(domain, path)
-				return a.secrets().Text(text), a.maskError(err)
-			}
-		}
-		_ = a.refresh(ctx) // the next search tells
-		return "", wicket.Errorf(wicket.Conflict, "the spec of %s has changed", domain).
-			WithHint("look the tool up again")
+	apis := s.named(domain)
+	if len(apis) == 0 {
+		return "", wicket.Errorf(wicket.NotFound, "%s/%s is shown whole", domain, shown.Name).
+			WithHint("give its name alone")
 	}
-	return "", wicket.Errorf(wicket.NotFound, "%s/%s is shown whole", domain, shown.Name).
-		WithHint("give its name alone")
+	a := apis[0]
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	described, _, err := a.read(ctx)
+	if err != nil {
+		return "", wicket.Errorf(wicket.Unavailable, "%s: %v", domain, a.maskError(err))
+	}
+	for _, op := range described.Operations {
+		if op.Name == shown.Name && sameRequest(a.lineOf(op)[definitionColumn], shown.Definition) {
+			text, err := op.Part(domain, path)
+			return a.secrets().Text(text), a.maskError(err)
+		}
+	}
+	_ = a.refresh(ctx) // the next search tells
+	return "", wicket.Errorf(wicket.Conflict, "the spec of %s has changed", domain).WithHint("look the tool up again")
 }
 
 // sameRequest compares two definitions but for their hints, which the config may have corrected.
