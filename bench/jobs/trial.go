@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/bench/harness"
+	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/search/tokens"
 )
@@ -104,7 +106,20 @@ func (t *trial) call(tool, arguments string) (string, error) {
 	if t.arrangement == clientSearch && tool == searchTool {
 		return search(t.definitions, rawjson.Text(rawjson.Get([]byte(arguments), "query"))), nil
 	}
-	return t.client.Try(tool, strings.ReplaceAll(arguments, home, t.world.dir))
+	arguments = strings.ReplaceAll(arguments, home, t.world.dir)
+	result, err := t.client.Request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
+	if mcp.IsError(result) {
+		err = errors.New("the tool failed")
+	}
+	var texts []string
+	for block := range rawjson.Elements(rawjson.Get(result, "content")) {
+		if kind := rawjson.Text(rawjson.Get(block, "type")); kind == "text" {
+			texts = append(texts, rawjson.Text(rawjson.Get(block, "text")))
+		} else {
+			texts = append(texts, "<"+kind+">")
+		}
+	}
+	return strings.Join(texts, "\n"), err
 }
 
 // withCopies puts the last reply in place of "@reply". It spares a model typing a large text that it is charged for.
