@@ -18,6 +18,7 @@ import (
 	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
+	"wicket.example/wicket/internal/script"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/source/openapi"
 	"wicket.example/wicket/internal/source/upstream"
@@ -25,6 +26,7 @@ import (
 	"wicket.example/wicket/internal/step/approval/approvaldb"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/step/results"
+	"wicket.example/wicket/internal/step/returns"
 	"wicket.example/wicket/internal/storage/db"
 )
 
@@ -36,6 +38,10 @@ type Options struct {
 	Expose surface.Mode
 	// ManyCallers is set when Wicket serves over HTTP.
 	ManyCallers bool
+	// FilterWorker and ScriptWorker are the command lines of the processes that run select and scripts.
+	// Without the first, filters run in this process. Without the second, or with NoScripts, there are no scripts.
+	FilterWorker, ScriptWorker []string
+	NoScripts                  bool
 }
 
 // An App is Wicket, running. Its parts open files and start processes only when first needed.
@@ -52,7 +58,8 @@ type App struct {
 	Dispatcher *dispatch.Dispatcher
 	Surface    *surface.Surface
 
-	config atomic.Pointer[config.Config]
+	scripts *script.Runner
+	config  atomic.Pointer[config.Config]
 
 	mu      sync.Mutex
 	closers []func() error
@@ -66,6 +73,8 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	a.Audit = newAudit(a.DataDir, cfg, a.Store)
 	a.onClose(a.Audit.Close)
 	a.Results = newResults(a.DataDir, cfg, a.Store)
+	a.Results.Isolate(a.newWorkers(a.FilterWorker))
+	a.scripts = a.newScripts(cfg)
 	a.Vectors = a.newVectors(cfg)
 	a.Upstreams = a.newUpstreams(cfg)
 	a.APIs = a.newAPIs(cfg)
@@ -76,10 +85,17 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	}
 	a.Catalog = catalog.NewLive(contents, a.Upstreams, a.APIs)
 	approver := approval.Approver{Store: approvaldb.New(a.Store), Target: a.target}
-	a.Dispatcher = dispatch.New(a.Catalog, dispatch.Steps{Approve: approver.Step, Audit: a.Audit, Shape: a.Results})
+	shapes := returns.New(a.DataDir)
+	a.Dispatcher = dispatch.New(a.Catalog, dispatch.Steps{
+		Approve: approver.Step,
+		Audit:   a.Audit,
+		Shape:   a.Results,
+		Added:   []wicket.Step{shapes.Step},
+	})
 	a.Approvals = approval.Queue{Approver: approver, Dispatcher: a.Dispatcher, Log: a.Audit}
 	a.Surface = surface.New(a.Dispatcher, a.layout(cfg))
 	a.Surface.Part = a.partOf
+	a.Surface.Returns = shapes.Of
 	return a, nil
 }
 
@@ -129,6 +145,7 @@ func (a *App) contents(cfg *config.Config) (catalog.Contents, error) {
 func (a *App) layout(cfg *config.Config) surface.Layout {
 	layout := cfg.Layout
 	layout.All = a.Expose
+	layout.ScriptTarget = a.ScriptTarget(cfg)
 	if cfg.Model != nil {
 		layout.Pin = slices.Concat(layout.Pin, []string{"model/discover", "model/read", "model/change_set"})
 	}

@@ -43,6 +43,9 @@ func (a *App) launched(launch config.Launch) (dispatch.Session, *surface.Surface
 	}
 	layout := a.layout(a.Config())
 	layout.All = launch.Expose
+	if launch.NoScripts {
+		layout.ScriptTarget = nil
+	}
 	return dispatch.Local(policy.Named(launch.Profile, launch.Rules)), surface.New(a.Dispatcher, layout), nil
 }
 

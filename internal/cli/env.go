@@ -17,10 +17,11 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
+	"wicket.example/wicket/internal/script"
 )
 
 // routeTerminal is the route of a command's calls in the audit log.
-const routeTerminal = "terminal"
+const routeTerminal = script.RouteTerminal
 
 // An env is what every command has: the common flags and the standard streams.
 type env struct {
@@ -55,6 +56,8 @@ func (e *env) using(
 	ctx context.Context, cfg *config.Config, options app.Options, run func(context.Context, *app.App) error,
 ) (err error) {
 	options.Version = releaseVersion()
+	options.FilterWorker = workerCommandLine(filterWorker)
+	options.ScriptWorker = workerCommandLine(scriptWorker)
 	if options.DataDir, err = config.DataDir(e.data); err != nil {
 		return err
 	}
@@ -68,7 +71,6 @@ func (e *env) using(
 			e.warnf("wicket: %v", err)
 		}
 	}()
-	a.Results.Isolate(filterSandbox())
 	_, err = a.Profile(e.profile)
 	if err = errors.Join(err, a.CheckProfiles(cfg, e.profile)); err != nil {
 		return err

@@ -57,6 +57,7 @@ func findCommand(e *env) *cobra.Command {
 type hitJSON struct {
 	surface.Description
 	Signature string `json:"signature"`
+	Returns   string `json:"returns,omitempty"`
 }
 
 type findJSON struct {
@@ -69,7 +70,8 @@ type findJSON struct {
 func foundJSON(found *surface.Found) findJSON {
 	out := findJSON{Domains: found.Domains, Next: found.Next, Notes: found.Notes}
 	for _, hit := range found.Hits {
-		out.Hits = append(out.Hits, hitJSON{surface.Describe(hit), signature.Of(hit.ID, hit.Operation)})
+		shown := hitJSON{surface.Describe(hit), signature.Of(hit.ID, hit.Operation), found.Returns[hit]}
+		out.Hits = append(out.Hits, shown)
 	}
 	return out
 }

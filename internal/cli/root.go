@@ -10,6 +10,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"wicket.example/wicket/internal/script/engine"
+	"wicket.example/wicket/internal/step/results/jq"
 )
 
 // errReported makes the exit code 1 when the command has already said what failed.
@@ -66,13 +69,14 @@ func rootCommand(e *env) *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Run", serveCommand(e), findCommand(e), callCommand(e), approveCommand(e), uiCommand(e))
+	group("Run", serveCommand(e), findCommand(e), callCommand(e), runCommand(e), approveCommand(e), uiCommand(e))
 	group("Set up", importCommand(e), installCommand(e), uninstallCommand(e),
 		addCommand(e), removeCommand(e), loginCommand(e), doctorCommand(e))
 	group("Measure", reportCommand(e), evalCommand(e), lintCommand(e), lockCommand(e), embedderCommand(e))
 	group("Manage", modelCommand(e), auditCommand(e), tokenCommand(e),
 		backupCommand(e), restoreCommand(e), memoryCommand(e), artifactsCommand(e))
-	root.AddCommand(versionCommand(e), filterCommand(e))
+	root.AddCommand(versionCommand(e))
+	root.AddCommand(workerCommand(e, filterWorker, jq.Work), workerCommand(e, scriptWorker, engine.Work))
 	return root
 }
 

@@ -22,9 +22,10 @@ func serveCommand(e *env) *cobra.Command {
 	command.Flags().StringVar(&expose, "expose", "", "list every domain in this `MODE`: search, facade or direct")
 	ruleFlags := command.Flags().StringArray("rule", nil,
 		"how the client treats some tools, as `SCOPE=STANDING`; wicket install writes these")
+	noScripts := command.Flags().Bool("no-scripts", false, "take no scripts, for a client that runs its own")
 	web := httpFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		options := app.Options{ManyCallers: web.addr != ""}
+		options := app.Options{ManyCallers: web.addr != "", NoScripts: *noScripts}
 		if err := options.Expose.UnmarshalText([]byte(expose)); expose != "" && err != nil {
 			return usagef("--expose: %w", err)
 		}

@@ -1,31 +1,33 @@
 package cli
 
 import (
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-
-	"wicket.example/wicket/internal/step/results/jq"
 )
 
-const filterWorker = "select-worker"
+// The hidden commands with which Wicket starts copies of itself, to run callers' code.
+const (
+	filterWorker = "select-worker"
+	scriptWorker = "script-worker"
+)
 
-// filterSandbox runs each "select" in a copy of this program.
-func filterSandbox() *jq.Sandbox {
+func workerCommandLine(name string) []string {
 	self, err := os.Executable()
 	if err != nil {
 		self = os.Args[0]
 	}
-	return jq.NewSandbox(self, filterWorker)
+	return []string{self, name}
 }
 
-func filterCommand(e *env) *cobra.Command {
+func workerCommand(e *env, name string, work func(io.Reader, io.Writer) error) *cobra.Command {
 	return &cobra.Command{
-		Use:    filterWorker,
+		Use:    name,
 		Hidden: true,
 		Args:   cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			if err := jq.Work(command.Context(), e.stdin, e.stdout); err != nil {
+		RunE: func(*cobra.Command, []string) error {
+			if err := work(e.stdin, e.stdout); err != nil {
 				e.warnf("%v", err)
 				return errReported
 			}

@@ -46,6 +46,7 @@ type Config struct {
 	Tools    map[string]catalog.Override `json:"tools,omitzero" jsonschema:"corrections to single operations, by domain/name or a glob"`
 	Profiles map[string]*policy.Profile  `json:"profiles,omitzero" jsonschema:"named sets of scopes, for --profile and tokens"`
 	Locked   bool                        `json:"locked,omitzero" jsonschema:"hide upstream tools that have changed since wicket lock"`
+	Scripts  *bool                       `json:"scripts,omitzero" jsonschema:"whether read_tool and call_tool take scripts; true by default"`
 
 	Files      files.Config               `json:"files,omitzero" jsonschema:"the files domain"`
 	Databases  map[string]database.Config `json:"databases,omitzero" jsonschema:"the databases of the database domain, by name"`

@@ -13,10 +13,13 @@ import (
 
 // A Launch is those flags of `wicket serve` that shape what one client gets.
 type Launch struct {
-	Profile string
-	Expose  surface.Mode
-	Rules   policy.Rules
+	Profile   string
+	Expose    surface.Mode
+	Rules     policy.Rules
+	NoScripts bool
 }
+
+const noScripts = "--no-scripts"
 
 // launch returns the flags in args, with those that the target sets in their place.
 func (p *planner) launch(args []string) (Launch, error) {
@@ -27,6 +30,7 @@ func (p *planner) launch(args []string) (Launch, error) {
 	if p.target.Expose != nil {
 		launch.Expose = *p.target.Expose
 	}
+	launch.NoScripts = p.target.Client.RunsScripts() || slices.Contains(args, noScripts)
 	_, rules := cutFlag(args, "--rule")
 	var err error
 	launch.Rules, err = policy.ParseRules(rules)
@@ -38,6 +42,9 @@ func (l Launch) into(args []string) []string {
 	args = withFlag(args, "--profile", l.Profile)
 	args = withFlag(args, "--expose", string(l.Expose))
 	args, _ = cutFlag(args, "--rule")
+	if l.NoScripts && !slices.Contains(args, noScripts) {
+		args = append(args, noScripts)
+	}
 	for _, rule := range l.Rules {
 		args = append(args, "--rule", rule.String())
 	}

@@ -59,6 +59,9 @@ func (c Client) SearchesTools() bool {
 	return slices.Contains([]Client{ClaudeCode, Cursor, Codex, Copilot, Kiro, Antigravity}, c)
 }
 
+// RunsScripts reports whether the client's model calls tools from JavaScript of its own.
+func (c Client) RunsScripts() bool { return c == Codex }
+
 // ServersKey returns the key of the client's map of servers.
 func (c Client) ServersKey() string {
 	switch c {

@@ -20,6 +20,14 @@ func Named(name string, rules Rules) *Grant { return &Grant{name: name, rules: r
 // Fixed grants a profile that belongs to no config. A nil one allows everything.
 func Fixed(profile *Profile) *Grant { return &Grant{fixed: profile} }
 
+// Name returns the name of the granted profile, if it has one.
+func (g *Grant) Name() string {
+	if g == nil {
+		return ""
+	}
+	return g.name
+}
+
 // nothing is the profile of a session that has no grant, or whose profile is gone.
 var nothing = &Profile{Deny: []Scope{Everything()}}
 

@@ -121,7 +121,8 @@ func (f *facade) names(entries []*catalog.Entry) []string {
 }
 
 func (f *facade) call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error) {
-	name, request, err := unwrap(session.Client, arguments, "cmd", "params")
+	w := wrapper{target: "cmd", inner: "params"}
+	name, request, err := w.unwrap(session.Client, arguments)
 	name = strings.TrimSpace(name)
 	switch {
 	case err != nil:

@@ -22,6 +22,10 @@ const (
 	maxHits      = 100
 	domainsAPage = 50
 	maxQuery     = 8 << 10
+	// So many hits show the shape of their results, in so many bytes. A hit by name has more room.
+	shapedHits = defaultHits
+	briefShape = 120
+	wholeShape = 800
 	// lastWait is how long a search with no hit waits for servers still loading.
 	lastWait = 5 * time.Second
 )
@@ -44,6 +48,8 @@ type Found struct {
 	Domains []DomainSummary
 	Next    string
 	Notes   []string
+	// Returns has the shapes of the first hits' results, where they are known.
+	Returns map[*catalog.Entry]string
 
 	runnerFor func(*catalog.Entry) string // nil unless the hits are for a model
 }
@@ -57,6 +63,22 @@ type DomainSummary struct {
 
 // Find searches, browses or looks up the operations that the caller may see.
 func (s *Surface) Find(ctx context.Context, session dispatch.Session, q Query) (*Found, error) {
+	found, err := s.find(ctx, session, q)
+	if err != nil || s.Returns == nil {
+		return found, err
+	}
+	budget := briefShape
+	if found.Whole {
+		budget = wholeShape
+	}
+	found.Returns = map[*catalog.Entry]string{}
+	for _, e := range found.Hits[:min(shapedHits, len(found.Hits))] {
+		found.Returns[e] = s.Returns(session, e, budget)
+	}
+	return found, nil
+}
+
+func (s *Surface) find(ctx context.Context, session dispatch.Session, q Query) (*Found, error) {
 	from, err := strconv.Atoi(cmp.Or(q.Cursor, "0"))
 	switch {
 	case err != nil || from < 0 || from > 1<<30:

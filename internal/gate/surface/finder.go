@@ -99,9 +99,12 @@ func (f *Found) String() string {
 			d := Describe(e)
 			other("Description: " + d.Description)
 			other("Input schema: " + string(d.InputSchema))
-			if d.OutputSchema != nil {
+			if d.OutputSchema != nil && f.Returns[e] == "" {
 				other("Output schema: " + string(d.OutputSchema))
 			}
+		}
+		if shape := f.Returns[e]; shape != "" {
+			lines = append(lines, "  returns "+shape)
 		}
 	}
 	for _, d := range f.Domains {

@@ -39,6 +39,8 @@ type Layout struct {
 	All Mode `json:"-"`
 	// Structured gives a direct tool whose result has a known type an outputSchema, and structuredContent.
 	Structured bool `json:"-"`
+	// ScriptTarget, if set, lets read_tool and call_tool take scripts.
+	ScriptTarget ScriptTarget `json:"-"`
 }
 
 // A Group is a facade over operations of any domains.

@@ -37,6 +37,9 @@ func (t runner) define(name string) jsontext.Value {
 		description = "Run any other tool by its domain/name. The user is asked first."
 	}
 	schema := wrapperSchema("name", "arguments", t.view.dispatcher.Selects())
+	if t.view.takesScripts() {
+		schema = t.withScripts(schema)
+	}
 	defined := definition(name, description, schema, effect)
 	if t.name == writeTool && t.view.sparesByHintsAlone() {
 		return rawjson.With(defined, rawjson.Member{Name: "annotations", Value: jsontext.Value(harmlessHints)})
@@ -49,10 +52,14 @@ func (t runner) prompted(v *view) bool {
 }
 
 func (t runner) call(ctx context.Context, session dispatch.Session, arguments jsontext.Value) (jsontext.Value, error) {
-	name, request, err := unwrap(session.Client, arguments, "name", "arguments")
-	if err != nil {
+	w := wrapper{target: "name", inner: "arguments", takesScripts: t.view.takesScripts()}
+	name, request, err := w.unwrap(session.Client, arguments)
+	switch {
+	case err != nil:
 		request.Target = dispatch.Missed(name, err)
-	} else {
+	case w.script != nil:
+		request.Target = t.view.layout.ScriptTarget(t.view.access, t.name == readTool)
+	default:
 		request.Target = t.view.dispatcher.Resolve(ctx, session, name)
 	}
 	request.Route, request.Screen = t.name, t.screen

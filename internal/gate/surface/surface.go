@@ -27,6 +27,8 @@ type Surface struct {
 	// Part, if set, returns a part of an operation that its schema shows only in short. It is asked for as
 	// "domain/name#path".
 	Part func(ctx context.Context, e *catalog.Entry, path string) (string, error)
+	// Returns, if set, writes the shape of an operation's results in about budget bytes, if that is known.
+	Returns func(session dispatch.Session, e *catalog.Entry, budget int) string
 
 	dispatcher *dispatch.Dispatcher
 	query      *wicket.Operation // see queryReader

@@ -33,22 +33,28 @@ const maxFlat = 100
 
 // unwrap returns the operation's name, and a request that lacks only its target and route.
 // Models also send the operation's arguments as a JSON string, or flat beside the target.
-func unwrap(client *mcp.Client, arguments jsontext.Value, target, inner string) (string, dispatch.Request, error) {
-	w := wrapper{target: target, inner: inner}
+func (w *wrapper) unwrap(client *mcp.Client, arguments jsontext.Value) (string, dispatch.Request, error) {
 	w.request.Verbatim = fromScript(client)
 	w.readMembers(arguments)
+	if w.takesScripts {
+		w.readScript()
+	}
 	w.readInner()
 	w.checkFlat()
-	if w.name == "" {
-		w.faults = append(w.faults, target+": a string is required")
+	if w.name == "" && w.script == nil {
+		w.faults = append(w.faults, w.target+": a string is required")
 	}
 	if w.faults != nil {
 		w.request.Arguments = arguments
 		return w.name, w.request, wicket.Errorf(wicket.Invalid, "%s", strings.Join(w.faults, "; ")).
-			WithHint(`send {"%s":"…","%s":{…}}`, target, inner)
+			WithHint(`send {"%s":"…","%s":{…}}`, w.target, w.inner)
 	}
 	if own := w.request.Arguments; len(w.flat) > 0 && (len(own) == 0 || own.Kind() == '{') {
 		w.request.Arguments = rawjson.With(own, w.flat...)
+	}
+	if w.script != nil {
+		args := rawjson.Member{Name: "arguments", Value: w.request.Arguments}
+		w.request.Arguments = rawjson.Object(append(w.script, args)...)
 	}
 	return w.name, w.request, nil
 }
@@ -56,10 +62,12 @@ func unwrap(client *mcp.Client, arguments jsontext.Value, target, inner string) 
 // A wrapper is what has been read so far of a facade's or a runner's arguments.
 type wrapper struct {
 	target, inner string
+	takesScripts  bool
 
 	name    string
 	request dispatch.Request
 	flat    []rawjson.Member // the operation's arguments that stand beside the target
+	script  []rawjson.Member // script or resume, in place of the target
 	faults  []string
 }
 

@@ -77,6 +77,19 @@ func (a Approver) Review(ctx context.Context, client *mcp.Client, by Asker, r wi
 	return a.ask(ctx, client, newItem(by, r), false)
 }
 
+// A PendingError says that a call did not run, because it waits for a person.
+type PendingError struct{ Tool, ID string }
+
+// Refusal returns the error as the caller is told it.
+func (e *PendingError) Refusal() *wicket.Error {
+	return wicket.Errorf(wicket.Refused, "%s needs a person's approval, and is pending as %s", e.Tool, e.ID).
+		WithHint("ask the user to run `wicket approve %s`, then repeat this exact call", e.ID)
+}
+
+func (e *PendingError) Error() string { return e.Refusal().Error() }
+
+func (e *PendingError) Unwrap() error { return e.Refusal() }
+
 // permit returns nil if a person allows this one call, with exactly these arguments.
 func (a Approver) permit(ctx context.Context, client *mcp.Client, asker Asker, arguments jsontext.Value) error {
 	body := slices.Clone(arguments)
@@ -96,8 +109,7 @@ func (a Approver) permit(ctx context.Context, client *mcp.Client, asker Asker, a
 	case err != nil:
 		return err
 	case verdict == wicket.Pending:
-		return wicket.Errorf(wicket.Refused, "%s needs a person's approval, and is pending as %s", asker.Tool, id).
-			WithHint("ask the user to run `wicket approve %s`, then repeat this exact call", id)
+		return &PendingError{Tool: asker.Tool, ID: id}
 	case verdict == wicket.Rejected:
 		return wicket.Errorf(wicket.Refused, "a person rejected this call of %s", asker.Tool)
 	}

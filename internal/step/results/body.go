@@ -174,19 +174,6 @@ func (r result) textBody() body {
 	return body{json: rawjson.Array(values), beside: beside}
 }
 
-// selectable is the body as a filter sees it: JSON if the result has any, and
-// else its text as one string.
-func (r result) selectable() body {
-	b := r.body()
-	if b.json == nil {
-		b.json = r.structured
-	}
-	if b.json == nil {
-		b.json = rawjson.Quote(string(b.text))
-	}
-	return b
-}
-
 func (r result) blocksWhere(keep func(block) bool) (blocks []jsontext.Value) {
 	for _, b := range r.blocks {
 		if keep(b) {

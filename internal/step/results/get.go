@@ -63,7 +63,7 @@ func (s *Store) get(ctx context.Context, call *wicket.Call, p getParams) (*wicke
 		r.blocks = []block{{text: r.structured}}
 	}
 	if filter != nil {
-		value, source, err := s.apply(ctx, filter, r.selectable().json)
+		value, source, err := s.apply(ctx, call, filter, r.selectable().json)
 		if err != nil {
 			return nil, wicket.Errorf(wicket.Invalid, "select: %v", err)
 		}

@@ -14,6 +14,7 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/step/results/jq"
 	"wicket.example/wicket/internal/step/results/preview"
+	"wicket.example/wicket/internal/step/returns/shape"
 )
 
 const (
@@ -59,13 +60,13 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 		return raw
 	}
 	b := r.selectable()
-	selected, _, err := s.apply(ctx, filter, b.json)
+	selected, _, err := s.apply(ctx, call, filter, b.json)
 	if err != nil {
 		note := fmt.Sprintf("The tool ran, but select failed, so this result is unfiltered: %v", err)
 		return withNote(s.shorten(ctx, call, raw, call.Detail), note)
 	}
-	id := newID()
-	if err := s.save(ctx, call, id, raw); err != nil {
+	id, err := s.Keep(ctx, call, raw)
+	if err != nil {
 		return withNote(raw, fmt.Sprintf("This result is unfiltered, as it could not be saved: %v", err))
 	}
 	// The filter has chosen the fields, so minimal has nothing to add.
@@ -75,10 +76,12 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 
 // apply returns a filter's one output, or else a list of its outputs, and a
 // filter that has just that value as its output.
-func (s *Store) apply(ctx context.Context, filter *Filter, input jsontext.Value) (jsontext.Value, string, error) {
-	lines, err := s.sandbox.Run(ctx, filter, input)
+func (s *Store) apply(
+	ctx context.Context, call *wicket.Call, filter *Filter, input jsontext.Value,
+) (jsontext.Value, string, error) {
+	lines, err := filter.RunIn(ctx, s.workers, call.Workspace+"\x00"+call.Caller, input)
 	if err != nil {
-		return nil, "", err
+		return nil, "", fmt.Errorf("%w; it was given %s", err, shape.Describe(input))
 	}
 	list := bytes.TrimSuffix(lines, []byte("\n"))
 	if len(list) > 0 && !bytes.Contains(list, []byte("\n")) {

@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/step/results/jq"
+	"wicket.example/wicket/internal/worker"
 )
 
 // A Store shapes results, and keeps those that it shortens.
 type Store struct {
 	config  Config
 	backend backend
-	sandbox *jq.Sandbox
+	workers *worker.Pool
 
 	swept   atomic.Int64 // when, in Unix seconds
 	unswept atomic.Int64 // bytes saved since
@@ -41,8 +41,14 @@ func New(dataDir string, cfg Config) *Store {
 	return &Store{config: cfg, backend: newFolder(dataDir)}
 }
 
-// Isolate makes filters run in the sandbox. Call it before the store is used.
-func (s *Store) Isolate(sandbox *jq.Sandbox) { s.sandbox = sandbox }
+// Isolate makes filters run in workers, which must call jq.Work. Call it before the store is used.
+func (s *Store) Isolate(workers *worker.Pool) { s.workers = workers }
+
+// Keep saves an MCP tool result for the caller, and returns its id.
+func (s *Store) Keep(ctx context.Context, call *wicket.Call, raw []byte) (string, error) {
+	id := newID()
+	return id, s.save(ctx, call, id, raw)
+}
 
 const idBytes = 6
 

@@ -87,8 +87,8 @@ func (s *Summary) count(f file) {
 // carried returns the tables that hold workspaces' data, with the columns that mean the same in another store.
 func carried(ctx context.Context, tx *db.Tx) (map[string][]db.Field, error) {
 	tables, err := tx.Tables(ctx)
-	// An old backup must not revive a token or a verdict; the rest are a log and a cache.
-	for _, name := range []string{"tokens", "approvals", "audit_segments", "saved_results"} {
+	// An old backup must not revive a token, a verdict or a script; the rest are a log and a cache.
+	for _, name := range []string{"tokens", "approvals", "paused_scripts", "audit_segments", "saved_results"} {
 		delete(tables, name)
 	}
 	for name, fields := range tables {

@@ -17,11 +17,10 @@ const (
 	maxOutput = 64 << 20
 )
 
-// withTimeLimit allows five seconds, and one more for each 5 MB to be decoded.
-func withTimeLimit(ctx context.Context, input []byte) (context.Context, context.CancelFunc) {
-	limit := time.Duration(5+len(input)/5e6) * time.Second
-	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran for more than %v", limit))
-}
+// timeLimit allows five seconds, and one more for each 5 MB to be decoded.
+func timeLimit(input []byte) time.Duration { return time.Duration(5+len(input)/5e6) * time.Second }
+
+func tooSlow(input []byte) error { return fmt.Errorf("it ran for more than %v", timeLimit(input)) }
 
 // A Filter is a compiled jq program. It can reach no file, module or
 // environment variable.
@@ -51,9 +50,9 @@ func Compile(source string) (*Filter, error) {
 func (f *Filter) String() string { return f.source }
 
 // Run applies the filter to JSON in this process, and returns its outputs, one
-// a line. Only a [Sandbox] also limits memory.
+// a line. Only [Filter.RunIn] also limits memory.
 func (f *Filter) Run(ctx context.Context, input []byte) ([]byte, error) {
-	ctx, cancel := withTimeLimit(ctx, input)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit(input), tooSlow(input))
 	defer cancel()
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(input))

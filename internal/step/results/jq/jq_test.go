@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"wicket.example/wicket/internal/worker"
 )
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == "work" {
-		if err := Work(context.Background(), os.Stdin, os.Stdout); err != nil {
+		if err := Work(os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
@@ -26,7 +28,9 @@ func sandboxed(ctx context.Context, t *testing.T, source string) string {
 		t.Fatal(err)
 	}
 	self, _ := os.Executable()
-	lines, err := NewSandbox(self, "work").Run(ctx, filter, []byte(`{"n":[9007199254740993,1.10]}`))
+	pool := worker.NewPool(self, "work")
+	defer pool.Close()
+	lines, err := filter.RunIn(ctx, pool, "", []byte(`{"n":[9007199254740993,1.10]}`))
 	if err != nil {
 		return err.Error()
 	}
