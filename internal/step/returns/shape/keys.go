@@ -45,7 +45,8 @@ func (j *keyJudge) names(members []member, rowsWith map[string]int) []bool {
 			doubtful = append(doubtful, m)
 		}
 	}
-	if !areOfOneRecord(doubtful) {
+	mostlyKnown := 2*len(doubtful) < len(members)
+	if !areOfOneRecord(doubtful) && (!mostlyKnown || !areOfOneRecord(members)) {
 		return names
 	}
 	for i, m := range members {
