@@ -77,7 +77,8 @@ func success(outcome run.Outcome, writes []run.Write) *wicket.Result {
 func unnoticed(outcome run.Outcome, writes []run.Write) string {
 	var notes []string
 	if outcome.Unawaited > 0 {
-		notes = append(notes, fmt.Sprintf("Calls that ended after it returned: %d.", outcome.Unawaited))
+		const note = "Calls that ended after it returned: %d. An error in code that is not awaited goes unseen."
+		notes = append(notes, fmt.Sprintf(note, outcome.Unawaited))
 	}
 	failed := slices.DeleteFunc(slices.Clone(writes), func(w run.Write) bool { return w.Failed == "" })
 	switch {

@@ -73,7 +73,9 @@ func (s *Surface) Find(ctx context.Context, session dispatch.Session, q Query) (
 	}
 	found.Returns = map[*catalog.Entry]string{}
 	for _, e := range found.Hits[:min(shapedHits, len(found.Hits))] {
-		found.Returns[e] = s.Returns(session, e, budget)
+		if e.Foreign || found.Whole { // built-in operations all answer in one form
+			found.Returns[e] = s.Returns(session, e, budget)
+		}
 	}
 	return found, nil
 }

@@ -27,6 +27,7 @@ type machine struct {
 	vm            *quickjs.VM
 	start, answer quickjs.Value // the prelude's functions
 
+	lines  int // of the source
 	now    int64
 	random *rand.Rand
 
@@ -113,6 +114,7 @@ func (m *machine) deliver(input turn.Input, value string) error {
 	switch {
 	case input.Start != nil:
 		m.started = true
+		m.lines = strings.Count(strings.TrimRight(input.Start.Source, "\r\n"), "\n") + 1
 		m.random = rand.New(rand.NewPCG(input.Start.Seed, 0))
 		function, values = m.start, []any{input.Start.Source, value, hasLongInteger(value)}
 	case input.Error != nil:
@@ -150,6 +152,7 @@ func (m *machine) armTimeout() error {
 func (m *machine) fail(failure turn.Failure) {
 	if !m.failed {
 		m.failed = true
+		failure.Line = min(failure.Line, m.lines) // what is left open is noticed after the end
 		m.output.Failure = &failure
 		m.vm.Interrupt()
 	}

@@ -55,7 +55,8 @@
   const callErrors = new WeakSet();
   const caller = (form) => (name, values) => {
     if (typeof name !== "string") throw new TypeError("call takes a tool's domain/name, and then its arguments");
-    const text = stringify(values ?? {}) ?? "null";
+    const text = stringify(values ?? {});
+    if (text === undefined) throw new TypeError("a call's arguments must be an object");
     if (hasLongInteger(text)) stringify(values, refuseRounded);
     const error = new Error(); // made here, to have the caller's line
     const id = sendCall(error.stack, name, text, form);
@@ -81,7 +82,7 @@
     async start(source, args, long) {
       try {
         globalThis.args = decode(args, long);
-        sendReturn(stringify(await new AsyncFunction(source)()) ?? "");
+        sendReturn(stringify(await new AsyncFunction(source.replace(/^#!/, "//"))()) ?? "");
       } catch (error) {
         fail(error);
       }

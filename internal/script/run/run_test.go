@@ -115,6 +115,8 @@ func TestAFailureHasItsLineAndCause(t *testing.T) {
 		"\neval('\\n\\n\\n\\nx.y')":               "line 2 : ReferenceError…",
 		"\ncall({name: 'echo'})":                  "line 2 : TypeError: call takes…",
 		"await call('echo', {a: call('echo')})":   "line 1 : TypeError: a promise is used as a value: await it",
+		"#!/bin/sh\nreturn 1 +\n":                 "line 2 : SyntaxError: unexpected token…",
+		"call('echo', () => 1)":                   "line 1 : TypeError: a call's arguments must be an object",
 		"throw {a: 1}":                            `line 0 : it threw {"a":1}`,
 		"await new Promise(() => {})":             "line 0 : it awaits a promise that nothing will settle",
 		"function f() { f() }\nf()":               "line 1 : InternalError: stack overflow",

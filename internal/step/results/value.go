@@ -1,6 +1,8 @@
 package results
 
 import (
+	"bytes"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/mcp/rawjson"
@@ -31,6 +33,8 @@ func (r result) selectable() body {
 		b.json = wrapped
 	}
 	switch {
+	case isEmptyList(b.json):
+		b.json = rawjson.With(b.json, rawjson.Member{Name: "data", Value: jsontext.Value("[]")})
 	case b.json != nil:
 	case r.structured != nil:
 		b.json = r.structured
@@ -40,6 +44,12 @@ func (r result) selectable() body {
 		b.json = rawjson.Quote(string(b.text))
 	}
 	return b
+}
+
+// isEmptyList reports whether a value is the envelope of a built-in operation's list, which has no data without rows.
+func isEmptyList(value jsontext.Value) bool {
+	return bytes.HasPrefix(value, []byte(`{"ok":true,"cmd":`)) &&
+		rawjson.Get(value, "data") == nil && string(rawjson.Get(value, "count")) == "0"
 }
 
 // repeatsContent reports whether a value is the result's text, or its list of blocks.

@@ -22,6 +22,7 @@ func TestOneRuleGivesAResultsValue(t *testing.T) {
 		{"an image", text("A cat") + "," + image, "", "[" + text("A cat") + "," + image + "]"},
 		{"an image with a copy", image, `{"content":[` + image + `]}`, "[" + image + "]"},
 		{"JSON beside an image", text(`{"id":1}`) + "," + image, "", `{"id":1}`},
+		{"no rows", text(`{"ok":true,"cmd":"list","count":0}`), "", `{"ok":true,"cmd":"list","count":0,"data":[]}`},
 		{"nothing", "", "", `""`},
 	} {
 		raw := `{"content":[` + c.content + `]`

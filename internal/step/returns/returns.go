@@ -62,24 +62,38 @@ func (s *Shapes) Of(session dispatch.Session, e *catalog.Entry, budget int) stri
 	return known.Short(budget)
 }
 
-func outputSchema(e *catalog.Entry) jsontext.Value { return rawjson.Get(e.Definition, "outputSchema") }
-
 // declared returns nil unless the operation's schema says something.
 func declared(e *catalog.Entry) *shape.Shape {
-	schema := outputSchema(e)
-	if schema == nil {
+	if e.OutputSchema == nil {
+		return unwrapped(shape.FromSchema(rawjson.Get(e.Definition, "outputSchema")))
+	}
+	data := shape.FromSchema(e.OutputSchema())
+	switch {
+	case data.Fields == nil && data.Items == nil:
+		return nil
+	case e.Foreign:
+		return data
+	}
+	return inEnvelope(data)
+}
+
+// unwrapped takes off a tool's structured content the wrappers that [results.Value] does.
+func unwrapped(structured *shape.Shape) *shape.Shape {
+	if len(structured.Fields) == 0 {
 		return nil
 	}
-	whole := shape.FromSchema(schema)
-	if len(whole.Fields) == 0 {
-		return nil
-	}
-	// These are the wrappers that results.Value takes off.
-	first := whole.Fields[0]
-	if len(whole.Fields) == 1 && (first.Name == "result" || first.Name == "content" && first.Shape.IsText()) {
+	first := structured.Fields[0]
+	if len(structured.Fields) == 1 && (first.Name == "result" || first.Name == "content" && first.Shape.IsText()) {
 		return first.Shape
 	}
-	return whole
+	return structured
+}
+
+// inEnvelope returns the shape of a built-in operation's reply, without the fields that all have.
+func inEnvelope(data *shape.Shape) *shape.Shape {
+	reply := shape.FromSchema(jsontext.Value(`{"properties":{"data":{}},"required":["data"]}`))
+	reply.Fields[0].Shape = data
+	return reply
 }
 
 // Step learns from an operation's first reply in this process, its second, its fourth, and so on.

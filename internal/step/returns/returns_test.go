@@ -1,6 +1,7 @@
 package returns
 
 import (
+	"context"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,6 +28,14 @@ func TestASchemasWrapperIsTakenOff(t *testing.T) {
 		if got := New(t.TempDir()).Of(dispatch.Local(nil), e, 100); got != want {
 			t.Errorf("%s: got %q", properties, got)
 		}
+	}
+}
+
+func TestATypedOperationsDataIsInItsEnvelope(t *testing.T) {
+	list := func(context.Context, *wicket.Call, struct{}) (wicket.List[int], error) { return wicket.List[int]{}, nil }
+	e := catalog.NewEntry(&wicket.Domain{Name: "s"}, wicket.Op("list", wicket.Read, "", list))
+	if got := New(t.TempDir()).Of(dispatch.Local(nil), e, 100); got != "{data: [number]}" {
+		t.Errorf("got %q", got)
 	}
 }
 
