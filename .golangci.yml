@@ -75,6 +75,7 @@ linters:
             - wicket.example/wicket/internal/clip
             - wicket.example/wicket/internal/envelope
             - wicket.example/wicket/internal/step
+            - wicket.example/wicket/internal/worker
             - wicket.example/wicket/internal/search
             - wicket.example/wicket/internal/storage
           deny:

@@ -32,7 +32,8 @@ func jobs() []job {
 			committedNotes},
 		{"ticket", "sequence", "Add an open, urgent ticket titled Parcel lost for the customer buyer7@example.com.",
 			addedTicket},
-		{"track", "sequence", "Use the form at http://" + siteAddress + "/ to find out where order 5521 is.", findsOrder},
+		{"track", "sequence", "Use the form at http://" + siteAddress + "/ to find out where order 5521 is.",
+			findsOrder},
 		{"report", "fan-out", "Write " + home + "/out/report.txt with a line 'PATH: N' for each file that has " +
 			"changed since the tag v1.0. PATH is relative to the repository, and N is how many lines it has now.",
 			wroteReport},

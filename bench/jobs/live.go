@@ -21,7 +21,7 @@ import (
 // A model does a job through DIR/tool. That asks a host process, which holds the servers, over a socket in DIR.
 
 const (
-	toolUsage = "usage: tool list | tool call TOOL JSON [TOOL JSON]... | tool answer TEXT; a JSON of - is read from stdin"
+	toolUsage = "usage: tool list | tool call TOOL JSON [TOOL JSON]... | tool answer TEXT; - for JSON reads stdin"
 	patience  = 15 * time.Minute
 )
 

@@ -45,6 +45,12 @@ func replay(path string, a arrangement) (c cost) {
 	return c
 }
 
+const method = "Transcripts are replayed on the real git, filesystem, SQLite and Playwright servers, among " +
+	"stubs with 14 other servers' catalogs, and each outcome is checked. A cell is o200k tokens (the context " +
+	"at every turn, and what the model wrote) in so many turns. The client's search stands in for a real " +
+	"client's: it is BM25, with five whole definitions a reply. The full list replays its transcripts without " +
+	"the searches. CodeMode's search is limited to eight hits. The transcripts are by: "
+
 // costs are by job and arrangement.
 type costs map[string]map[arrangement]cost
 
@@ -67,11 +73,7 @@ func report(paths []string) {
 			all[record.Job][fullList] = replay(path, fullList)
 		}
 	}
-	harness.Section("Whole jobs", "Transcripts are replayed on the real git, filesystem, SQLite and Playwright servers, "+
-		"among stubs with 14 other servers' catalogs, and each outcome is checked. A cell is o200k tokens (the context "+
-		"at every turn, and what the model wrote) in so many turns. The client's search is BM25 with five whole "+
-		"definitions a reply; the full list replays its transcripts without the searches. CodeMode's search is limited "+
-		"to eight hits. The transcripts are by: "+strings.Join(slices.Sorted(maps.Keys(authors)), "; ")+".")
+	harness.Section("Whole jobs", method+strings.Join(slices.Sorted(maps.Keys(authors)), "; ")+".")
 	all.printTokens()
 	all.printExchanges()
 }

@@ -72,9 +72,10 @@ func newTrial(j job, a arrangement) *trial {
 // opening is all that the model has at its first turn.
 func (t *trial) opening() string {
 	listed := slices.Sorted(maps.Values(t.definitions))
-	if t.arrangement == clientSearch {
+	switch t.arrangement {
+	case clientSearch:
 		listed = []string{searchDefinition(slices.Sorted(maps.Keys(servers(t.world))))}
-	} else if t.arrangement == throughWicket {
+	case throughWicket:
 		listed = append(listed, t.client.Instructions)
 	}
 	return "Tools:\n" + strings.Join(listed, "\n") + "\n\nTask: " + setting + t.job.task

@@ -130,7 +130,8 @@ func (w *world) code(functions int) string {
 			fmt.Fprintf(&text, "# TODO: check the %s\n", w.noun())
 		}
 		first, second := w.noun(), w.noun()
-		fmt.Fprintf(&text, "def %s_%s_%d(%s, limit):\n", w.pick("load save check sum"), first, w.random.IntN(99), second)
+		verb := w.pick("load save check sum")
+		fmt.Fprintf(&text, "def %s_%s_%d(%s, limit):\n", verb, first, w.random.IntN(99), second)
 		fmt.Fprintf(&text, "    rows = [row for row in %s.%ss if row.amount < limit]\n", second, first)
 		fmt.Fprintf(&text, "    return sum(row.amount for row in rows) * %d\n\n", w.random.IntN(99))
 	}

@@ -22,8 +22,8 @@ func main() {
 		if stub == "" || catalogs == "" {
 			return
 		}
-		harness.Section("Scripts", "Medians of a whole call over stdio, with validation and audit on, to a stub server. "+
-			"The list is o200k tokens for 16 real servers' catalogs.")
+		harness.Section("Scripts", "Medians of a whole call over stdio, with validation and audit on, "+
+			"to a stub server. The list is o200k tokens for 16 real servers' catalogs.")
 		table := harness.Table{{"What", "Takes", "Target"}}
 		timeScripts(&table, stub)
 		countList(&table, stub, catalogs)

@@ -21,7 +21,8 @@ func (a *App) newScripts(cfg *config.Config) *script.Runner {
 	if a.ScriptWorker == nil {
 		return nil
 	}
-	return &script.Runner{Workers: a.newWorkers(a.ScriptWorker), Store: a.Store, Results: a.Results, ConfigPath: cfg.Path}
+	workers := a.newWorkers(a.ScriptWorker)
+	return &script.Runner{Workers: workers, Store: a.Store, Results: a.Results, ConfigPath: cfg.Path}
 }
 
 // ScriptTarget returns nil if a config runs no scripts.

@@ -48,7 +48,7 @@ It prints what the script returns and logs, and exits 1 if the script fails or w
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&params.Resume, "resume", "", "go on with the script that waits under this `ID`, in place of a file")
+	flags.StringVar(&params.Resume, "resume", "", "go on with the script that waits under this `ID`")
 	flags.BoolVar(&readsOnly, "read-only", false, "refuse every call that is not a read, as read_tool does")
 	flags.TextVar(&request.Detail, "detail", wicket.Standard, "how much to return: `minimal|standard|full`")
 	return command

@@ -59,12 +59,12 @@ func lift(value jsontext.Value, lifted *[]jsontext.Value, depth int) jsontext.Va
 	case isBinary(value):
 		*lifted = append(*lifted, value)
 		return rawjson.Quote(fmt.Sprintf("<%s %d>", typeOf(value), len(*lifted)))
-	case value.Kind() == '[':
-		return rawjson.MapElements(value, func(inner jsontext.Value) jsontext.Value { return lift(inner, lifted, depth+1) })
 	}
-	return rawjson.MapMembers(value, func(_ []byte, inner jsontext.Value) jsontext.Value {
-		return lift(inner, lifted, depth+1)
-	})
+	within := func(inner jsontext.Value) jsontext.Value { return lift(inner, lifted, depth+1) }
+	if value.Kind() == '[' {
+		return rawjson.MapElements(value, within)
+	}
+	return rawjson.MapMembers(value, func(_ []byte, inner jsontext.Value) jsontext.Value { return within(inner) })
 }
 
 func typeOf(block jsontext.Value) string { return rawjson.Text(rawjson.Get(block, "type")) }

@@ -32,7 +32,7 @@ func TestASchemasWrapperIsTakenOff(t *testing.T) {
 }
 
 func TestATypedOperationsDataIsInItsEnvelope(t *testing.T) {
-	list := func(context.Context, *wicket.Call, struct{}) (wicket.List[int], error) { return wicket.List[int]{}, nil }
+	list := func(context.Context, *wicket.Call, struct{}) ([]int, error) { return nil, nil }
 	e := catalog.NewEntry(&wicket.Domain{Name: "s"}, wicket.Op("list", wicket.Read, "", list))
 	if got := New(t.TempDir()).Of(dispatch.Local(nil), e, 100); got != "{data: [number]}" {
 		t.Errorf("got %q", got)
