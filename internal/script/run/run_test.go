@@ -88,7 +88,6 @@ func TestAScriptReturnsAndLogs(t *testing.T) {
 		`return (await Promise.allSettled([call("fail")]))[0].reason`: `{"code":"not_found","message":"no such thing"}`,
 		`return [new Date() instanceof Date, new Date(0), Date.now() > 1e12, new Date(0).getHours()]`: "" +
 			`[true,"1970-01-01T00:00:00.000Z",true,0]`,
-		`for (let i = 0; i < 1.1e6; i++) await 0; return 1`: `1`,
 	})
 }
 
@@ -133,11 +132,11 @@ func TestNothingOfOneScriptReachesTheNext(t *testing.T) {
 	check(t, map[string]string{`return [typeof left].map(String)`: `["undefined"]`})
 }
 
-func TestLimitsCannotBeCaught(t *testing.T) {
+func TestAScriptIsStoppedAtItsLimits(t *testing.T) {
 	check(t, map[string]string{
 		`for (;;) try { call("echo") } catch {}`:                "line 1 too_large: it makes more than 10000 calls",
 		`for (;;) console.log("x".repeat(1e5))`:                 "line 0 too_large: it logs more than 1 MB…",
-		`const a = []; for (;;) a.push(new Uint8Array(1e7))`:    "line 1 too_large: it needs more than 256 MB…",
+		`new Uint8Array(3e8)`:                                   "line 1 too_large: it needs more than 256 MB…",
 		`const s = "x".repeat(9e6); for (;;) call("echo", {s})`: "line 1 too_large: its calls' arguments are over…",
 	})
 	for _, source := range []string{

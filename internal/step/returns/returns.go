@@ -26,6 +26,7 @@ import (
 )
 
 const (
+	lastSample = 16
 	maxCounted = 10_000
 	// maxSaved keeps a tool whose every reply has other fields from growing its shape for ever.
 	maxSaved = 64 << 10
@@ -96,7 +97,7 @@ func inEnvelope(data *shape.Shape) *shape.Shape {
 	return reply
 }
 
-// Step learns from an operation's first reply in this process, its second, its fourth, and so on.
+// Step learns from an operation's first reply in this process, its second, its fourth, and so on up to lastSample.
 func (s *Shapes) Step(ctx context.Context, _ *wicket.Call, next wicket.Next) (*wicket.Result, error) {
 	result, err := next(ctx)
 	if err != nil {
@@ -118,7 +119,7 @@ func (s *Shapes) isDue(k key) bool {
 		clear(s.calls)
 	}
 	s.calls[k]++
-	return bits.OnesCount(s.calls[k]) == 1
+	return s.calls[k] <= lastSample && bits.OnesCount(s.calls[k]) == 1
 }
 
 func (s *Shapes) learn(session dispatch.Session, e *catalog.Entry, result *wicket.Result) {
