@@ -297,3 +297,16 @@ func TestAnAnswerPastTheLimitFailsOnlyItsCall(t *testing.T) {
 		wantText(t, result, err, "small")
 	})
 }
+
+func TestACallHearsThatItsServerWentThoughTheSessionIsClosedFirst(t *testing.T) {
+	server := newSDKServer()
+	session := way{transport: "stream"}.open(t, server, Options{})
+	go func() {
+		<-server.waiting
+		session.end(ErrClosed)
+		session.Close()
+	}()
+	if _, err := session.Call(t.Context(), toolCall("wait", "{}")); !errors.Is(err, ErrClosed) || NotRun(err) {
+		t.Errorf("got %v", err)
+	}
+}

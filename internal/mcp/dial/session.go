@@ -120,6 +120,10 @@ func (s *Session) Err() error { return context.Cause(s.ctx) }
 // Close ends the session and its calls.
 func (s *Session) Close() {
 	s.transport.close()
+	if errors.Is(s.Err(), ErrClosed) { // the server went first, and its calls may not have heard yet
+		s.fail(ErrClosed)
+		return
+	}
 	s.fail(errors.New("the connection was closed"))
 }
 
