@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"maps"
 	"net/http"
 	"net/url"
@@ -36,7 +37,7 @@ func expected() {
 	text := harness.Must(os.ReadFile(harness.Data("openapi", "wapiibench", "test_data_final.json")))
 	harness.Check(json.Unmarshal(text, &tasks))
 	recorders := map[string]*openapitest.Recorder{}
-	differences := harness.Table{{"API", "Task", "Difference"}}
+	same := len(tasks)
 	for _, t := range tasks {
 		if recorders[t.API] == nil {
 			path := harness.Data("openapi", "wapiibench", t.API+".yaml")
@@ -44,11 +45,11 @@ func expected() {
 			defer recorders[t.API].Close()
 		}
 		if err := t.try(recorders[t.API]); err != nil {
-			differences.Add(t.API, t.Index, cell(err))
+			log.Printf("%s, task %d: %v", t.API, t.Index, err)
+			same--
 		}
 	}
-	harness.Table{{"Tasks", "The same"}, {len(tasks), len(tasks) + 1 - len(differences)}}.Print()
-	differences.Print()
+	harness.Table{{"Tasks", "The same"}, {len(tasks), same}}.Print()
 }
 
 func (t task) try(recorder *openapitest.Recorder) error {

@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
+	"log"
 	"maps"
 	"slices"
-	"strings"
 
 	"wicket.example/wicket/bench/harness"
-	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/source/openapi/openapitest"
 )
 
@@ -15,7 +14,6 @@ func oracle() {
 	harness.Section("Requests that kin-openapi accepts", "Each operation is called on loopback with arguments "+
 		"made from kin-openapi's reading of the file: once with the required ones, once with all, to four levels.")
 	table := harness.Table{{"File", "Operations", "Required arguments", "All arguments"}}
-	refusals := harness.Table{{"File", "Operation", "Why it was not accepted"}}
 	for _, a := range apis() {
 		var accepted []any
 		operations := 0
@@ -24,17 +22,11 @@ func oracle() {
 			operations = len(verdicts)
 			maps.DeleteFunc(verdicts, func(_ string, err error) bool { return err == nil })
 			for _, operation := range slices.Sorted(maps.Keys(verdicts)) {
-				refusals.Add(a.name, operation, cell(verdicts[operation]))
+				log.Printf("%s, %s: %.300s", a.name, operation, verdicts[operation])
 			}
 			accepted = append(accepted, operations-len(verdicts))
 		}
 		table = append(table, append([]any{a.name, operations}, accepted...))
 	}
 	table.Print()
-	refusals.Print()
-}
-
-func cell(err error) string {
-	text, _, _ := strings.Cut(err.Error(), "\nSchema:")
-	return strings.ReplaceAll(clip.To(clip.OneLine(text), 240), "|", "/")
 }
