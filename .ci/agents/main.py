@@ -169,7 +169,7 @@ def an_ask_scope_prompts_once(home):
 
 def gemini_takes_any_selection(home):
     def script(_):
-        for selection, wanted in ("[.content]", "Successfully wrote"), (".content", "Successfully wrote"), ("6 * 7", "42"):
+        for selection, wanted in ("[.]", "Successfully wrote"), (".", "Successfully wrote"), ("6 * 7", "42"):
             arguments = {"path": f"{home.work}/written", "content": "x"}
             turn = yield Call("mcp_wicket_call_tool", {"name": "fs/write_file", "arguments": arguments, "select": selection})
             assert wanted in turn.result and "invalid" not in turn.result.lower(), turn.result
