@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -23,7 +24,7 @@ func (o *obedient) Answer(request []byte) ([]byte, error) {
 	case "fail":
 		return nil, errors.New("as asked")
 	case "exit":
-		os.Exit(3)
+		syscall.Exit(3) // os.Exit would let a binary that measures coverage write to stderr
 	case "hang":
 		time.Sleep(time.Hour)
 	case "grow":
