@@ -28,6 +28,8 @@ import (
 const (
 	lastSample = 16
 	maxCounted = 10_000
+	// maxSample spares a very large reply the copies that reading its value takes.
+	maxSample = 8 << 20
 	// maxSaved keeps a tool whose every reply has other fields from growing its shape for ever.
 	maxSaved = 64 << 10
 )
@@ -124,7 +126,7 @@ func (s *Shapes) isDue(k key) bool {
 
 func (s *Shapes) learn(session dispatch.Session, e *catalog.Entry, result *wicket.Result) {
 	raw, err := envelope.ToolResult(e.Name, result)
-	if err != nil || mcp.IsError(raw) || rawjson.Get(raw, "content") == nil {
+	if err != nil || len(raw) > maxSample || mcp.IsError(raw) || rawjson.Get(raw, "content") == nil {
 		return
 	}
 	path := s.path(session, e)

@@ -2,6 +2,7 @@ package returns
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -55,6 +56,14 @@ func TestWhatIsLearnedLastsForOneCallerWorkspaceAndDefinition(t *testing.T) {
 	elsewhere, another := session, session
 	elsewhere.Workspace, another.Caller = "other", "other"
 	if got := shapes.Of(elsewhere, e, 100) + shapes.Of(another, e, 100) + shapes.Of(session, tool(`{}`), 100); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNothingIsLearnedFromAVeryLargeReply(t *testing.T) {
+	shapes, session, e := New(t.TempDir()), dispatch.Local(nil), tool(`{"name":"get"}`)
+	shapes.learn(session, e, &wicket.Result{Raw: envelope.TextResult(strings.Repeat("x", maxSample))})
+	if got := shapes.Of(session, e, 100); got != "" {
 		t.Errorf("got %q", got)
 	}
 }
