@@ -73,6 +73,7 @@ func (s *Server) authenticate(ctx context.Context, cfg *settings, authorization 
 		Caller:    holder.Name,
 		Workspace: holder.Workspace,
 		Holder:    key,
+		Since:     holder.Created,
 		Grant:     policy.Named(name, nil),
 	}
 	return sender{session, profile, holder}, nil

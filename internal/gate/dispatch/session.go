@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"time"
 
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/mcp"
@@ -17,6 +18,8 @@ type Session struct {
 	Workspace string
 	// Holder, if set, tells apart callers who have one name, such as a revoked token and its successor.
 	Holder string
+	// Since, if set, is when the caller got its name. What is kept under that name from before is another's.
+	Since time.Time
 	// Grant names the profile. [Dispatcher.Access] looks it up in the config of the moment.
 	Grant *policy.Grant
 	// Chat tells the chat from its caller's others. If it is empty, the caller is the chat.

@@ -44,10 +44,14 @@ func (a Approver) Step(ctx context.Context, call *wicket.Call, next wicket.Next)
 	session := &running.Session
 	if running.AwaitsApproval() {
 		asker := a.asker(*session, call.Operation)
+		shown := asker.Target
+		if session.Holder != "" { // a later token of the same name is another caller
+			asker.Target = NewTarget(shown.Text, shown.Key, session.Holder)
+		}
 		if err := a.permit(ctx, session.Client, asker, call.Arguments); err != nil {
 			return nil, err
 		}
-		if a.target(*session, call.Operation).Key != asker.Target.Key {
+		if a.target(*session, call.Operation).Key != shown.Key {
 			return nil, wicket.Errorf(wicket.Conflict, "the config changed while a person was asked").
 				WithHint("repeat the call")
 		}
