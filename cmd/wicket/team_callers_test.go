@@ -132,3 +132,19 @@ func TestUnreadRepliesAreLimitedAndEndWithTheirToken(t *testing.T) {
 	site.run("token", "revoke", "bot")
 	one.awaitOpenRequests(0)
 }
+
+func TestANewTokenGetsNoApprovalOrSavedResultOfItsNamesake(t *testing.T) {
+	t.Parallel()
+	site := newTeamSite(t, `"profiles":{"p":{"ask":["up/put_ask"]}}`)
+	old := site.run("token", "create", "ci", "--profile", "p")
+	one := site.serve()
+	saved := fmt.Sprintf(`{"id":%s}`, rawjson.Get([]byte(one.call(old, "up/rows", "{}").text()), "id"))
+	one.want(one.call(old, "results/get", saved), 200, "9007199254740993")
+	site.run("approve", pendingID(t, one.call(old, "up/put_ask", "{}").text()), "--yes")
+
+	site.run("token", "revoke", "ci")
+	fresh := site.run("token", "create", "ci", "--profile", "p")
+	one.want(one.call(fresh, "results/get", saved), 200, "no saved result")
+	site.run("approve", pendingID(t, one.call(fresh, "up/put_ask", "{}").text()), "--yes")
+	one.want(one.call(fresh, "up/put_ask", "{}"), 200, "done")
+}

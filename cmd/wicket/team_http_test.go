@@ -135,7 +135,7 @@ func TestReloadingAndDrainingDropNoCall(t *testing.T) {
 	<-site.waiting
 
 	const stricter = `"profiles":{"p":{"deny":["up/put_*"]}}`
-	for _, bad := range []string{`"profiles":`, stricter + `,"http":{"hosts":["new"]}`, stricter + `,"audit":{"arguments":true}`, `"profiles":{"p":{"deny":["pu/put_*"]}}`} {
+	for _, bad := range []string{`"profiles":`, stricter + `,"http":{"hosts":["new"]}`, stricter + `,"store":"postgres://127.0.0.1:1/none"`, `"profiles":{"p":{"deny":["pu/put_*"]}}`} {
 		site.configure(bad)
 		server.signal(syscall.SIGHUP)
 		server.logged("config not reloaded")

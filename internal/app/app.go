@@ -4,9 +4,7 @@ package app
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -14,7 +12,6 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
@@ -28,6 +25,7 @@ import (
 	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/step/returns"
 	"wicket.example/wicket/internal/storage/db"
+	"wicket.example/wicket/internal/storage/filetx"
 )
 
 // Options are what the command line adds to a config.
@@ -58,8 +56,10 @@ type App struct {
 	Dispatcher *dispatch.Dispatcher
 	Surface    *surface.Surface
 
-	scripts *script.Runner
-	config  atomic.Pointer[config.Config]
+	scripts     *script.Runner
+	journal     *filetx.Journal
+	snapshot    atomic.Pointer[snapshot]
+	configError atomic.Pointer[error]
 
 	mu      sync.Mutex
 	closers []func() error
@@ -68,22 +68,23 @@ type App struct {
 // New wires up a config. It starts no server.
 func New(cfg *config.Config, options Options) (*App, error) {
 	a := &App{Options: options, Store: db.New(options.DataDir, cfg.Store)}
-	a.config.Store(cfg)
 	a.onClose(a.Store.Close)
 	a.Audit = newAudit(a.DataDir, cfg, a.Store)
 	a.onClose(a.Audit.Close)
 	a.Results = newResults(a.DataDir, cfg, a.Store)
 	a.Results.Isolate(a.newWorkers(a.FilterWorker))
 	a.scripts = a.newScripts(cfg)
-	a.Vectors = a.newVectors(cfg)
+	a.Vectors = a.newVectors()
 	a.Upstreams = a.newUpstreams(cfg)
 	a.APIs = a.newAPIs(cfg)
+	a.journal = newJournal(a.DataDir)
 
-	contents, err := a.contents(cfg)
+	first, err := a.newSnapshot(cfg, nil)
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	a.Catalog = catalog.NewLive(contents, a.Upstreams, a.APIs)
+	a.snapshot.Store(first)
+	a.Catalog = catalog.NewLive(first.contents, a.Upstreams, a.APIs)
 	approver := approval.Approver{Store: approvaldb.New(a.Store), Target: a.target}
 	shapes := returns.New(a.DataDir)
 	a.Dispatcher = dispatch.New(a.Catalog, dispatch.Steps{
@@ -93,9 +94,10 @@ func New(cfg *config.Config, options Options) (*App, error) {
 		Added:   []wicket.Step{shapes.Step},
 	})
 	a.Approvals = approval.Queue{Approver: approver, Dispatcher: a.Dispatcher, Log: a.Audit}
-	a.Surface = surface.New(a.Dispatcher, a.layout(cfg))
+	a.Surface = surface.New(a.Dispatcher, first.layout)
 	a.Surface.Part = a.partOf
 	a.Surface.Returns = shapes.Of
+	a.Surface.Notice = a.notice
 	return a, nil
 }
 
@@ -105,52 +107,7 @@ func (a *App) Server() *serve.Server {
 }
 
 // Config returns the config in force.
-func (a *App) Config() *config.Config { return a.config.Load() }
-
-// Profile returns the named profile, or nil, which allows everything, for no name.
-func (a *App) Profile(name string) (*policy.Profile, error) {
-	profiles := a.Config().Profiles
-	if profile, known := profiles[name]; known || name == "" {
-		return profile, nil
-	}
-	if len(profiles) == 0 {
-		return nil, fmt.Errorf("no profile %q: %s has no \"profiles\"", name, a.Config().Path)
-	}
-	return nil, fmt.Errorf("no profile %q: the config has %s", name, strings.Join(sortedKeys(profiles), ", "))
-}
-
-func (a *App) contents(cfg *config.Config) (catalog.Contents, error) {
-	domains := slices.Concat(a.workspaceDomains(cfg), a.outwardDomains(cfg))
-	domains = slices.DeleteFunc(domains, func(d *wicket.Domain) bool { return !slices.Contains(cfg.Domains, d.Name) })
-	order := config.WorkspaceDomains()
-	slices.SortFunc(domains, func(x, y *wicket.Domain) int {
-		return slices.Index(order, x.Name) - slices.Index(order, y.Name)
-	})
-	domains = append(domains, a.modelDomains(cfg)...)
-	giveBudget(domains, cfg.Results.MaxTokens)
-
-	unaccepted, err := a.unaccepted(cfg)
-	return catalog.Contents{
-		Builtin:   domains,
-		Helpers:   []*wicket.Domain{a.Results.Domain()},
-		Overrides: cfg.Tools,
-		Profiles:  cfg.Profiles,
-		Dense:     a.Vectors,
-		Withhold: func(e *catalog.Entry) bool {
-			return cfg.Limits[e.Domain.Name].Decide(e.ID, e.Effect) == policy.Deny || unaccepted(e)
-		},
-	}, err
-}
-
-func (a *App) layout(cfg *config.Config) surface.Layout {
-	layout := cfg.Layout
-	layout.All = a.Expose
-	layout.ScriptTarget = a.ScriptTarget(cfg)
-	if cfg.Model != nil {
-		layout.Pin = slices.Concat(layout.Pin, []string{"model/discover", "model/read", "model/change_set"})
-	}
-	return layout
-}
+func (a *App) Config() *config.Config { return a.snapshot.Load().Config }
 
 // onClose has Close call release, before it calls those given earlier.
 func (a *App) onClose(release func() error) {

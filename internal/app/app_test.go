@@ -35,7 +35,7 @@ func TestASessionFromBeforeAReloadCannotReachWhatTheNewProfileDenies(t *testing.
 func TestAReloadThatNeedsARestartChangesNothing(t *testing.T) {
 	a := apptest.New(t, `{"domains":["tasks"]}`)
 	before := a.Config()
-	err := a.Reload(apptest.Config(t, `{"domains":["memory"],"audit":{"arguments":true}}`))
+	err := a.Reload(apptest.Config(t, `{"domains":["memory"],"store":"postgres://elsewhere/db"}`))
 	if err == nil || a.Config() != before || a.Catalog.Current().Section("memory") != nil {
 		t.Errorf("got %v", err)
 	}
@@ -44,10 +44,10 @@ func TestAReloadThatNeedsARestartChangesNothing(t *testing.T) {
 func TestAScopeThatHoldsNothingBackIsRefused(t *testing.T) {
 	a := apptest.New(t, `{"domains":["tasks"],"pin":["tasks/lst"],
 		"profiles":{"typo":{"deny":["taks"]},"sound":{"deny":["memory","*/delete_*"]}}}`)
-	if err := a.CheckProfiles(a.Config(), "sound"); err != nil {
+	if err := a.CheckProfiles("sound"); err != nil {
 		t.Error(err)
 	}
-	if err := a.CheckProfiles(a.Config(), "typo"); err == nil || !strings.Contains(err.Error(), "did you mean tasks") {
+	if err := a.CheckProfiles("typo"); err == nil || !strings.Contains(err.Error(), "did you mean tasks") {
 		t.Errorf("got %v", err)
 	}
 	var unsafe, harmless []string
@@ -82,6 +82,19 @@ func TestAnExportNeedsTheRightToSaveIt(t *testing.T) {
 		session := dispatch.Local(policy.Named(profile, nil))
 		if _, err := apptest.Run(t, a, session, "database/export", `{"sql":"SELECT 1"}`); (err == nil) != allowed {
 			t.Errorf("profile %q: got %v", profile, err)
+		}
+	}
+}
+
+func TestADomainKeepsItsStateUnlessItsOwnSettingsChange(t *testing.T) {
+	a := apptest.New(t, `{"files":{"deny":["a"]}}`)
+	before := a.Catalog.Current()
+	if err := a.Reload(apptest.Config(t, `{"files":{"deny":["b"]},"pin":["tasks/list"]}`)); err != nil {
+		t.Fatal(err)
+	}
+	for name, kept := range map[string]bool{"memory": true, "deepsearch": true, "files": false, "database": false} {
+		if same := before.Section(name).Domain == a.Catalog.Current().Section(name).Domain; same != kept {
+			t.Errorf("%s is the same domain: %v", name, same)
 		}
 	}
 }

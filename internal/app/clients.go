@@ -41,7 +41,7 @@ func (a *App) launched(launch config.Launch) (dispatch.Session, *surface.Surface
 	if _, err := a.Profile(launch.Profile); err != nil {
 		return dispatch.Session{}, nil, err
 	}
-	layout := a.layout(a.Config())
+	layout := a.snapshot.Load().layout
 	layout.All = launch.Expose
 	if launch.NoScripts {
 		layout.ScriptTarget = nil

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,31 +19,37 @@ import (
 	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/workspace/artifacts"
 	"wicket.example/wicket/internal/workspace/database"
-	"wicket.example/wicket/internal/workspace/deepsearch"
 	"wicket.example/wicket/internal/workspace/files"
 )
 
-// outwardDomains returns the domains that reach beyond the store. It also
-// finishes or undoes a commit of files that a crash interrupted.
-func (a *App) outwardDomains(cfg *config.Config) []*wicket.Domain {
-	options := files.Options{
-		Config:    cfg.Files,
+// newJournal also finishes or undoes a commit of files that a crash interrupted.
+func newJournal(dataDir string) *filetx.Journal {
+	journal := filetx.New(dataDir)
+	if err := journal.Start(); err != nil {
+		slog.Warn("files cannot be written for now", "error", err)
+	}
+	return journal
+}
+
+func (a *App) fileOptions(cfg files.Config) files.Options {
+	return files.Options{
+		Config:    cfg,
 		DataDir:   a.DataDir,
-		Guarded:   sync.OnceValue(func() []files.Guarded { return append(guarded(cfg), a.guardedSpecs()...) }),
+		Guarded:   func() []files.Guarded { return slices.Concat(a.snapshot.Load().guarded(), a.guardedSpecs()) },
 		Visible:   mayRead,
 		HeldBack:  dispatch.HoldsBack,
 		Store:     a.Store,
-		Journal:   filetx.New(a.DataDir),
+		Journal:   a.journal,
 		Artifacts: artifacts.New(a.Store),
 	}
-	if err := options.Journal.Start(); err != nil {
-		slog.Warn("files cannot be written for now", "error", err)
-	}
-	return []*wicket.Domain{
-		a.afterRestore(files.New(options)),
-		a.afterRestore(database.New(a.DataDir, cfg.Databases, a.tableSources(options))),
-		deepsearch.New(cfg.DeepSearch, a.Version),
-	}
+}
+
+func (a *App) filesDomain(cfg files.Config) *wicket.Domain {
+	return a.afterRestore(files.New(a.fileOptions(cfg)))
+}
+
+func (a *App) databaseDomain(cfg *config.Config) *wicket.Domain {
+	return a.afterRestore(database.New(a.DataDir, cfg.Databases, a.tableSources(a.fileOptions(cfg.Files))))
 }
 
 // tableSources lets database read or write a file or an artifact only for a caller who could do so itself.

@@ -11,7 +11,6 @@ import (
 	"wicket.example/wicket/internal/model/packs"
 	"wicket.example/wicket/internal/model/packs/autosar"
 	"wicket.example/wicket/internal/model/packs/backstage"
-	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/tilde"
 )
 
@@ -20,17 +19,13 @@ func Packs() []pack.Pack {
 	return []pack.Pack{autosar.Pack(), backstage.Pack(), packs.Compose(), packs.Kubernetes()}
 }
 
-// modelDomains returns the model's domain, if the config has a model.
-func (a *App) modelDomains(cfg *config.Config) []*wicket.Domain {
-	if cfg.Model == nil {
-		return nil
-	}
+func (a *App) modelDomain(cfg *config.Config) *wicket.Domain {
 	section := *cfg.Model
 	if folder := PackFolder(section.Pack, filepath.Dir(cfg.Path)); folder != "" {
 		section.Pack = folder
 	}
-	parts := model.Parts{Packs: Packs(), Store: a.Store, Journal: filetx.New(a.DataDir), Files: a.modelFiles(cfg)}
-	return []*wicket.Domain{model.New(section, parts)}
+	parts := model.Parts{Packs: Packs(), Store: a.Store, Journal: a.journal, Files: a.modelFiles(cfg.Files)}
+	return model.New(section, parts)
 }
 
 // PackFolder returns the absolute folder that a pack's name stands for, from

@@ -36,16 +36,33 @@ func (s Stray) Advice() string {
 	return "did you mean " + strings.Join(s.Near, " or ") + "?"
 }
 
-// CheckProfiles refuses the named profiles of a config if one has an unsafe [Stray].
-// It needs no server.
-func (a *App) CheckProfiles(cfg *config.Config, names ...string) error {
+// Profile returns the named profile, or nil, which allows everything, for no name.
+func (a *App) Profile(name string) (*policy.Profile, error) { return profileIn(a.Config(), name) }
+
+func profileIn(cfg *config.Config, name string) (*policy.Profile, error) {
+	if profile, known := cfg.Profiles[name]; known || name == "" {
+		return profile, nil
+	}
+	if len(cfg.Profiles) == 0 {
+		return nil, fmt.Errorf("no profile %q: %s has no \"profiles\"", name, cfg.Path)
+	}
+	return nil, fmt.Errorf("no profile %q: the config has %s", name, strings.Join(sortedKeys(cfg.Profiles), ", "))
+}
+
+// CheckProfiles refuses the named profiles if one is unknown or has an unsafe [Stray]. It needs no server.
+func (a *App) CheckProfiles(profiles ...string) error {
+	return checkProfiles(a.Config(), a.Catalog, profiles)
+}
+
+func checkProfiles(cfg *config.Config, live *catalog.Live, profiles []string) error {
 	var faults []error
-	for _, name := range names {
-		profile := cfg.Profiles[name]
+	for _, name := range profiles {
+		profile, err := profileIn(cfg, name)
+		faults = append(faults, err)
 		if profile == nil || len(profile.Deny)+len(profile.Ask) == 0 {
 			continue
 		}
-		n := a.names(cfg)
+		n := namesOf(cfg, live)
 		for _, scope := range slices.Concat(profile.Deny, profile.Ask) {
 			if glob := globOf(scope); !n.couldMatch(glob) {
 				stray := n.stray("profiles."+name, glob)
@@ -60,7 +77,7 @@ func (a *App) CheckProfiles(cfg *config.Config, names ...string) error {
 // Strays returns what the config names and the catalog lacks, as far as servers have loaded.
 func (a *App) Strays() (strays []Stray) {
 	cfg := a.Config()
-	n := a.names(cfg)
+	n := namesOf(cfg, a.Catalog)
 	check := func(key string, restricts bool, globs ...string) {
 		for _, glob := range globs {
 			if unsafe := restricts && !n.couldMatch(glob); unsafe || !n.mayMatch(glob) {
@@ -136,13 +153,13 @@ type names struct {
 	unknown []string // the servers whose tools are not known
 }
 
-func (a *App) names(cfg *config.Config) names {
+func namesOf(cfg *config.Config, live *catalog.Live) names {
 	servers := slices.Concat(cfg.SourceNames(), cfg.Off)
 	return names{
-		Catalog: a.Catalog.Current(),
+		Catalog: live.Current(),
 		servers: servers,
 		domains: slices.Concat(servers, config.WorkspaceDomains(), []string{"model", "results"}),
-		unknown: slices.Concat(sortedKeys(a.Catalog.Missing()), cfg.Off),
+		unknown: slices.Concat(sortedKeys(live.Missing()), cfg.Off),
 	}
 }
 

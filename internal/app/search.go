@@ -20,8 +20,8 @@ import (
 )
 
 // newVectors returns the store of embeddings, which does nothing until there is a model.
-func (a *App) newVectors(cfg *config.Config) *vectors.Store {
-	store := vectors.New(a.Store, embed.NewProvider(cfg.Embeddings, a.DataDir))
+func (a *App) newVectors() *vectors.Store {
+	store := vectors.New(a.Store, func() embed.Model { return a.snapshot.Load().embedder() })
 	a.onClose(store.Close)
 	return store
 }

@@ -29,7 +29,7 @@ func newResults(dataDir string, cfg *config.Config, store *db.Store) *results.St
 
 // Team returns the server for many callers over HTTP. It fills in the app's own parts of the options.
 func (a *App) Team(options team.Options) (*team.Server, error) {
-	if err := a.CheckProfiles(a.Config(), sortedKeys(a.Config().Profiles)...); err != nil {
+	if err := a.CheckProfiles(sortedKeys(a.Config().Profiles)...); err != nil {
 		return nil, err
 	}
 	options.MCP, options.Store, options.Audit = a.Server(), a.Store, a.Audit
@@ -49,4 +49,9 @@ func (a *App) Team(options team.Options) (*team.Server, error) {
 		})
 	}
 	return server, nil
+}
+
+// ReloadTeam is [App.Reload] while a server from [App.Team] runs.
+func (a *App) ReloadTeam(server *team.Server, cfg *config.Config) error {
+	return server.Reload(cfg.HTTP, cfg.Profiles, func() error { return a.Reload(cfg, sortedKeys(cfg.Profiles)...) })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/workspace/artifacts"
 	"wicket.example/wicket/internal/workspace/docs"
@@ -15,10 +14,7 @@ import (
 )
 
 // workspaceDomains returns the domains that live in the store.
-func (a *App) workspaceDomains(cfg *config.Config) []*wicket.Domain {
-	if len(cfg.Domains) == 0 {
-		return nil
-	}
+func (a *App) workspaceDomains() []*wicket.Domain {
 	memories, tasks, docs := memory.New(a.Store, a.Vectors), tasks.New(a.Store), docs.New(a.Store, a.Vectors)
 	memories.Visible = mayRead
 	return []*wicket.Domain{

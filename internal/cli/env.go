@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +14,7 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/config"
+	"wicket.example/wicket/internal/config/watch"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/script"
@@ -32,6 +32,7 @@ type env struct {
 	stdout, stderr io.Writer
 	answers        *bufio.Scanner // of stdin
 
+	watcher *watch.Watcher   // of the config, once that is loaded
 	session dispatch.Session // the terminal's, while Wicket runs
 }
 
@@ -41,7 +42,7 @@ type runE = func(*cobra.Command, []string) error
 // withApp is the RunE of a command that needs Wicket running on the user's config.
 func (e *env) withApp(run func(ctx context.Context, a *app.App, args []string) error) runE {
 	return func(command *cobra.Command, args []string) error {
-		cfg, err := config.Load(e.config)
+		cfg, err := e.loadConfig()
 		if err != nil {
 			return err
 		}
@@ -71,8 +72,7 @@ func (e *env) using(
 			e.warnf("wicket: %v", err)
 		}
 	}()
-	_, err = a.Profile(e.profile)
-	if err = errors.Join(err, a.CheckProfiles(cfg, e.profile)); err != nil {
+	if err := a.CheckProfiles(e.profile); err != nil {
 		return err
 	}
 	// All commands are one chat, so that one can undo what the last did.

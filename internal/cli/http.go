@@ -3,11 +3,8 @@ package cli
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"os"
 	"os/signal"
-	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -55,36 +52,10 @@ func (e *env) serveHTTP(ctx context.Context, a *app.App, options *httpOptions) e
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	var reloading sync.WaitGroup
-	defer reloading.Wait()
-	defer stop()
-	reloading.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-hangups:
-				reload(a, server)
-			}
-		}
-	})
+	defer e.follow(ctx, a, following{
+		apply:  func(cfg *config.Config) error { return a.ReloadTeam(server, cfg) },
+		report: server.Metrics.Reload,
+		forced: hangups,
+	})()
 	return server.Serve(ctx, listener)
-}
-
-// reload names the file, so that one that has gone is an error and not the defaults.
-func reload(a *app.App, server *team.Server) {
-	cfg, err := config.Load(a.Config().Path)
-	if err == nil {
-		err = a.CheckProfiles(cfg, slices.Sorted(maps.Keys(cfg.Profiles))...)
-	}
-	if err == nil {
-		err = server.Reload(cfg.HTTP, cfg.Profiles, func() error { return a.Reload(cfg) })
-	}
-	server.Metrics.Reload(err)
-	if err != nil {
-		slog.Error("config not reloaded; the old one stays in force", "error", err)
-	} else {
-		slog.Info("config reloaded", "file", cfg.Path)
-	}
 }

@@ -36,19 +36,22 @@ func serveCommand(e *env) *cobra.Command {
 		if web.addr != "" && len(rules) > 0 {
 			return usagef("--rule is for one client over stdio; over HTTP, give each token a profile")
 		}
-		cfg, err := config.Load(e.config)
+		cfg, err := e.loadConfig()
 		if err != nil {
 			return err
 		}
 		return e.using(command.Context(), cfg, options, func(ctx context.Context, a *app.App) error {
 			a.Start()
-			defer a.WarnOfStrays(ctx)()
 			defer a.Results.Expire()()
 			if web.addr != "" {
 				a.AnnounceScratch(ctx)
 				return e.serveHTTP(ctx, a, web)
 			}
 			fitThreads(a)
+			defer e.follow(ctx, a, following{apply: func(cfg *config.Config) error {
+				defer fitThreads(a)
+				return a.Reload(cfg, e.profile)
+			}})()
 			chat := dispatch.NewChat(policy.Named(e.profile, rules))
 			return a.Server().Stdio(relay.WithSession(ctx, chat), e.stdin, e.stdout)
 		})

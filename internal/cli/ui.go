@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/console"
 )
 
@@ -27,6 +28,8 @@ func uiCommand(e *env) *cobra.Command {
 				return err
 			}
 			a.Start()
+			reload := func(cfg *config.Config) error { return a.Reload(cfg, e.profile) }
+			defer e.follow(ctx, a, following{apply: reload})()
 			page, origin := console.New(a, e.session), "http://"+listener.Addr().String()
 			defer page.Wait()
 			e.printf("%s", origin+page.Path())

@@ -75,7 +75,7 @@ func TestAReloadIsAllOrNothing(t *testing.T) {
 	bo := s.issue("bo", "reader")
 	reload := func(text string) error {
 		cfg := apptest.Config(t, text)
-		return s.Reload(cfg.HTTP, cfg.Profiles, func() error { return s.app.Reload(cfg) })
+		return s.app.ReloadTeam(s.Server, cfg)
 	}
 	if reload(`{"domains":["memory"],"profiles":{"reader":{}},"http":{"hosts":["example.com"]}}`) == nil {
 		t.Error("the hosts changed while serving")

@@ -77,6 +77,17 @@ func TestASourceReplacesItsDomainsAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestNoSnapshotHasAPartOfASwap(t *testing.T) {
+	changing := &source{[]*wicket.Domain{domain("old", "get")}}
+	live := catalog.NewLive(catalog.Contents{}, changing)
+	live.Swap(catalog.Contents{Builtin: []*wicket.Domain{domain("builtin", "get")}}, func() {
+		changing.domains = []*wicket.Domain{domain("new", "get")}
+		live.Invalidate()
+		wantIDs(t, live.Current().Entries, "old/get")
+	})
+	wantIDs(t, live.Current().Entries, "builtin/get new/get")
+}
+
 func TestOperationsAndProfilesAreSwappedTogether(t *testing.T) {
 	live := catalog.NewLive(catalog.Contents{})
 	before := live.Current()

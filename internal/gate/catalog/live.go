@@ -36,6 +36,7 @@ type Live struct {
 	contents Contents
 	sections map[*wicket.Domain]*Section // kept between snapshots, with their compiled schemas
 	changed  chan struct{}
+	swapping bool // whether the current snapshot is held until a swap is complete
 }
 
 // NewLive returns a catalog of the contents and the sources. A source's domain
@@ -156,15 +157,33 @@ func (c Contents) section(domain *wicket.Domain, upstream bool) *Section {
 func (l *Live) Invalidate() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.swapping {
+		return
+	}
 	l.current.Store(nil)
 	close(l.changed)
 	l.changed = make(chan struct{})
 }
 
 // Replace swaps the contents. Calls under way keep the operations that they have.
-func (l *Live) Replace(contents Contents) {
+func (l *Live) Replace(contents Contents) { l.Swap(contents, func() {}) }
+
+// Swap is [Live.Replace] together with other changes, such as to the sources. No snapshot
+// has a part of them without the rest. It must not be called twice at once.
+func (l *Live) Swap(contents Contents, others func()) {
 	l.mu.Lock()
-	l.contents, l.sections = contents, nil
+	if l.current.Load() == nil {
+		l.current.Store(l.snapshot())
+	}
+	l.swapping = true
+	l.mu.Unlock()
+
+	others()
+
+	l.mu.Lock()
+	l.contents = contents
+	l.sections = nil
+	l.swapping = false
 	l.mu.Unlock()
 	l.Invalidate()
 }

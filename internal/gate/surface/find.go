@@ -64,8 +64,14 @@ type DomainSummary struct {
 // Find searches, browses or looks up the operations that the caller may see.
 func (s *Surface) Find(ctx context.Context, session dispatch.Session, q Query) (*Found, error) {
 	found, err := s.find(ctx, session, q)
-	if err != nil || s.Returns == nil {
-		return found, err
+	if err != nil {
+		return nil, err
+	}
+	if s.Notice != nil && s.Notice() != "" {
+		found.Notes = append(found.Notes, s.Notice())
+	}
+	if s.Returns == nil {
+		return found, nil
 	}
 	budget := briefShape
 	if found.Whole {

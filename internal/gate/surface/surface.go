@@ -29,12 +29,15 @@ type Surface struct {
 	Part func(ctx context.Context, e *catalog.Entry, path string) (string, error)
 	// Returns, if set, writes the shape of an operation's results in about budget bytes, if that is known.
 	Returns func(session dispatch.Session, e *catalog.Entry, budget int) string
+	// Notice, if set, returns what a model should know with every search, or "".
+	Notice func() string
 
 	dispatcher *dispatch.Dispatcher
 	query      *wicket.Operation // see queryReader
 
 	mu       sync.Mutex
-	layout   Layout
+	layout   Layout // of the snapshot
+	next     Layout // of later snapshots
 	snapshot *catalog.Catalog
 	views    map[viewKey]*view
 
@@ -48,22 +51,33 @@ type viewKey struct {
 
 // New returns the surface of a dispatcher's catalog.
 func New(dispatcher *dispatch.Dispatcher, layout Layout) *Surface {
-	return &Surface{dispatcher: dispatcher, query: queryReader(), layout: layout}
+	return &Surface{dispatcher: dispatcher, query: queryReader(), next: layout}
 }
 
-// Rearrange swaps the layout.
+// Rearrange swaps the layout. Within [catalog.Live.Swap], it takes effect with the rest of that.
 func (s *Surface) Rearrange(layout Layout) {
 	s.mu.Lock()
-	s.layout = layout
+	s.followCatalog()
+	s.next = layout
 	s.mu.Unlock()
 	s.dispatcher.Catalog.Invalidate()
+}
+
+// followCatalog drops the views of an older snapshot. It needs the lock.
+func (s *Surface) followCatalog() {
+	if current := s.dispatcher.Catalog.Current(); current != s.snapshot {
+		s.snapshot = current
+		s.layout = s.next
+		s.views = map[viewKey]*view{}
+	}
 }
 
 func (s *Surface) view(session dispatch.Session) *view {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if current := s.dispatcher.Catalog.Current(); current != s.snapshot || len(s.views) >= maxViews {
-		s.snapshot, s.views = current, map[viewKey]*view{}
+	s.followCatalog()
+	if len(s.views) >= maxViews {
+		clear(s.views)
 	}
 	key := viewKey{s.dispatcher.Access(session), session.Client.DrawsPages()}
 	v := s.views[key]

@@ -27,7 +27,14 @@ type folder struct {
 }
 
 func newFolder(dataDir string, cfg Config) *folder {
-	return &folder{dir: filepath.Join(dataDir, "audit"), maxBytes: cfg.MaxBytes(), segmentBytes: cfg.segmentBytes()}
+	f := &folder{dir: filepath.Join(dataDir, "audit")}
+	f.Resize(cfg)
+	return f
+}
+
+func (f *folder) Resize(cfg Config) {
+	f.maxBytes = cfg.MaxBytes()
+	f.segmentBytes = cfg.segmentBytes()
 }
 
 func (f *folder) path(number int) string {

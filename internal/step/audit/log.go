@@ -28,6 +28,8 @@ type Store interface {
 	// Append seals lines and adds all of them or none. After a failure it is
 	// given the same lines again, followed by any new ones.
 	Append(ctx context.Context, lines []byte, durable bool) error
+	// Resize sets how much is kept. It is never called during an Append.
+	Resize(Config)
 	// Segments yields the log, oldest first or newest first.
 	Segments(ctx context.Context, newestFirst bool) iter.Seq2[Segment, error]
 }
@@ -42,7 +44,7 @@ type Segment struct {
 // A Log records calls. A nil Log records nothing.
 type Log struct {
 	store     Store
-	arguments bool
+	arguments atomic.Bool
 	observe   func(Record, Outcome, time.Duration)
 	failing   atomic.Bool
 	backedUp  atomic.Bool
@@ -71,7 +73,19 @@ func New(dataDir string, cfg Config) *Log {
 }
 
 // NewIn returns a log that is kept in a store.
-func NewIn(store Store, cfg Config) *Log { return &Log{store: store, arguments: cfg.Arguments} }
+func NewIn(store Store, cfg Config) *Log {
+	l := &Log{store: store}
+	l.arguments.Store(cfg.Arguments)
+	return l
+}
+
+// Configure puts other settings in force.
+func (l *Log) Configure(cfg Config) {
+	l.arguments.Store(cfg.Arguments)
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	l.store.Resize(cfg)
+}
 
 // Observe has fn told of each call that ends. Call it before the log is used.
 func (l *Log) Observe(fn func(Record, Outcome, time.Duration)) { l.observe = fn }

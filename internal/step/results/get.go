@@ -78,7 +78,7 @@ func (s *Store) get(ctx context.Context, call *wicket.Call, p getParams) (*wicke
 }
 
 func (s *Store) pager(call *wicket.Call, p getParams) (pages pager, err error) {
-	pages = pager{limit: p.Limit, budget: s.config.maxTokens() - frameCost, query: fold([]byte(p.Query))}
+	pages = pager{limit: p.Limit, budget: s.config.Load().maxTokens() - frameCost, query: fold([]byte(p.Query))}
 	if p.Cursor != "" {
 		pages.from, err = strconv.Atoi(p.Cursor)
 	}

@@ -326,7 +326,7 @@ func FuzzShape(f *testing.F) {
 	f.Add(`{"a":"\ud800","b":[[`+issues(3)+`]]}`, `"`, false)
 	f.Fuzz(func(t *testing.T, text, query string, minimal bool) {
 		saved := new(memoryBackend)
-		fx := newFixture(t, &Store{config: Config{MaxTokens: 200}, backend: saved})
+		fx := newFixture(t, newStore(saved, Config{MaxTokens: 200}))
 		raw, detail := textResult(text), wicket.Standard
 		if minimal {
 			detail = wicket.Minimal

@@ -106,7 +106,7 @@ type shortened struct {
 func (s *Store) shorten(
 	ctx context.Context, call *wicket.Call, raw jsontext.Value, detail wicket.Detail,
 ) jsontext.Value {
-	minimal, budget := detail == wicket.Minimal, s.config.maxTokens()
+	minimal, budget := detail == wicket.Minimal, s.config.Load().maxTokens()
 	if detail == wicket.Full || len(raw) <= frameBytes || !minimal && len(raw) <= budget {
 		return raw
 	}

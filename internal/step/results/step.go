@@ -15,12 +15,14 @@ func (s *Store) CheckFilter(filter string) error {
 }
 
 // Step filters a call's result, and shortens it if its operation needs that.
+// An operation that pages its own reply is told the same budget.
 func (s *Store) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (*wicket.Result, error) {
 	running := dispatch.Running(ctx)
 	filter, err := Compile(running.Select)
 	if err != nil {
 		return nil, err
 	}
+	call.MaxTokens = s.config.Load().MaxTokens
 	result, err := next(ctx)
 	shortens := running.Target.Entry.NeedsShortening && !running.Verbatim
 	if err != nil || filter == nil && !shortens {

@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/worker"
 )
 
 // A Store shapes results, and keeps those that it shortens.
 type Store struct {
-	config  Config
+	config  atomic.Pointer[Config]
 	backend backend
 	workers *worker.Pool
 
@@ -37,9 +38,16 @@ type backend interface {
 }
 
 // New returns a store that keeps results in files under dataDir.
-func New(dataDir string, cfg Config) *Store {
-	return &Store{config: cfg, backend: newFolder(dataDir)}
+func New(dataDir string, cfg Config) *Store { return newStore(newFolder(dataDir), cfg) }
+
+func newStore(in backend, cfg Config) *Store {
+	s := &Store{backend: in}
+	s.Configure(cfg)
+	return s
 }
+
+// Configure puts other settings in force.
+func (s *Store) Configure(cfg Config) { s.config.Store(&cfg) }
 
 // Isolate makes filters run in workers, which must call jq.Work. Call it before the store is used.
 func (s *Store) Isolate(workers *worker.Pool) { s.workers = workers }
@@ -72,12 +80,12 @@ func (s *Store) Expire() (stop func()) {
 	var sweeper sync.WaitGroup
 	sweeper.Go(func() {
 		// The first sweep keeps out of the start's way.
-		pause := min(5*time.Second, s.config.lifetime())
+		pause := min(5*time.Second, s.config.Load().lifetime())
 		for {
 			select {
 			case <-time.After(pause):
 				s.sweep(ctx)
-				pause = min(10*time.Minute, max(time.Second, s.config.lifetime()))
+				pause = min(10*time.Minute, max(time.Second, s.config.Load().lifetime()))
 			case <-ctx.Done():
 				return
 			}
@@ -92,13 +100,13 @@ func (s *Store) Expire() (stop func()) {
 func (s *Store) sweep(ctx context.Context) {
 	s.unswept.Store(0)
 	s.swept.Store(time.Now().Unix())
-	before := time.Now().Add(-s.config.lifetime())
-	_ = s.backend.sweep(ctx, before, s.config.maxBytes()) // the next sweep makes up for it
+	before := time.Now().Add(-s.config.Load().lifetime())
+	_ = s.backend.sweep(ctx, before, s.config.Load().maxBytes()) // the next sweep makes up for it
 }
 
 // save sweeps once a minute, or sooner when much is being saved.
 func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []byte) error {
-	size, limit := int64(len(raw)), s.config.maxBytes()
+	size, limit := int64(len(raw)), s.config.Load().maxBytes()
 	if size > limit {
 		return fmt.Errorf("it is over the %d MB that results.maxMegabytes allows", limit>>20)
 	}
@@ -112,12 +120,18 @@ func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []by
 }
 
 func (s *Store) load(ctx context.Context, call *wicket.Call, id string) (raw []byte, err error) {
+	lifetime := s.config.Load().lifetime()
+	after := time.Now().Add(-lifetime)
+	// What is older than the caller belongs to an earlier one of its name.
+	if running := dispatch.Running(ctx); running != nil && running.Session.Since.After(after) {
+		after = running.Session.Since
+	}
 	if isID(id) {
-		raw, err = s.backend.get(ctx, owner{call.Workspace, call.Caller}, id, time.Now().Add(-s.config.lifetime()))
+		raw, err = s.backend.get(ctx, owner{call.Workspace, call.Caller}, id, after)
 	}
 	if raw == nil && err == nil {
 		return nil, wicket.Errorf(wicket.NotFound, "no saved result %.40q", id).
-			WithHint("results are kept for up to %v, for the caller who got them", s.config.lifetime())
+			WithHint("results are kept for up to %v, for the caller who got them", lifetime)
 	}
 	return raw, err
 }

@@ -10,9 +10,7 @@ import (
 
 // NewShared returns a store that keeps results in the database, where every
 // replica can read them.
-func NewShared(store *db.Store, cfg Config) *Store {
-	return &Store{config: cfg, backend: table{store}}
-}
+func NewShared(store *db.Store, cfg Config) *Store { return newStore(table{store}, cfg) }
 
 type table struct{ db *db.Store }
 

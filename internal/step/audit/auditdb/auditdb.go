@@ -36,6 +36,8 @@ type table struct {
 	written int64
 }
 
+func (t *table) Resize(cfg audit.Config) { t.maxBytes = cfg.MaxBytes() }
+
 // Append may meet its own earlier try, which was stored although its answer was
 // lost. That holds a prefix of the same lines, so the longer one is right.
 func (t *table) Append(ctx context.Context, lines []byte, _ bool) error {
