@@ -43,7 +43,8 @@ func (a *App) ConfigError() error {
 	return nil
 }
 
-// notice tells a model why it may miss a tool that its user has just added. The cause may quote the config, so it is left out.
+// notice tells a model why it may miss a tool that its user has just added.
+// The cause is left out, since it may quote the config.
 func (a *App) notice() string {
 	if a.ManyCallers || a.ConfigError() == nil {
 		return ""

@@ -167,7 +167,8 @@ func (s *Surface) lookUp(ctx context.Context, session dispatch.Session, q Query)
 	}
 	target := s.dispatcher.Resolve(ctx, session, q.Name)
 	if name, path, isPart := strings.Cut(q.Name, "#"); isPart && target.Err != nil && s.Part != nil {
-		if target = s.dispatcher.Resolve(ctx, session, name); target.Err == nil {
+		target = s.dispatcher.Resolve(ctx, session, name)
+		if target.Err == nil {
 			text, err := s.Part(ctx, target.Entry, path)
 			return &Found{Notes: []string{text}}, err
 		}

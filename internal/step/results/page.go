@@ -108,10 +108,12 @@ func (p pager) json(value jsontext.Value) *wicket.Result {
 	var rows []rawjson.Member
 	room, index, total := p.budget-preview.Cost(l.page(nil), p.budget), -1, 0
 	for name, row := range l.rows() {
-		if index++; !p.matches(name) && !p.matches(row) {
+		index++
+		if !p.matches(name) && !p.matches(row) {
 			continue
 		}
-		if total++; index < p.from || result.Next != "" {
+		total++
+		if index < p.from || result.Next != "" {
 			continue
 		}
 		room -= preview.Cost(row, room) + len(name)/3

@@ -18,7 +18,8 @@ func (p pager) text(text []byte) *wicket.Result {
 	}
 	page, end, lines := preview.Head(text[from:], p.budget), 0, 0
 	for line := range bytes.Lines(page) {
-		if lines++; lines > p.limit {
+		lines++
+		if lines > p.limit {
 			break
 		}
 		end += len(line)

@@ -163,7 +163,8 @@ func (s *shrinker) array(array jsontext.Value, budget, depth int) jsontext.Value
 // firstElements returns up to n elements, and the number of all of them.
 func firstElements(array jsontext.Value, n int) (elements []jsontext.Value, count int) {
 	for element := range rawjson.Elements(array) {
-		if count++; count <= n {
+		count++
+		if count <= n {
 			elements = append(elements, element)
 		}
 	}
