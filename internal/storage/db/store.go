@@ -67,7 +67,20 @@ const searchesEach = 4
 
 // AwaitSearchTurn waits until a workspace may run one more search. Unless it fails, call done once.
 func (s *Store) AwaitSearchTurn(ctx context.Context, workspace string) (done func(), err error) {
-	return s.searchers.Take(ctx, workspace)
+	leave, err := s.searchers.Take(ctx, workspace)
+	if err != nil || s.Shared() {
+		return leave, err
+	}
+	// SQLite searches on this process's own cores.
+	releaseCore, err := share.TakeCore(ctx)
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	return func() {
+		releaseCore()
+		leave()
+	}, nil
 }
 
 // New returns the PostgreSQL store at storeURL or, if that is empty, the SQLite

@@ -37,3 +37,9 @@ func errOwnTransaction() error {
 	const message = "a script already runs in one transaction, and cannot end it; nothing was changed"
 	return wicket.Errorf(wicket.Refused, message).WithHint("leave out BEGIN, COMMIT and ROLLBACK")
 }
+
+func errNoPlace() error {
+	const hint = "try again; %d run at once for each caller, %d for each workspace, and %d in all"
+	return wicket.Errorf(wicket.Unavailable, "other SQL calls are still running, so this one did not start").
+		WithHint(hint, maxPerCaller, maxPerWorkspace, maxRunning)
+}

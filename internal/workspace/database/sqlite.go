@@ -16,6 +16,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/share"
 )
 
 type sqliteSession struct {
@@ -63,7 +64,9 @@ func useSQLite(ctx context.Context, config Config, isScratch, write bool, work s
 			defer stmt.Close()
 		}
 	}()
-	conn.SetInterrupt(ctx)
+	paced, done := share.Paced(ctx)
+	defer done()
+	conn.SetInterrupt(paced)
 	if err := s.confine(isScratch, write); err != nil {
 		return s.explain(err)
 	}
