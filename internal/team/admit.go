@@ -54,7 +54,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer s.limiter.Release(counted)
 
-	ctx := relay.WithSession(r.Context(), session)
+	ctx := relay.WithSession(s.cores.Enter(r.Context(), session.Workspace), session)
 	if from.token.ID() != "" {
 		ctx = serve.WithLifetime(ctx, s.holders.lifetime(session.Key(), from.token))
 	}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,7 @@ import (
 	"wicket.example/wicket/internal/mcp/serve"
 	"wicket.example/wicket/internal/step/audit"
 	"wicket.example/wicket/internal/storage/db"
+	"wicket.example/wicket/internal/storage/share"
 	"wicket.example/wicket/internal/team/limit"
 	"wicket.example/wicket/internal/team/metrics"
 	"wicket.example/wicket/internal/team/oidc"
@@ -50,6 +52,7 @@ type Server struct {
 	tokens   *token.Verifier
 	holders  holders
 	limiter  limit.Limiter
+	cores    *share.Cores
 	settings atomic.Pointer[settings]
 	health   health
 	noisy    rate.Sometimes // logs refusals, of which a stranger can cause any number
@@ -69,6 +72,7 @@ func New(cfg Config, profiles map[string]*policy.Profile, options Options) (*Ser
 		Metrics: metrics.New(),
 		options: options,
 		tokens:  token.NewVerifier(options.Store),
+		cores:   share.NewCores(runtime.GOMAXPROCS(0)),
 		noisy:   rate.Sometimes{Interval: time.Second},
 	}
 	first, err := s.prepare(cfg, profiles)
