@@ -102,18 +102,36 @@ func (e Entry) tokens() tokens {
 
 // Add indexes a record that has no entries yet.
 func (x Index) Add(ctx context.Context, tx db.Querier, workspace string, id int64, entries ...Entry) error {
+	var added []placed
 	for part, entry := range entries {
-		if err := x.insert(ctx, tx, workspace, PlaceOf(id, part), entry.tokens()); err != nil {
+		added = append(added, placed{PlaceOf(id, part), entry.tokens()})
+	}
+	return x.insert(ctx, tx, workspace, added)
+}
+
+// placed is an entry that is about to be stored.
+type placed struct {
+	place Place
+	tokens
+}
+
+// insert stores many entries with one statement, since SQLite writes out and merges its index after each
+// statement. One for each entry would keep other writers waiting about twice as long for a large doc.
+func (x Index) insert(ctx context.Context, tx db.Querier, workspace string, entries []placed) error {
+	const rowsAtOnce = 256
+	const statement = `INSERT INTO search_entries (workspace, kind, place, prefix, terms, marks) VALUES `
+	for batch := range slices.Chunk(entries, rowsAtOnce) {
+		var rows []string
+		var args []any
+		for _, entry := range batch {
+			rows = append(rows, `(?, ?, ?, ?, ?, ?)`)
+			args = append(args, workspace, x.Kind, int64(entry.place), x.prefix(workspace), entry.terms, entry.marks)
+		}
+		if _, err := tx.Exec(ctx, statement+strings.Join(rows, ", "), args...); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (x Index) insert(ctx context.Context, tx db.Querier, workspace string, place Place, t tokens) error {
-	_, err := tx.Exec(ctx, `INSERT INTO search_entries (workspace, kind, place, prefix, terms, marks)
-		VALUES (?, ?, ?, ?, ?, ?)`, workspace, x.Kind, int64(place), x.prefix(workspace), t.terms, t.marks)
-	return err
 }
 
 // Replace makes entries the record's only ones; with none, it removes the
@@ -133,17 +151,21 @@ func (x Index) Replace(ctx context.Context, tx db.Querier, workspace string, id 
 			old[t] = append(old[t], row)
 			return nil
 		}, &row.rowid, &row.place, &t.terms, &t.marks)
+	var added []placed
 	for part := 0; err == nil && part < len(entries); part++ {
 		place := PlaceOf(id, part)
 		t := entries[part].tokens()
 		if len(old[t]) == 0 {
-			err = x.insert(ctx, tx, workspace, place, t)
+			added = append(added, placed{place, t})
 			continue
 		}
 		row, old[t] = old[t][0], old[t][1:]
 		if row.place != place {
 			_, err = tx.Exec(ctx, `UPDATE search_entries SET place = ? WHERE rowid = ?`, int64(place), row.rowid)
 		}
+	}
+	if err == nil {
+		err = x.insert(ctx, tx, workspace, added)
 	}
 	var gone []int64
 	for _, rows := range old {
