@@ -2,7 +2,6 @@ package private
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,12 +10,12 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
-	"wicket.example/wicket/internal/storage/filetx"
 )
 
 // Homes keeps replicas that share a store from each making a scratch database of
 // their own for one workspace. The store records which folder has it. A folder is
-// known by a file in it, so it may be moved, or mounted by several machines.
+// known by a [mark] in it, so it may be moved, or mounted by several machines.
+// Of a folder and its copy, the one that writes a database first keeps it.
 type Homes struct {
 	Store *db.Store
 	// Dir is this process's data folder.
@@ -27,12 +26,9 @@ type Homes struct {
 type Home struct {
 	// Path is what [Database] returns.
 	Path string `json:"path"`
-	// Location is the folder's host and path when it got the database, for people to read.
+	// Location is the folder's host and path at the last write, for people to read.
 	Location string `json:"location"`
 }
-
-// homeScope orders all changes of homes, and the naming of a folder.
-const homeScope = "/scratch homes"
 
 // Enter refuses the use of a scratch database that another folder has. One that
 // no folder has comes to this one if the use is a write, or if its data is here.
@@ -40,25 +36,29 @@ func (h Homes) Enter(ctx context.Context, workspace string, write bool) error {
 	if !h.Store.Shared() {
 		return nil
 	}
-	path := Database(workspace)
-	recorded, err := h.check(ctx, h.Store, path)
-	if err != nil || recorded {
-		return err
-	}
-	if !write && !HasHadTables(filepath.Join(h.Dir, path)) {
-		return nil
-	}
-	return h.claimIfFree(ctx, path)
+	return h.enter(ctx, Database(workspace), write)
 }
 
-func (h Homes) claimIfFree(ctx context.Context, path string) error {
-	return h.Store.Write(ctx, homeScope, func(tx *db.Tx) error {
-		if recorded, err := h.check(ctx, tx, path); err != nil || recorded {
+func (h Homes) enter(ctx context.Context, path string, write bool) error {
+	isSettled := func(recorded bool) bool { return !write && (recorded || !HasHadTables(h.file(path))) }
+	if !write {
+		// A refusal is left to the check under the lock, which sees no mark half written.
+		if recorded, err := h.check(ctx, h.Store, path); err == nil && isSettled(recorded) {
+			return nil
+		}
+	}
+	return h.Store.Write(ctx, scopeOf(path), func(tx *db.Tx) error {
+		if recorded, err := h.check(ctx, tx, path); err != nil || isSettled(recorded) {
 			return err
 		}
 		return h.Claim(ctx, tx, path)
 	})
 }
+
+// scopeOf names the lock that orders the changes of one database's mark.
+func scopeOf(path string) string { return "/" + path }
+
+func (h Homes) file(path string) string { return filepath.Join(h.Dir, path) }
 
 // Announce records the scratch databases in this folder that the store does not know
 // of, such as those of an earlier release. It reports those that another folder has too.
@@ -74,96 +74,103 @@ func (h Homes) Announce(ctx context.Context) error {
 		return err
 	}
 	for _, path := range paths {
-		if !HasHadTables(filepath.Join(h.Dir, path)) {
+		if !HasHadTables(h.file(path)) {
 			continue
 		}
-		if failure := h.claimIfFree(ctx, path); failure != nil {
+		if failure := h.enter(ctx, path, false); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", path, failure))
 		}
 	}
 	return err
 }
 
-// check reports whether a database has a home, and fails if that is not this folder.
-func (h Homes) check(ctx context.Context, q db.Querier, path string) (recorded bool, err error) {
-	var folder, location string
-	err = q.Query(ctx, `SELECT folder, location FROM scratch_homes WHERE path = ?`, path).Scan(&folder, &location)
+// A record is what the store knows of one scratch database.
+type record struct {
+	Home
+	mark
+}
+
+const selectRecords = `SELECT path, location, folder, writes, stamp FROM scratch_homes`
+
+func (r *record) fields() []any { return []any{&r.Path, &r.Location, &r.folder, &r.writes, &r.stamp} }
+
+// marks returns the store's record of a database, which is zero if it has no home, and this folder's mark.
+func (h Homes) marks(ctx context.Context, q db.Querier, path string) (recorded record, own mark, err error) {
+	err = q.Query(ctx, selectRecords+` WHERE path = ?`, path).Scan(recorded.fields()...)
 	if errors.Is(err, db.ErrNoRows) {
-		return false, nil
+		return recorded, own, nil
 	}
-	if err != nil {
+	if err == nil {
+		own, err = readMark(h.file(path))
+	}
+	return recorded, own, err
+}
+
+// check reports whether a database has a home, and fails if that is not this folder.
+func (h Homes) check(ctx context.Context, q db.Querier, path string) (hasHome bool, err error) {
+	recorded, own, err := h.marks(ctx, q, path)
+	if err != nil || recorded.Path == "" {
 		return false, err
 	}
-	own, err := h.folderID()
-	if err != nil || own == folder {
-		return true, err
+	if own.covers(recorded.mark) {
+		return true, nil
+	}
+	cause := "which this replica does not share"
+	if own.folder == recorded.folder {
+		cause = "and this replica has only a copy from before its last write"
 	}
 	return true, wicket.Errorf(wicket.Unavailable,
-		"this workspace's scratch database is in another data folder (%s), which this replica does not share",
-		location).
+		"this workspace's scratch database is in another data folder (%s), %s", recorded.Location, cause).
 		WithHint("the operator must share scratch/ between the replicas, or send the workspace to that replica")
 }
 
 // Elsewhere lists the scratch databases that other folders have.
-func (h Homes) Elsewhere(ctx context.Context) ([]Home, error) {
+func (h Homes) Elsewhere(ctx context.Context) (away []Home, err error) {
 	if !h.Store.Shared() {
 		return nil, nil
 	}
-	own, err := h.folderID()
+	records, err := db.All(h.Store.Query(ctx, selectRecords+` ORDER BY path`), (*record).fields)
 	if err != nil {
 		return nil, err
 	}
-	rows := h.Store.Query(ctx, `SELECT path, location FROM scratch_homes WHERE folder <> ? ORDER BY path`, own)
-	return db.All(rows, func(home *Home) []any { return []any{&home.Path, &home.Location} })
+	for _, recorded := range records {
+		own, err := readMark(h.file(recorded.Path))
+		if err != nil {
+			return nil, err
+		}
+		if !own.covers(recorded.mark) {
+			away = append(away, recorded.Home)
+		}
+	}
+	return away, nil
 }
 
-// Claim makes this folder the home of the scratch database at path, whichever was before.
+// Claim makes this folder the only home of the scratch database at path, whichever was before.
 func (h Homes) Claim(ctx context.Context, tx *db.Tx, path string) error {
 	if !h.Store.Shared() {
 		return nil
 	}
-	if err := tx.Lock(ctx, homeScope); err != nil {
+	if err := tx.Lock(ctx, scopeOf(path)); err != nil {
 		return err
 	}
-	id, err := h.folderID()
-	if err == nil && id == "" {
-		id, err = h.nameFolder()
-	}
+	recorded, own, err := h.marks(ctx, tx, path)
 	if err != nil {
+		return err
+	}
+	if recorded.Path == "" || !own.covers(recorded.mark) {
+		own = firstMark()
+	}
+	own = own.next()
+	if err := own.save(h.file(path)); err != nil {
 		return err
 	}
 	host, _ := os.Hostname() // The path alone still helps.
-	location := fmt.Sprintf("%s:%s", host, filepath.Dir(h.idFile()))
-	_, err = tx.Exec(ctx, `INSERT INTO scratch_homes (path, folder, location) VALUES (?, ?, ?)
-		ON CONFLICT (path) DO UPDATE SET folder = excluded.folder, location = excluded.location`,
-		path, id, location)
+	location := fmt.Sprintf("%s:%s", host, filepath.Dir(h.file(path)))
+	_, err = tx.Exec(ctx, `INSERT INTO scratch_homes (path, location, folder, writes, stamp) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (path) DO UPDATE SET location = excluded.location, folder = excluded.folder,
+			writes = excluded.writes, stamp = excluded.stamp`,
+		path, location, own.folder, own.writes, own.stamp)
 	return err
-}
-
-func (h Homes) idFile() string { return filepath.Join(h.Dir, "scratch", "home") }
-
-// folderID returns "" for a folder that has never been a home.
-func (h Homes) folderID() (string, error) {
-	id, err := os.ReadFile(h.idFile())
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(id), err
-}
-
-// nameFolder puts the id on the disk before the store can refer to it.
-func (h Homes) nameFolder() (string, error) {
-	folder := filepath.Dir(h.idFile())
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return "", err
-	}
-	file, err := os.OpenFile(h.idFile(), os.O_WRONLY|os.O_CREATE|os.O_SYNC, 0o600)
-	if err != nil {
-		return "", err
-	}
-	id := rand.Text()
-	_, err = file.WriteString(id)
-	return id, errors.Join(err, file.Close(), filetx.SyncFolder(folder))
 }
 
 // HasHadTables reports whether the database in a file is longer than its first page.
