@@ -32,7 +32,7 @@ func newJournal(dataDir string) *filetx.Journal {
 }
 
 func (a *App) fileOptions(cfg files.Config) files.Options {
-	return files.Options{
+	options := files.Options{
 		Config:    cfg,
 		DataDir:   a.DataDir,
 		Guarded:   func() []files.Guarded { return slices.Concat(a.snapshot.Load().guarded(), a.guardedSpecs()) },
@@ -42,10 +42,14 @@ func (a *App) fileOptions(cfg files.Config) files.Options {
 		Journal:   a.journal,
 		Artifacts: artifacts.New(a.Store),
 	}
+	options.Artifacts.Admit = options.AdmitZip
+	return options
 }
 
-func (a *App) filesDomain(cfg files.Config) *wicket.Domain {
-	return a.afterRestore(files.New(a.fileOptions(cfg)))
+// filesDomains returns files and artifacts, where the guard of files holds for a round trip's ZIP.
+func (a *App) filesDomains(cfg files.Config) []*wicket.Domain {
+	options := a.fileOptions(cfg)
+	return []*wicket.Domain{a.afterRestore(files.New(options)), options.Artifacts.Domain()}
 }
 
 func (a *App) databaseDomain(cfg *config.Config) *wicket.Domain {
@@ -68,7 +72,7 @@ func (a *App) tableSources(options files.Options) database.Sources {
 			if !mayRead(ctx, "artifacts") {
 				return nil, refusal("artifacts")
 			}
-			return options.Artifacts.Open(ctx, call.Workspace, ref)
+			return options.Artifacts.Open(ctx, call, ref)
 		},
 		MayExport: mayExport,
 		SaveFile:  options.Write,

@@ -67,7 +67,7 @@ func (a *App) builtinDomains(s *snapshot, earlier map[string][]*wicket.Domain) [
 	if len(s.Domains) > 0 {
 		add("workspace", a.workspaceDomains)
 		add("files"+encoded(s.Files), func() []*wicket.Domain {
-			return []*wicket.Domain{a.filesDomain(s.Files)}
+			return a.filesDomains(s.Files)
 		})
 		add("database"+encoded(s.Databases)+encoded(s.Files), func() []*wicket.Domain {
 			return []*wicket.Domain{a.databaseDomain(s.Config)}

@@ -5,7 +5,6 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/dispatch"
-	"wicket.example/wicket/internal/workspace/artifacts"
 	"wicket.example/wicket/internal/workspace/docs"
 	"wicket.example/wicket/internal/workspace/hydration"
 	"wicket.example/wicket/internal/workspace/memory"
@@ -22,7 +21,6 @@ func (a *App) workspaceDomains() []*wicket.Domain {
 		projects.New(a.Store, tasks, docs, mayRead),
 		tasks.Domain(),
 		docs.Domain(),
-		artifacts.New(a.Store).Domain(),
 		hydration.New(a.Store, memories, tasks, docs, mayRead),
 	}
 }

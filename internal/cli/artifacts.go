@@ -50,7 +50,7 @@ func artifactsCommand(e *env) *cobra.Command {
 		Args:  cobra.RangeArgs(1, 2),
 		RunE: e.withApp(func(ctx context.Context, a *app.App, args []string) error {
 			write := func(ctx context.Context, call *wicket.Call) (size int64, err error) {
-				content, err := artifacts.New(a.Store).Open(ctx, call.Workspace, args[0])
+				content, err := artifacts.New(a.Store).Open(ctx, call, args[0])
 				if err != nil {
 					return 0, err
 				}

@@ -68,6 +68,10 @@ func (a *Artifact) Shorten(view record.View) {
 
 // A Store holds every workspace's artifacts.
 type Store struct {
+	// Admit, if set, is asked before a call gets at the bytes of an artifact that has a lifetime.
+	// Nobody chose to share such a copy with the workspace, so whatever made it says who may read it.
+	Admit func(ctx context.Context, call *wicket.Call, title string) error
+
 	table  *record.Table[Artifact, *Artifact]
 	blobs  *blob.Bucket
 	corpus record.Corpus
@@ -135,12 +139,24 @@ func (a *Store) Put(ctx context.Context, workspace string, info Info, r io.Reade
 }
 
 // Open returns a reader of the artifact with an id or a hash. It checks what it reads.
-func (a *Store) Open(ctx context.Context, workspace, ref string) (*io.SectionReader, error) {
-	artifact, err := a.table.Find(record.Open(ctx, a.table.Store, &wicket.Call{Workspace: workspace}), ref, 0)
+func (a *Store) Open(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error) {
+	s := record.Open(ctx, a.table.Store, call)
+	artifact, err := a.table.Find(s, ref, 0)
 	if err != nil {
 		return nil, err
 	}
-	return a.blobs.Open(ctx, workspace, artifact.Hash)
+	if err := a.admit(s, artifact); err != nil {
+		return nil, err
+	}
+	return a.blobs.Open(ctx, call.Workspace, artifact.Hash)
+}
+
+// admit refuses a temporary copy of what the call could not read by itself. It must run outside a write.
+func (a *Store) admit(s *record.Space, artifact *Artifact) error {
+	if artifact.Expires == 0 || a.Admit == nil {
+		return nil
+	}
+	return a.Admit(s.Ctx, s.Call, artifact.Title)
 }
 
 // Discard erases the artifact with a title, if it still has a lifetime and has never had another title.

@@ -78,7 +78,7 @@ func TestAStreamIsSearchedDeletedAndErased(t *testing.T) {
 		c.Text("delete", `{"id":1}`)
 		c.Fail("get", `{"id":1}`, wicket.NotFound)
 		c.Text("restore", object{"hash": ref.Hash})
-		r, err := artifacts.Open(t.Context(), "default", "1")
+		r, err := artifacts.Open(t.Context(), &wicket.Call{Workspace: "default"}, "1")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -81,7 +81,7 @@ func (a *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 	case p.ID == "":
 		return nil, wicket.Errorf(wicket.Invalid, "content, base64 or id: one is required")
 	default:
-		return record.Atomic(a.describe)(s, p)
+		return a.describe(s, p)
 	}
 	artifact, err := a.put(s, p, content)
 	if err != nil {
@@ -101,9 +101,21 @@ func (d decoded) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (a *Store) describe(s *record.Space, p upsertParams) (*wicket.Result, error) {
-	target := record.ByName{ID: p.ID, Guard: p.Guard}
-	return a.table.Update(s, target, func(artifact *Artifact) error { return p.apply(s, artifact) })
+// describe also keeps a temporary copy for good, which opens it to the whole workspace.
+func (a *Store) describe(s *record.Space, p upsertParams) (result *wicket.Result, err error) {
+	known, err := a.table.Find(s, p.ID, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.admit(s, known); err != nil {
+		return nil, err
+	}
+	target := record.ByName{ID: strconv.FormatInt(known.ID, 10), Guard: p.Guard}
+	err = s.Write(func() error {
+		result, err = a.table.Update(s, target, func(artifact *Artifact) error { return p.apply(s, artifact) })
+		return err
+	})
+	return result, err
 }
 
 type getParams struct {
@@ -116,6 +128,9 @@ type getParams struct {
 func (a *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	artifact, err := a.table.Find(s, p.ID, 0)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.admit(s, artifact); err != nil {
 		return nil, err
 	}
 	size := *artifact.Size

@@ -62,11 +62,14 @@ func TestAMergeNeverLosesWhatChangedMeanwhile(t *testing.T) {
 }
 
 func TestAConflictShowsNothingThatIsGuardedNow(t *testing.T) {
-	p := newProject(t, tree{"f": "1\n"})
-	request := params{"manifestId": p.begin("f"), "changes": []params{{"path": "g", "content": ""}}}
-	p.write(tree{"f": "secret\n"})
-	p.options.Deny = []string{"f"}
+	p := newProject(t, tree{".env": "1\n"}, func(o *setup) { o.Allow = []string{".env"} })
+	request := params{"manifestId": p.begin(".env"), "changes": []params{{"path": "g", "content": ""}}}
+	p.write(tree{".env": "secret\n"})
+	p.options.Allow = nil
 	contains(t, p.restart().Text("roundtrip_preview", request), `"changed since the manifest","mergeable":true}`)
+	p.options.Deny = []string{".env"}
+	refusal := p.restart().Fail("roundtrip_preview", request, wicket.Refused)
+	contains(t, refusal.Message, "that holds a file which is out of reach")
 }
 
 func TestAManifestWithoutASnapshotStillCommitsAndSaysWhyItCannotMerge(t *testing.T) {

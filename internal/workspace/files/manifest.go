@@ -36,8 +36,10 @@ type entry struct {
 
 func newManifestID() string { return "rtp_" + strings.ToLower(rand.Text()[:12]) }
 
+const zipExtension = ".zip"
+
 // zipTitle names the round trip's ZIP among the artifacts.
-func (m manifest) zipTitle() string { return m.id + ".zip" }
+func (m manifest) zipTitle() string { return m.id + zipExtension }
 
 // saveManifest keeps the ZIP with it, apart from the artifact, which a caller may lack or delete.
 func (v *view) saveManifest(ctx context.Context, m manifest, archive []byte) error {
@@ -122,7 +124,15 @@ func (v *view) loadManifest(ctx context.Context, id string) (manifest, error) {
 	if m.root, err = v.rootNamed(dir); err != nil {
 		return m, err
 	}
-	return m, json.Unmarshal([]byte(entries), &m.entries)
+	if err := json.Unmarshal([]byte(entries), &m.entries); err != nil {
+		return m, err
+	}
+	for _, e := range m.entries {
+		if err := v.refuseHidden(place{m.root, e.Path}); err != nil {
+			return m, err
+		}
+	}
+	return m, nil
 }
 
 // openSnapshot returns the members of a manifest's ZIP by path.

@@ -174,6 +174,9 @@ func (v *view) revert(id int64, steps []filetx.Step) (changes []filetx.Change, p
 		if err != nil {
 			return nil, nil, err
 		}
+		if err := v.refuseHidden(place{base, step.Path}); err != nil && !step.Implicit {
+			return nil, nil, err
+		}
 		at, err := v.resolveRecorded(base, step.Path, remove)
 		if step.Implicit && err != nil {
 			continue

@@ -107,7 +107,7 @@ func (v *view) zipBytes(ctx context.Context, source string) ([]byte, error) {
 	if !v.Visible(ctx, "artifacts") {
 		return nil, wicket.Errorf(wicket.Refused, "zip: is not base64, and artifacts cannot be read here")
 	}
-	artifact, err := v.Artifacts.Open(ctx, v.call.Workspace, source)
+	artifact, err := v.Artifacts.Open(ctx, v.call, source)
 	if err != nil {
 		return nil, err
 	}

@@ -230,6 +230,15 @@ func (v *view) rootNamed(dir string) (*root, error) {
 		WithHint("%s", v.describeRoots())
 }
 
+// refuseHidden refuses a stored record's path that this view may not know of, and does not name it.
+// The record may be from a chat with another config.
+func (v *view) refuseHidden(p place) error {
+	if v.guard.refuses(p, look) != "" {
+		return wicket.Errorf(wicket.Refused, "that holds a file which is out of reach here")
+	}
+	return nil
+}
+
 // show returns the name by which the caller can reach p.
 func (v *view) show(p place) string {
 	if p.root == v.roots[0] {
