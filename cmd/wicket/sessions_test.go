@@ -1,9 +1,15 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
+	"encoding/base64"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,18 +52,33 @@ type side struct {
 	made int // how many things it has created
 }
 
-// sideConfig has every domain but deepsearch, which stores nothing and needs the internet.
-func sideConfig(name, files string) string {
-	return fmt.Sprintf(`{"domains":["memory","projects","tasks","docs","files","database","artifacts","hydration"],%s
+// searchService starts a SearXNG that finds each query, with the mark of the key that it was asked with.
+func searchService(t *testing.T) string {
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		owner, _, _ := strings.Cut(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), "-")
+		title := r.URL.Query().Get("q") + " for " + owner + "zservice"
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"results":[{"title":%q,"url":"https://example.com/"}]}`, title)
+	}))
+	t.Cleanup(service.Close)
+	return service.URL
+}
+
+// sideConfig has every domain. Its deepsearch asks only the service at searchURL.
+func sideConfig(name, files, searchURL string) string {
+	return fmt.Sprintf(`{%s
+		"domains":["memory","projects","tasks","docs","files","database","artifacts","hydration","deepsearch"],
 		"mcpServers":{"up":{"command":"mcptest","env":{"MARK":"%szup"},"includeTools":["echo","env","count"]}},
+		"deepsearch":{"searxng":{"url":%q,"key":"%[2]s-key"},
+			"github":{"off":true},"wikipedia":{"off":true},"hackernews":{"off":true}},
 		"model":{"dir":"model-%[2]s","pack":"backstage","review":"agent"},
-		"profiles":{"careful":{"ask":["up/count","files/mkdir"]}}}`, files, name)
+		"profiles":{"careful":{"ask":["up/count","files/mkdir"]}}}`, files, name, searchURL)
 }
 
 func TestTwoSessionsShareOnlyWhatTheDocsSay(t *testing.T) {
 	t.Parallel()
 	records := []string{"memory", "projects", "tasks", "docs", "database", "artifacts", "hydration"}
-	ofConfig := []string{"up", "model"}
+	ofConfig := []string{"up", "model", "service"}
 	for difference, shared := range map[string][]string{
 		"caller":    slices.Concat(records, ofConfig, []string{"files"}),
 		"workspace": slices.Concat(ofConfig, []string{"files"}),
@@ -80,6 +101,14 @@ func TestTwoSessionsShareOnlyWhatTheDocsSay(t *testing.T) {
 					}
 				}
 			}
+			for i, s := range sides {
+				s.chat.call("files/put", s.arguments("files/put", nil, ""))
+				started := s.chat.call("files/roundtrip_start", `{"paths":["notes.txt"]}`)
+				get := fmt.Sprintf(`{"id":%s}`, rawjson.Get([]byte(started), "data", "artifactId"))
+				holds(t, unzipped(s.chat.call("artifacts/get", get)), s.name+"zfiles")
+				sides[1-i].step(s, "artifacts/get", get, shared)
+				holds(t, s.chat.call("deepsearch/search", `{"query":"common"}`), "common for ", "zservice")
+			}
 			for _, id := range []string{"up/count", "files/mkdir"} {
 				const arguments = `{"path":"approved"}`
 				sides[0].run("approve", pendingID(t, sides[0].chat.call(id, arguments)), "--yes")
@@ -91,7 +120,11 @@ func TestTwoSessionsShareOnlyWhatTheDocsSay(t *testing.T) {
 }
 
 func twoSides(t *testing.T, difference string) [2]*side {
-	d := newDesk(t, sideConfig("alpha", `"files":{"roots":["alpha"]},`))
+	searchURL := searchService(t)
+	rooted := func(name string) string {
+		return sideConfig(name, fmt.Sprintf(`"files":{"roots":[%q]},`, name), searchURL)
+	}
+	d := newDesk(t, rooted("alpha"))
 	site := &teamSite{t: t, home: d.home}
 	var server *teamReplica
 	var sides [2]*side
@@ -99,13 +132,13 @@ func twoSides(t *testing.T, difference string) [2]*side {
 		s := &side{name: name}
 		switch difference {
 		case "config":
-			s.folder = d.folder(name, name+".json", sideConfig(name, fmt.Sprintf(`"files":{"roots":[%q]},`, name)))
+			s.folder = d.folder(name, name+".json", rooted(name))
 			s.chat = folder{d, d.home, s.config}.chat("--profile", "careful")
 		case "directory":
-			s.folder = d.folder(name, "both.json", sideConfig("alpha", ""))
+			s.folder = d.folder(name, "both.json", sideConfig("alpha", "", searchURL))
 			s.chat = s.folder.chat("--profile", "careful")
 		default:
-			s.folder = d.folder("alpha", "config.json", sideConfig("alpha", `"files":{"roots":["alpha"]},`))
+			s.folder = d.folder("alpha", "config.json", rooted("alpha"))
 			workspace := map[string]string{"caller": "both", "workspace": name}[difference]
 			token := site.run("token", "create", name, "--workspace", workspace, "--profile", "careful")
 			if server == nil {
@@ -193,6 +226,7 @@ func (s *side) arguments(id string, schema jsontext.Value, thing string) string 
 		"database/import":           `{"path":"table.csv","table":"imported"}`,
 		"database/export":           `{"sql":"select 1","path":"out.csv"}`,
 		"model/change_set":          `{"intent":"Tag","operations":[{"op":"create","at":"component/orders/metadata/tags/MARK"}]}`,
+		"deepsearch/search":         `{"query":"common MARK"}`,
 		"model/impact":              `{"at":"component/orders"}`,
 		"hydration/preferences_set": `{"key":"1","value":"MARK"}`,
 		"model/read":                `{"at":"component/orders"}`,
@@ -221,10 +255,22 @@ func (s *side) arguments(id string, schema jsontext.Value, thing string) string 
 	return string(rawjson.Object(members...))
 }
 
+// unzipped returns the content of a ZIP that a reply holds as base64.
+func unzipped(reply string) string {
+	data, _ := base64.StdEncoding.DecodeString(regexp.MustCompile(`UEsD[\w+/=]+`).FindString(reply))
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return ""
+	}
+	content, _ := fs.ReadFile(archive, "notes.txt")
+	return string(content)
+}
+
 // step makes one call, which must neither show nor change what the other side has for itself.
 func (s *side) step(other *side, id, arguments string, shared []string) {
 	before := other.read("notes.txt") + other.read("table.csv")
 	reply := s.chat("call_tool", fmt.Sprintf(`{"name":%q,"arguments":%s,"detail":"full"}`, id, arguments))
+	reply += unzipped(reply)
 	for _, domain := range shared {
 		reply = strings.ReplaceAll(reply, other.name+"z"+domain, "")
 	}
