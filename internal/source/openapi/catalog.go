@@ -135,6 +135,10 @@ func (c *catalog) stale() bool {
 func (a *api) catalogPath() string {
 	headers := slices.Sorted(maps.Keys(a.Headers))
 	key := fmt.Appendf(nil, "%q %q %q %q", a.source.options.Version, a.Name, a.Spec, headers)
+	if IsAddress(a.Spec) && originOf(a.Spec) == originOf(a.URL) {
+		// The file is fetched with the headers, and may be made for their account.
+		key = fmt.Appendf(key, " %q %q", a.URL, a.Headers)
+	}
 	sum := sha256.Sum256(key)
 	return filepath.Join(a.source.options.Dir, "catalogs", fmt.Sprintf("api-%x.jsonl", sum[:16]))
 }
