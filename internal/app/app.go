@@ -87,6 +87,7 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	a.Catalog = catalog.NewLive(first.contents, a.Upstreams, a.APIs)
 	approver := approval.Approver{Store: approvaldb.New(a.Store), Target: a.target}
 	shapes := returns.New(a.DataDir)
+	shapes.ConfigPath = cfg.Path
 	a.Dispatcher = dispatch.New(a.Catalog, dispatch.Steps{
 		Approve: approver.Step,
 		Audit:   a.Audit,

@@ -36,6 +36,9 @@ const (
 
 // Shapes keeps what has been learned in a folder, which is only a cache. Each caller in each workspace has its own.
 type Shapes struct {
+	// ConfigPath keeps apart the shapes of two configs, whose servers of one name may hold other data.
+	ConfigPath string
+
 	dir string
 
 	mu    sync.Mutex
@@ -145,7 +148,7 @@ func (s *Shapes) learn(session dispatch.Session, e *catalog.Entry, result *wicke
 
 // path depends on the definition, so that another server's tool of the same name starts anew.
 func (s *Shapes) path(session dispatch.Session, e *catalog.Entry) string {
-	owner := sha256.Sum256([]byte(session.Workspace + "\x00" + session.Key()))
+	owner := sha256.Sum256([]byte(session.Workspace + "\x00" + session.Key() + "\x00" + s.ConfigPath))
 	operation := sha256.Sum256([]byte(e.ID + "\x00" + string(e.Definition)))
 	return filepath.Join(s.dir, fmt.Sprintf("%x", owner[:16]), fmt.Sprintf("%x.json", operation[:16]))
 }
