@@ -42,6 +42,8 @@ func useSQLite(ctx context.Context, config Config, isScratch, write bool, work s
 	if err != nil {
 		return wicket.Errorf(wicket.Unavailable, "cannot open %s: %v", config.Path, err).WithHint("%s", hint)
 	}
+	paced, done := share.Paced(ctx)
+	defer done() // last of all, since closing may compute too
 	s := &sqliteSession{conn: conn}
 	defer func() {
 		// The driver panics when a connection runs out of its memory.
@@ -64,8 +66,6 @@ func useSQLite(ctx context.Context, config Config, isScratch, write bool, work s
 			defer stmt.Close()
 		}
 	}()
-	paced, done := share.Paced(ctx)
-	defer done()
 	conn.SetInterrupt(paced)
 	if err := s.confine(isScratch, write); err != nil {
 		return s.explain(err)
