@@ -20,6 +20,7 @@ import (
 	"wicket.example/wicket/internal/script/run"
 	"wicket.example/wicket/internal/step/results"
 	"wicket.example/wicket/internal/storage/db"
+	"wicket.example/wicket/internal/storage/share"
 	"wicket.example/wicket/internal/worker"
 )
 
@@ -75,7 +76,7 @@ func (r *Runner) run(ctx context.Context, call *wicket.Call, p Params) (*wicket.
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	w, err := r.Workers.Take(ctx, running.Session.Workspace+"\x00"+running.Session.Key())
+	w, err := r.Workers.Take(ctx, share.Owner{Workspace: running.Session.Workspace, Caller: running.Session.Key()})
 	if err != nil {
 		return nil, wicket.Errorf(wicket.Unavailable, "the script did not start: %v", err)
 	}

@@ -8,24 +8,22 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"wicket.example/wicket/internal/storage/share"
 )
 
 const (
-	maxBusy     = 16
-	maxBusyEach = 4 // for one owner, so that nobody can take them all
-	maxIdle     = 4
-	idleTime    = 5 * time.Minute
+	maxIdle  = 4
+	idleTime = 5 * time.Minute
 )
 
 // A Pool lends out workers, and keeps an owner's last one warm. No process serves two owners.
 type Pool struct {
 	command []string
+	places  *share.Calls
 
 	mu     sync.Mutex
-	busy   map[string]int // by owner
-	total  int
-	freed  chan struct{} // closed and replaced whenever a worker comes back
-	idle   map[string]*idleProcess
+	idle   map[share.Owner]*idleProcess
 	closed bool
 }
 
@@ -38,37 +36,46 @@ type idleProcess struct {
 func NewPool(command ...string) *Pool {
 	return &Pool{
 		command: command,
-		busy:    map[string]int{},
-		freed:   make(chan struct{}),
-		idle:    map[string]*idleProcess{},
+		places:  share.NewCalls(),
+		idle:    map[share.Owner]*idleProcess{},
 	}
 }
 
 // A Worker is a process that one goroutine has taken.
 type Worker struct {
 	pool    *Pool
-	owner   string
+	owner   share.Owner
 	process *process
+	leave   func() // gives up its place
 }
 
 // Take waits until the owner may have another worker, which it must release.
-func (p *Pool) Take(ctx context.Context, owner string) (*Worker, error) {
-	if err := p.waitForRoom(ctx, owner); err != nil {
-		return nil, err
-	}
-	taken := p.takeIdle(owner)
-	if taken != nil && taken.alive() {
-		return &Worker{pool: p, owner: owner, process: taken}, nil
-	}
-	if taken != nil {
-		taken.kill()
-	}
-	started, err := start(p.command)
+func (p *Pool) Take(ctx context.Context, owner share.Owner) (*Worker, error) {
+	leave, err := p.places.Take(ctx, owner)
 	if err != nil {
-		p.makeRoom(owner)
 		return nil, err
 	}
-	return &Worker{pool: p, owner: owner, process: started}, nil
+	taken, err := p.processFor(owner)
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	return &Worker{pool: p, owner: owner, process: taken, leave: leave}, nil
+}
+
+// processFor returns the owner's warm process, or else a new one.
+func (p *Pool) processFor(owner share.Owner) (*process, error) {
+	warm, err := p.takeIdle(owner)
+	if err != nil {
+		return nil, err
+	}
+	if warm != nil && warm.alive() {
+		return warm, nil
+	}
+	if warm != nil {
+		warm.kill()
+	}
+	return start(p.command)
 }
 
 // Ask sends the parts of a request as one, and returns the reply. Past a limit
@@ -82,7 +89,7 @@ func (w *Worker) Release() {
 	if !w.pool.keep(w.owner, w.process) {
 		w.process.kill()
 	}
-	w.pool.makeRoom(w.owner)
+	w.leave()
 }
 
 // Close ends the idle workers. The others end as they are released.
@@ -98,53 +105,23 @@ func (p *Pool) Close() error {
 	return nil
 }
 
-func (p *Pool) waitForRoom(ctx context.Context, owner string) error {
+func (p *Pool) takeIdle(owner share.Owner) (*process, error) {
 	p.mu.Lock()
-	for p.total >= maxBusy || p.busy[owner] >= maxBusyEach {
-		freed := p.freed
-		p.mu.Unlock()
-		select {
-		case <-freed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		p.mu.Lock()
-	}
 	defer p.mu.Unlock()
 	if p.closed {
-		return errors.New("the program is ending")
+		return nil, errors.New("the program is ending")
 	}
-	p.total++
-	p.busy[owner]++
-	return nil
-}
-
-func (p *Pool) makeRoom(owner string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.total--
-	p.busy[owner]--
-	if p.busy[owner] == 0 {
-		delete(p.busy, owner)
-	}
-	close(p.freed)
-	p.freed = make(chan struct{})
-}
-
-func (p *Pool) takeIdle(owner string) *process {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	idle := p.idle[owner]
 	if idle == nil {
-		return nil
+		return nil, nil
 	}
 	idle.expiry.Stop()
 	delete(p.idle, owner)
-	return idle.process
+	return idle.process, nil
 }
 
 // keep reports whether a process stays warm.
-func (p *Pool) keep(owner string, released *process) bool {
+func (p *Pool) keep(owner share.Owner, released *process) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed || !released.alive() || p.idle[owner] != nil || len(p.idle) >= maxIdle {

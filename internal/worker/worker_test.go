@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"wicket.example/wicket/internal/storage/share"
 )
 
 type obedient struct{ held [][]byte }
@@ -55,7 +57,7 @@ func newPool(t *testing.T) *Pool {
 
 func ask(t *testing.T, pool *Pool, owner, request string, limit time.Duration) string {
 	t.Helper()
-	w, err := pool.Take(t.Context(), owner)
+	w, err := pool.Take(t.Context(), share.Owner{Caller: owner})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,8 +108,8 @@ func TestAWorkerThatFailsIsReplaced(t *testing.T) {
 
 func TestOneOwnerCannotTakeEveryWorker(t *testing.T) {
 	pool := newPool(t)
-	for range maxBusyEach {
-		w, err := pool.Take(t.Context(), "ann")
+	for range share.CallsPerCaller {
+		w, err := pool.Take(t.Context(), share.Owner{Caller: "ann"})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -115,7 +117,7 @@ func TestOneOwnerCannotTakeEveryWorker(t *testing.T) {
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := pool.Take(ended, "ann"); !errors.Is(err, context.Canceled) {
+	if _, err := pool.Take(ended, share.Owner{Caller: "ann"}); !errors.Is(err, context.Canceled) {
 		t.Errorf("one more: %v", err)
 	}
 	if got := ask(t, pool, "bob", "hello", time.Minute); got != "hello" {

@@ -19,6 +19,7 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/script/engine"
 	"wicket.example/wicket/internal/script/turn"
+	"wicket.example/wicket/internal/storage/share"
 	"wicket.example/wicket/internal/worker"
 )
 
@@ -47,7 +48,7 @@ func echo(_ context.Context, call turn.Call) Answer {
 
 func runWithin(t *testing.T, limit time.Duration, journal *Journal, call Caller) Outcome {
 	t.Helper()
-	w, err := pool.Take(t.Context(), "")
+	w, err := pool.Take(t.Context(), share.Owner{})
 	if err != nil {
 		t.Fatal(err)
 	}

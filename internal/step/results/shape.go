@@ -15,6 +15,7 @@ import (
 	"wicket.example/wicket/internal/step/results/jq"
 	"wicket.example/wicket/internal/step/results/preview"
 	"wicket.example/wicket/internal/step/returns/shape"
+	"wicket.example/wicket/internal/storage/share"
 )
 
 const (
@@ -79,7 +80,7 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 func (s *Store) apply(
 	ctx context.Context, call *wicket.Call, filter *Filter, input jsontext.Value,
 ) (jsontext.Value, string, error) {
-	lines, err := filter.RunIn(ctx, s.workers, call.Workspace+"\x00"+call.Caller, input)
+	lines, err := filter.RunIn(ctx, s.workers, share.Owner{Workspace: call.Workspace, Caller: call.Caller}, input)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; it was given %s", err, shape.Describe(input))
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,18 +19,15 @@ import (
 )
 
 const (
-	scratch         = "scratch" // the database that a call gets if it names none
-	defaultRows     = 100
-	maxRows         = 10_000
-	maxReplyBytes   = 8 << 20
-	maxValueBytes   = 64 << 20
-	maxSQLBytes     = 16 << 20
-	maxMemory       = 256 << 20 // the SQLite driver's own cap on a connection
-	maxScratchSize  = 1 << 30
-	maxRunning      = 16
-	maxPerWorkspace = 12
-	maxPerCaller    = 4
-	defaultTimeout  = 15 * time.Second
+	scratch        = "scratch" // the database that a call gets if it names none
+	defaultRows    = 100
+	maxRows        = 10_000
+	maxReplyBytes  = 8 << 20
+	maxValueBytes  = 64 << 20
+	maxSQLBytes    = 16 << 20
+	maxMemory      = 256 << 20 // the SQLite driver's own cap on a connection
+	maxScratchSize = 1 << 30
+	defaultTimeout = 15 * time.Second
 )
 
 // A session is one call's own connection, so that no call leaves state for another.
@@ -56,18 +52,16 @@ type domain struct {
 	dataDir string
 	named   map[string]Config
 	sources Sources
-	// A call waits for a place among its caller's, and then for one among its workspace's.
-	callers, workspaces *share.Limit
+	running *share.Calls
 }
 
 // New returns the domain. Scratch databases are kept in the data folder.
 func New(dataDir string, named map[string]Config, sources Sources) *wicket.Domain {
 	d := &domain{
-		dataDir:    dataDir,
-		named:      named,
-		sources:    sources,
-		callers:    share.NewLimit(math.MaxInt64, maxPerCaller),
-		workspaces: share.NewLimit(maxRunning, maxPerWorkspace),
+		dataDir: dataDir,
+		named:   named,
+		sources: sources,
+		running: share.NewCalls(),
 	}
 	description := "SQL and CSV; scratch SQLite by default"
 	query := wicket.Op("query", wicket.Read,
@@ -131,16 +125,11 @@ func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write boo
 	timeout := cmp.Or(config.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	leaveCaller, err := d.callers.Take(ctx, call.Workspace+"\x00"+call.Caller)
+	release, err := d.running.Take(ctx, share.Owner{Workspace: call.Workspace, Caller: call.Caller})
 	if err != nil {
 		return errNoPlace()
 	}
-	defer leaveCaller()
-	leaveWorkspace, err := d.workspaces.Take(ctx, call.Workspace)
-	if err != nil {
-		return errNoPlace()
-	}
-	defer leaveWorkspace()
+	defer release()
 	if config.URL != "" {
 		err = usePostgres(ctx, config, work)
 	} else {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/share"
 )
 
 // A noTableError is an engine's complaint about an unknown table.
@@ -41,5 +42,5 @@ func errOwnTransaction() error {
 func errNoPlace() error {
 	const hint = "try again; %d run at once for each caller, %d for each workspace, and %d in all"
 	return wicket.Errorf(wicket.Unavailable, "other SQL calls are still running, so this one did not start").
-		WithHint(hint, maxPerCaller, maxPerWorkspace, maxRunning)
+		WithHint(hint, share.CallsPerCaller, share.CallsPerWorkspace, share.CallsInAll)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"wicket.example/wicket/internal/storage/share"
 	"wicket.example/wicket/internal/worker"
 )
 
@@ -30,7 +31,7 @@ func sandboxed(ctx context.Context, t *testing.T, source string) string {
 	self, _ := os.Executable()
 	pool := worker.NewPool(self, "work")
 	defer pool.Close()
-	lines, err := filter.RunIn(ctx, pool, "", []byte(`{"n":[9007199254740993,1.10]}`))
+	lines, err := filter.RunIn(ctx, pool, share.Owner{}, []byte(`{"n":[9007199254740993,1.10]}`))
 	if err != nil {
 		return err.Error()
 	}

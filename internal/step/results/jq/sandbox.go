@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 
+	"wicket.example/wicket/internal/storage/share"
 	"wicket.example/wicket/internal/worker"
 )
 
@@ -18,7 +19,7 @@ const (
 
 // RunIn is [Filter.Run] in one of an owner's workers, which also limits memory.
 // The pool's command must call [Work]. With a nil pool it runs in this process.
-func (f *Filter) RunIn(ctx context.Context, pool *worker.Pool, owner string, input []byte) ([]byte, error) {
+func (f *Filter) RunIn(ctx context.Context, pool *worker.Pool, owner share.Owner, input []byte) ([]byte, error) {
 	if pool == nil {
 		return f.Run(ctx, input)
 	}
