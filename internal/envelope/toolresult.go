@@ -17,6 +17,11 @@ func TextResult(text string) jsontext.Value {
 	return slices.Concat([]byte(textOpen), rawjson.Quote(text), []byte(`}]}`))
 }
 
+// TextBlock returns one block of an MCP result's content.
+func TextBlock(text string) jsontext.Value {
+	return slices.Concat([]byte(`{"type":"text","text":`), rawjson.Quote(text), []byte("}"))
+}
+
 // ToolResult returns a result as MCP has it: its own bytes if it has any, and else its envelope in a text block.
 func ToolResult(cmd string, result *wicket.Result) (jsontext.Value, error) {
 	if result.Raw != nil {

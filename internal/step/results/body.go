@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/step/results/preview"
@@ -185,16 +186,12 @@ func (r result) blocksWhere(keep func(block) bool) (blocks []jsontext.Value) {
 
 // with returns the result with other content in place of its own.
 func (r result) with(text []byte, beside []jsontext.Value) jsontext.Value {
-	content := rawjson.Array(slices.Concat([]jsontext.Value{textBlock(string(text))}, beside))
+	content := rawjson.Array(slices.Concat([]jsontext.Value{envelope.TextBlock(string(text))}, beside))
 	return rawjson.Object(slices.Concat([]rawjson.Member{{Name: "content", Value: content}}, r.others)...)
 }
 
 // withNote adds a last block of text to a result.
 func withNote(raw jsontext.Value, note string) jsontext.Value {
-	blocks := append(slices.Collect(rawjson.Elements(rawjson.Get(raw, "content"))), textBlock(note))
+	blocks := append(slices.Collect(rawjson.Elements(rawjson.Get(raw, "content"))), envelope.TextBlock(note))
 	return rawjson.With(raw, rawjson.Member{Name: "content", Value: rawjson.Array(blocks)})
-}
-
-func textBlock(text string) jsontext.Value {
-	return slices.Concat([]byte(`{"type":"text","text":`), rawjson.Quote(text), []byte("}"))
 }

@@ -4,7 +4,11 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"wicket.example/wicket/internal/envelope"
 )
+
+var textBlock = envelope.TextBlock
 
 func TestOneRuleGivesAResultsValue(t *testing.T) {
 	const image = `{"type":"image","data":"AA==","mimeType":"image/png"}`
