@@ -34,7 +34,7 @@ type Change struct {
 	now jsontext.Value
 }
 
-// An Edit is one value that differs. Was or Now is absent if the value was or is.
+// An Edit is one value that differs. A value that was added has no Was, and one that was removed has no Now.
 type Edit struct {
 	Path string         `json:"path"`
 	Was  jsontext.Value `json:"was,omitzero"`
@@ -72,18 +72,21 @@ func (f *File) Compare(c *catalog.Catalog, unknown map[string]error) []Change {
 
 func (s Server) compare(section *catalog.Section) []Change {
 	var changes []Change
-	if now := rawjson.Quote(section.Instructions); !same(rawjson.Quote(s.Instructions), now) {
-		changes = append(changes, Change{Kind: Changed, Server: section.Name, now: now,
-			Edits: []Edit{{"instructions", rawjson.Quote(s.Instructions), now}}})
+	if was, now := rawjson.Quote(s.Instructions), rawjson.Quote(section.Instructions); !same(was, now) {
+		edit := Edit{Path: "instructions", Was: was, Now: now}
+		changes = append(changes, Change{Kind: Changed, Server: section.Name, Edits: []Edit{edit}, now: now})
 	}
 	gone := maps.Clone(s.Tools)
 	for _, e := range section.Entries {
 		delete(gone, e.Name)
 		change := Change{Kind: Added, Server: section.Name, Tool: e.Name, now: offered(e)}
-		if was, ok := s.Tools[e.Name]; ok && same(was, change.now) {
+		was, recorded := s.Tools[e.Name]
+		if recorded && same(was, change.now) {
 			continue
-		} else if ok {
-			change.Kind, change.Edits = Changed, edits("", was, change.now, 0)
+		}
+		if recorded {
+			change.Kind = Changed
+			change.Edits = edits("", was, change.now, 0)
 		}
 		changes = append(changes, change)
 	}
@@ -93,6 +96,7 @@ func (s Server) compare(section *catalog.Section) []Change {
 	return changes
 }
 
+// edits returns the innermost values at which two definitions differ.
 func edits(path string, was, now jsontext.Value, depth int) []Edit {
 	const maxDepth = 8
 	if same(was, now) {

@@ -14,16 +14,16 @@ func NameRivals(changes []Change, c *catalog.Catalog) {
 		}
 	}
 	all := make([]tools.Tool, len(c.Entries))
-	old := make([]bool, len(c.Entries))
 	for i, e := range c.Entries {
-		all[i], old[i] = tools.Tool{Domain: e.Domain, Operation: e.Operation}, added[e.ID] == nil
+		all[i] = tools.Tool{Domain: e.Domain, Operation: e.Operation}
 	}
+	isOld := func(i int) bool { return added[c.Entries[i].ID] == nil }
 	index := tools.NewIndex(all, nil)
 	for i, e := range c.Entries {
-		if old[i] {
+		if isOld(i) {
 			continue
 		}
-		for _, rival := range index.Rivals(i, func(j int) bool { return old[j] }) {
+		for _, rival := range index.Rivals(i, isOld) {
 			added[e.ID].Rivals = append(added[e.ID].Rivals, c.Entries[rival].ID)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
@@ -20,16 +21,16 @@ func contentOf(value jsontext.Value) []jsontext.Value {
 	case value == nil:
 		return nil
 	case value.Kind() == '"':
-		return []jsontext.Value{textBlock(rawjson.Text(value))}
+		return []jsontext.Value{envelope.TextBlock(rawjson.Text(value))}
 	case !bytes.Contains(value, []byte(`"mimeType"`)) && !bytes.Contains(value, []byte(`"uri"`)):
-		return []jsontext.Value{textBlock(string(value))}
+		return []jsontext.Value{envelope.TextBlock(string(value))}
 	}
 	if blocks := asBlocks(value); blocks != nil {
 		return blocks
 	}
 	var lifted []jsontext.Value
 	rest := lift(value, &lifted, 0)
-	return append([]jsontext.Value{textBlock(string(rest))}, lifted...)
+	return append([]jsontext.Value{envelope.TextBlock(string(rest))}, lifted...)
 }
 
 // asBlocks returns nil unless the value is a block, or a list of blocks that are not all text.
@@ -51,7 +52,7 @@ func asBlocks(value jsontext.Value) (blocks []jsontext.Value) {
 	return blocks
 }
 
-// lift returns a value with a mark in place of each block that holds base64.
+// lift moves each block that holds base64 to lifted, and returns the value with a mark in its place.
 func lift(value jsontext.Value, lifted *[]jsontext.Value, depth int) jsontext.Value {
 	switch {
 	case depth > maxBlockDepth:
@@ -81,7 +82,8 @@ func isBlock(block jsontext.Value) bool {
 	case "resource_link":
 		return hasString(block, "uri") && hasString(block, "name")
 	case "resource":
-		return hasString(block, "resource", "uri") && hasString(block, "resource", "text") || isBinary(block)
+		holdsText := hasString(block, "resource", "uri") && hasString(block, "resource", "text")
+		return holdsText || isBinary(block)
 	}
 	return isBinary(block)
 }
@@ -99,10 +101,4 @@ func isBinary(block jsontext.Value) bool {
 func isBase64(quoted jsontext.Value) bool {
 	_, err := base64.StdEncoding.DecodeString(rawjson.Text(quoted))
 	return quoted.Kind() == '"' && err == nil
-}
-
-func textBlock(text string) jsontext.Value {
-	return rawjson.Object(
-		rawjson.Member{Name: "type", Value: rawjson.Quote("text")},
-		rawjson.Member{Name: "text", Value: rawjson.Quote(text)})
 }

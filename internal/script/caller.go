@@ -40,7 +40,7 @@ type caller struct {
 
 func (c *caller) call(ctx context.Context, call turn.Call) run.Answer {
 	made := c.running.RunForScript(ctx, c.rights, call.Name, call.Arguments)
-	c.count()
+	c.reportProgress()
 	answer := run.Answer{Tool: made.Target.Name}
 	if made.Target.Err == nil && made.Target.Entry != nil {
 		answer.Tool = made.Target.Entry.ID
@@ -52,14 +52,14 @@ func (c *caller) call(ctx context.Context, call turn.Call) run.Answer {
 	}
 	value, err := valueOf(made, call.Form)
 	if err != nil {
-		answer.Err = named(answer.Tool, made.Target.Explain(err))
+		answer.Err = withToolName(answer.Tool, made.Target.Explain(err))
 	}
 	answer.Value = value
 	return answer
 }
 
-// count reports progress once a second, which keeps a client from giving up on a long script.
-func (c *caller) count() {
+// reportProgress counts a call and reports once a second, which keeps a client from giving up on a long script.
+func (c *caller) reportProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.answered++
@@ -87,8 +87,8 @@ func valueOf(made dispatch.ScriptCall, form turn.Form) (jsontext.Value, error) {
 	return results.Value(raw), nil
 }
 
-// named returns an error as a script gets it: with the tool's name, since it calls many.
-func named(tool string, err error) *wicket.Error {
+// withToolName returns an error as a script gets it: with the tool's name, since it calls many.
+func withToolName(tool string, err error) *wicket.Error {
 	known := envelope.Classify(err)
 	thrown := &wicket.Error{Code: known.Code, Message: known.Message, Hint: known.Hint}
 	if _, relayed := errors.AsType[*mcp.Error](err); relayed {

@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	lifetime  = 24 * time.Hour // as long as an approval's
-	maxPaused = 50             // for one owner; the oldest goes first
+	// lifetime is as long as an approval's.
+	lifetime = 24 * time.Hour
+	// maxPaused is how many scripts one owner keeps. The oldest goes first.
+	maxPaused = 50
 )
 
 // A state is all that it takes to go on with a script.
@@ -48,7 +50,7 @@ func digest(parts ...string) string {
 
 func sourceDigest(journal *run.Journal) string { return digest(journal.Source, string(journal.Args)) }
 
-func oldest() int64 { return time.Now().Add(-lifetime).UnixMilli() }
+func oldestKept() int64 { return time.Now().Add(-lifetime).UnixMilli() }
 
 func (p pausedScripts) scope() string { return "/scripts/" + p.workspace }
 
@@ -64,7 +66,7 @@ func (p pausedScripts) put(ctx context.Context, s *state) error {
 	return p.db.Write(ctx, p.scope(), func(tx *db.Tx) error {
 		_, err := tx.Exec(ctx, `DELETE FROM paused_scripts WHERE workspace = ? AND (saved < ? OR owner = ? AND id NOT IN
 			(SELECT id FROM paused_scripts WHERE workspace = ? AND owner = ? ORDER BY saved DESC LIMIT ?))`,
-			p.workspace, oldest(), p.owner, p.workspace, p.owner, maxPaused-1)
+			p.workspace, oldestKept(), p.owner, p.workspace, p.owner, maxPaused-1)
 		if err != nil {
 			return err
 		}
@@ -81,7 +83,7 @@ func (p pausedScripts) take(ctx context.Context, id string, rights dispatch.Righ
 	err := p.db.Write(ctx, p.scope(), func(tx *db.Tx) error {
 		var encoded []byte
 		err := tx.Query(ctx, `DELETE FROM paused_scripts WHERE workspace = ? AND owner = ? AND id = ? AND saved >= ?
-			RETURNING state`, p.workspace, p.owner, id, oldest()).Scan(&encoded)
+			RETURNING state`, p.workspace, p.owner, id, oldestKept()).Scan(&encoded)
 		if err != nil {
 			return err
 		}
@@ -106,7 +108,7 @@ func (p pausedScripts) take(ctx context.Context, id string, rights dispatch.Righ
 func (p pausedScripts) refuseRepeat(ctx context.Context, journal *run.Journal) error {
 	var id string
 	err := p.db.Query(ctx, `SELECT id FROM paused_scripts WHERE workspace = ? AND owner = ? AND digest = ?
-		AND saved >= ? LIMIT 1`, p.workspace, p.owner, sourceDigest(journal), oldest()).Scan(&id)
+		AND saved >= ? LIMIT 1`, p.workspace, p.owner, sourceDigest(journal), oldestKept()).Scan(&id)
 	if errors.Is(err, db.ErrNoRows) {
 		return nil
 	}

@@ -23,7 +23,7 @@ const (
 	scriptError wicket.Code = "script_error"
 
 	maxWritesShown = 10
-	maxLogShown    = 2000 // of a script that has failed
+	maxLogShown    = 2000 // bytes, from the end of the log of a script that has failed
 	maxNote        = 300
 )
 
@@ -39,6 +39,7 @@ type details struct {
 	AllWrites string      `json:"allWrites,omitzero"`
 }
 
+// detailsOf lists the writes. If they are many it saves the list and shows its end, unless saving fails.
 func (r *Runner) detailsOf(ctx context.Context, call *wicket.Call, writes []run.Write) details {
 	if len(writes) <= maxWritesShown {
 		return details{Writes: writes}
@@ -57,18 +58,19 @@ func (r *Runner) detailsOf(ctx context.Context, call *wicket.Call, writes []run.
 	}
 }
 
+// success is the reply for a script that has returned.
 func success(outcome run.Outcome, writes []run.Write) *wicket.Result {
 	content := contentOf(outcome.Value)
 	switch log := strings.TrimSuffix(outcome.Log, "\n"); {
 	case outcome.Value == nil && log == "":
-		content = append(content, textBlock(fmt.Sprintf("It returned nothing. Writes made: %d.", len(writes))))
+		content = append(content, envelope.TextBlock(fmt.Sprintf("It returned nothing. Writes made: %d.", len(writes))))
 	case outcome.Value == nil:
-		content = append(content, textBlock(log))
+		content = append(content, envelope.TextBlock(log))
 	case log != "":
-		content = append(content, textBlock("Log:\n"+log))
+		content = append(content, envelope.TextBlock("Log:\n"+log))
 	}
 	if note := unnoticed(outcome, writes); note != "" {
-		content = append(content, textBlock(note))
+		content = append(content, envelope.TextBlock(note))
 	}
 	return &wicket.Result{Raw: rawjson.Object(rawjson.Member{Name: "content", Value: rawjson.Array(content)})}
 }
@@ -91,16 +93,17 @@ func unnoticed(outcome run.Outcome, writes []run.Write) string {
 	return strings.Join(notes, " ")
 }
 
-func failure(outcome run.Outcome, known details) error {
+// failure is the error for a script that has failed.
+func failure(outcome run.Outcome, data details) error {
 	cause := outcome.Failure
-	known.Line = cause.Line
-	known.Log = strings.ToValidUTF8(outcome.Log[max(0, len(outcome.Log)-maxLogShown):], "")
+	data.Line = cause.Line
+	data.Log = strings.ToValidUTF8(outcome.Log[max(0, len(outcome.Log)-maxLogShown):], "")
 	for _, given := range outcome.Given {
-		known.Given = append(known.Given, given.Tool+": "+shape.Describe(given.Value))
+		data.Given = append(data.Given, given.Tool+": "+shape.Describe(given.Value))
 	}
-	err := &wicket.Error{Code: cmp.Or(cause.Code, scriptError), Message: cause.Message, Data: known}
+	err := &wicket.Error{Code: cmp.Or(cause.Code, scriptError), Message: cause.Message, Data: data}
 	switch {
-	case known.Writes != nil:
+	case data.Writes != nil:
 		err.Hint = "the writes have run: repeat none that changed something"
 	case cause.Code == "" && slices.ContainsFunc(outcome.Given, wasParsed):
 		err.Hint = "JSON comes parsed; call.text(name, args) gives a result as text"
@@ -110,8 +113,9 @@ func failure(outcome run.Outcome, known details) error {
 
 func wasParsed(given run.Answer) bool { return given.Value.Kind() != '"' }
 
-func pending(outcome run.Outcome, id string, atTerminal bool, known details) error {
-	known.Resume = id
+// pending is the error for a script that waits for an approval, and is saved under id.
+func pending(outcome run.Outcome, id string, atTerminal bool, data details) error {
+	data.Resume = id
 	next := fmt.Sprintf(`call_tool {"resume":%q}`, id)
 	if atTerminal {
 		next = "`wicket run --resume " + id + "`"
@@ -121,22 +125,23 @@ func pending(outcome run.Outcome, id string, atTerminal bool, known details) err
 	if len(ids) > 1 {
 		approve = "wicket approve"
 	}
-	return waitingError(outcome, known).
+	return waitingError(outcome, data).
 		WithHint("ask the user to run `%s`, then go on with %s; do not send the script again", approve, next)
 }
 
-func notPaused(outcome run.Outcome, known details, cause error) error {
-	return waitingError(outcome, known).
+// notPaused is the error for a script that waits for an approval, and could not be saved.
+func notPaused(outcome run.Outcome, data details, cause error) error {
+	return waitingError(outcome, data).
 		WithHint("the script cannot be resumed (%v); once that is approved, send only what is left to do", cause)
 }
 
-func waitingError(outcome run.Outcome, known details) *wicket.Error {
-	first, ids := outcome.Waiting[0], approvalsOf(outcome)
+func waitingError(outcome run.Outcome, data details) *wicket.Error {
+	first := outcome.Waiting[0]
 	err := (&approval.PendingError{Tool: first.Tool, ID: first.Approval}).Refusal()
-	if len(ids) > 1 {
+	if ids := approvalsOf(outcome); len(ids) > 1 {
 		err.Message += fmt.Sprintf("; %d calls wait in all", len(ids))
 	}
-	err.Data = known
+	err.Data = data
 	return err
 }
 

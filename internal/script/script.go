@@ -92,14 +92,14 @@ func (r *Runner) run(ctx context.Context, call *wicket.Call, p Params) (*wicket.
 	}
 	// Writes have run, so what tells of them is saved even if the caller has gone.
 	ctx = context.WithoutCancel(ctx)
-	known := r.detailsOf(ctx, call, s.Journal.Writes)
+	data := r.detailsOf(ctx, call, s.Journal.Writes)
 	if outcome.Failure != nil {
-		return nil, failure(outcome, known)
+		return nil, failure(outcome, data)
 	}
 	if err := r.pause(ctx, running.Session, s); err != nil {
-		return nil, notPaused(outcome, known, err)
+		return nil, notPaused(outcome, data, err)
 	}
-	return nil, pending(outcome, s.ID, running.Route == RouteTerminal, known)
+	return nil, pending(outcome, s.ID, running.Route == RouteTerminal, data)
 }
 
 func (p Params) check() error {

@@ -69,5 +69,5 @@ func (e *engine) Answer(request []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return json.Marshal(e.current.take(input, string(value)), rawjson.Lenient())
+	return json.Marshal(e.current.runTurn(input, string(value)), rawjson.Lenient())
 }

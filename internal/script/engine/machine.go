@@ -86,8 +86,8 @@ func (m *machine) close() error {
 
 func (m *machine) ended() bool { return m.failed || m.returned && m.answers == m.calls }
 
-// take runs the script until it can only wait.
-func (m *machine) take(input turn.Input, value string) turn.Output {
+// runTurn runs the script until it can only wait.
+func (m *machine) runTurn(input turn.Input, value string) turn.Output {
 	m.now = input.Now
 	m.deadline = time.Now().Add(time.Duration(input.TimeLeft))
 	err := m.deliver(input, value)
@@ -101,29 +101,32 @@ func (m *machine) take(input turn.Input, value string) turn.Output {
 	}
 	output := m.output
 	output.Log = m.log.String()
-	m.output, m.argumentBytes = turn.Output{}, 0
+	m.output = turn.Output{}
+	m.argumentBytes = 0
 	m.log.Reset()
 	return output
 }
 
+// deliver starts the script, or gives it the answer to a call.
 func (m *machine) deliver(input turn.Input, value string) error {
 	if err := m.armTimeout(); err != nil {
 		return err
 	}
-	function, values := m.answer, []any{input.Call, "", value, hasLongInteger(value)}
-	switch {
-	case input.Start != nil:
+	if input.Start != nil {
 		m.started = true
 		m.lines = strings.Count(strings.TrimRight(input.Start.Source, "\r\n"), "\n") + 1
 		m.random = rand.New(rand.NewPCG(input.Start.Seed, 0))
-		function, values = m.start, []any{input.Start.Source, value, hasLongInteger(value)}
-	case input.Error != nil:
-		m.answers++
-		values = []any{input.Call, string(input.Error.Code), input.Error.Error(), false}
-	default:
-		m.answers++
+		return invoke(m.start, input.Start.Source, value, hasLongInteger(value))
 	}
-	result, err := function.CallValue(quickjs.UndefinedValue, values...)
+	m.answers++
+	if input.Error != nil {
+		return invoke(m.answer, input.Call, string(input.Error.Code), input.Error.Error(), false)
+	}
+	return invoke(m.answer, input.Call, "", value, hasLongInteger(value))
+}
+
+func invoke(function quickjs.Value, arguments ...any) error {
+	result, err := function.CallValue(quickjs.UndefinedValue, arguments...)
 	if err == nil {
 		result.Free()
 	}

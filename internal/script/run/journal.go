@@ -13,8 +13,8 @@ import (
 	"wicket.example/wicket/internal/script/turn"
 )
 
-// MaxJournal is how many bytes of results a journal holds. A script that has had more cannot be resumed.
-const MaxJournal = 64 << 20
+// maxJournal is how many bytes of results a journal holds. A script that has had more cannot be resumed.
+const maxJournal = 64 << 20
 
 // A Journal is a script and all that it has been told so far. Running it again
 // tells it the same things in the same order, and makes none of those calls.
@@ -56,7 +56,7 @@ func NewJournal(source string, args jsontext.Value) *Journal {
 }
 
 // Whole reports whether the journal has every answer, and so can be run again.
-func (j *Journal) Whole() bool { return j.size <= MaxJournal }
+func (j *Journal) Whole() bool { return j.size <= maxJournal }
 
 func (j *Journal) add(e entry) {
 	j.count(e)
@@ -82,6 +82,7 @@ func (j *Journal) addWrite(call turn.Call, answer Answer) {
 	j.Writes = append(j.Writes, write)
 }
 
+// brief cuts a text short without copying all of a long one.
 func brief(text []byte) string {
 	const kept = 160
 	return clip.To(string(text[:min(len(text), kept+1)]), kept)

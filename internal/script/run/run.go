@@ -2,6 +2,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,8 @@ const (
 	grace = 500 * time.Millisecond
 	// workerHeap is for the messages that pass. The script's own memory is apart from that.
 	workerHeap = 8 * turn.MaxValue
-	maxGiven   = 3
+	// maxGiven is how many tools have their latest answer in [Outcome.Given].
+	maxGiven = 3
 )
 
 // A Caller makes a script's call. It is called from several goroutines at once.
@@ -68,8 +70,10 @@ func Script(ctx context.Context, w *worker.Worker, journal *Journal, timeLimit t
 		answered:  make(chan answered),
 	}
 	r.replay(ctx)
-	for r.startCalls(ctx); r.running > 0; r.startCalls(ctx) {
+	r.startCalls(ctx)
+	for r.running > 0 {
 		r.receive(ctx, <-r.answered)
+		r.startCalls(ctx)
 	}
 	switch {
 	case ctx.Err() != nil && len(r.queue) > 0:
@@ -121,7 +125,7 @@ func (r *run) fail(failure turn.Failure) {
 // replay starts the script, and gives it the journal's answers. No call is made meanwhile.
 func (r *run) replay(ctx context.Context) {
 	start := &turn.Start{Source: r.journal.Source, Seed: r.journal.Seed}
-	r.take(ctx, turn.Input{Now: r.journal.Began, Start: start}, r.journal.Args)
+	r.giveTurn(ctx, turn.Input{Now: r.journal.Began, Start: start}, r.journal.Args)
 	r.journal.size = 0
 	for _, e := range r.journal.Entries {
 		if call, made := r.open[e.Call]; !made || digest(call) != e.Digest {
@@ -183,24 +187,21 @@ func (r *run) deliver(ctx context.Context, e entry) {
 	delete(r.open, e.Call)
 	if r.returned {
 		r.outcome.Unawaited++
-	}
-	if r.returned && r.outcome.Unheard == nil {
-		r.outcome.Unheard = e.Error
+		r.outcome.Unheard = cmp.Or(r.outcome.Unheard, e.Error)
 	}
 	if e.Error == nil {
 		others := slices.DeleteFunc(r.outcome.Given, func(given Answer) bool { return given.Tool == e.Tool })
-		r.outcome.Given = append(others[max(0, len(others)+1-maxGiven):], Answer{Tool: e.Tool, Value: e.Value})
+		kept := others[max(0, len(others)+1-maxGiven):]
+		r.outcome.Given = append(kept, Answer{Tool: e.Tool, Value: e.Value})
 	}
-	r.take(ctx, turn.Input{Now: e.Now, Call: e.Call, Error: e.Error}, e.Value)
+	r.giveTurn(ctx, turn.Input{Now: e.Now, Call: e.Call, Error: e.Error}, e.Value)
 }
 
-// take gives the script one turn.
-func (r *run) take(ctx context.Context, input turn.Input, value jsontext.Value) {
+// giveTurn lets the script run until it can only wait, and notes what it did.
+func (r *run) giveTurn(ctx context.Context, input turn.Input, value jsontext.Value) {
 	output, err := r.ask(ctx, input, value)
 	if err != nil {
-		failure := turn.Failure{Code: wicket.Unavailable, Message: err.Error()}
-		failure.OutOfTime = errors.Is(err, worker.ErrTime)
-		r.fail(failure)
+		r.fail(turn.Failure{Code: wicket.Unavailable, Message: err.Error(), OutOfTime: errors.Is(err, worker.ErrTime)})
 		return
 	}
 	r.log.WriteString(output.Log)
@@ -208,7 +209,8 @@ func (r *run) take(ctx context.Context, input turn.Input, value jsontext.Value) 
 		r.fail(*output.Failure)
 	}
 	if output.Returned {
-		r.returned, r.outcome.Value = true, output.Value
+		r.returned = true
+		r.outcome.Value = output.Value
 	}
 	for _, call := range output.Calls {
 		r.open[r.made] = call

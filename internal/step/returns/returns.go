@@ -2,13 +2,13 @@
 package returns
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"math/bits"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -26,7 +26,9 @@ import (
 )
 
 const (
+	// lastSample is the number of an operation's last reply that is learned from.
 	lastSample = 16
+	// maxCounted is how many counts of calls are kept before all start again.
 	maxCounted = 10_000
 	// maxSample spares a very large reply the copies that reading its value takes.
 	maxSample = 8 << 20
@@ -46,10 +48,6 @@ type Shapes struct {
 }
 
 type key struct{ workspace, caller, operation string }
-
-func keyOf(session dispatch.Session, e *catalog.Entry) key {
-	return key{session.Workspace, session.Key(), e.ID}
-}
 
 // New returns the shapes under a data folder.
 func New(dataDir string) *Shapes {
@@ -83,7 +81,7 @@ func declared(e *catalog.Entry) *shape.Shape {
 	return inEnvelope(data)
 }
 
-// unwrapped takes off a tool's structured content the wrappers that [results.Value] does.
+// unwrapped removes the same wrappers from a tool's structured content as [results.Value] does.
 func unwrapped(structured *shape.Shape) *shape.Shape {
 	if len(structured.Fields) == 0 {
 		return nil
@@ -111,13 +109,15 @@ func (s *Shapes) Step(ctx context.Context, _ *wicket.Call, next wicket.Next) (*w
 	running := dispatch.Running(ctx)
 	session, e := running.Session, running.Target.Entry
 	usualForm := e.NeedsShortening || running.Detail == wicket.Standard
-	if usualForm && !e.Granted && s.isDue(keyOf(session, e)) && declared(e) == nil {
+	if usualForm && !e.Granted && s.isDue(session, e) && declared(e) == nil {
 		s.learn(session, e, result)
 	}
 	return result, nil
 }
 
-func (s *Shapes) isDue(k key) bool {
+// isDue counts a call, and reports whether its reply is one to learn from.
+func (s *Shapes) isDue(session dispatch.Session, e *catalog.Entry) bool {
+	k := key{session.Workspace, session.Key(), e.ID}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.calls) >= maxCounted {
@@ -137,12 +137,12 @@ func (s *Shapes) learn(session dispatch.Session, e *catalog.Entry, result *wicke
 	before, _ := json.Marshal(known)
 	about := e.Name + " " + e.Description
 	after, err := json.Marshal(shape.Merge(known, shape.Of(results.Value(raw), about)))
-	if err != nil || len(after) > maxSaved || string(after) == string(before) {
+	if err != nil || len(after) > maxSaved || bytes.Equal(after, before) {
 		return
 	}
 	// A shape that cannot be saved is only not shown.
 	if os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = atomic.WriteFile(path, strings.NewReader(string(after)))
+		_ = atomic.WriteFile(path, bytes.NewReader(after))
 	}
 }
 

@@ -36,6 +36,7 @@ func newKeyJudge(about string) *keyJudge {
 }
 
 // names reports which of an object's keys are fields' names. To a nil judge, all are.
+// If the object is a row of a list, rowsWith says how many of the rows have each key.
 func (j *keyJudge) names(members []member, rowsWith map[string]int) []bool {
 	names := make([]bool, len(members))
 	var doubtful []member

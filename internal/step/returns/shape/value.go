@@ -42,7 +42,7 @@ type member struct {
 	value jsontext.Value
 }
 
-// read takes, for a row of a list, how many of the rows have each key.
+// read returns the shape of a value. See [keyJudge.names] for rowsWith.
 func (r *valueReader) read(value jsontext.Value, depth int, rowsWith map[string]int) *Shape {
 	r.values++
 	s := &Shape{Types: typeOf(value)}
