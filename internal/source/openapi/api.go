@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,7 +20,7 @@ type api struct {
 	Config
 	source  *Source
 	secrets func() *secret.Set
-	empty   *wicket.Domain // stands for it until it has loaded
+	empty   *wicket.Domain // the domain that stands in until the API has loaded
 
 	begun   atomic.Bool
 	loaded  chan struct{} // closed when it has first loaded or failed
@@ -50,8 +49,6 @@ func newAPI(source *Source, config Config) *api {
 	a.state.Store(&state{domain: a.empty, err: errLoading})
 	return a
 }
-
-func (a *api) equal(config Config) bool { return reflect.DeepEqual(a.Config, config) }
 
 func (a *api) timeout() time.Duration { return cmp.Or(a.Timeout, defaultTimeout) }
 
@@ -87,14 +84,15 @@ func (a *api) readAfresh(ctx context.Context) (*catalog, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	described, r, err := a.read(ctx)
+	described, stamps, err := a.read(ctx)
 	if err != nil {
 		return nil, a.maskError(err)
 	}
-	c := a.newCatalog(described, r.stamps)
+	c := a.newCatalog(described, stamps)
 	return c, ctx.Err() // else a file that came too late would pass for a fault of the spec
 }
 
+// use makes a catalog the API's state, if the config fits it.
 func (a *api) use(c *catalog) error {
 	p, err := a.placesIn(c)
 	if err == nil {
@@ -132,7 +130,9 @@ func (a *api) status() Status {
 	status := Status{Status: upstream.Status{Name: a.Name, Protocol: "OpenAPI", Tools: len(s.operations)}}
 	switch {
 	case s.catalog != nil:
-		status.State, status.Checksum, status.Faults = upstream.Saved, s.catalog.Checksum, s.catalog.Faults
+		status.State = upstream.Saved
+		status.Checksum = s.catalog.Checksum
+		status.Faults = s.catalog.Faults
 		status.Address = a.secrets().Text(origin(s.places.base) + s.places.base.Path)
 	case errors.Is(s.err, errLoading):
 		status.State = upstream.Loading

@@ -49,14 +49,12 @@ func (op *operation) send(ctx context.Context, plan *request.Plan, r *request.Re
 	if err != nil {
 		return nil, err
 	}
-	sent.Header.Set("User-Agent", op.api.source.userAgent())
 	transport := &credentialTransport{
 		base:        s.transport,
 		origin:      origin(s.places.base),
 		credentials: op.api.credentialsFor(plan, s.catalog.Schemes),
 	}
-	client := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
-	response, err := client.Do(sent)
+	response, err := op.api.source.send(sent, transport)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,11 +14,8 @@ import (
 	"wicket.example/wicket/internal/source/upstream/secret"
 )
 
-const (
-	maxRedirects = 10
-	// shortestMasked is the length under which a credential would be found in too many innocent replies.
-	shortestMasked = 6
-)
+// shortestMasked is the length under which a credential would be found in too many innocent replies.
+const shortestMasked = 6
 
 // A credential is a value from the config in its place.
 type credential struct {
@@ -30,8 +26,8 @@ type credential struct {
 // Secrets returns the credentials in an API's entry.
 func (c Config) Secrets() []string {
 	secrets := slices.Concat(c.asServer(c.URL).Secrets(), secret.In("", c.Spec))
-	if address, err := url.Parse(c.URL); err == nil && address.User != nil {
-		secrets = append(secrets, basicOf(address.User))
+	if login := c.loginInURL(); login != "" {
+		secrets = append(secrets, login)
 	}
 	for _, value := range c.Credentials {
 		secrets = append(secrets, secret.In("secret", value)...)
@@ -46,15 +42,20 @@ func (c Config) Secrets() []string {
 	return secrets
 }
 
-func basicOf(user *url.Userinfo) string {
-	password, _ := user.Password()
-	return base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+// loginInURL returns the user and password that "url" holds, encoded for Basic authentication, or "".
+func (c Config) loginInURL() string {
+	address, err := url.Parse(c.URL)
+	if err != nil || address.User == nil {
+		return ""
+	}
+	password, _ := address.User.Password()
+	return base64.StdEncoding.EncodeToString([]byte(address.User.Username() + ":" + password))
 }
 
 // headers returns the credentials that go with every request.
 func (c Config) headers() (headers []credential) {
-	if address, err := url.Parse(c.URL); err == nil && address.User != nil {
-		headers = append(headers, credential{request.InHeader, "Authorization", "Basic " + basicOf(address.User)})
+	if login := c.loginInURL(); login != "" {
+		headers = append(headers, credential{request.InHeader, "Authorization", "Basic " + login})
 	}
 	for name, value := range c.Headers {
 		headers = append(headers, credential{request.InHeader, name, value})
@@ -105,94 +106,6 @@ func credentialOf(scheme spec.Scheme, value string) credential {
 		value = scheme.Prefix + " " + strings.TrimPrefix(value, scheme.Prefix+" ")
 	}
 	return credential{scheme.In, scheme.Name, value}
-}
-
-// A credentialTransport adds credentials to the requests for one origin. The HTTP client never sees them, and so
-// can neither carry them through a redirect nor repeat them in an error.
-type credentialTransport struct {
-	base        http.RoundTripper
-	origin      string
-	credentials []credential
-}
-
-func (t *credentialTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	for _, c := range t.credentials {
-		if c.in == request.InQuery { // a redirect may repeat it, and an argument may pose as it
-			r.URL.RawQuery = without(r.URL.RawQuery, "&", c.name)
-		}
-		if origin(r.URL) == t.origin {
-			c.addTo(r)
-		}
-	}
-	return t.base.RoundTrip(r)
-}
-
-func (c credential) addTo(r *http.Request) {
-	switch {
-	case c.in == request.InQuery:
-		pair := url.Values{c.name: {c.value}}.Encode()
-		r.URL.RawQuery = strings.TrimPrefix(r.URL.RawQuery+"&"+pair, "&")
-	case c.in == request.InCookie:
-		addCookies(r, c.name+"="+c.value)
-	case strings.EqualFold(c.name, "Cookie"):
-		addCookies(r, c.value)
-	case strings.EqualFold(c.name, "Host"):
-		r.Host = c.value
-	default:
-		r.Header.Set(c.name, c.value)
-	}
-}
-
-func addCookies(r *http.Request, cookies string) {
-	others := r.Header.Get("Cookie")
-	for cookie := range strings.SplitSeq(cookies, ";") {
-		name, _, _ := strings.Cut(strings.TrimSpace(cookie), "=")
-		others = without(others, "; ", name)
-	}
-	r.Header.Set("Cookie", strings.TrimSuffix(cookies+"; "+others, "; "))
-}
-
-// without removes the pairs of one name from a query or a list of cookies.
-func without(pairs, separator, name string) string {
-	kept := slices.DeleteFunc(strings.Split(pairs, separator), func(pair string) bool {
-		escaped, _, _ := strings.Cut(pair, "=")
-		plain, _ := url.QueryUnescape(escaped)
-		return plain == name
-	})
-	return strings.Join(kept, separator)
-}
-
-// checkRedirect stops at a redirect that would change what a request does, or take its data elsewhere.
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	first, last := via[0], via[len(via)-1]
-	home := origin(first.URL)
-	away := origin(next.URL) != home
-	switch {
-	case len(via) >= maxRedirects,
-		// After 301 or 302 a write would become a GET, whose success would pass for its own.
-		next.Method != last.Method && next.Response.StatusCode != http.StatusSeeOther,
-		away && next.Method != http.MethodGet && next.Method != http.MethodHead,
-		last.URL.Scheme == "https" && next.URL.Scheme != "https",
-		// Another host must not choose what is asked of the API with its credentials.
-		!away && origin(last.URL) != home:
-		return http.ErrUseLastResponse
-	}
-	if away {
-		next.Header = http.Header{"User-Agent": first.Header["User-Agent"], "Accept": first.Header["Accept"]}
-	}
-	return nil
-}
-
-// A learningTransport notes the token that each request carries, so that a reply which repeats it is masked.
-type learningTransport struct {
-	base    http.RoundTripper
-	secrets *secret.Set
-}
-
-func (t learningTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	t.secrets.Learn(secret.In("Authorization", r.Header.Get("Authorization")))
-	return t.base.RoundTrip(r)
 }
 
 // maskError returns an error whose text holds no credential.

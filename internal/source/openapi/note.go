@@ -3,7 +3,6 @@ package openapi
 import (
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -75,24 +74,18 @@ func (r *reply) nextPage() string {
 	before, after := r.sent.Query(), next.Query()
 	var changes []rawjson.Member
 	for _, name := range slices.Sorted(maps.Keys(after)) {
-		i := slices.IndexFunc(r.plan.Parameters, func(p request.Parameter) bool {
-			return p.In == request.InQuery && p.Name == name
-		})
+		isIt := func(p request.Parameter) bool { return p.In == request.InQuery && p.Name == name }
+		i := slices.IndexFunc(r.plan.Parameters, isIt)
 		if i >= 0 && len(after[name]) == 1 && !slices.Equal(before[name], after[name]) {
 			argument := r.plan.Parameters[i].Argument
 			changes = append(changes, rawjson.Member{Name: argument, Value: argumentOf(after[name][0])})
 		}
 	}
 	if changes == nil {
-		return "Next page: " + withoutUser(next)
+		next.User = nil
+		return "Next page: " + next.String()
 	}
 	return "Next page: repeat the call with " + string(rawjson.Object(changes...))
-}
-
-func withoutUser(address *url.URL) string {
-	shown := *address
-	shown.User = nil
-	return shown.String()
 }
 
 // argumentOf gives a short whole number as a number. A longer one is a cursor, whose digits a client might round.

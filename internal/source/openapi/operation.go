@@ -30,14 +30,14 @@ func (a *api) addOperations(s *state) {
 	s.operations = make([]operation, len(lines))
 	for i, l := range lines {
 		op := &s.operations[i]
-		op.api, op.state, op.line = a, s, l
-		op.method = rawjson.Text(l[methodColumn])
+		*op = operation{api: a, state: s, line: l, method: rawjson.Text(l[methodColumn])}
 		op.path, _, _ = strings.Cut(rawjson.Text(l[pathColumn]), "?")
 		op.Name = rawjson.Text(l[nameColumn])
 		op.Description = rawjson.Text(l[descriptionColumn])
 		op.Keywords = rawjson.Text(l[keywordsColumn])
 		op.Definition = l[definitionColumn]
-		op.Schema, op.Bind = op.inputSchema, op.bind
+		op.Schema = op.inputSchema
+		op.Bind = op.bind
 		if output := l[outputColumn]; len(output) > 0 {
 			op.OutputSchema = func() jsontext.Value { return output }
 		}
@@ -95,7 +95,7 @@ func (s *Source) Part(ctx context.Context, domain string, shown *wicket.Operatio
 			return a.secrets().Text(text), a.maskError(err)
 		}
 	}
-	_ = a.refresh(ctx) // the next search tells
+	_ = a.refresh(ctx) // if this fails, the operations that are known stay
 	return "", wicket.Errorf(wicket.Conflict, "the spec of %s has changed", domain).WithHint("look the tool up again")
 }
 

@@ -37,7 +37,7 @@ type places struct {
 // placesIn returns the config's addresses, and the file's where that has none.
 func (a *api) placesIn(c *catalog) (places, error) {
 	flow := a.flowIn(c)
-	named := map[string]string{}
+	named := map[string]string{} // the origins that the file decides, by the config's key for each
 	choose := func(key, configured, inFile string) string {
 		if configured == "" && originOf(inFile) != "" {
 			named[key] = originOf(inFile)
@@ -78,7 +78,8 @@ func (a *api) flowIn(c *catalog) spec.Flow {
 	}
 	var login, client spec.Flow
 	for _, name := range slices.Sorted(maps.Keys(c.Schemes)) {
-		login, client = cmp.Or(login, c.Schemes[name].Login), cmp.Or(client, c.Schemes[name].Client)
+		login = cmp.Or(login, c.Schemes[name].Login)
+		client = cmp.Or(client, c.Schemes[name].Client)
 	}
 	if a.OAuth.ClientSecret == "" || a.OAuth.CallbackPort != 0 {
 		return cmp.Or(login, client)

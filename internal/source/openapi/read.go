@@ -17,11 +17,8 @@ import (
 	"wicket.example/wicket/internal/storage/textfile"
 )
 
-const (
-	maxFile = 128 << 20
-	// maxFiles is how many bytes all the files of one API may have.
-	maxFiles = 256 << 20
-)
+// maxBytes bounds the files of one API. It holds for each file, and no further one is read once they have passed it.
+const maxBytes = 128 << 20
 
 // A reading is one pass over an API's files.
 type reading struct {
@@ -32,8 +29,9 @@ type reading struct {
 	stamps map[string]string
 }
 
-// read reads the API's file and those that it refers to.
-func (a *api) read(ctx context.Context) (*spec.API, *reading, error) {
+// read reads the API's file and those that it refers to. A file that only a schema refers to is read, and gets
+// its stamp, when an operation first needs it.
+func (a *api) read(ctx context.Context) (_ *spec.API, stamps map[string]string, err error) {
 	main, err := a.specAddress()
 	if err != nil {
 		return nil, nil, err
@@ -44,13 +42,13 @@ func (a *api) read(ctx context.Context) (*spec.API, *reading, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading its spec: %w", err)
 	}
-	return described, r, nil
+	return described, r.stamps, nil
 }
 
 func (r *reading) load(ctx context.Context, address *url.URL) (data []byte, err error) {
 	switch {
-	case r.bytes > maxFiles:
-		return nil, fmt.Errorf("the API's files hold over %d MiB", maxFiles>>20)
+	case r.bytes > maxBytes:
+		return nil, fmt.Errorf("the API's files hold over %d MiB", maxBytes>>20)
 	case origin(address) != origin(r.main):
 		return nil, errors.New("only files beside the spec are read")
 	case address.Scheme == "file":
@@ -66,20 +64,21 @@ func (r *reading) load(ctx context.Context, address *url.URL) (data []byte, err 
 func (r *reading) local(address *url.URL) ([]byte, error) {
 	if address.Path == r.main.Path {
 		r.stamps[r.Spec] = stampOf(r.Spec)
-		return textfile.ReadRaw(r.Spec, maxFile)
+		return textfile.ReadRaw(r.Spec, maxBytes)
 	}
 	name, inside := strings.CutPrefix(address.Path, strings.TrimSuffix(path.Dir(r.main.Path), "/")+"/")
 	if !inside {
 		return nil, errors.New("it is outside the spec's folder")
 	}
-	folder, name := filepath.Dir(r.Spec), filepath.FromSlash(name)
-	r.stamps[filepath.Join(folder, name)] = stampOf(filepath.Join(folder, name))
-	file, err := os.OpenInRoot(folder, name)
+	folder := filepath.Dir(r.Spec)
+	fullName := filepath.Join(folder, name)
+	r.stamps[fullName] = stampOf(fullName)
+	file, err := os.OpenInRoot(folder, filepath.FromSlash(name))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return textfile.ReadAll(file, maxFile)
+	return textfile.ReadAll(file, maxBytes)
 }
 
 // stampOf returns a text that changes when a file does.
@@ -97,10 +96,8 @@ func (r *reading) fetch(ctx context.Context, address *url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
-	request.Header.Set("User-Agent", r.source.userAgent())
 	transport := &credentialTransport{base: r.source.transport(), origin: originOf(r.URL), credentials: r.headers()}
-	client := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
-	response, err := client.Do(request)
+	response, err := r.source.send(request, transport)
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
@@ -108,9 +105,9 @@ func (r *reading) fetch(ctx context.Context, address *url.URL) ([]byte, error) {
 	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
 	switch {
 	case refused && transport.origin != origin(address):
-		return nil, fmt.Errorf(`%s; "headers" go with this request only if "url" has the same host`, status(response))
+		return nil, fmt.Errorf(`%s; "headers" go with this request only if "url" has the same host`, statusLine(response))
 	case response.StatusCode != http.StatusOK:
-		return nil, errors.New(status(response))
+		return nil, errors.New(statusLine(response))
 	}
-	return textfile.ReadAll(response.Body, maxFile)
+	return textfile.ReadAll(response.Body, maxBytes)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/clip"
+	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/source/openapi/request"
 	"wicket.example/wicket/internal/source/upstream/secret"
@@ -37,7 +38,7 @@ type reply struct {
 	elsewhere bool
 }
 
-func status(response *http.Response) string {
+func statusLine(response *http.Response) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 }
 
@@ -47,14 +48,14 @@ func (r *reply) result(secrets *secret.Set) jsontext.Value {
 	mediaType, text, isText := r.content()
 	var blocks []jsontext.Value
 	if failed || len(r.body) == 0 {
-		blocks = append(blocks, textBlock(status(r.Response)))
+		blocks = append(blocks, envelope.TextBlock(statusLine(r.Response)))
 	}
 	switch {
 	case len(r.body) == 0:
 	case isText && failed:
-		blocks = append(blocks, textBlock(clip.To(secrets.Text(text), maxErrorText)))
+		blocks = append(blocks, envelope.TextBlock(clip.To(secrets.Text(text), maxErrorText)))
 	case isText:
-		blocks = append(blocks, textBlock(secrets.Text(text)))
+		blocks = append(blocks, envelope.TextBlock(secrets.Text(text)))
 	default:
 		address := secrets.Text(origin(r.sent) + r.sent.EscapedPath())
 		blocks = append(blocks, bytesBlock(mediaType, address, []byte(secrets.Text(string(r.body)))))
@@ -63,7 +64,7 @@ func (r *reply) result(secrets *secret.Set) jsontext.Value {
 	first := jsontext.Value(r.body).Kind()
 	isPlainText := isText && len(r.body) > 0 && !failed && first != '{' && first != '['
 	if note := r.note(isPlainText); note != "" {
-		blocks = append(blocks, textBlock(clip.To(secrets.Text(note), maxNote)))
+		blocks = append(blocks, envelope.TextBlock(clip.To(secrets.Text(note), maxNote)))
 	}
 	members := []rawjson.Member{{Name: "content", Value: rawjson.Array(blocks)}}
 	if failed {
@@ -95,10 +96,6 @@ func (r *reply) content() (mediaType, text string, isText bool) {
 
 func textMember(name, text string) rawjson.Member {
 	return rawjson.Member{Name: name, Value: rawjson.Quote(text)}
-}
-
-func textBlock(text string) jsontext.Value {
-	return rawjson.Object(textMember("type", "text"), textMember("text", text))
 }
 
 // bytesBlock makes an image only of the types that models take, since another would fail the whole turn.

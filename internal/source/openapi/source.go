@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -54,7 +55,12 @@ func New(configs []Config, options Options) *Source {
 	return s
 }
 
-func (s *Source) userAgent() string { return "Wicket/" + cmp.Or(s.options.Version, "unknown") }
+// send makes a request in Wicket's name, and follows the redirects that are safe.
+func (s *Source) send(r *http.Request, transport *credentialTransport) (*http.Response, error) {
+	r.Header.Set("User-Agent", "Wicket/"+cmp.Or(s.options.Version, "unknown"))
+	client := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
+	return client.Do(r)
+}
 
 // Start loads the saved catalogs, and reads the other APIs' files in the background.
 func (s *Source) Start() {
@@ -66,7 +72,8 @@ func (s *Source) Start() {
 
 // Update swaps the config. Calls under way finish with the entry that they began with.
 func (s *Source) Update(configs []Config) {
-	if started := s.replace(configs); started {
+	started := s.replace(configs)
+	if started {
 		s.load(s.named())
 	}
 	s.options.OnChange()
@@ -77,7 +84,8 @@ func (s *Source) replace(configs []Config) (started bool) {
 	defer s.mu.Unlock()
 	apis := make([]*api, len(configs))
 	for i, config := range configs {
-		if same := slices.IndexFunc(s.apis, func(a *api) bool { return a.equal(config) }); same >= 0 {
+		isUnchanged := func(a *api) bool { return reflect.DeepEqual(a.Config, config) }
+		if same := slices.IndexFunc(s.apis, isUnchanged); same >= 0 {
 			apis[i] = s.apis[same]
 		} else {
 			apis[i] = newAPI(s, config)
@@ -107,7 +115,7 @@ func (s *Source) load(apis []*api) {
 		}
 		s.spawn(func() {
 			if !restored {
-				_ = a.refresh(s.ctx) // Missing tells
+				_ = a.refresh(s.ctx) // [Source.Missing] reports the error
 				close(a.loaded)
 			}
 			s.keepFresh(a)
@@ -118,7 +126,7 @@ func (s *Source) load(apis []*api) {
 // keepFresh reads an API's file again when it is old or edited, for as long as the API is served.
 func (s *Source) keepFresh(a *api) {
 	const usualPause, pauseAfterFailure = 15 * time.Second, 5 * time.Minute
-	for s.serves(a) {
+	for slices.Contains(s.named(), a) {
 		pause := usualPause
 		if c := a.state.Load().catalog; c != nil && c.stale() {
 			if err := a.refresh(s.ctx); err != nil && s.ctx.Err() == nil {
@@ -132,12 +140,6 @@ func (s *Source) keepFresh(a *api) {
 			return
 		}
 	}
-}
-
-func (s *Source) serves(a *api) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Contains(s.apis, a)
 }
 
 // spawn runs a job that Close waits for, unless the source is closed.
@@ -197,7 +199,7 @@ func (s *Source) Missing() map[string]error {
 func (s *Source) Retry(ctx context.Context, name string) {
 	for _, a := range s.named(name) {
 		if a.status().State == upstream.Failed {
-			_ = a.refresh(ctx) // Missing tells
+			_ = a.refresh(ctx) // [Source.Missing] reports the error
 		}
 	}
 	s.Wait(ctx, name)

@@ -38,22 +38,16 @@ func IsJSON(mediaType string) bool {
 func (b *Body) write(r *Request, arguments jsontext.Value) error {
 	given := 0
 	for name, value := range rawjson.Members(arguments) {
-		if !b.takes(string(name)) && !isAbsent(value) {
-			return invalid(string(name), "not a parameter of this tool")
-		}
 		if b.takes(string(name)) {
 			given++
+		} else if !isAbsent(value) {
+			return invalid(string(name), "not a parameter of this tool")
 		}
 	}
 	if b == nil || given == 0 && !b.SentEmpty {
 		return nil
 	}
-	value := rawjson.MapMembers(arguments, func(name []byte, value jsontext.Value) jsontext.Value {
-		if !b.takes(string(name)) {
-			return nil
-		}
-		return value
-	})
+	value := only(arguments, b.takes)
 	if b.Whole {
 		value = rawjson.Get(arguments, WholeBody)
 		if isAbsent(value) {

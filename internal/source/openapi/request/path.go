@@ -2,6 +2,7 @@ package request
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -21,15 +22,7 @@ func fill(template string, values map[string]string) string {
 		template = strings.ReplaceAll(template, "{"+name+"}", value)
 	}
 	// With one unescaped character, net/url would escape the path afresh and turn a value's %2F into a slash.
-	var path strings.Builder
-	for _, r := range template {
-		if strings.ContainsRune("/%!$&'()*+,;=:@", r) {
-			path.WriteRune(r)
-		} else {
-			path.WriteString(escape(string(r)))
-		}
-	}
-	return path.String()
+	return escapeUnless(template, func(r rune) bool { return strings.ContainsRune("/%!$&'()*+,;=:@", r) })
 }
 
 // staysInPlace reports whether an escaped value leaves the rest of a path as it is, also behind a proxy that
@@ -66,7 +59,7 @@ func (r *Request) Strays(own, other string) bool {
 		// With an open end, /users/{id} fits every path of /users/{id}/keys, whatever the arguments are.
 		return !fits(own, other, true)
 	}
-	return literals(other) > literals(own)
+	return len(Literals(other)) > len(Literals(own))
 }
 
 // fits reports whether a path has a template's form. With openEnd, a last placeholder takes any number of segments.
@@ -87,11 +80,8 @@ func fits(path, template string, openEnd bool) bool {
 	}
 }
 
-func literals(template string) (count int) {
-	for segment := range strings.SplitSeq(template, "/") {
-		if segment != "" && !strings.Contains(segment, "{") {
-			count++
-		}
-	}
-	return count
+// Literals returns the segments of a template that hold no placeholder.
+func Literals(template string) []string {
+	isOther := func(segment string) bool { return segment == "" || strings.Contains(segment, "{") }
+	return slices.DeleteFunc(strings.Split(template, "/"), isOther)
 }

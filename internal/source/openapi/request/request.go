@@ -67,32 +67,24 @@ func (p *Plan) Build(arguments jsontext.Value) (*Request, error) {
 	if p.Accept != "" {
 		r.Header.Set("Accept", p.Accept)
 	}
-	if err := p.Body.write(r, p.withoutParameters(arguments)); err != nil {
+	if err := p.Body.write(r, only(arguments, p.isForBody)); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-func (p *Plan) withoutParameters(arguments jsontext.Value) jsontext.Value {
-	return rawjson.MapMembers(arguments, func(name []byte, value jsontext.Value) jsontext.Value {
-		if slices.ContainsFunc(p.Parameters, func(p Parameter) bool { return p.Argument == string(name) }) {
+func (p *Plan) isForBody(argument string) bool {
+	return !slices.ContainsFunc(p.Parameters, func(p Parameter) bool { return p.Argument == argument })
+}
+
+// only returns an object with the members whose names pass a test.
+func only(object jsontext.Value, keep func(name string) bool) jsontext.Value {
+	return rawjson.MapMembers(object, func(name []byte, value jsontext.Value) jsontext.Value {
+		if !keep(string(name)) {
 			return nil
 		}
 		return value
 	})
-}
-
-// escapeCookie escapes only what a cookie cannot hold, since many servers do not unescape one.
-func escapeCookie(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if r <= ' ' || r > '~' || strings.ContainsRune(`",;\`, r) {
-			safe.WriteString(escape(string(r)))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
 }
 
 // To returns the request for an API at a base address.

@@ -41,6 +41,24 @@ type escaper func(string) string
 // escape leaves only the characters that mean nothing in any part of an address.
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
+// escapeUnless escapes each character that is not to be kept.
+func escapeUnless(text string, keep func(rune) bool) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if keep(r) {
+			escaped.WriteRune(r)
+		} else {
+			escaped.WriteString(escape(string(r)))
+		}
+	}
+	return escaped.String()
+}
+
+// escapeCookie escapes only what a cookie cannot hold, since many servers do not unescape one.
+func escapeCookie(text string) string {
+	return escapeUnless(text, func(r rune) bool { return r > ' ' && r <= '~' && !strings.ContainsRune(`",;\`, r) })
+}
+
 func verbatim(text string) string { return text }
 
 func isAbsent(value jsontext.Value) bool { return value == nil || value.Kind() == 'n' }

@@ -103,6 +103,7 @@ func (r *reader) body(own map[string]node, parameters []parameter) (body, error)
 	return body{offered: []media{form}, required: form.schema.made.required != nil}, nil
 }
 
+// offers returns the offered type with an essence, or nil.
 func offers(offered []media, essence string) *media {
 	for _, m := range offered {
 		if request.Essence(m.name) == essence {
@@ -117,28 +118,28 @@ func (op *Operation) addBody(b body) {
 	if b.offered == nil {
 		return
 	}
-	r, chosen := op.reader, preferred(b.offered)
+	r := op.reader
+	chosen := preferred(b.offered)
 	s := r.schemaOf(chosen.schema)
 	planned := &request.Body{
 		MediaType:      concrete(chosen.name, s),
 		TakesPatchList: offers(b.offered, request.JSONPatch) != nil,
 	}
+	op.Plan.Body = planned
 	essence := request.Essence(planned.MediaType)
 	isForm := essence == request.Form || essence == request.Multipart
 	object := r.asObject(s)
 	switch {
 	case !isForm && !request.IsJSON(essence):
-		op.Plan.Body = planned
 		op.addWholeBody(b, rawSchema(s, essence))
 		return
 	case object != nil && object.properties == nil && object.closed:
-		return // it can hold nothing
+		op.Plan.Body = nil // it can hold nothing
+		return
 	case object == nil || object.properties == nil && planned.TakesPatchList:
-		op.Plan.Body = planned
 		op.addWholeBody(b, orPatchList(s, planned.TakesPatchList))
 		return
 	}
-	op.Plan.Body = planned
 	object = op.planFields(object, chosen, isForm)
 	if other := offers(b.offered, request.Multipart); other != nil && essence != request.Multipart {
 		op.addFiles(object, *other)
@@ -205,7 +206,8 @@ func (op *Operation) planFields(object *schema, m media, isForm bool) *schema {
 		field := m.fields[p.name]
 		field.Name = p.name
 		if file := op.reader.asFile(s); isForm && file != nil {
-			s, field.File = file, true
+			s = file
+			field.File = true
 		}
 		op.Plan.Body.Fields = append(op.Plan.Body.Fields, field)
 		sent.add(p.name, s, slices.Contains(object.required, p.name))

@@ -59,7 +59,8 @@ func (op *Operation) Summarize(domain string) Summary {
 		input = withHint(input, id+"#")
 		op.reader.hash(digest, op.arguments, map[*schema]bool{})
 	}
-	s.Input, s.Digest = input, hex.EncodeToString(digest.Sum(nil)[:16])
+	s.Input = input
+	s.Digest = hex.EncodeToString(digest.Sum(nil)[:16])
 	return s
 }
 
@@ -80,10 +81,8 @@ func (r *reader) hash(digest hash.Hash, s *schema, seen map[*schema]bool) {
 		fmt.Fprintln(digest, p.name)
 		r.hash(digest, r.schemaOf(p.link), seen)
 	}
-	for _, l := range append([]link{s.items, s.others}, s.variants...) {
-		if l.exists() {
-			r.hash(digest, r.schemaOf(l), seen)
-		}
+	for _, l := range s.nameless() {
+		r.hash(digest, r.schemaOf(l), seen)
 	}
 }
 
@@ -93,7 +92,8 @@ func (op *Operation) Part(domain, path string) (string, error) {
 	if path == descriptionPart {
 		return op.description, nil
 	}
-	s, names := op.arguments, strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+	s := op.arguments
+	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 	isReply := len(names) > 0 && names[0] == replyPart && op.reply != nil
 	if isReply {
 		s, names = op.reply, names[1:]
@@ -127,9 +127,7 @@ func (r *reader) gather(fields, s *schema, seen map[*schema]bool) {
 	for _, p := range s.properties {
 		r.addChoice(fields, p)
 	}
-	for _, l := range append([]link{s.items, s.others}, s.variants...) {
-		if l.exists() {
-			r.gather(fields, r.schemaOf(l), seen)
-		}
+	for _, l := range s.nameless() {
+		r.gather(fields, r.schemaOf(l), seen)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -64,13 +65,7 @@ func (n node) members() iter.Seq2[string, node] {
 }
 
 // fields returns the members of an object that is read many times, or is large.
-func (n node) fields() map[string]node {
-	fields := map[string]node{}
-	for name, value := range n.members() {
-		fields[name] = value
-	}
-	return fields
-}
+func (n node) fields() map[string]node { return maps.Collect(n.members()) }
 
 func (n node) elements() (elements []node) {
 	for element := range rawjson.Elements(n.raw) {
@@ -89,7 +84,7 @@ func (n node) texts() (texts []string) {
 	return texts
 }
 
-// key tells a node that exists from every other.
+// key identifies a node that exists, by the address of its first byte in its file.
 func (n node) key() *byte { return &n.raw[0] }
 
 // A resolver follows references, and reads each file once.
@@ -117,7 +112,8 @@ func (r *resolver) open(address *url.URL) *file {
 }
 
 func toJSON(data []byte) (jsontext.Value, error) {
-	text := jsontext.Value(bytes.TrimSpace(textfile.Decode(data)))
+	data = textfile.Decode(data)
+	text := jsontext.Value(bytes.TrimSpace(data))
 	switch {
 	case len(text) == 0:
 		return nil, errors.New("it is empty")
@@ -129,7 +125,7 @@ func toJSON(data []byte) (jsontext.Value, error) {
 		}
 		return text, nil
 	}
-	tree, err := yamltree.Parse(string(textfile.Decode(data)))
+	tree, err := yamltree.Parse(string(data))
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid YAML: %w", err)
 	}
@@ -161,7 +157,8 @@ func (r *resolver) follow(from *file, reference string) (node, error) {
 		if err != nil {
 			return node{}, fmt.Errorf("the reference %.200q is no address", reference)
 		}
-		if from = r.open(address); from.err != nil {
+		from = r.open(address)
+		if from.err != nil {
 			return node{}, fmt.Errorf("the file %.200q cannot be used: %w", name, from.err)
 		}
 	}
@@ -170,7 +167,8 @@ func (r *resolver) follow(from *file, reference string) (node, error) {
 	}
 	n := node{from.root, from}
 	for token := range jsontext.Pointer(pointer).Tokens() {
-		if n = r.child(n, token); !n.exists() {
+		n = r.child(n, token)
+		if !n.exists() {
 			return node{}, fmt.Errorf("the reference %.200q leads nowhere", reference)
 		}
 	}
@@ -188,6 +186,7 @@ func (r *resolver) child(parent node, token string) node {
 	return r.index(parent)[token]
 }
 
+// index is [node.fields], read only once for each object.
 func (r *resolver) index(object node) map[string]node {
 	if r.indexes[object.key()] == nil {
 		r.indexes[object.key()] = object.fields()

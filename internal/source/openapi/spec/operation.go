@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -97,13 +96,7 @@ func (r *reader) uniqueName(id, method, path string) string {
 }
 
 func keywords(path string, tags []string) string {
-	words := slices.Clone(tags)
-	for segment := range strings.SplitSeq(path, "/") {
-		if segment != "" && !strings.Contains(segment, "{") {
-			words = addNew(words, segment)
-		}
-	}
-	return strings.Join(words, " ")
+	return strings.Join(addNew(tags, request.Literals(path)...), " ")
 }
 
 func description(own, shared map[string]node) string {
@@ -121,7 +114,7 @@ func description(own, shared map[string]node) string {
 	return strings.TrimSpace(text)
 }
 
-// readReply notes the form of the first successful reply. A fault here costs nothing, as no reply is checked.
+// readReply notes the form of the first successful reply. A fault in it is passed over, as no reply is checked.
 func (op *Operation) readReply(own map[string]node) {
 	r := op.reader
 	var reply node

@@ -24,11 +24,13 @@ type parameter struct {
 	fields map[string]node
 }
 
+func (p parameter) isSame(other parameter) bool { return p.name == other.name && p.in == other.in }
+
 func placeOf(in node) request.Place {
 	return request.Place(strings.ToLower(strings.TrimSpace(in.text())))
 }
 
-// parameters returns those of a path and of its operation, whose own win.
+// parameters returns those of a path and of its operation. Where both have one, the operation's counts.
 func (r *reader) parameters(shared, own node) (all []parameter, err error) {
 	for _, described := range slices.Concat(shared.elements(), own.elements()) {
 		described, err := r.resolve(described)
@@ -40,7 +42,7 @@ func (r *reader) parameters(shared, own node) (all []parameter, err error) {
 		if p.name == "" && p.in != inBody {
 			return nil, errors.New("a parameter has no name")
 		}
-		if i := slices.IndexFunc(all, func(q parameter) bool { return q.name == p.name && q.in == p.in }); i >= 0 {
+		if i := slices.IndexFunc(all, p.isSame); i >= 0 {
 			all[i] = p
 		} else {
 			all = append(all, p)
@@ -53,7 +55,7 @@ func (op *Operation) addParameters(parameters []parameter) error {
 	// The path's come first and in its order. One that the file forgot to declare is a string.
 	for _, name := range addNew(nil, request.Placeholders(op.Plan.Path)...) {
 		p := parameter{name: name, in: request.InPath}
-		if i := slices.IndexFunc(parameters, func(q parameter) bool { return q.name == name && q.in == p.in }); i >= 0 {
+		if i := slices.IndexFunc(parameters, p.isSame); i >= 0 {
 			p = parameters[i]
 		}
 		op.addParameter(p)

@@ -16,9 +16,6 @@ import (
 	"wicket.example/wicket/internal/source/openapi/request"
 )
 
-// ErrNotOpenAPI says that a file was read, and is something else.
-var ErrNotOpenAPI = errors.New(`it is no OpenAPI file: it has neither "openapi" nor "swagger"`)
-
 // An API is what a file describes.
 type API struct {
 	Overview
@@ -66,7 +63,7 @@ func Read(address *url.URL, load Loader, headers []string) (*API, error) {
 	version := cmp.Or(r.top["openapi"].text(), r.top["swagger"].text())
 	switch major, _, _ := strings.Cut(version, "."); major {
 	case "":
-		return nil, ErrNotOpenAPI
+		return nil, errors.New(`it is no OpenAPI file: it has neither "openapi" nor "swagger"`)
 	case "2", "3":
 		r.swagger = major == "2"
 	default:
@@ -144,7 +141,7 @@ func (r *reader) absolute(address string) string {
 	return complete.String()
 }
 
-// swaggerServer also gives "/", the default of OpenAPI 3.
+// swaggerServer returns the base address that Swagger's keys give. Without them it is "/", as in OpenAPI 3.
 func (r *reader) swaggerServer() string {
 	host := r.top["host"].text()
 	path := "/" + strings.TrimPrefix(r.top["basePath"].text(), "/")

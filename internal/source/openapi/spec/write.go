@@ -16,11 +16,11 @@ const maxNesting = 24
 
 // A level is how much of a schema is written.
 type level struct {
-	depth     int  // of fields within fields
-	help      int  // bytes of the description of a field at the top
-	innerHelp int  // and of any other
-	enum      int  // bytes of the longest list of values
-	bare      bool // no constraints
+	depth     int  // how deep fields within fields go
+	help      int  // the most bytes in the description of a field at the top
+	innerHelp int  // the most bytes in the description of any other field
+	enum      int  // the most bytes in a list of values
+	bare      bool // whether constraints are left out
 }
 
 // inputLevels returns the levels for arguments, fullest first.
@@ -57,10 +57,11 @@ type writer struct {
 // fit writes a schema at the first level that is within the budget. If none is, it writes only the names and
 // types of the fields at the top.
 func (r *reader) fit(s *schema, levels []level, budget int, isReply bool) (_ jsontext.Value, cut bool) {
-	w := writer{reader: r, isReply: isReply, budget: budget}
-	for _, w.level = range levels {
-		w.out, w.cut, w.visits = w.out[:0], false, 0
-		if w.schema(s, 0); !w.isFull() {
+	var w writer
+	for _, level := range levels {
+		w = writer{level: level, reader: r, isReply: isReply, budget: budget, out: w.out[:0]}
+		w.schema(s, 0)
+		if !w.isFull() {
 			return w.out, w.cut
 		}
 	}
@@ -76,7 +77,8 @@ func (r *reader) fit(s *schema, levels []level, budget int, isReply bool) (_ jso
 		items, _ := r.fit(r.schemaOf(s.items), levels, budget, isReply)
 		return slices.Concat([]byte(`{"type":"array","items":`), items, []byte("}")), true
 	}
-	w.out, w.budget, w.visits = w.out[:0], math.MaxInt, 0
+	w.out = w.out[:0]
+	w.budget = math.MaxInt
 	w.schema(names, 0)
 	return w.out, true
 }
