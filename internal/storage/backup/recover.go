@@ -101,7 +101,7 @@ func (d Data) recoverLocked(ctx context.Context) error {
 		})
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, db.ErrNoRows) {
-		_ = os.RemoveAll(d.staging()) // what stays stops only the next restore
+		_ = os.RemoveAll(d.staging()) // if it stays, only the next restore fails
 		return nil
 	}
 	if err != nil {
@@ -152,7 +152,7 @@ func (d Data) finish(ctx context.Context, id string, transfers []*transfer) erro
 	if err != nil {
 		return errUnfinished(err)
 	}
-	// What stays of these two does no harm.
+	// Neither of these does any harm if it stays.
 	_ = os.RemoveAll(d.staging())
 	_, _ = d.Store.Exec(ctx, `DELETE FROM counters WHERE workspace = '' AND name = ?`, id)
 	return nil

@@ -3,18 +3,14 @@ package backup
 import (
 	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/ncruces/go-sqlite3"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/db"
@@ -35,8 +31,8 @@ type Options struct {
 // Nothing changes until all of the backup is read, checked and on the disk.
 // If the process then dies, [Data.Recover] does what is left.
 func Restore(ctx context.Context, data Data, r io.Reader, options Options) (Summary, error) {
-	in := &restoration{ctx: ctx, Data: data, Options: options}
-	if err := in.open(r); err != nil {
+	restoring := &restoration{ctx: ctx, Data: data, Options: options}
+	if err := restoring.open(r); err != nil {
 		return Summary{}, err
 	}
 	lock, err := data.awaitLock(ctx)
@@ -47,18 +43,18 @@ func Restore(ctx context.Context, data Data, r io.Reader, options Options) (Summ
 	if err := data.recoverLocked(ctx); err != nil {
 		return Summary{}, err
 	}
-	id, err := in.commit()
+	id, err := restoring.commit()
 	ctx = context.WithoutCancel(ctx)
 	if err == nil {
-		err = data.finish(ctx, id, in.transfers)
+		err = data.finish(ctx, id, restoring.transfers)
 	}
-	in.release()
+	restoring.release()
 	if err != nil {
 		// This clears up or, if the store did commit, tries the rest once more.
 		_ = data.recoverLocked(ctx)
 		return Summary{}, err
 	}
-	return in.summary, nil
+	return restoring.summary, nil
 }
 
 // commit goes as far as the store's commit, and keeps its locks until release.
@@ -92,13 +88,13 @@ func (r *restoration) commit() (id string, err error) {
 
 func (r *restoration) restoreRows(tx *db.Tx, next marker) (err error) {
 	r.tx = tx
-	if r.tables, err = carried(r.ctx, tx); err != nil {
+	if r.tables, err = workspaceTables(r.ctx, tx); err != nil {
 		return err
 	}
-	if err := r.clear(r.summary.Workspaces, r.Replace); err != nil {
+	if err := r.clearRows(); err != nil {
 		return err
 	}
-	if r.summary.Rows, err = r.copy(next); err != nil {
+	if r.summary.Rows, err = r.copyRows(next); err != nil {
 		return err
 	}
 	if err := tx.Backfill(r.ctx, r.migrations, r.summary.Workspaces); err != nil {
@@ -106,29 +102,38 @@ func (r *restoration) restoreRows(tx *db.Tx, next marker) (err error) {
 	}
 	// Running processes hold vectors in memory until the epoch changes.
 	const newEpoch = `UPDATE vector_spaces SET epoch = ? WHERE workspace IN (?)`
-	if _, err := tx.Exec(r.ctx, newEpoch, rand.Int64(), r.summary.Workspaces); err != nil || !r.Replace {
+	_, err = tx.Exec(r.ctx, newEpoch, rand.Int64(), r.summary.Workspaces)
+	if err != nil || !r.Replace {
 		return err
 	}
 	return tx.Scrub(r.ctx)
 }
 
+// A restoration is one run of [Restore].
 type restoration struct {
 	Data
 	Options
-	ctx         context.Context
-	tx          *db.Tx
-	decoder     *jsontext.Decoder
-	tables      map[string][]db.Field
-	from        []string // the workspaces in the backup
-	migrations  []int64  // those that its rows had been through
-	rename      string
-	places      map[place]place // from the backup's to this data folder's
-	omitted     []place         // of the backup's, those that it could not reach
-	elsewhere   map[place]bool  // scratch databases that other data folders have
-	spared      map[place]bool  // what the restore leaves as it is
+	ctx     context.Context
+	decoder *jsontext.Decoder
+	summary Summary
+
+	// These come from the backup's header.
+	from       []string        // the workspaces in the backup
+	migrations []int64         // those that its rows had been through
+	omitted    []place         // those that it could not reach
+	places     map[place]place // for each of the backup's places, the one in this data folder
+	newName    string          // the workspace's name here, or "" if it keeps its own
+
+	elsewhere map[place]bool // scratch databases that other data folders have
+	spared    map[place]bool // what the restore leaves as it is
+
+	// These are set once the store's transaction has begun.
+	tx     *db.Tx
+	tables map[string][]db.Field
+
+	// These hold locks until release.
 	transfers   []*transfer
 	unlockFiles func()
-	summary     Summary
 }
 
 // open reads the header, and works out where everything goes.
@@ -169,91 +174,21 @@ func (r *restoration) open(backup io.Reader) error {
 	if r.As == "" {
 		return nil
 	}
+	return r.renameWorkspace()
+}
+
+// renameWorkspace sends the backup's only workspace, and its places, to the name that the options give.
+func (r *restoration) renameWorkspace() error {
 	if len(r.from) != 1 || len(r.places) != len(placesOf(r.As)) {
 		return wicket.Errorf(wicket.Invalid, "only a backup of one workspace can be renamed").
 			WithHint("make one with backup --workspace NAME")
 	}
 	r.summary.Workspaces[0] = r.As
 	if r.As != r.from[0] {
-		r.rename = r.As
+		r.newName = r.As
 	}
 	for i, p := range placesOf(r.from[0]) {
 		r.places[p] = placesOf(r.As)[i]
-	}
-	return nil
-}
-
-// stage writes the backup's files beside their places, and returns the marker that follows them.
-func (r *restoration) stage() (next marker, err error) {
-	if err := os.Mkdir(r.staging(), 0o700); err != nil {
-		return next, err
-	}
-	for _, p := range r.places {
-		if r.spared[p] {
-			continue
-		}
-		folder := p.in(r.staging())
-		if p.isDatabase() {
-			folder = filepath.Dir(folder)
-		}
-		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return next, err
-		}
-	}
-	for {
-		if next, err = r.marker(); err != nil || next.File == nil {
-			return next, err
-		}
-		if err := r.ctx.Err(); err != nil {
-			return next, err
-		}
-		if err := r.stageFile(*next.File); err != nil {
-			return next, err
-		}
-	}
-}
-
-func (r *restoration) marker() (next marker, err error) {
-	if err := json.UnmarshalDecode(r.decoder, &next); err != nil {
-		return next, damaged(err)
-	}
-	return next, nil
-}
-
-// preparePlaces locks the scratch databases and does all that can fail short of changing them.
-func (r *restoration) preparePlaces() error {
-	for _, p := range slices.Sorted(maps.Values(r.places)) {
-		target := p.in(r.Dir)
-		staged := p.in(r.staging())
-		switch {
-		case r.spared[p]:
-			continue
-		case p.isFolder() && !r.Replace && r.hasData(p):
-			return errHasData("the private folder " + target)
-		case p.isFolder(), !exists(staged) && !exists(target) && !r.elsewhere[p]:
-			continue
-		}
-		if err := stageEmpty(staged); err != nil {
-			return err
-		}
-		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-			return err
-		}
-		t, err := beginTransfer(staged, target)
-		if errors.Is(err, sqlite3.NOTADB) || errors.Is(err, sqlite3.CORRUPT) {
-			return wicket.Errorf(wicket.Unavailable, "nothing was restored: %s: %v", target, err).
-				WithHint("if that file is damaged, move it aside and restore again")
-		}
-		if err != nil {
-			return fmt.Errorf("nothing was restored: %s: %w", target, err)
-		}
-		r.transfers = append(r.transfers, t)
-		if !r.Replace && r.hasData(p) {
-			return errHasData("the scratch database " + target)
-		}
-		if err := t.prepare(); err != nil {
-			return fmt.Errorf("nothing was restored: %s: %w", target, err)
-		}
 	}
 	return nil
 }

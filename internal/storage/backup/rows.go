@@ -17,8 +17,9 @@ import (
 // One statement inserts up to batchRows rows, or about batchBytes.
 const batchRows, batchBytes = 200, 4 << 20
 
-// clear empties the workspaces but for their counters, so that no id is given out twice.
-func (r *restoration) clear(workspaces []string, replace bool) error {
+// clearRows empties the workspaces but for their counters, so that no id is given out twice.
+func (r *restoration) clearRows() error {
+	workspaces := r.summary.Workspaces
 	for _, workspace := range workspaces {
 		if err := r.tx.Lock(r.ctx, workspace); err != nil {
 			return err
@@ -28,7 +29,7 @@ func (r *restoration) clear(workspaces []string, replace bool) error {
 		var err error
 		switch {
 		case table == "counters":
-		case replace:
+		case r.Replace:
 			_, err = r.tx.Exec(r.ctx, `DELETE FROM `+table+` WHERE workspace IN (?)`, workspaces)
 		default:
 			var used []string
@@ -45,24 +46,23 @@ func (r *restoration) clear(workspaces []string, replace bool) error {
 	return nil
 }
 
-func (r *restoration) copy(next marker) (rows int, err error) {
-	for {
-		if next.Rows != nil {
-			// Reading to the end is what checks gzip's checksum.
-			if _, err := r.decoder.ReadToken(); !errors.Is(err, io.EOF) || *next.Rows != rows {
-				return 0, damaged(cmp.Or(err, errors.New("it goes on after its end")))
-			}
-			return rows, nil
-		}
+// copyRows inserts the rows of each table, from the one that next starts to the end of the backup.
+func (r *restoration) copyRows(next marker) (rows int, err error) {
+	for next.Rows == nil {
 		n, err := r.copyTable(next)
 		if err != nil {
 			return 0, err
 		}
 		rows += n
-		if next, err = r.marker(); err != nil {
+		if next, err = r.readMarker(); err != nil {
 			return 0, err
 		}
 	}
+	// Reading to the end is what checks gzip's checksum.
+	if _, err := r.decoder.ReadToken(); !errors.Is(err, io.EOF) || *next.Rows != rows {
+		return 0, damaged(cmp.Or(err, errors.New("it goes on after its end")))
+	}
+	return rows, nil
 }
 
 func (r *restoration) copyTable(table marker) (rows int, err error) {
@@ -70,14 +70,16 @@ func (r *restoration) copyTable(table marker) (rows int, err error) {
 	// Names reach SQL only if the store itself has them.
 	var targets []any
 	for _, column := range table.Columns {
-		i := slices.Index(names(r.tables[table.Table]), column)
+		i := slices.Index(columnNames(r.tables[table.Table]), column)
 		if i < 0 {
 			return 0, damaged(fmt.Errorf("there is no column %.40q in %.40q", column, table.Table))
 		}
 		targets = append(targets, r.tables[table.Table][i].New())
 	}
 	var values []any
-	for start := r.decoder.InputOffset(); r.decoder.PeekKind() == '['; rows++ {
+	start := r.decoder.InputOffset()
+	for r.decoder.PeekKind() == '[' {
+		rows++
 		row, err := r.readRow(table, targets)
 		if err != nil {
 			return 0, damaged(err)
@@ -116,14 +118,14 @@ func (r *restoration) readRow(table marker, targets []any) (row []any, err error
 	switch {
 	case workspace < 0 || !slices.Contains(r.from, fmt.Sprint(row[workspace])):
 		return nil, errors.New("a row is of none of its workspaces")
-	case r.rename == "":
+	case r.newName == "":
 		return row, nil
 	case strings.HasPrefix(table.Table, "vector"):
 		return nil, nil // these are tied to the name, and are computed again
 	case table.Table == "search_entries" && kind >= 0 && prefix >= 0:
-		row[prefix] = db.SearchPrefix(r.rename, fmt.Sprint(row[kind]))
+		row[prefix] = db.SearchPrefix(r.newName, fmt.Sprint(row[kind]))
 	}
-	row[workspace] = r.rename
+	row[workspace] = r.newName
 	return row, nil
 }
 

@@ -24,7 +24,7 @@ func (r *restoration) choosePlacesToSpare() error {
 		r.spared[r.places[p]] = true
 	}
 	// Under another name, what is there belongs to another workspace, and must not be mixed with this one.
-	keep := r.KeepFiles || !r.Replace && r.rename == ""
+	keep := r.KeepFiles || !r.Replace && r.newName == ""
 	for _, p := range slices.Sorted(maps.Values(r.places)) {
 		if keep && r.hasData(p) {
 			r.spared[p] = true
@@ -40,14 +40,4 @@ func (r *restoration) hasData(p place) bool {
 	}
 	entries, _ := os.ReadDir(p.in(r.Dir))
 	return len(entries) > 0
-}
-
-// skipContent passes over the content of a file that is not restored.
-func (r *restoration) skipContent() error {
-	for r.decoder.PeekKind() == '"' {
-		if err := r.decoder.SkipValue(); err != nil {
-			return damaged(err)
-		}
-	}
-	return nil
 }

@@ -69,8 +69,11 @@ func (b *Bucket) save(ctx context.Context, tx *db.Tx, workspace string, ref Ref,
 	_, err := tx.Exec(ctx, `INSERT INTO blobs (workspace, bucket, hash, size, saved) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (workspace, bucket, hash) DO UPDATE SET saved = excluded.saved`,
 		workspace, b.name, ref.Hash, ref.Size, time.Now().UnixMilli())
+	if err != nil {
+		return err
+	}
 	buffer := make([]byte, min(chunkSize, ref.Size))
-	for number := int64(0); err == nil && number*chunkSize < ref.Size; number++ {
+	for number := int64(0); number*chunkSize < ref.Size; number++ {
 		data := buffer[:min(chunkSize, ref.Size-number*chunkSize)]
 		if _, err := io.ReadFull(content, data); err != nil {
 			return err
@@ -81,11 +84,14 @@ func (b *Bucket) save(ctx context.Context, tx *db.Tx, workspace string, ref Ref,
 			DO UPDATE SET checksum = excluded.checksum, data = excluded.data
 			WHERE blob_chunks.data <> excluded.data OR blob_chunks.checksum <> excluded.checksum`,
 			workspace, b.name, ref.Hash, number, checksum(ref.Hash, number, data), data)
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// spool reads r to its end, and returns a reader of the same bytes.
+// spool reads r to its end, and returns a reader of the same bytes. Call done once that has been read.
 func spool(r io.Reader) (content io.Reader, size int64, done func(), err error) {
 	head, err := io.ReadAll(io.LimitReader(r, maxInMemory))
 	if err != nil || len(head) < maxInMemory {

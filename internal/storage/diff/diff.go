@@ -26,9 +26,9 @@ func Edits(before, after string) []Edit {
 	old, now := linesOf(before), linesOf(after)
 	changes := lcs.DiffLines(old, now)
 	if size(changes) > exactLines {
-		changes = slices.MinFunc([][]lcs.Diff{betweenAnchors(old, now), changes}, func(a, b []lcs.Diff) int {
-			return size(a) - size(b)
-		})
+		if anchored := betweenAnchors(old, now); size(anchored) <= size(changes) {
+			changes = anchored
+		}
 	}
 	offsets := make([]int, len(old)+1)
 	for i, line := range old {
@@ -82,7 +82,8 @@ func anchors(old, now []string) (found []anchor) {
 	for i, line := range old {
 		at, seen := first[line]
 		if !seen {
-			at, first[line] = i, i
+			at = i
+			first[line] = i
 		}
 		tallies[at].inOld++
 	}

@@ -35,7 +35,8 @@ func readAccess(root *os.Root, path string) (*Access, error) {
 	}
 	defer f.Close()
 	access := new(Access)
-	if access.Owner, access.Group, err = ownerOf(f); err == nil {
+	access.Owner, access.Group, err = ownerOf(f)
+	if err == nil {
 		access.Attributes, err = attributesOf(f)
 	}
 	return access, err
@@ -44,12 +45,13 @@ func readAccess(root *os.Root, path string) (*Access, error) {
 // give makes the new file f, which only its owner can open yet, accessible as
 // the old one was. It fails rather than lose an ACL.
 func (a *Access) give(f *os.File, mode fs.FileMode) error {
-	owner, group := setOwner(f, a.Owner, a.Group)
-	if !owner {
+	hasOwner, hasGroup := setOwner(f, a.Owner, a.Group)
+	if !hasOwner {
 		mode &^= fs.ModeSetuid
 	}
-	if !group { // its new group gets no more than everyone has
-		mode &^= fs.ModeSetgid | 0o070&^(mode<<3)
+	if !hasGroup { // its new group gets no more than everyone has
+		beyondEveryone := 0o070 &^ (mode << 3)
+		mode &^= fs.ModeSetgid | beyondEveryone
 	}
 	inherited, err := attributesOf(f)
 	if err != nil {

@@ -40,7 +40,8 @@ func attributesOf(f *os.File) ([]attribute, error) {
 		}
 		a := attribute{Name: name}
 		get := func(into []byte) (int, error) { return unix.Fgetxattr(fd, string(name), into) }
-		if a.Value, err = sized(get); err == nil {
+		a.Value, err = sized(get)
+		if err == nil {
 			attributes = append(attributes, a)
 		} else if a.isACL() {
 			return nil, err

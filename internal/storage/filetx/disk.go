@@ -11,10 +11,10 @@ import (
 	"time"
 )
 
-// roots holds open folders by name.
+// roots holds open folders by name. Each is opened when it is modeAtFirst needed.
 type roots map[string]*os.Root
 
-func (open roots) open(dir string) (*os.Root, error) {
+func (open roots) get(dir string) (*os.Root, error) {
 	if root, ok := open[dir]; ok {
 		return root, nil
 	}
@@ -26,7 +26,7 @@ func (open roots) open(dir string) (*os.Root, error) {
 }
 
 func (open roots) read(dir, path string) (*Content, error) {
-	root, err := open.open(dir)
+	root, err := open.get(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -42,32 +42,42 @@ func (open roots) close() {
 	}
 }
 
-type folder struct{ root, path string }
+// A place is a path within a root.
+type place struct{ root, path string }
 
-func (s Step) folder() folder { return folder{s.Root, path.Dir(s.Path)} }
+func (p place) parent() place { return place{p.root, path.Dir(p.path)} }
 
 // renames reports whether the step puts a staged file in place.
 func (s Step) renames() bool { return s.New != "" && s.New != folderSum }
 
-func (r *record) tempFolders() []folder {
-	folders := make([]folder, len(r.Steps))
-	for i, s := range r.Steps {
-		folders[i] = folder{s.Root, path.Dir(r.Temps[i])}
+// places returns where the steps' files end up.
+func (r *record) places() (places []place) {
+	for _, s := range r.Steps {
+		places = append(places, place{s.Root, s.Path})
 	}
-	return folders
+	return places
 }
 
-// sync waits until the names in the folders that still exist are on the disk.
-func (open roots) sync(folders ...folder) error {
-	done := map[folder]bool{}
-	for _, f := range folders {
-		if done[f] {
+// tempPlaces returns where the steps' files are staged.
+func (r *record) tempPlaces() (places []place) {
+	for i, s := range r.Steps {
+		places = append(places, place{s.Root, r.Temps[i]})
+	}
+	return places
+}
+
+// syncParents waits until the names of some places are on the disk. It passes over a folder that is gone.
+func (open roots) syncParents(places []place) error {
+	done := map[place]bool{}
+	for _, p := range places {
+		folder := p.parent()
+		if done[folder] {
 			continue
 		}
-		done[f] = true
-		root, err := open.open(f.root)
+		done[folder] = true
+		root, err := open.get(folder.root)
 		if err == nil {
-			err = syncFolder(root.Open(f.path))
+			err = syncFolder(root.Open(folder.path))
 		}
 		if err != nil && !Missing(err) {
 			return err
@@ -117,11 +127,11 @@ func writeTemp(root *os.Root, temp string, c Change) (err error) {
 	if err != nil && !Missing(err) {
 		return err
 	}
-	first := cmp.Or(mode.Perm(), 0o666)
+	modeAtFirst := cmp.Or(mode.Perm(), 0o666)
 	if access != nil {
-		first = 0o600
+		modeAtFirst = 0o600
 	}
-	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, first)
+	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, modeAtFirst)
 	if err != nil {
 		return err
 	}

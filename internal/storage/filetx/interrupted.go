@@ -42,30 +42,35 @@ func (j *Journal) recoverRecord(open roots, name string, data []byte) error {
 	if name == staging {
 		return j.drop(open, r)
 	}
-	if left, ok := stepsLeft(open, r); ok {
-		var err error
-		for _, i := range left {
-			if err == nil {
-				err = j.apply(open, r, i, nil)
-			}
-		}
-		if err == nil {
-			err = j.removeTemps(open, r)
-		}
-		if err == nil {
-			slog.Info("finished an interrupted commit", "steps", len(r.Steps))
-			return j.finish(open, r)
-		}
+	finished := j.goForward(open, r)
+	if finished {
+		slog.Info("finished an interrupted commit", "steps", len(r.Steps))
+		return j.finish(open, r)
 	}
 	slog.Warn("taking back an interrupted commit that cannot be finished", "steps", len(r.Steps))
 	return j.takeBack(open, r)
 }
 
+// goForward takes the steps that are left, and reports whether it could.
+func (j *Journal) goForward(open roots, r *record) bool {
+	left, ok := stepsLeft(open, r)
+	if !ok {
+		return false
+	}
+	for _, i := range left {
+		if err := j.apply(open, r, i, nil); err != nil {
+			return false
+		}
+	}
+	return j.removeTemps(open, r) == nil
+}
+
 // forgetMissingRoots keeps a folder that was deleted since from blocking every later commit.
 func (r *record) forgetMissingRoots(open roots) {
 	for i := len(r.Steps) - 1; i >= 0; i-- {
-		if _, err := open.open(r.Steps[i].Root); Missing(err) {
-			r.Steps, r.Temps = slices.Delete(r.Steps, i, i+1), slices.Delete(r.Temps, i, i+1)
+		if _, err := open.get(r.Steps[i].Root); Missing(err) {
+			r.Steps = slices.Delete(r.Steps, i, i+1)
+			r.Temps = slices.Delete(r.Temps, i, i+1)
 		}
 	}
 }
@@ -86,10 +91,10 @@ func stepsLeft(open roots, r *record) (left []int, ok bool) {
 			}
 		}
 		switch {
-		case now.Sum() == s.New:
+		case now.Sum() == s.New: // the step was taken
 		case now.Sum() == s.Old && (!s.renames() || temp.Sum() == s.New):
 			left = append(left, i)
-		case now.Sum() != s.Old && s.renames() && temp == nil:
+		case now.Sum() != s.Old && s.renames() && temp == nil: // the step was taken, and the file changed since
 		default:
 			return nil, false
 		}
@@ -100,7 +105,7 @@ func stepsLeft(open roots, r *record) (left []int, ok bool) {
 // apply takes step i. A new folder gets the mode and access of content, if given.
 func (j *Journal) apply(open roots, r *record, i int, content *Content) error {
 	s := r.Steps[i]
-	root, err := open.open(s.Root)
+	root, err := open.get(s.Root)
 	if err != nil {
 		return err
 	}
@@ -150,11 +155,7 @@ func (j *Journal) takeBack(open roots, r *record) error {
 
 // finish makes the steps durable and forgets them.
 func (j *Journal) finish(open roots, r *record) error {
-	folders := make([]folder, len(r.Steps))
-	for i, s := range r.Steps {
-		folders[i] = s.folder()
-	}
-	if err := open.sync(folders...); err != nil {
+	if err := open.syncParents(r.places()); err != nil {
 		return err
 	}
 	return j.clear(applying)
@@ -169,7 +170,7 @@ func (j *Journal) drop(open roots, r *record) error {
 
 func (j *Journal) removeTemps(open roots, r *record) error {
 	for i, s := range r.Steps {
-		root, err := open.open(s.Root)
+		root, err := open.get(s.Root)
 		if err != nil {
 			return err
 		}

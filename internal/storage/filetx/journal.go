@@ -107,20 +107,21 @@ func (j *Journal) Begin(ctx context.Context) (*Tx, error) {
 		return nil, fmt.Errorf("waiting for another commit: %w", ctx.Err())
 	}
 	tx := &Tx{journal: j, lock: flock.New(j.path("lock")), roots: roots{}}
-	err := os.MkdirAll(j.dir, 0o700)
-	if err == nil {
-		if _, err = tx.lock.TryLockContext(ctx, time.Millisecond); err != nil {
-			err = fmt.Errorf("waiting for another process's commit: %w", err)
-		}
-	}
-	if err == nil {
-		err = j.recoverCommit()
-	}
-	if err != nil {
+	if err := j.lockAndRecover(ctx, tx.lock); err != nil {
 		tx.Close()
 		return nil, err
 	}
 	return tx, nil
+}
+
+func (j *Journal) lockAndRecover(ctx context.Context, lock *flock.Flock) error {
+	if err := os.MkdirAll(j.dir, 0o700); err != nil {
+		return err
+	}
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		return fmt.Errorf("waiting for another process's commit: %w", err)
+	}
+	return j.recoverCommit()
 }
 
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
