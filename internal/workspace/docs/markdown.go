@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/clip"
@@ -14,9 +13,6 @@ import (
 	"wicket.example/wicket/internal/workspace/pager"
 	"wicket.example/wicket/internal/workspace/record"
 )
-
-// passageSize is the most bytes in one search hit.
-const passageSize = 1500
 
 // A section is a heading and all under it, subsections included. Its offsets are in bytes.
 type section struct {
@@ -59,26 +55,25 @@ func sectionsOf(text string) []section {
 		if len(sections) > maxPassages {
 			break
 		}
-		start, line := at, strings.TrimSpace(raw)
+		start := at
+		line := strings.TrimSpace(raw)
 		at += len(raw)
 		indented := strings.HasPrefix(raw, "    ") || strings.HasPrefix(raw, "\t")
-		// run is the line's first byte, as often as it is repeated.
-		run := line[:min(1, len(line))]
-		for len(run) < len(line) && line[len(run)] == line[0] {
-			run = line[:len(run)+1]
-		}
+		run := firstRun(line)
 		switch {
 		case fence != "":
 			if !indented && run == line && strings.HasPrefix(run, fence) {
 				fence = ""
 			}
 		case comment, !indented && strings.HasPrefix(line, "<!--"):
-			comment, paragraph = !strings.Contains(line, "-->"), none
+			comment = !strings.Contains(line, "-->")
+			paragraph = none
 		case line == "":
 			paragraph = none
 		case indented:
 		case strings.HasPrefix(run, "~~~"), strings.HasPrefix(run, "```") && !strings.Contains(line[len(run):], "`"):
-			fence, paragraph = run, none
+			fence = run
+			paragraph = none
 		case run[0] == '#' && len(run) <= 6 && (run == line || line[len(run)] == ' ' || line[len(run)] == '\t'):
 			heading := line[len(run):]
 			if bare := strings.TrimRight(heading, "#"); strings.HasSuffix(bare, " ") {
@@ -98,6 +93,15 @@ func sectionsOf(text string) []section {
 		}
 	}
 	return sections
+}
+
+// firstRun returns a line's first byte, as often as it is repeated.
+func firstRun(line string) string {
+	end := 0
+	for end < len(line) && line[end] == line[0] {
+		end++
+	}
+	return line[:end]
 }
 
 // withLineFeeds turns each CR that ends a line by itself into LF, which keeps every offset.
@@ -122,13 +126,14 @@ func frontMatter(text string) int {
 	mark := len(text) - len(rest)
 	at := mark
 	for line := range strings.Lines(rest) {
-		first, rule := at == mark, strings.TrimSpace(line) == "---"
+		isFirst := at == mark
+		isRule := strings.TrimSpace(line) == "---"
 		at += len(line)
-		if first != rule {
-			if rule {
-				return at
-			}
+		if isFirst && !isRule {
 			break
+		}
+		if !isFirst && isRule {
+			return at
 		}
 	}
 	return mark
@@ -196,57 +201,4 @@ func outline(room *pager.Budget, sections []section) (headings []string) {
 		headings = append(headings, "and "+strconv.Itoa(left)+" more")
 	}
 	return headings
-}
-
-// A passage is a section's own text, or a piece of it if that is long.
-type passage struct {
-	path []string
-	body string
-}
-
-func (p passage) section() string { return section{path: p.path}.name() }
-
-// text is what is embedded, and textSQL the same in SQL.
-func (p passage) text() string { return p.section() + "\n" + p.body }
-
-const textSQL = "section || '\n' || body"
-
-// passagesOf cuts a doc for search. There is always one passage, so that the title can be found.
-func passagesOf(text string) (passages []passage) {
-	add := func(path []string, own string) {
-		for own = strings.TrimSpace(strings.TrimPrefix(own, "\ufeff")); own != ""; {
-			end := cut(own, passageSize)
-			passages = append(passages, passage{path, strings.TrimSpace(own[:end])})
-			own = strings.TrimSpace(own[end:])
-		}
-	}
-	sections := append(sectionsOf(text), section{start: len(text)})
-	add(nil, text[:sections[0].start])
-	for i, s := range sections[:len(sections)-1] {
-		if own := text[s.body:sections[i+1].start]; strings.TrimSpace(own) != "" {
-			add(s.path, own)
-		} else {
-			passages = append(passages, passage{path: s.path})
-		}
-	}
-	if passages == nil {
-		return []passage{{}}
-	}
-	return passages
-}
-
-// cut returns where to end a piece of at most size bytes: after a paragraph if it can, else a line or a word.
-func cut(text string, size int) int {
-	if len(text) <= size {
-		return len(text)
-	}
-	for _, gap := range []string{"\n\n", "\n\r\n", "\n", ". ", " "} {
-		if i := strings.LastIndex(text[:size], gap); i > size/3 {
-			return i + len(gap)
-		}
-	}
-	for size > 1 && !utf8.RuneStart(text[size]) {
-		size--
-	}
-	return size
 }

@@ -2,7 +2,7 @@ package docs
 
 import (
 	"cmp"
-	"strconv"
+	"fmt"
 	"strings"
 
 	"wicket.example/wicket"
@@ -17,22 +17,27 @@ type getParams struct {
 	Cursor  string `json:"cursor,omitzero" jsonschema:"next, from the reply before"`
 }
 
+// position returns where to read. A cursor names its version, so that all pages are of one text.
+func (p getParams) position(doc *Doc) (version, offset int64, err error) {
+	if p.Cursor == "" {
+		return cmp.Or(p.Version, doc.Version), 0, nil
+	}
+	first, second, _ := strings.Cut(p.Cursor, ".")
+	if version, err = record.Cursor(first); err != nil {
+		return 0, 0, err
+	}
+	offset, err = record.Cursor(second)
+	return version, offset, err
+}
+
 func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	doc, err := d.Table.Find(s, p.ID, 0)
 	if err != nil {
 		return nil, err
 	}
-	// A cursor names its version, so that the pages are of one text.
-	version := cmp.Or(p.Version, doc.Version)
-	offset := int64(0)
-	if p.Cursor != "" {
-		first, second, _ := strings.Cut(p.Cursor, ".")
-		var errs [2]error
-		version, errs[0] = record.Cursor(first)
-		offset, errs[1] = record.Cursor(second)
-		if err := cmp.Or(errs[:]...); err != nil {
-			return nil, err
-		}
+	version, offset, err := p.position(doc)
+	if err != nil {
+		return nil, err
 	}
 	if version < 1 || version > doc.Version {
 		return nil, wicket.Errorf(wicket.NotFound, "doc %d has the versions 1 to %d", doc.ID, doc.Version)
@@ -71,7 +76,7 @@ func (d *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	}
 	s.Note("body is one page of the text")
 	result := d.Table.Reply(s, doc, record.Alone)
-	result.Next = strconv.FormatInt(version, 10) + "." + strconv.FormatInt(offset+int64(len(doc.Body)), 10)
+	result.Next = fmt.Sprintf("%d.%d", version, offset+int64(len(doc.Body)))
 	return result, nil
 }
 

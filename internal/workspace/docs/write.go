@@ -26,7 +26,7 @@ type upsertParams struct {
 }
 
 func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) {
-	if err := record.SetText(new(string), p.Body, "body", maxBody); err != nil {
+	if err := record.CheckSize("body", *cmp.Or(p.Body, new("")), maxBody); err != nil {
 		return nil, err
 	}
 	doc, err := d.target(s, p)
@@ -64,10 +64,7 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 			return err
 		}
 		if doc.Title == "" {
-			if sections := sectionsOf(text); len(sections) > 0 {
-				doc.Title = sections[0].heading()
-			}
-			doc.Title = cmp.Or(doc.Title, doc.Key, clip.Line(text, 60))
+			doc.Title = cmp.Or(firstHeading(text), doc.Key, clip.Line(text, 60))
 		}
 		if text != old || doc.Title != before.Title {
 			doc.revision = before.Version + 1
@@ -80,12 +77,12 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		return nil, err
 	}
 	if before.ID == 0 {
-		const sameTitle = `project = ? AND title = ? AND deleted = 0 AND id <> ? LIMIT 1`
-		twins, err := d.Table.Select(s, sameTitle, doc.Project, doc.Title, doc.ID)
+		const sameTitle = `project = ? AND title = ? AND deleted = 0 AND id <> ?`
+		twin, err := d.Table.First(s, sameTitle, doc.Project, doc.Title, doc.ID)
 		if err != nil {
 			return nil, err
 		}
-		for _, twin := range twins {
+		if twin != nil {
 			s.Note("this is a new doc; doc %d has the same title and is unchanged", twin.ID)
 		}
 	}
@@ -100,6 +97,13 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 	s.NoteUnchanged(before.Head, doc.Head)
 	doc.Body = ""
 	return d.Table.Reply(s, doc, record.Written), nil
+}
+
+func firstHeading(text string) string {
+	if sections := sectionsOf(text); len(sections) > 0 {
+		return sections[0].heading()
+	}
+	return ""
 }
 
 // lostHeadings lists the headings that old has more often than text.
@@ -125,13 +129,15 @@ func (d *Store) target(s *record.Space, p upsertParams) (doc *Doc, err error) {
 		if err := record.CheckKey(key); err != nil {
 			return nil, err
 		}
-		if holder, err = byKey(s, key); err != nil && !errors.Is(err, db.ErrNoRows) {
+		holder, err = byKey(s, key)
+		if err != nil && !errors.Is(err, db.ErrNoRows) {
 			return nil, err
 		}
 	}
 	switch {
 	case p.ID != "":
-		if doc, err = d.Table.Find(s, p.ID, p.IfVersion); err == nil && holder != 0 && holder != doc.ID {
+		doc, err = d.Table.Find(s, p.ID, p.IfVersion)
+		if err == nil && holder != 0 && holder != doc.ID {
 			err = wicket.Errorf(wicket.Conflict, "doc %d has the key %q", holder, *p.Key)
 		}
 		return doc, err
@@ -199,7 +205,7 @@ type pinParams struct {
 
 func (d *Store) pin(s *record.Space, p pinParams) (*wicket.Result, error) {
 	return d.Table.Update(s, p.ByName, func(doc *Doc) error {
-		doc.Pinned = p.Pinned == nil || *p.Pinned
+		doc.Pinned = record.UnlessFalse(p.Pinned)
 		return nil
 	})
 }

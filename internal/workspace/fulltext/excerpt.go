@@ -16,7 +16,7 @@ func Excerpt(text, query string, size int) (string, int) {
 	if len(text) <= size {
 		return text, 0
 	}
-	start := densest(text, chief(QueryTerms(query), maxTerms), size)
+	start := densest(text, mainTerms(QueryTerms(query), maxTerms), size)
 	end := min(len(text), start+size)
 	if end < len(text) {
 		if i := strings.LastIndexAny(text[start:end], " \n"); i > size*3/4 {

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"wicket.example/wicket/internal/search/words"
-	"wicket.example/wicket/internal/storage/db"
 )
 
 const (
@@ -42,7 +41,7 @@ type Query struct {
 
 // A Hit is an entry that matches.
 type Hit struct {
-	Place Place
+	Place
 	Score float32
 	// ByTerm is what each of the query's terms adds to Score, in the same order for all hits of a search.
 	ByTerm []float32
@@ -52,23 +51,24 @@ type Hit struct {
 
 // A term is one word of a query.
 type term struct {
-	text    string
-	open    bool    // it also matches longer words
-	matches []int64 // the newest entries that hold it
-	common  bool    // more entries than those do
-	weight  float64
+	text     string
+	isPrefix bool    // it also matches longer words
+	matches  []int64 // the newest entries that hold it
+	common   bool    // more entries than those do
+	weight   float64
 	// rarity is like weight, but does not take a word for common because a tiny index has it twice.
 	rarity float64
 }
 
+// A search is one run of a query. After its first error, each lookup finds nothing.
 type search struct {
 	Index
 	ctx       context.Context
 	workspace string
 	facets    [][]string
 	terms     []*term
-	onlyStops bool
-	limit     int // of matches for one lookup
+	onlyStops bool // the query has only stop words, so those count
+	limit     int  // of matches for one lookup
 	// rough sums, for each entry, the weights of the terms that it is known to hold.
 	rough map[int64]float64
 	// rarities sums the rarity of all terms, whether or not any entry holds them.
@@ -84,7 +84,7 @@ func (x Index) Search(ctx context.Context, workspace string, query Query, n int)
 	if s.onlyStops {
 		texts = words.Split(query.Text)
 	}
-	for _, text := range chief(texts, min(cmp.Or(query.Terms, maxTerms), maxTerms)) {
+	for _, text := range mainTerms(texts, min(cmp.Or(query.Terms, maxTerms), maxTerms)) {
 		s.terms = append(s.terms, &term{text: text})
 	}
 	if len(s.terms) == 0 {
@@ -137,8 +137,8 @@ func (x Index) Newest(ctx context.Context, workspace string, facets [][]string, 
 	return hits, err
 }
 
-// chief returns the distinct texts, or of too many those that are repeated most and longest.
-func chief(texts []string, most int) []string {
+// mainTerms returns the distinct texts. If they are too many, it keeps those that are repeated most and longest.
+func mainTerms(texts []string, most int) []string {
 	counts := map[string]int{}
 	distinct := slices.DeleteFunc(texts, func(text string) bool {
 		counts[text]++
@@ -152,7 +152,7 @@ func chief(texts []string, most int) []string {
 }
 
 func (t *term) token() string {
-	if t.open {
+	if t.isPrefix {
 		return t.text + "*"
 	}
 	return t.text
@@ -206,17 +206,17 @@ func (s *search) weigh() {
 		return float64(limit) * max(1, float64(newest-oldest+1)/float64(max(1, newest-matches[limit-1]+1)))
 	}
 	total := count(all, sample)
-	s.terms = slices.DeleteFunc(s.terms, func(t *term) bool {
+	for _, t := range s.terms {
 		t.matches = s.lookup(s.limit, []string{t.text})
 		// A word that no entry holds may be cut short, as "auth" is.
-		t.open = t.matches == nil && len(t.text) >= 4 && !strings.ContainsFunc(t.text, unicode.IsDigit)
-		if t.open {
+		t.isPrefix = t.matches == nil && len(t.text) >= 4 && !strings.ContainsFunc(t.text, unicode.IsDigit)
+		if t.isPrefix {
 			t.matches = s.lookup(s.limit, []string{t.token()})
 		}
 		held := count(t.matches, s.limit)
 		t.common = len(t.matches) == s.limit
 		t.weight = math.Log(1 + (max(0, total-held)+0.5)/(held+0.5))
-		if t.open {
+		if t.isPrefix {
 			t.weight *= weak
 		}
 		t.rarity = math.Log((max(total, held) + smallIndex) / (held + 1))
@@ -224,8 +224,8 @@ func (s *search) weigh() {
 		for _, rowid := range t.matches {
 			s.rough[rowid] += t.weight
 		}
-		return t.matches == nil
-	})
+	}
+	s.terms = slices.DeleteFunc(s.terms, func(t *term) bool { return t.matches == nil })
 }
 
 // addCommon finds the older matches of common terms where they can matter: in
@@ -269,10 +269,12 @@ func (s *search) addCommon() (found bool) {
 		together = append(together, []string{t.token()})
 	}
 	// Entries with all of them lead if there are enough; else those with all but the lightest, and so on.
-	for enough := false; len(together) > 1 && !enough; together = together[:len(together)-1] {
+	for ; len(together) > 1; together = together[:len(together)-1] {
 		rowids := s.lookup(s.limit/8, together...)
 		credit(rowids, 0, len(together)-1)
-		enough = len(rowids) == s.limit/8
+		if len(rowids) == s.limit/8 {
+			break
+		}
 	}
 	return found
 }
@@ -323,81 +325,4 @@ func (s *search) leaders(n int) []int64 {
 		rowids[i] = best[i].rowid
 	}
 	return rowids
-}
-
-func (s *search) scorePlaces(places []Place) ([]Hit, error) {
-	numbers := make([]int64, len(places))
-	for i, place := range places {
-		numbers[i] = int64(place)
-	}
-	const query = `SELECT rowid FROM search_entries WHERE workspace = ? AND kind = ? AND place IN (?)`
-	rowids, err := db.Column[int64](s.Store.Query(s.ctx, query, s.workspace, s.Kind, numbers))
-	if err != nil {
-		return nil, err
-	}
-	return s.score(rowids)
-}
-
-// score computes BM25 from the entries' own terms, so every term counts in full.
-func (s *search) score(rowids []int64) ([]Hit, error) {
-	type entry struct {
-		place   Place
-		length  float64
-		repeats [maxTerms]float32
-	}
-	entries := make([]entry, 0, len(rowids))
-	var place Place
-	var workspace, kind string
-	var stored tokens
-	var lengths float64
-	const query = `SELECT workspace, kind, place, terms, marks FROM search_entries WHERE rowid IN (?)`
-	err := s.Store.Query(s.ctx, query, rowids).Each(func() error {
-		e := entry{place: place, length: float64(strings.Count(stored.terms, " ") + 1)}
-		own := s.onlyStops
-		for i, t := range s.terms {
-			e.repeats[i] = float32(t.count(stored.terms))
-			if e.repeats[i] > 0 {
-				own = true
-			} else if t.count(stored.marks) > 0 {
-				e.repeats[i] = weak
-			}
-		}
-		// Two workspaces can have the same prefix.
-		if own && workspace == s.workspace && kind == s.Kind {
-			entries = append(entries, e)
-			lengths = lengths + e.length
-		}
-		return nil
-	}, &workspace, &kind, &place, &stored.terms, &stored.marks)
-	hits := make([]Hit, len(entries))
-	for i, e := range entries {
-		damping := k1 * (1 - b + b*e.length*float64(len(entries))/lengths)
-		hit := Hit{Place: e.place, ByTerm: entries[i].repeats[:len(s.terms)]}
-		for j, t := range s.terms {
-			repeats := float64(e.repeats[j])
-			hit.ByTerm[j] = float32(t.weight * repeats * (k1 + 1) / (repeats + damping))
-			hit.Score += hit.ByTerm[j]
-			hit.Share += float32(min(repeats, 1) * t.rarity / s.rarities)
-		}
-		hits[i] = hit
-	}
-	slices.SortFunc(hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Place, a.Place))
-	})
-	return hits, err
-}
-
-// count returns how often the term is among tokens, which spaces separate.
-func (t *term) count(tokens string) (n int) {
-	for at := 0; ; {
-		i := strings.Index(tokens[at:], t.text)
-		if i < 0 {
-			return n
-		}
-		start := at + i
-		at = start + len(t.text)
-		if (start == 0 || tokens[start-1] == ' ') && (t.open || at == len(tokens) || tokens[at] == ' ') {
-			n++
-		}
-	}
 }

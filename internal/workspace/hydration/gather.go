@@ -53,10 +53,11 @@ func (d *domain) traitPart(s *record.Space, k kind, name string, set func(*brief
 	if t == nil {
 		return part{}, err
 	}
-	return part{string(k), 1, 1, []item{{len(t.Body), func(size int) (any, func(*briefing)) {
+	show := func(size int) (any, func(*briefing)) {
 		shown := &described{t.Title, text(t.Body, size)}
 		return shown, func(b *briefing) { set(b, shown) }
-	}}}}, err
+	}
+	return part{name: string(k), total: 1, weight: 1, items: []item{{size: len(t.Body), show: show}}}, err
 }
 
 func (d *domain) preferencesPart(s *record.Space, limit int) (part, error) {
@@ -72,7 +73,8 @@ func (d *domain) preferencesPart(s *record.Space, limit int) (part, error) {
 
 func (d *domain) memoriesPart(s *record.Space, where record.Where, pinned bool, limit int) (part, error) {
 	all, total, err := d.memories.Brief(s, where, pinned, limit)
-	p, size := part{name: "recentMemories", total: total, weight: 1}, 400
+	p := part{name: "recentMemories", total: total, weight: 1}
+	size := 400
 	if pinned {
 		p.name = "pinnedMemories"
 		p.weight = 4

@@ -2,6 +2,7 @@ package hydration
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -85,7 +86,7 @@ func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, erro
 	}
 	var parts []part
 	err := s.Snapshot(func() (err error) {
-		parts, err = d.gather(s, p, min(budget/8, 1000))
+		parts, err = d.gather(s, p, min(budget/8, record.MaxRows))
 		return err
 	})
 	if err != nil {
@@ -96,7 +97,8 @@ func (d *domain) hydrate(s *record.Space, p hydrateParams) (*wicket.Result, erro
 	}
 	// The sum of the items' costs is close to the whole's, which is then counted to be sure.
 	budget -= envelopeTokens + tokens.Estimate(s.Reply(nil).Note)*3/2
-	for room := budget; ; {
+	room := budget
+	for {
 		b := fill(parts, room, s.Detail)
 		encoded, err := json.Marshal(b, json.Deterministic(true))
 		if err != nil || len(encoded) <= budget || room <= 0 {
@@ -130,33 +132,42 @@ func fill(parts []part, room int, detail wicket.Detail) briefing {
 	for _, p := range parts {
 		b.Omitted[p.name] = p.total
 	}
-	most := longestText(room)
-	for round, left := 0, true; left; round++ {
-		left = false
+	longest := longestText(room)
+	for round, more := 0, true; more; round++ {
+		more = false
 		for _, p := range parts {
-			for i := round * p.weight; i < min((round+1)*p.weight, len(p.items)); i++ {
-				left = true
-				size := min(p.items[i].size, most)
+			for _, it := range p.inRound(round) {
+				more = true
+				size := min(it.size, longest)
 				if detail == wicket.Minimal && p.name != string(identity) && p.name != string(persona) {
 					size = 0
 				}
-				for _, size := range []int{size, min(size, max(2*room, 80))} {
-					shown, add := p.items[i].show(size)
-					encoded, _ := json.Marshal(shown)
-					if cost := tokens.Estimate(encoded) * 4 / 5; cost <= room {
-						add(&b)
-						room -= cost
-						b.Omitted[p.name]--
-						break
-					}
+				if cost, added := it.addTo(&b, size, room); added {
+					room -= cost
+					b.Omitted[p.name]--
 				}
 			}
 		}
 	}
-	for name, n := range b.Omitted {
-		if n == 0 {
-			delete(b.Omitted, name)
+	maps.DeleteFunc(b.Omitted, func(_ string, count int) bool { return count == 0 })
+	return b
+}
+
+// inRound returns the items that the part may add in one round.
+func (p part) inRound(round int) []item {
+	rest := p.items[min(round*p.weight, len(p.items)):]
+	return rest[:min(p.weight, len(rest))]
+}
+
+// addTo adds the item with size bytes of text, or else with fewer, if that fits in room tokens.
+func (it item) addTo(b *briefing, size, room int) (cost int, added bool) {
+	for _, size := range []int{size, min(size, max(2*room, 80))} {
+		shown, add := it.show(size)
+		encoded, _ := json.Marshal(shown)
+		if cost := tokens.Estimate(encoded) * 4 / 5; cost <= room {
+			add(b)
+			return cost, true
 		}
 	}
-	return b
+	return 0, false
 }

@@ -1,4 +1,4 @@
-// Package hydration is the domain that gives an agent its bearings in one call,
+// Package hydration is the domain that loads an agent's context in one call,
 // and keeps the identities, personas and preferences that are part of them.
 package hydration
 

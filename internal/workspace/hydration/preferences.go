@@ -10,8 +10,6 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-const maxPreferencesAtOnce = 100
-
 type setPreferencesParams struct {
 	Key    string                    `json:"key,omitzero" alias:"name"`
 	Value  jsontext.Value            `json:"value,omitzero"`
@@ -21,13 +19,14 @@ type setPreferencesParams struct {
 
 func (d *domain) setPreferences(s *record.Space, p setPreferencesParams) (*wicket.Result, error) {
 	one := p.Key != "" || p.Value != nil
+	several := len(p.Values) > 0
 	switch {
-	case one == (len(p.Values) > 0) || one && p.Value == nil:
+	case one == several || one && p.Value == nil:
 		return nil, wicket.Errorf(wicket.Invalid, "give key and value, or else values")
 	case one:
 		p.Values = map[string]jsontext.Value{p.Key: p.Value}
-	case len(p.Values) > maxPreferencesAtOnce:
-		return nil, wicket.Errorf(wicket.TooLarge, "values: the limit is %d at once", maxPreferencesAtOnce)
+	case len(p.Values) > record.MaxItems:
+		return nil, wicket.Errorf(wicket.TooLarge, "values: the limit is %d at once", record.MaxItems)
 	}
 	var last *trait
 	for _, key := range slices.Sorted(maps.Keys(p.Values)) {
@@ -40,7 +39,7 @@ func (d *domain) setPreferences(s *record.Space, p setPreferencesParams) (*wicke
 		}
 		var err error
 		last, err = d.save(s, preference, key, p.Guard, func(t *trait) error {
-			return record.SetText(&t.Body, new(string(value)), "value", maxTrait)
+			return record.SetText(&t.Body, new(string(value)), "value", record.MaxRemark)
 		})
 		if err != nil {
 			return nil, err
@@ -60,7 +59,7 @@ func (d *domain) getPreferences(s *record.Space, p getPreferencesParams) (*wicke
 	if p.Key != "" {
 		return d.getter(preference)(s, getParams{p.Key})
 	}
-	all, total, err := d.preferences(s, 1000)
+	all, total, err := d.preferences(s, record.MaxRows)
 	values := map[string]jsontext.Value{}
 	room := s.Budget()
 	for _, t := range all {

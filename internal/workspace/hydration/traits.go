@@ -10,8 +10,6 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-const maxTrait = 16 << 10
-
 // A kind is one of the three kinds of trait.
 type kind string
 
@@ -48,19 +46,12 @@ func (t *trait) Shorten(view record.View) {
 	t.Text.Shorten(view)
 }
 
-// find returns the trait with a name, deleted or not, or with no name the active one. It returns nil for none.
+// find returns the trait with a name, deleted or not. Without a name it returns the active one. It may return nil.
 func (d *domain) find(s *record.Space, k kind, name string) (*trait, error) {
-	condition := `kind = ? AND name_key = ?`
-	args := []any{string(k), record.Fold(name)}
 	if strings.TrimSpace(name) == "" {
-		condition = `kind = ? AND chosen > 0 AND deleted = 0 ORDER BY chosen DESC LIMIT 1`
-		args = args[:1]
+		return d.table.First(s, `kind = ? AND chosen > 0 AND deleted = 0 ORDER BY chosen DESC`, string(k))
 	}
-	found, err := d.table.Select(s, condition, args...)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return &found[0], err
+	return d.table.First(s, `kind = ? AND name_key = ?`, string(k), record.Fold(name))
 }
 
 // need is like find for a trait that must be there.
@@ -111,12 +102,12 @@ func (d *domain) setter(k kind) func(*record.Space, setParams) (*wicket.Result, 
 		if err != nil {
 			return nil, err
 		}
-		if p.Body != nil && p.Active != nil && !*p.Active && strings.TrimSpace(p.Name) == "" {
+		if p.Body != nil && !record.UnlessFalse(p.Active) && strings.TrimSpace(p.Name) == "" {
 			return nil, wicket.Errorf(wicket.Invalid, "name: required for one that is not to be active")
 		}
 		active = cmp.Or(active, &trait{Head: record.Head{Title: "default"}})
 		saved, err := d.save(s, k, cmp.Or(strings.TrimSpace(p.Name), active.Title), p.Guard, func(t *trait) error {
-			t.Active = p.Active == nil || *p.Active
+			t.Active = record.UnlessFalse(p.Active)
 			if !t.Active {
 				t.chosen = 0
 			} else if t.ID == 0 || t.ID != active.ID {
@@ -126,7 +117,7 @@ func (d *domain) setter(k kind) func(*record.Space, setParams) (*wicket.Result, 
 			if p.Body != nil && !strings.Contains(*p.Body, t.Body) {
 				s.Note("it replaced this text, so set both together if that still holds: %s", t.Body)
 			}
-			if err := record.SetText(&t.Body, p.Body, "body", maxTrait); err != nil {
+			if err := record.SetText(&t.Body, p.Body, "body", record.MaxRemark); err != nil {
 				return err
 			}
 			return record.Required("body", t.Body)

@@ -8,9 +8,6 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-// maxSuperseded is the most memories that one add can name.
-const maxSuperseded = 100
-
 type addParams struct {
 	Body       string  `json:"body" alias:"content,text" jsonschema:"what to remember"`
 	Key        string  `json:"key,omitzero" jsonschema:"a name for the fact; it replaces the memory that has this key"`
@@ -26,8 +23,8 @@ func (p addParams) fill(s *record.Space, memory *Memory) error {
 			return err
 		}
 	}
-	if len(p.Supersedes) > maxSuperseded {
-		return wicket.Errorf(wicket.TooLarge, "supersedes: the limit is %d memories", maxSuperseded)
+	if len(p.Supersedes) > record.MaxItems {
+		return wicket.Errorf(wicket.TooLarge, "supersedes: the limit is %d memories", record.MaxItems)
 	}
 	memory.Importance = record.Medium
 	return p.apply(s, memory, &p.Body)
@@ -93,7 +90,8 @@ func (m *Store) remember(s *record.Space, p addParams) (memory *Memory, known bo
 		return nil, false, err
 	}
 	if twin != nil {
-		memory, known = twin, twin.Deleted == 0
+		memory = twin
+		known = twin.Deleted == 0
 		err = m.merge(s, twin, fresh, p.Importance)
 	} else {
 		memory = fresh
@@ -132,12 +130,13 @@ func (m *Store) insert(s *record.Space, p addParams, fresh *Memory) error {
 	}
 	holders = slices.DeleteFunc(holders, func(other Memory) bool { return other.Deleted != 0 })
 	if len(holders) > 0 && len(p.Supersedes) == 0 {
+		// A key stays where it is, so these three are not inherited.
 		p.ProjectKey = &fresh.Project
 		p.Scope = &fresh.Scope
-		p.UserID = &fresh.UserID // a key stays where it is
+		p.UserID = &fresh.UserID
 		p.inherit(fresh, &holders[0])
 	}
-	return m.table.Change(s, fresh, func() error { return nil })
+	return m.table.Insert(s, fresh)
 }
 
 // takeKey makes a current memory the only one with its key, unless one with a later date has it.
@@ -177,67 +176,5 @@ func (m *Store) takeOver(s *record.Space, memory, old *Memory, pinned *bool) err
 	return m.table.Change(s, memory, func() error {
 		memory.Pinned = memory.Pinned || old.Pinned && pinned == nil
 		return nil
-	})
-}
-
-// twinOf returns the stored memory that an add repeats, or nil. A fact that was
-// replaced and now replaces another holds a second time, and is a new memory.
-func (m *Store) twinOf(s *record.Space, p addParams, fresh *Memory) (*Memory, error) {
-	twins, err := m.twins(s, fresh)
-	if err != nil {
-		return nil, err
-	}
-	replaces := len(p.Supersedes) > 0 || fresh.Key != ""
-	var past *Memory
-	for i := range twins {
-		twin := &twins[i]
-		sameDate := fresh.Date != "" && twin.Date == fresh.Date
-		switch {
-		case twin.Deleted != 0 && (replaces || twin.ReplacedBy != 0):
-		case twin.ReplacedBy == 0 && twin.Deleted == 0:
-			return twin, nil
-		case past == nil && (!replaces || sameDate && len(p.Supersedes) == 0):
-			past = twin
-		}
-	}
-	return past, nil
-}
-
-// twins returns the stored memories that are the same as a new one, oldest first and deleted ones last.
-func (m *Store) twins(s *record.Space, fresh *Memory) ([]Memory, error) {
-	twins, err := m.table.Select(s, `fingerprint = ?`, fresh.fingerprint())
-	twins = slices.DeleteFunc(twins, func(other Memory) bool {
-		return other.identity() != fresh.identity() || differ(other.Key, fresh.Key) || differ(other.Date, fresh.Date)
-	})
-	slices.SortFunc(twins, func(a, b Memory) int {
-		return cmp.Or(cmp.Compare(a.Deleted, b.Deleted), cmp.Compare(a.ID, b.ID))
-	})
-	return twins, err
-}
-
-// merge gives a stored memory what is new in its twin. It loses nothing: no tag, no pin and no time to live.
-func (m *Store) merge(s *record.Space, old, fresh *Memory, importance *record.Level) error {
-	return m.table.Change(s, old, func() error {
-		if old.Deleted != 0 {
-			old.Tags = nil
-			old.Pinned = false
-			old.Importance = fresh.Importance
-			old.Expires = fresh.Expires
-		}
-		record.Set(&old.Importance, importance)
-		old.Deleted = 0
-		old.Archived = old.Archived && fresh.Archived
-		old.Pinned = old.Pinned || fresh.Pinned
-		old.Key = cmp.Or(fresh.Key, old.Key)
-		old.Type = cmp.Or(fresh.Type, old.Type)
-		old.SourceKind = cmp.Or(fresh.SourceKind, old.SourceKind)
-		old.SourceRef = cmp.Or(fresh.SourceRef, old.SourceRef)
-		if fresh.Date != "" {
-			old.Date, old.heldAt = fresh.Date, fresh.heldAt
-		}
-		if old.Expires != 0 && (fresh.Expires == 0 || fresh.Expires > old.Expires) {
-			old.Expires = fresh.Expires
-		}
-		return record.Edit{Tags: new([]string(slices.Concat(old.Tags, fresh.Tags)))}.Apply(s, &old.Head)
 	})
 }

@@ -13,13 +13,13 @@ import (
 type change struct {
 	// reported says that the text has words such as "moved" or "no longer".
 	reported bool
-	// left holds the terms of each thing that was given up, as Postgres is in "moved from Postgres to MySQL".
-	left [][]string
+	// givenUp holds the terms of each thing that was given up, as Postgres is in "moved from Postgres to MySQL".
+	givenUp [][]string
 }
 
 const (
-	// maxLeft is the most things given up that count in one text.
-	maxLeft = 8
+	// maxGivenUp is the most things given up that count in one text.
+	maxGivenUp = 8
 	// maxName is the most terms that name one of them.
 	maxName = 3
 )
@@ -35,9 +35,9 @@ func changeIn(text string) (c change) {
 				previous = split[i-1]
 			}
 			reported = reported || reportsChange(previous, word)
-			name := nameLeft(split[:i], previous, word, split[i+1:])
-			if reported && len(c.left) < maxLeft && slices.ContainsFunc(name, hasLetter) {
-				c.left = append(c.left, name)
+			name := nameGivenUp(split[:i], previous, word, split[i+1:])
+			if reported && len(c.givenUp) < maxGivenUp && slices.ContainsFunc(name, hasLetter) {
+				c.givenUp = append(c.givenUp, name)
 			}
 		}
 		c.reported = c.reported || reported
@@ -83,8 +83,8 @@ func endsUse(word string) bool {
 	return false
 }
 
-// nameLeft returns the terms of what a word says was given up, or nil.
-func nameLeft(before []string, previous, word string, after []string) []string {
+// nameGivenUp returns the terms of what a word says was given up, or nil.
+func nameGivenUp(before []string, previous, word string, after []string) []string {
 	passive := slices.Contains([]string{"is", "are", "was", "were", "been"}, previous)
 	switch pair := previous + " " + word; {
 	case passive && (endsUse(word) || word == "no" && len(after) > 0 && after[0] == "longer"):
@@ -115,13 +115,13 @@ func nameAt(split []string) (name []string) {
 
 // facets returns those by which a search finds the text that gives up something.
 func (c change) facets() (facets []string) {
-	for _, name := range c.left {
-		facets = append(facets, leftFacet(name[0]))
+	for _, name := range c.givenUp {
+		facets = append(facets, givenUpFacet(name[0]))
 	}
 	return facets
 }
 
-func leftFacet(term string) string { return fulltext.Facet("left", term) }
+func givenUpFacet(term string) string { return fulltext.Facet("left", term) }
 
 // asksAboutThePast reports whether a question wants what was, and not what is.
 func asksAboutThePast(question string) bool {

@@ -41,7 +41,8 @@ func (m *Store) Export(ctx context.Context, call *wicket.Call, w io.Writer) (cou
 			from[link.From] = append(from[link.From], link)
 			superseded[link.To] = superseded[link.To] || link.Type == supersedes
 		}
-		for last := int64(0); ; {
+		var last int64
+		for {
 			page, err := m.table.Select(s, `deleted = 0 AND id > ? ORDER BY id LIMIT 500`, last)
 			if len(page) == 0 || err != nil {
 				return err
@@ -56,8 +57,8 @@ func (m *Store) Export(ctx context.Context, call *wicket.Call, w io.Writer) (cou
 				if memory.heldAt != 0 {
 					memory.Date = memory.Day()
 				}
-				counts.Memories = counts.Memories + 1
-				counts.Links = counts.Links + len(memory.Links)
+				counts.Memories++
+				counts.Links += len(memory.Links)
 				if err := json.MarshalEncode(encoder, memory); err != nil {
 					return err
 				}

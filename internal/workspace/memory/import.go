@@ -119,7 +119,7 @@ func (in *importer) saveMemory(line *imported) (_ *Memory, known bool, err error
 		twins = slices.DeleteFunc(twins, func(twin Memory) bool { return in.taken[twin.ID] })
 	}
 	if len(twins) == 0 {
-		return fresh, false, in.table.Change(in.s, fresh, func() error { return nil })
+		return fresh, false, in.table.Insert(in.s, fresh)
 	}
 	known = twins[0].Deleted == 0
 	return &twins[0], known, in.merge(in.s, &twins[0], fresh, line.Importance)

@@ -202,7 +202,8 @@ func entityName(name string) string {
 // addEntity makes one memory of an entity, with an observation on each line, or
 // several if they are too long for one.
 func (f *importFile) addEntity(entity graphLine) error {
-	for rest := cmp.Or(strings.TrimSpace(strings.Join(entity.Observations, "\n")), entity.Name); ; {
+	rest := cmp.Or(strings.TrimSpace(strings.Join(entity.Observations, "\n")), entity.Name)
+	for {
 		body := rest
 		if len(body) > record.MaxBody {
 			body = strings.ToValidUTF8(body[:record.MaxBody], "")

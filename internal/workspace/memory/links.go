@@ -8,9 +8,6 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-// maxRelated is the most memories that related goes through.
-const maxRelated = 1000
-
 // A Link says how one memory stands to another.
 type Link struct {
 	From int64  `json:"from"`

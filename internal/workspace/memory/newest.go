@@ -101,7 +101,7 @@ func (m *Store) givingUp(s *record.Space, st *statement, where record.Where) ([]
 	}
 	var facets []string
 	for _, term := range st.terms {
-		facets = append(facets, leftFacet(term))
+		facets = append(facets, givenUpFacet(term))
 	}
 	hits, err := m.live.Marked(s, facets, where, 2*contenders)
 	if err != nil {
@@ -133,7 +133,7 @@ func differ(a, b string) bool { return a != b && a != "" && b != "" }
 // givesUpAnswer reports whether a later statement gives up something that an
 // earlier one names and the question does not, which is likely to be its answer.
 func (q question) givesUpAnswer(later, earlier *statement) bool {
-	return slices.ContainsFunc(later.change.left, func(name []string) bool {
+	return slices.ContainsFunc(later.change.givenUp, func(name []string) bool {
 		return every(name, earlier.holds) && !every(name, q.asks)
 	})
 }

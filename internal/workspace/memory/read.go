@@ -154,7 +154,8 @@ func (m *Store) search(s *record.Space, p searchParams) (*wicket.Result, error) 
 // Brief returns up to limit of the pinned memories, the most important first, or
 // of the others, the newest first, and how many there are.
 func (m *Store) Brief(s *record.Space, where record.Where, pinned bool, limit int) ([]Memory, int, error) {
-	where, order := filter{Pinned: &pinned}.add(s, Current(s, where)), "id DESC"
+	where = filter{Pinned: &pinned}.add(s, Current(s, where))
+	order := "id DESC"
 	if pinned {
 		order = "importance DESC, id DESC"
 	}

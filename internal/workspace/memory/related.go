@@ -41,8 +41,8 @@ func (m *Store) related(s *record.Space, p relatedParams) (*wicket.Result, error
 	if err != nil {
 		return nil, err
 	}
-	need := int(min(offset+int64(limit), maxRelated)) + 1
-	wantsSimilar := p.Type == "" && (p.Similar == nil || *p.Similar)
+	need := int(min(offset+int64(limit), record.MaxRows)) + 1
+	wantsSimilar := p.Type == "" && record.UnlessFalse(p.Similar)
 	if wantsSimilar && len(relatives) < need {
 		hits, err := m.live.Rank(s, vectors.Query{Text: memory.text(), Like: true}, where, need+1)
 		if err != nil {
@@ -64,11 +64,12 @@ func (m *Store) related(s *record.Space, p relatedParams) (*wicket.Result, error
 		return nil, err
 	}
 	relatives = slices.DeleteFunc(relatives, func(r relative) bool { return found[r.id].ID == 0 })
-	return record.Rows(s, len(relatives), limit, func(i int) Memory {
-		row := found[relatives[i].id]
-		row.Via = &relatives[i].via
-		return record.Show(row, record.View{Detail: s.Detail})
-	}, after), nil
+	row := func(i int) Memory {
+		memory := found[relatives[i].id]
+		memory.Via = &relatives[i].via
+		return record.Show(memory, record.View{Detail: s.Detail})
+	}
+	return record.Rows(s, len(relatives), limit, row, after), nil
 }
 
 // follow walks links outward from a memory, and returns what it reaches that meets the conditions, nearest first.
@@ -76,8 +77,9 @@ func follow(s *record.Space, p relatedParams, where record.Where) ([]relative, m
 	seen := map[int64]bool{p.ID: true}
 	var relatives []relative
 	var reached []int64
-	for depth, edge := 0, []int64{p.ID}; depth < max(1, p.Depth) && edge != nil; depth++ {
-		links, err := linksOf(s, edge, 20*maxRelated)
+	edge := []int64{p.ID} // the memories that the last step reached
+	for depth := 0; depth < max(1, p.Depth) && edge != nil; depth++ {
+		links, err := linksOf(s, edge, 20*record.MaxRows)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -86,8 +88,8 @@ func follow(s *record.Space, p relatedParams, where record.Where) ([]relative, m
 			for _, id := range []int64{link.From, link.To} {
 				switch {
 				case seen[id] || p.Type != "" && link.Type != record.Fold(p.Type):
-				case len(reached) == maxRelated:
-					s.Note("only the nearest %d are followed", maxRelated)
+				case len(reached) == record.MaxRows:
+					s.Note("only the nearest %d are followed", record.MaxRows)
 				default:
 					seen[id] = true
 					edge = append(edge, id)

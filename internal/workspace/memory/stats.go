@@ -46,10 +46,10 @@ func (m *Store) stats(s *record.Space, p record.Filter) (*wicket.Result, error) 
 			out.Expired += n
 		case group.Archived:
 			out.Archived += n
-		case group.Pinned:
-			out.Pinned += n
-			fallthrough
 		default:
+			if group.Pinned {
+				out.Pinned += n
+			}
 			out.Total += n
 			types[group.Type] += n
 			projects[group.Project] += n

@@ -124,7 +124,8 @@ func loadLineage(s *record.Space, inDoubt []int64) (lineage, error) {
 		return nil, err
 	}
 	for _, id := range inDoubt {
-		l[id].successor, l[id].inDoubt = 0, true
+		l[id].successor = 0
+		l[id].inDoubt = true
 	}
 	for _, link := range links {
 		l[link.To].supersededBy = append(l[link.To].supersededBy, link.From)

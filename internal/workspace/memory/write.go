@@ -86,7 +86,7 @@ type pinParams struct {
 
 func (m *Store) pin(s *record.Space, p pinParams) (*wicket.Result, error) {
 	return m.table.Update(s, p.ByID, func(memory *Memory) error {
-		memory.Pinned = p.Pinned == nil || *p.Pinned
+		memory.Pinned = record.UnlessFalse(p.Pinned)
 		return nil
 	})
 }
@@ -98,7 +98,7 @@ type archiveParams struct {
 
 func (m *Store) setArchived(s *record.Space, p archiveParams) (*wicket.Result, error) {
 	return m.table.Update(s, p.ByID, func(memory *Memory) error {
-		memory.Archived = p.Archived == nil || *p.Archived
+		memory.Archived = record.UnlessFalse(p.Archived)
 		return nil
 	})
 }

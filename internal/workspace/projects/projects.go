@@ -129,12 +129,15 @@ func (d *domain) target(s *record.Space, p upsertParams) (*record.Project, error
 		return project, err
 	}
 	if key == "" && p.Title != nil {
-		if err := record.SetLine(new(string), p.Title, "title", record.MaxTitle); err != nil {
+		if err := record.CheckSize("title", strings.TrimSpace(*p.Title), record.MaxTitle); err != nil {
 			return nil, err
 		}
 		key = strings.Join(slices.Collect(words.Runs(record.Fold(*p.Title))), "-")
 	}
-	if err := cmp.Or(record.Required("key", key), record.CheckKey(key)); err != nil {
+	if err := record.Required("key", key); err != nil {
+		return nil, err
+	}
+	if err := record.CheckKey(key); err != nil {
 		return nil, err
 	}
 	project, err := s.FindProject(key)
@@ -186,7 +189,7 @@ type archiveParams struct {
 
 func (d *domain) archive(s *record.Space, p archiveParams) (*wicket.Result, error) {
 	return d.table.Update(s, record.ByName{ID: p.Key, Guard: p.Guard}, func(project *record.Project) error {
-		project.Archived = p.Archived == nil || *p.Archived
+		project.Archived = record.UnlessFalse(p.Archived)
 		return nil
 	})
 }

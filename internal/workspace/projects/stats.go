@@ -32,7 +32,7 @@ func (d *domain) stats(s *record.Space, p statsParams) (*wicket.Result, error) {
 	where, err := record.Filter{ProjectKey: p.Key}.Where(s)
 	count := func(domain, table string, where record.Where) (n int) {
 		if err == nil && d.visible(s.Ctx, domain) {
-			err = s.Query(`SELECT count(*) FROM `+table+` WHERE workspace = ? AND `+where.SQL(), where.Args...).Scan(&n)
+			n, err = s.Count(table, where)
 		}
 		return n
 	}

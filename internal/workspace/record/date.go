@@ -66,57 +66,69 @@ func parseDate(text string, now time.Time) (Date, bool) {
 	if len(text) > 100 {
 		return Date{}, false
 	}
-	number := func(digits string) int {
-		n, _ := strconv.Atoi(digits)
-		return n
+	if match := durationPattern().FindStringSubmatch(text); match != nil && strings.Join(match[2:], "") != "" {
+		part := func(i int) int { return number(match[1] + match[i]) } // match[1] is the sign
+		years, months, weeks, days := part(2), part(3), part(4), part(5)
+		seconds := 3600*part(6) + 60*part(7) + part(8)
+		return instant(now.AddDate(years, months, 7*weeks+days).Add(time.Duration(seconds) * time.Second))
 	}
-	if m := durationPattern().FindStringSubmatch(text); m != nil && strings.Join(m[2:], "") != "" {
-		part := func(i int) int { return number(m[1] + m[i]) }
-		at := now.AddDate(part(2), part(3), 7*part(4)+part(5))
-		return instant(at.Add(time.Duration(3600*part(6)+60*part(7)+part(8)) * time.Second))
-	}
-	m := datePattern().FindStringSubmatch(text)
-	if m == nil {
+	match := datePattern().FindStringSubmatch(text)
+	if match == nil {
 		return Date{}, false
 	}
-	zone := now.Location()
-	if offset := strings.ReplaceAll(m[10], ":", ""); offset != "" {
-		zone = time.UTC
-		if offset[0] == '+' || offset[0] == '-' {
-			zone = time.FixedZone("", 3600*number(offset[:3])+60*number(offset[:1]+offset[3:]))
-		}
-	}
-	year := number(m[1])
-	month := time.Month(number(m[2] + m[4]))
-	day := number(m[3] + m[5])
-	hour := number(m[6])
-	minute := number(m[7])
-	second := number(m[8])
-	wholeMonth := m[3]+m[5] == ""
+	// The month and the day each have two groups: one for 2030-03-31, and one for 20300331.
+	year := number(match[1])
+	month := time.Month(number(match[2] + match[4]))
+	day := number(match[3] + match[5])
+	hour, minute, second := number(match[6]), number(match[7]), number(match[8])
+	fraction, offset := match[9], match[10]
+	wholeMonth := match[3]+match[5] == ""
+	hasTime := match[6] != ""
+	zone := zoneOf(offset, now.Location())
 	if wholeMonth {
 		day = 1
 	}
 	noon := time.Date(year, month, day, 12, 0, 0, 0, zone)
 	validDay := noon.Month() == month && noon.Day() == day
 	validTime := minute <= 59 && second <= 60 && 3600*hour+60*minute+second <= 24*3600
-	if !validDay || !validTime || wholeMonth && m[6]+m[10] != "" {
+	if !validDay || !validTime || wholeMonth && (hasTime || offset != "") {
 		return Date{}, false
 	}
-	start := time.Date(year, month, day, hour, minute, second, number((m[9] + "000")[:3])*1e6, zone)
+	milliseconds := number((fraction + "000")[:3])
+	start := time.Date(year, month, day, hour, minute, second, milliseconds*1e6, zone)
 	date, ok := instant(start)
 	switch {
 	case wholeMonth:
 		date.End = Time(start.AddDate(0, 1, 0).UnixMilli() - 1)
 		date.Text = noon.Format("2006-01")
-	case m[6] == "":
+	case !hasTime:
 		date.End = Time(time.Date(year, month, day+1, 0, 0, 0, 0, zone).UnixMilli() - 1)
 		date.Text = noon.Format(time.DateOnly)
-	case m[9] == "":
+	case fraction == "":
 		date.End += 999 // replies show times to the second, so one that is passed back must cover it
 	}
 	return date, ok
 }
 
+// number returns 0 for a group that matched nothing.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// zoneOf reads a zone such as "+01:00", "-05" or "Z". With none it returns local.
+func zoneOf(offset string, local *time.Location) *time.Location {
+	switch {
+	case offset == "":
+		return local
+	case offset[0] != '+' && offset[0] != '-':
+		return time.UTC
+	}
+	sign, digits := offset[:1], strings.ReplaceAll(offset[1:], ":", "")
+	return time.FixedZone("", 3600*number(sign+digits[:2])+60*number(sign+digits[2:]))
+}
+
+// instant returns the date of one moment, and whether that is in the years that can be stored.
 func instant(at time.Time) (Date, bool) {
 	t := Time(max(1, at.UnixMilli()))
 	text, _ := t.MarshalText()

@@ -1,12 +1,9 @@
 package record
 
 import (
-	"database/sql/driver"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/text/unicode/norm"
 
 	"wicket.example/wicket"
@@ -16,8 +13,15 @@ import (
 const (
 	MaxName  = 200
 	MaxTitle = 1000
-	MaxBody  = 64 << 10
-	maxTags  = 50
+	// MaxRemark is for a task's note, an identity, a persona and a preference.
+	MaxRemark = 16 << 10
+	MaxBody   = 64 << 10
+)
+
+const (
+	maxTags = 50
+	// MaxItems is the most ids or preferences that one parameter can list.
+	MaxItems = 100
 )
 
 // An Edit is the parameters that change a [Head]. Absent ones change nothing.
@@ -43,12 +47,12 @@ func (e Edit) Apply(s *Space, h *Head) (err error) {
 		}
 	}
 	if e.ProjectKey != nil {
-		h.Project, err = s.EnsureProject(*e.ProjectKey)
+		h.Project, err = s.ensureProject(*e.ProjectKey)
 	}
 	return err
 }
 
-// NoteUnchanged tells a caller whose edit did nothing, as one that clears a field with null does not.
+// NoteUnchanged tells the caller if an edit did nothing, as happens when it tries to clear a field with null.
 func (s *Space) NoteUnchanged(before, after Head) {
 	if before.Version == after.Version {
 		s.Note(`nothing changed; to clear a field, give "" or []`)
@@ -62,12 +66,26 @@ func Set[T any](field, given *T) {
 	}
 }
 
+// UnlessFalse reads a parameter that is true by default.
+func UnlessFalse(given *bool) bool { return given == nil || *given }
+
+// CheckSize refuses a text of over limit bytes.
+func CheckSize(name, text string, limit int) error {
+	if len(text) > limit {
+		return wicket.Errorf(wicket.TooLarge, "%s has %d bytes, and the limit is %d", name, len(text), limit)
+	}
+	return nil
+}
+
 // SetText is like [Set] for text of at most limit bytes.
 func SetText(field, given *string, name string, limit int) error {
-	if given != nil && len(*given) > limit {
-		return wicket.Errorf(wicket.TooLarge, "%s has %d bytes, and the limit is %d", name, len(*given), limit)
+	if given == nil {
+		return nil
 	}
-	Set(field, given)
+	if err := CheckSize(name, *given, limit); err != nil {
+		return err
+	}
+	*field = *given
 	return nil
 }
 
@@ -119,26 +137,4 @@ func cleanTags(given []string) (tags List[string], err error) {
 		}
 	}
 	return tags, nil
-}
-
-// A List is a slice that is stored as JSON.
-type List[T any] []T
-
-// Value encodes the list.
-func (l List[T]) Value() (driver.Value, error) {
-	encoded, err := json.Marshal([]T(l))
-	return string(encoded), err
-}
-
-// Scan decodes the list.
-func (l *List[T]) Scan(stored any) error {
-	text, ok := stored.(string)
-	if !ok {
-		return fmt.Errorf("a list is stored as %T", stored)
-	}
-	*l = nil
-	if text == "[]" {
-		return nil
-	}
-	return json.Unmarshal([]byte(text), (*[]T)(l))
 }

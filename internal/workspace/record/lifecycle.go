@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"strconv"
 
 	"wicket.example/wicket"
@@ -61,31 +62,34 @@ func (t *Table[T, R]) targets(s *Space, p Target) ([]T, error) {
 func (t *Table[T, R]) Delete(s *Space, rows []T) error {
 	var latest Time
 	query := `SELECT coalesce(max(deleted), 0) FROM ` + t.Name + ` WHERE workspace = ? AND deleted > 0`
-	err := s.Query(query).Scan(&latest)
-	for i := 0; err == nil && i < len(rows); i++ {
-		if h := R(&rows[i]).head(); h.Deleted == 0 {
-			err = t.Change(s, &rows[i], func() error {
-				h.Deleted = max(s.Now, latest+1)
-				return nil
-			})
-		}
+	if err := s.Query(query).Scan(&latest); err != nil {
+		return err
 	}
-	return err
+	return t.changeEach(s, rows, func(h *Head) error {
+		h.Deleted = cmp.Or(h.Deleted, max(s.Now, latest+1))
+		return nil
+	})
 }
 
 // Restore undoes Delete.
-func (t *Table[T, R]) Restore(s *Space, rows []T) (err error) {
-	for i := 0; err == nil && i < len(rows); i++ {
-		err = t.Change(s, &rows[i], func() error { return R(&rows[i]).head().Revive(s) })
+func (t *Table[T, R]) Restore(s *Space, rows []T) error {
+	return t.changeEach(s, rows, func(h *Head) error { return h.Revive(s) })
+}
+
+func (t *Table[T, R]) changeEach(s *Space, rows []T, edit func(*Head) error) error {
+	for i := range rows {
+		if err := t.Change(s, &rows[i], func() error { return edit(R(&rows[i]).head()) }); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // Revive is the edit that undeletes a record, and its project with it.
 func (h *Head) Revive(s *Space) (err error) {
 	if h.Deleted != 0 {
 		h.Deleted = 0
-		h.Project, err = s.EnsureProject(h.Project)
+		h.Project, err = s.ensureProject(h.Project)
 	}
 	return err
 }
@@ -106,19 +110,27 @@ func (t *Table[T, R]) Purge(s *Space, rows []T) error {
 	return nil
 }
 
-// DeleteOp returns the command delete.
-func DeleteOp[P Target, T any, R Row[T]](t *Table[T, R], description string) *wicket.Operation {
-	description += " restore undoes it."
-	return Op(t.Store, "delete", wicket.Write, description, Atomic(func(s *Space, p P) (*wicket.Result, error) {
+// onTargets returns a command that applies an action to the records that P names, in one write,
+// and replies about the first of them.
+func onTargets[P Target, T any, R Row[T]](
+	t *Table[T, R], action func(*Space, []T) error, reply func(*Space, R) *wicket.Result,
+) func(*Space, P) (*wicket.Result, error) {
+	return Atomic(func(s *Space, p P) (*wicket.Result, error) {
 		rows, err := t.targets(s, p)
 		if err != nil {
 			return nil, err
 		}
-		if err := t.Delete(s, rows); err != nil {
+		if err := action(s, rows); err != nil {
 			return nil, err
 		}
-		return t.ReplyDeleted(s, &rows[0]), nil
-	}))
+		return reply(s, &rows[0]), nil
+	})
+}
+
+// DeleteOp returns the command delete.
+func DeleteOp[P Target, T any, R Row[T]](t *Table[T, R], description string) *wicket.Operation {
+	description += " restore undoes it."
+	return Op(t.Store, "delete", wicket.Write, description, onTargets[P](t, t.Delete, t.ReplyDeleted))
 }
 
 // ReplyDeleted returns the reply to a delete.
@@ -129,33 +141,22 @@ func (t *Table[T, R]) ReplyDeleted(s *Space, row R) *wicket.Result {
 
 // RestoreOp returns the command restore.
 func RestoreOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
-	restore := func(s *Space, p P) (*wicket.Result, error) {
-		rows, err := t.targets(s, p)
-		if err != nil {
-			return nil, err
-		}
-		if err := t.Restore(s, rows); err != nil {
-			return nil, err
-		}
-		return t.Reply(s, &rows[0], Written), nil
-	}
-	return Unlisted(Op(t.Store, "restore", wicket.Write, "Bring back a deleted "+t.Noun+".", Atomic(restore)))
+	reply := func(s *Space, row R) *wicket.Result { return t.Reply(s, row, Written) }
+	description := "Bring back a deleted " + t.Noun + "."
+	return Unlisted(Op(t.Store, "restore", wicket.Write, description, onTargets[P](t, t.Restore, reply)))
 }
 
 // PurgeOp returns the command purge.
 func PurgeOp[P Target, T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
-	purge := func(s *Space, p P) (*wicket.Result, error) {
-		rows, err := t.targets(s, p)
-		if err != nil {
-			return nil, err
-		}
+	purge := func(s *Space, rows []T) error {
 		if err := t.Purge(s, rows); err != nil {
-			return nil, err
+			return err
 		}
-		return s.Reply(Head{ID: R(&rows[0]).head().ID}), s.Tx.Scrub(s.Ctx)
+		return s.Tx.Scrub(s.Ctx)
 	}
+	reply := func(s *Space, row R) *wicket.Result { return s.Reply(Head{ID: row.head().ID}) }
 	description := "Erase one " + t.Noun + " for good, whether or not it is deleted."
-	return Unlisted(Op(t.Store, "purge", wicket.Destructive, description, Atomic(purge)))
+	return Unlisted(Op(t.Store, "purge", wicket.Destructive, description, onTargets[P](t, purge, reply)))
 }
 
 // Update edits the record that p names, and replies with it.

@@ -8,7 +8,8 @@ import (
 	"wicket.example/wicket/internal/workspace/pager"
 )
 
-const maxRows = 1000
+// MaxRows bounds the rows of a page, and how far down their results a search and related go.
+const MaxRows = 1000
 
 // A Page is the parameters that pick one page of rows.
 type Page struct {
@@ -22,7 +23,7 @@ func (p Page) Bounds(usual int) (limit int, cursor int64, err error) {
 		return 0, 0, wicket.Errorf(wicket.Invalid, "limit: must be 1 or more")
 	}
 	cursor, err = Cursor(p.Cursor)
-	return min(cmp.Or(p.Limit, usual), maxRows), cursor, err
+	return min(cmp.Or(p.Limit, usual), MaxRows), cursor, err
 }
 
 // Cursor returns the number in a cursor, or 0 for none.

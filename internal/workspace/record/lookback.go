@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -121,10 +122,8 @@ func countOf(text string) int {
 	if n, err := strconv.Atoi(text); err == nil {
 		return n
 	}
-	for i, word := range strings.Fields("two three four five six seven eight nine ten") {
-		if word == text {
-			return i + 2
-		}
+	if i := slices.Index(strings.Fields("two three four five six seven eight nine ten"), text); i >= 0 {
+		return i + 2
 	}
 	return 1
 }

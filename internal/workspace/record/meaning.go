@@ -21,14 +21,13 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 		known[hit.Place] = true
 	}
 	if where.narrow {
-		rows := s.Query(`SELECT text_key FROM `+c.Rows+` WHERE workspace = ? AND `+where.SQL()+` LIMIT ?`,
-			append(where.Args, maxWithin+1)...)
-		query.Within, err = db.Column[vectors.Key](rows)
+		query.Within, err = db.Column[vectors.Key](c.selectWithin(s, "text_key", where))
 		if len(query.Within) == 0 {
 			return hits, err
 		}
 		if len(query.Within) > maxWithin {
-			query.Within, query.Limit = nil, 8*query.Limit
+			query.Within = nil
+			query.Limit *= 8
 		}
 	}
 	near, note := c.Dense.Search(s.Ctx, s.Workspace, query)
@@ -49,7 +48,8 @@ func (c *Corpus) addMeaning(s *Space, query vectors.Query, where Where, hits []H
 	dense := make([]float32, len(hits))
 	for i, hit := range hits {
 		cosine, embedded := near[hit.key]
-		lexical[i], dense[i] = hit.Score, cosine
+		lexical[i] = hit.Score
+		dense[i] = cosine
 		if !embedded {
 			dense[i] = fusion.Unknown
 		}

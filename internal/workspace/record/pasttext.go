@@ -17,7 +17,7 @@ func Keep(s *Space, id int64, past Past) error {
 	if err != nil {
 		return err
 	}
-	base, difference, err := pack(s, id, past.Body)
+	base, difference, err := asDelta(s, id, past.Body)
 	if err != nil {
 		return err
 	}
@@ -32,9 +32,9 @@ func Keep(s *Space, id int64, past Past) error {
 	return err
 }
 
-// pack returns the delta for a record's next text and the version at which its chain starts,
+// asDelta returns the delta for a record's next text and the version at which its chain starts,
 // or zeros if the text is to be stored whole.
-func pack(s *Space, id int64, text string) (base int64, difference []byte, err error) {
+func asDelta(s *Space, id int64, text string) (base int64, difference []byte, err error) {
 	if len(text) < delta.MinText {
 		return 0, nil, nil
 	}

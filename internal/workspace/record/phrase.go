@@ -77,10 +77,12 @@ func onCalendar(p parts, now time.Time) (period, bool) {
 		y = countOf(p["year"])
 	}
 	if p["month"] != "" {
-		length, m = month, monthOf(p["month"])
+		length = month
+		m = monthOf(p["month"])
 	}
 	if p["day"] != "" {
-		length, d = day, countOf(p["day"])
+		length = day
+		d = countOf(p["day"])
 	}
 	start := time.Date(y, m, d, 0, 0, 0, 0, now.Location())
 	if p["year"] == "" && start.After(now) {

@@ -47,16 +47,10 @@ func projectByKey(s *Space, key string) (id int64, err error) {
 
 // FindProject returns the project with a key or an id, deleted or not, or else nil.
 func (s *Space) FindProject(ref string) (*Project, error) {
-	condition := `name_key = ?`
-	arg := any(Fold(ref))
 	if id, err := strconv.ParseInt(strings.TrimSpace(ref), 10, 64); err == nil {
-		condition, arg = `id = ?`, id
+		return Projects(s.store).First(s, `id = ?`, id)
 	}
-	found, err := Projects(s.store).Select(s, condition, arg)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return &found[0], err
+	return Projects(s.store).First(s, `name_key = ?`, Fold(ref))
 }
 
 func (s *Space) nearProjects(key string) string {
@@ -68,9 +62,9 @@ func (s *Space) nearProjects(key string) string {
 	return ""
 }
 
-// EnsureProject returns the key of the project that ref names, and makes or
+// ensureProject returns the key of the project that ref names, and makes or
 // restores the project if need be. An empty ref is no project.
-func (s *Space) EnsureProject(ref string) (string, error) {
+func (s *Space) ensureProject(ref string) (string, error) {
 	ref = strings.TrimSpace(ref)
 	if ref == "" {
 		return "", nil
@@ -93,11 +87,7 @@ func (s *Space) EnsureProject(ref string) (string, error) {
 	case project.Deleted == 0:
 		return project.Key, nil
 	}
-	return project.Key, Projects(s.store).Change(s, project, func() (err error) {
-		project.Deleted = 0
-		project.Project, err = s.EnsureProject(project.Project)
-		return err
-	})
+	return project.Key, Projects(s.store).Change(s, project, func() error { return project.Revive(s) })
 }
 
 // Family returns the keys of a project and of all projects under it. A project
@@ -109,7 +99,7 @@ func (s *Space) Family(ref string) ([]string, error) {
 		s.Note("%s", s.nearProjects(ref))
 		return []string{ref}, err
 	}
-	return s.descend([]string{project.Key})
+	return s.withSubprojects([]string{project.Key})
 }
 
 // ArchivedProjects returns the keys of the archived projects and of all projects under them.
@@ -118,10 +108,10 @@ func (s *Space) ArchivedProjects() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.descend(keys)
+	return s.withSubprojects(keys)
 }
 
-func (s *Space) descend(keys []string) (all []string, err error) {
+func (s *Space) withSubprojects(keys []string) (all []string, err error) {
 	for len(keys) > 0 && err == nil {
 		all = append(all, keys...)
 		const children = `SELECT name FROM projects WHERE workspace = ? AND project IN (?)`

@@ -24,7 +24,7 @@ func (c *Corpus) periodIn(s *Space, question string) (named *period, words strin
 }
 
 // favourPeriod doubles the score of hits from a period. If none is from then, as
-// for "What happened yesterday?", the newest records that are come after the good matches.
+// for "What happened yesterday?", the newest records from then follow the good matches.
 func (c *Corpus) favourPeriod(s *Space, hits []Hit, named period, where Where, need int) ([]Hit, error) {
 	var best float32
 	within := false

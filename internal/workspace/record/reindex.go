@@ -5,9 +5,9 @@ import "wicket.example/wicket/internal/storage/db"
 // reindexBatch is how many records one transaction indexes anew, so that other writers get their turns.
 const reindexBatch = 100
 
-// refresh indexes anew the records that an earlier release indexed in its own
+// reindexStale indexes anew the records that an earlier release indexed in its own
 // way. A migration can only list them, since SQL cannot turn text into terms.
-func (c *Corpus) refresh(s *Space) error {
+func (c *Corpus) reindexStale(s *Space) error {
 	if c.Reindex == nil {
 		return nil
 	}

@@ -2,19 +2,14 @@ package record
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
 
 	"wicket.example/wicket/internal/search/vectors"
-	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/workspace/fulltext"
 )
 
 const (
 	maxQuery = 4096
-	// maxDepth is how far down a search's results its pages go.
-	maxDepth = 1000
 	// candidates is how many lexical matches a search weighs at first, and nearest how many by meaning.
 	candidates, nearest = 128, 64
 	// maxWithin is the most rows that a filter can pass for a search to start from them.
@@ -61,11 +56,8 @@ type Corpus struct {
 
 // A Hit is a record, or a part of one, that fits a query.
 type Hit struct {
-	fulltext.Place
-	Score float32
-	// Share and ByTerm say how it matches the query's words, as in [fulltext.Hit].
-	Share  float32
-	ByTerm []float32
+	// Hit says how it matches the query's words. Its Score goes on to count all else too.
+	fulltext.Hit
 	// InDialogue says that it is a turn of a conversation.
 	InDialogue bool
 
@@ -86,18 +78,19 @@ func (c *Corpus) Find(s *Space, search Search, where Where) (hits []Hit, limit i
 	if err := Required("query", search.Query); err != nil {
 		return nil, 0, nil, err
 	}
-	if err := SetText(new(string), &search.Query, "query", maxQuery); err != nil {
+	if err := CheckSize("query", search.Query, maxQuery); err != nil {
 		return nil, 0, nil, err
 	}
-	hits, err = c.Rank(s, vectors.Query{Text: search.Query}, where, int(min(offset+int64(limit)+1, maxDepth)))
-	hits, after = Window(hits[:min(len(hits), maxDepth)], offset, limit)
+	need := int(min(offset+int64(limit)+1, MaxRows))
+	hits, err = c.Rank(s, vectors.Query{Text: search.Query}, where, need)
+	hits, after = Window(hits[:min(len(hits), MaxRows)], offset, limit)
 	return hits, limit, after, err
 }
 
 // Rank returns the records that fit the query and meet the conditions, best
 // first: at least need of them, if there are so many.
 func (c *Corpus) Rank(s *Space, query vectors.Query, where Where, need int) (hits []Hit, err error) {
-	if err := c.refresh(s); err != nil {
+	if err := c.reindexStale(s); err != nil {
 		return nil, err
 	}
 	words := fulltext.Query{Text: query.Text, Facets: where.facets}
@@ -120,7 +113,7 @@ func (c *Corpus) Rank(s *Space, query vectors.Query, where Where, need int) (hit
 		return nil, err
 	}
 	lendWithinThreads(hits)
-	if hits, err = c.succeed(s, hits, where); err != nil {
+	if hits, err = c.withSuccessors(s, hits, where); err != nil {
 		return nil, err
 	}
 	if named != nil {
@@ -144,11 +137,11 @@ func (c *Corpus) Glance(s *Space, text string, where Where, n int) ([]Hit, error
 	if err != nil {
 		return nil, err
 	}
-	hits, err := c.admit(s, matches, where)
+	hits, err := c.hitsOf(s, matches, where)
 	if err != nil {
 		return nil, err
 	}
-	hits, err = c.succeed(s, hits, where)
+	hits, err = c.withSuccessors(s, hits, where)
 	order(s, hits)
 	return hits, err
 }
@@ -162,7 +155,7 @@ func (c *Corpus) Marked(s *Space, facets []string, where Where, n int) ([]Hit, e
 	if err != nil {
 		return nil, err
 	}
-	hits, err := c.admit(s, matches, where)
+	hits, err := c.hitsOf(s, matches, where)
 	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.successor != 0 }), err
 }
 
@@ -192,11 +185,11 @@ func (c *Corpus) byWords(s *Space, words fulltext.Query, where Where, need int) 
 		if err != nil {
 			return nil, err
 		}
-		hits, err := c.admit(s, matches, where)
+		hits, err := c.hitsOf(s, matches, where)
 		if err != nil || !more {
 			return hits, err
 		}
-		shown, err := c.succeed(s, slices.Clone(hits), where)
+		shown, err := c.withSuccessors(s, slices.Clone(hits), where)
 		if err != nil || len(shown) >= need {
 			return hits, err
 		}
@@ -206,102 +199,4 @@ func (c *Corpus) byWords(s *Space, words fulltext.Query, where Where, need int) 
 			}
 		}
 	}
-}
-
-// passing returns the places that meet the conditions, or nil if they are many.
-// Ranking a few outright is quicker than going down all matches to find them.
-func (c *Corpus) passing(s *Space, where Where) ([]fulltext.Place, error) {
-	query := `SELECT ` + c.identity() + ` FROM ` + c.Rows + ` WHERE workspace = ? AND ` + where.SQL() + ` LIMIT ?`
-	places, err := db.Column[fulltext.Place](s.Query(query, append(where.Args, maxWithin+1)...))
-	if err != nil || len(places) > maxWithin {
-		return nil, err
-	}
-	for i := 0; i < len(places) && !c.Passages; i++ {
-		places[i] = fulltext.PlaceOf(int64(places[i]), 0)
-	}
-	return append([]fulltext.Place{}, places...), nil
-}
-
-func (c *Corpus) identity() string {
-	if c.Passages {
-		return "place"
-	}
-	return "id"
-}
-
-// load returns the rows that have one of the values in a column, and meet the conditions or have a successor.
-func (c *Corpus) load(s *Space, column string, values []int64, where Where) ([]Hit, error) {
-	if len(values) == 0 {
-		return nil, nil
-	}
-	return c.loadWhere(s, where, column+` IN (?)`, values)
-}
-
-// loadWhere is like load for the rows that some SQL picks. The conditions are selected and
-// not filtered by, since a planner without statistics could take their index for the better one.
-func (c *Corpus) loadWhere(s *Space, where Where, picked string, args ...any) (hits []Hit, err error) {
-	columns := []string{
-		where.SQL(), c.identity(), "text_key", cmp.Or(c.Favour, "0"), cmp.Or(c.Date, "updated"),
-		cmp.Or(c.Thread, "''"), cmp.Or(c.Asks, "FALSE"), cmp.Or(c.Successor, "0"),
-	}
-	query := `SELECT ` + strings.Join(columns, ", ") + ` FROM ` + c.Rows + ` WHERE workspace = ? AND ` + picked
-	var hit Hit
-	var meets bool
-	keep := func() error {
-		if !c.Passages {
-			hit.Place = fulltext.PlaceOf(int64(hit.Place), 0)
-		}
-		if meets || hit.successor != 0 {
-			hits = append(hits, hit)
-		}
-		return nil
-	}
-	err = c.Store.Query(s.Ctx, query, slices.Concat(where.Args, []any{s.Workspace}, args)...).Each(keep,
-		&meets, (*int64)(&hit.Place), (*int64)(&hit.key), &hit.favour, (*int64)(&hit.date),
-		&hit.thread, &hit.asks, &hit.successor)
-	return hits, err
-}
-
-// admit keeps the matches that meet the conditions. Without passages, it keeps each record's best.
-func (c *Corpus) admit(s *Space, matches []fulltext.Hit, where Where) ([]Hit, error) {
-	identify := func(place fulltext.Place) int64 {
-		if c.Passages {
-			return int64(place)
-		}
-		return place.ID()
-	}
-	best := make(map[int64]fulltext.Hit, len(matches))
-	for _, match := range slices.Backward(matches) {
-		best[identify(match.Place)] = match
-	}
-	hits, err := c.load(s, c.identity(), slices.Collect(maps.Keys(best)), where)
-	for i := range hits {
-		match := best[identify(hits[i].Place)]
-		hits[i].Place, hits[i].Score = match.Place, match.Score
-		hits[i].Share, hits[i].ByTerm = match.Share, match.ByTerm
-	}
-	return hits, err
-}
-
-// Load returns the records of hits, by id, and the hits whose records are still there.
-func (t *Table[T, R]) Load(s *Space, hits []Hit) (map[int64]T, []Hit, error) {
-	ids := make([]int64, len(hits))
-	for i, hit := range hits {
-		ids[i] = hit.ID()
-	}
-	found, err := t.ByIDs(s, ids)
-	return found, slices.DeleteFunc(hits, func(hit Hit) bool {
-		_, there := found[hit.ID()]
-		return !there
-	}), err
-}
-
-// ByIDs returns those of the records that exist, deleted or not.
-func (t *Table[T, R]) ByIDs(s *Space, ids []int64) (map[int64]T, error) {
-	rows, err := t.Select(s, `id IN (?)`, ids)
-	byID := make(map[int64]T, len(rows))
-	for i := range rows {
-		byID[R(&rows[i]).head().ID] = rows[i]
-	}
-	return byID, err
 }

@@ -77,6 +77,12 @@ func (s *Space) Exec(query string, args ...any) (int64, error) {
 	return s.Tx.Exec(s.Ctx, query, append([]any{s.Workspace}, args...)...)
 }
 
+// Count returns how many of the workspace's rows in a table meet the conditions.
+func (s *Space) Count(table string, where Where) (n int, err error) {
+	err = s.Query(`SELECT count(*) FROM `+table+` WHERE workspace = ? AND `+where.SQL(), where.Args...).Scan(&n)
+	return n, err
+}
+
 // Note adds something that the caller must know to the reply.
 func (s *Space) Note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); note != "" && !slices.Contains(s.notes, note) {

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// succeed puts in the place of each record that was replaced its successor, if
+// withSuccessors swaps each record that was replaced for its successor, if
 // that meets the conditions. A successor counts once, with the best of its scores.
-func (c *Corpus) succeed(s *Space, hits []Hit, where Where) ([]Hit, error) {
+func (c *Corpus) withSuccessors(s *Space, hits []Hit, where Where) ([]Hit, error) {
 	best := map[int64]Hit{}
 	for _, hit := range hits {
 		if hit.successor != 0 && hit.Score > best[hit.successor].Score {
@@ -23,10 +23,9 @@ func (c *Corpus) succeed(s *Space, hits []Hit, where Where) ([]Hit, error) {
 	})
 	successors, err := c.load(s, "id", slices.Collect(maps.Keys(best)), where)
 	for _, hit := range successors {
-		match := best[hit.ID()]
-		hit.Score = match.Score
-		hit.Share = match.Share
-		hit.ByTerm = match.ByTerm
+		match := best[hit.ID()].Hit
+		match.Place = hit.Place
+		hit.Hit = match
 		hits = append(hits, hit)
 	}
 	return hits, err

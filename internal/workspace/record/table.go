@@ -1,7 +1,7 @@
 package record
 
 import (
-	"database/sql/driver"
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -27,15 +27,6 @@ type Head struct {
 
 func (h *Head) head() *Head { return h }
 
-// A Column ties a column's name to a pointer to its field.
-type Column struct {
-	Name  string
-	Field any
-}
-
-// Col returns a Column.
-func Col(name string, field any) Column { return Column{name, field} }
-
 // A Row is a pointer to a struct that embeds a [Head].
 type Row[T any] interface {
 	*T
@@ -60,31 +51,6 @@ type Table[T any, R Row[T]] struct {
 	Saved func(s *Space, before, after *T) error
 }
 
-func columnsOf[T any, R Row[T]](row R) []Column {
-	h := row.head()
-	return append([]Column{{"id", &h.ID}, {"version", &h.Version}, {"title", &h.Title}, {"project", &h.Project},
-		{"tags", &h.Tags}, {"created", &h.Created}, {"updated", &h.Updated}, {"deleted", &h.Deleted}}, row.Columns()...)
-}
-
-func (t *Table[T, R]) columnNames() []string {
-	var names []string
-	for _, column := range columnsOf(R(new(T))) {
-		names = append(names, column.Name)
-	}
-	return names
-}
-
-func valuesOf[T any, R Row[T]](row R) (values []any) {
-	for _, column := range columnsOf(row) {
-		value, err := driver.DefaultParameterConverter.ConvertValue(column.Field)
-		if err != nil {
-			panic(err) // a field of an unfit type
-		}
-		values = append(values, value)
-	}
-	return values
-}
-
 // Select returns the records that meet a condition, which may end in ORDER BY and LIMIT.
 func (t *Table[T, R]) Select(s *Space, condition string, args ...any) ([]T, error) {
 	columns := strings.Join(t.columnNames(), ", ")
@@ -97,11 +63,17 @@ func (t *Table[T, R]) Select(s *Space, condition string, args ...any) ([]T, erro
 	})
 }
 
-// Count returns the number of records that meet a condition.
-func (t *Table[T, R]) Count(s *Space, where Where) (n int, err error) {
-	err = s.Query(`SELECT count(*) FROM `+t.Name+` WHERE workspace = ? AND `+where.SQL(), where.Args...).Scan(&n)
-	return n, err
+// First is like Select for the first such record. It returns nil if there is none.
+func (t *Table[T, R]) First(s *Space, condition string, args ...any) (*T, error) {
+	rows, err := t.Select(s, condition+` LIMIT 1`, args...)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	return &rows[0], nil
 }
+
+// Count returns the number of records that meet a condition.
+func (t *Table[T, R]) Count(s *Space, where Where) (int, error) { return s.Count(t.Name, where) }
 
 // MinHash is how many of its first digits name a hash.
 const MinHash = 8
@@ -128,14 +100,14 @@ func (t *Table[T, R]) missing(ref string) error {
 
 // Any returns a record, deleted or not. With ifVersion above 0, it must be at that version.
 func (t *Table[T, R]) Any(s *Space, id, ifVersion int64) (*T, error) {
-	rows, err := t.Select(s, `id = ?`, id)
+	row, err := t.First(s, `id = ?`, id)
 	if err != nil {
 		return nil, err
 	}
-	if len(rows) == 0 {
+	if row == nil {
 		return nil, t.missing(strconv.FormatInt(id, 10))
 	}
-	return &rows[0], t.CheckVersion(&rows[0], ifVersion)
+	return row, t.CheckVersion(row, ifVersion)
 }
 
 // CheckVersion refuses a write that was based on another version of the record.
@@ -173,18 +145,20 @@ func (t *Table[T, R]) Find(s *Space, ref string, ifVersion int64) (*T, error) {
 // Change applies edit to a record and saves it, as a new record if it has no id.
 // An edit that changes nothing keeps the version. Edit must replace lists, not alter them.
 func (t *Table[T, R]) Change(s *Space, row *T, edit func() error) error {
-	before, h := *row, R(row).head()
+	before := *row
+	h := R(row).head()
 	if err := edit(); err != nil {
 		return err
 	}
 	if h.ID == 0 {
-		return t.insert(s, row)
+		return t.Insert(s, row)
 	}
 	old := valuesOf(R(&before))
 	if slices.Equal(old, valuesOf(R(row))) {
 		return nil
 	}
-	h.Version, h.Updated = h.Version+1, s.Now
+	h.Version++
+	h.Updated = s.Now
 	var assignments []string
 	var args []any
 	names := t.columnNames()
@@ -195,25 +169,23 @@ func (t *Table[T, R]) Change(s *Space, row *T, edit func() error) error {
 		}
 	}
 	update := `UPDATE ` + t.Name + ` SET ` + strings.Join(assignments, ", ") + ` WHERE workspace = ? AND id = ?`
-	_, err := s.Tx.Exec(s.Ctx, update, append(args, s.Workspace, h.ID)...)
-	if err == nil {
-		err = t.keepPast(s, &before, row)
+	if _, err := s.Tx.Exec(s.Ctx, update, append(args, s.Workspace, h.ID)...); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := t.keepPast(s, &before, row); err != nil {
 		return err
 	}
 	return t.saved(s, &before, row)
 }
 
-func (t *Table[T, R]) insert(s *Space, row *T) (err error) {
+// Insert saves a new record, and gives it its id.
+func (t *Table[T, R]) Insert(s *Space, row *T) (err error) {
 	h := R(row).head()
 	if h.ID, err = s.Tx.Next(s.Ctx, s.Workspace, "id", 1); err != nil {
 		return err
 	}
 	h.Version = 1
-	if h.Created == 0 {
-		h.Created = s.Now
-	}
+	h.Created = cmp.Or(h.Created, s.Now)
 	h.Updated = max(h.Updated, h.Created)
 	names := t.columnNames()
 	columns := strings.Join(names, ", ")
@@ -225,7 +197,7 @@ func (t *Table[T, R]) insert(s *Space, row *T) (err error) {
 	return t.saved(s, nil, row)
 }
 
-// Reindex has Saved follow some records as if they had changed. It suits [Corpus.Reindex].
+// Reindex calls Saved for some records as if they had changed. It suits [Corpus.Reindex].
 func (t *Table[T, R]) Reindex(s *Space, ids []int64) error {
 	rows, err := t.Select(s, `id IN (?) ORDER BY id`, ids)
 	for i := 0; err == nil && i < len(rows); i++ {

@@ -79,9 +79,7 @@ func (t *Store) claim(s *record.Space, p claimParams) (*wicket.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown := []Task{*task}
-	err = complete(s, shown)
-	return t.Table.Reply(s, &shown[0], record.Alone), err
+	return t.reply(s, task, record.Alone)
 }
 
 // named returns the task with the claim's id, if the claimant may have it.

@@ -2,11 +2,7 @@ package tasks
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
-	"wicket.example/wicket"
-	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/workspace/record"
 )
 
@@ -44,9 +40,9 @@ func (g graph) load(s *record.Space, condition string, args ...any) (ids []int64
 	return ids, err
 }
 
-// surround adds what it takes to tell whether some loaded tasks are ready: their
+// loadAround adds what it takes to tell whether some loaded tasks are ready: their
 // subtasks, the tasks above them, and all that they or those depend on.
-func (g graph) surround(s *record.Space, ids []int64) error {
+func (g graph) loadAround(s *record.Space, ids []int64) error {
 	_, err := g.load(s, `parent IN (?) AND deleted = 0`, ids)
 	climbed := map[int64]bool{0: true}
 	for len(ids) > 0 && err == nil {
@@ -89,71 +85,4 @@ func (g graph) cannotStart(id int64) bool {
 
 func (g graph) ready(id int64) bool {
 	return g.open(id) && !g.cannotStart(id) && !slices.ContainsFunc(g[id].subtasks, g.open)
-}
-
-// An event is a task's start or its end.
-type event struct {
-	task int64
-	end  bool
-}
-
-func (g graph) awaited(e event) (events []event) {
-	n := g.node(e.task)
-	ends := n.dependsOn
-	if e.end {
-		events = append(events, event{e.task, false})
-		ends = n.subtasks
-	} else if n.parent != 0 {
-		events = append(events, event{n.parent, false})
-	}
-	for _, id := range ends {
-		events = append(events, event{id, true})
-	}
-	return events
-}
-
-// cycle returns the tasks on a shortest way from an event back to itself, or nil.
-func (g graph) cycle(origin event) []int64 {
-	cameFrom := map[event]event{}
-	for queue := []event{origin}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range g.awaited(queue[0]) {
-			if _, seen := cameFrom[next]; !seen {
-				cameFrom[next] = queue[0]
-				queue = append(queue, next)
-			}
-		}
-	}
-	if _, closed := cameFrom[origin]; !closed {
-		return nil
-	}
-	way := []int64{origin.task}
-	for at := cameFrom[origin]; at != origin; at = cameFrom[at] {
-		way = append(way, at.task)
-	}
-	slices.Reverse(way)
-	return append([]int64{origin.task}, slices.Compact(way)...)
-}
-
-// refuseCycle fails if a task now waits for itself. Finished and deleted tasks
-// count, since they can come back.
-func refuseCycle(s *record.Space, id int64) error {
-	g := graph{}
-	if _, err := g.load(s, `(parent <> 0 OR depends_on <> '[]')`); err != nil {
-		return err
-	}
-	for _, end := range []bool{false, true} {
-		if way := g.cycle(event{id, end}); way != nil {
-			if len(way) > 2 {
-				way = slices.Compact(way)
-			}
-			var steps []string
-			for _, task := range way {
-				steps = append(steps, strconv.FormatInt(task, 10))
-			}
-			const message = "that makes a cycle, in which each task waits for the next: %s"
-			return wicket.Errorf(wicket.Refused, message, clip.Line(strings.Join(steps, " → "), 200)).
-				WithHint("a task waits for what it depends on and for its subtasks")
-		}
-	}
-	return nil
 }

@@ -102,7 +102,7 @@ func mostUrgent(s *record.Space, where record.Where, need int64) (ready, waiting
 		g := graph{}
 		ids, err := g.load(s, where.SQL()+` ORDER BY `+urgency+` LIMIT ?`, append(where.Args, n)...)
 		if err == nil {
-			err = g.surround(s, ids)
+			err = g.loadAround(s, ids)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -133,10 +133,11 @@ func (t *Store) noteFreed(s *record.Space, ended *Task) error {
 	}
 	// Its parent waited for it, and so did those that depend on it, with all under them.
 	waited = slices.DeleteFunc(waited, func(id int64) bool { return !slices.Contains(g[id].dependsOn, ended.ID) })
-	for level := waited; len(level) > 0; waited = append(waited, level...) {
+	for level := waited; len(level) > 0; {
 		if level, err = g.load(s, `parent IN (?) AND deleted = 0`, level); err != nil {
 			return err
 		}
+		waited = append(waited, level...)
 	}
 	if ended.Parent != 0 {
 		waited = append(waited, ended.Parent)
@@ -144,10 +145,10 @@ func (t *Store) noteFreed(s *record.Space, ended *Task) error {
 	if len(waited) == 0 {
 		return nil
 	}
-	if _, err = g.load(s, `id = ?`, ended.Parent); err == nil {
-		err = g.surround(s, waited)
+	if _, err := g.load(s, `id = ?`, ended.Parent); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := g.loadAround(s, waited); err != nil {
 		return err
 	}
 	const shown = 10
@@ -163,7 +164,7 @@ func (t *Store) noteFreed(s *record.Space, ended *Task) error {
 	return err
 }
 
-// load returns tasks in the order of their ids.
+// load returns the tasks with some ids, in the order given.
 func (t *Store) load(s *record.Space, ids []int64) (tasks []Task, err error) {
 	found, err := t.Table.ByIDs(s, ids)
 	if err != nil {

@@ -43,6 +43,13 @@ func complete(s *record.Space, tasks []Task) (err error) {
 	return err
 }
 
+// reply returns one task with the fields that are not stored.
+func (t *Store) reply(s *record.Space, task *Task, use record.Use) (*wicket.Result, error) {
+	shown := []Task{*task}
+	err := complete(s, shown)
+	return t.Table.Reply(s, &shown[0], use), err
+}
+
 type getParams struct {
 	ID     int64  `json:"id"`
 	Cursor string `json:"cursor,omitzero" jsonschema:"next, from the reply before, for earlier notes"`

@@ -9,11 +9,6 @@ import (
 	"wicket.example/wicket/internal/workspace/record"
 )
 
-const (
-	maxDependencies = 100
-	maxNote         = 16 << 10
-)
-
 type upsertParams struct {
 	ID int64 `json:"id,omitzero" jsonschema:"the task to change; without it, title is required"`
 	record.Edit
@@ -73,11 +68,11 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 	}
 	if before.ID == 0 {
 		const sameTitle = `title = ? AND project = ? AND parent = ? AND id <> ? AND deleted = 0 AND ` + IsOpen
-		twins, err := t.Table.Select(s, sameTitle+` LIMIT 1`, task.Title, task.Project, task.Parent, task.ID)
+		twin, err := t.Table.First(s, sameTitle, task.Title, task.Project, task.Parent, task.ID)
 		if err != nil {
 			return nil, err
 		}
-		for _, twin := range twins {
+		if twin != nil {
 			s.Note("this is a new task; task %d has the same title and is unchanged", twin.ID)
 		}
 	}
@@ -85,7 +80,7 @@ func (t *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		noteRestart(s, &before, *p.Status)
 	}
 	s.NoteUnchanged(before.Head, task.Head)
-	return t.written(s, task, before.Status)
+	return t.replyWritten(s, task, before.Status)
 }
 
 // place sets what a task is part of and what it waits for.
@@ -105,8 +100,8 @@ func (t *Store) place(s *record.Space, task *Task, p upsertParams) error {
 		return nil
 	}
 	task.DependsOn = slices.Compact(slices.Sorted(slices.Values(*p.DependsOn)))
-	if len(task.DependsOn) > maxDependencies {
-		return wicket.Errorf(wicket.TooLarge, "dependsOn: the limit is %d tasks", maxDependencies)
+	if len(task.DependsOn) > record.MaxItems {
+		return wicket.Errorf(wicket.TooLarge, "dependsOn: the limit is %d tasks", record.MaxItems)
 	}
 	for _, id := range task.DependsOn {
 		if _, err := t.Table.Get(s, id, 0); err != nil {
@@ -116,7 +111,8 @@ func (t *Store) place(s *record.Space, task *Task, p upsertParams) error {
 	return nil
 }
 
-func (t *Store) written(s *record.Space, task *Task, was Status) (*wicket.Result, error) {
+// replyWritten also notes what follows if the write has ended the task.
+func (t *Store) replyWritten(s *record.Space, task *Task, was Status) (*wicket.Result, error) {
 	ended := !task.Status.open() && task.Status != was
 	if ended {
 		if err := t.noteUnfinished(s, task); err != nil {
@@ -128,9 +124,7 @@ func (t *Store) written(s *record.Space, task *Task, was Status) (*wicket.Result
 			return nil, err
 		}
 	}
-	shown := []Task{*task}
-	err := complete(s, shown)
-	return t.Table.Reply(s, &shown[0], record.Written), err
+	return t.reply(s, task, record.Written)
 }
 
 // noteUnfinished names what a task that has just ended was still waiting for.
@@ -173,7 +167,7 @@ func (t *Store) setStatus(s *record.Space, p statusParams) (*wicket.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	return t.written(s, task, was)
+	return t.replyWritten(s, task, was)
 }
 
 // A Note is a remark on a task, which never changes.
@@ -194,7 +188,7 @@ func (t *Store) addNote(s *record.Space, p noteParams) (*wicket.Result, error) {
 	if err := record.Required("body", p.Body); err != nil {
 		return nil, err
 	}
-	if err := record.SetText(new(string), &p.Body, "body", maxNote); err != nil {
+	if err := record.CheckSize("body", p.Body, record.MaxRemark); err != nil {
 		return nil, err
 	}
 	return t.Table.Update(s, record.ByID{ID: p.ID, Guard: p.Guard}, func(task *Task) error {
