@@ -105,7 +105,8 @@ func (r *reading) fetch(ctx context.Context, address *url.URL) ([]byte, error) {
 	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
 	switch {
 	case refused && transport.origin != origin(address):
-		return nil, fmt.Errorf(`%s; "headers" go with this request only if "url" has the same host`, statusLine(response))
+		const hint = `"headers" go with this request only if "url" has the same host`
+		return nil, fmt.Errorf("%s; %s", statusLine(response), hint)
 	case response.StatusCode != http.StatusOK:
 		return nil, errors.New(statusLine(response))
 	}

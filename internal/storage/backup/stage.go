@@ -3,6 +3,7 @@ package backup
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -103,7 +104,7 @@ func (r *restoration) stageFile(f file) error {
 		return damaged(fmt.Errorf("the file %.80q is in none of its workspaces", path.Join(string(f.Place), name)))
 	}
 	if r.spared[to] {
-		return r.skipContent()
+		return r.copyContent(io.Discard)
 	}
 	top := to.in(r.staging())
 	if to.isDatabase() {
@@ -126,14 +127,8 @@ func (r *restoration) stageFile(f file) error {
 		return err
 	}
 	defer out.Close()
-	for r.decoder.PeekKind() == '"' {
-		var chunk []byte
-		if err := json.UnmarshalDecode(r.decoder, &chunk); err != nil {
-			return damaged(err)
-		}
-		if _, err := out.Write(chunk); err != nil {
-			return err
-		}
+	if err := r.copyContent(out); err != nil {
+		return err
 	}
 	_ = out.Chmod(f.Mode.Perm()) // a file system without modes refuses, and loses nothing
 	if err := errors.Join(out.Sync(), out.Close()); err != nil {
@@ -142,11 +137,15 @@ func (r *restoration) stageFile(f file) error {
 	return root.Chtimes(name, time.Time{}, f.Modified)
 }
 
-// skipContent passes over the content of a file that is not restored.
-func (r *restoration) skipContent() error {
+// copyContent writes the content of the file that the backup has come to.
+func (r *restoration) copyContent(out io.Writer) error {
 	for r.decoder.PeekKind() == '"' {
-		if err := r.decoder.SkipValue(); err != nil {
+		var chunk []byte
+		if err := json.UnmarshalDecode(r.decoder, &chunk); err != nil {
 			return damaged(err)
+		}
+		if _, err := out.Write(chunk); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -72,9 +72,9 @@ func byKey(s *record.Space, key string) (id int64, err error) {
 // Domain returns the domain "docs".
 func (d *Store) Domain() *wicket.Domain {
 	store := d.Table.Store
-	upsert := record.Op(store, "upsert", wicket.Write,
+	upsert := record.WriteOp(store, "upsert",
 		"Create a Markdown doc or, given its id or key, change it or one section of it. Earlier versions are kept.",
-		record.Atomic(d.upsert))
+		d.upsert)
 	upsert.Keywords = "write save edit append document note"
 	return &wicket.Domain{
 		Name:        "docs",
@@ -83,15 +83,15 @@ func (d *Store) Domain() *wicket.Domain {
 			`or by its place among the headings, such as "§3".`,
 		Operations: []*wicket.Operation{
 			upsert.Common("id", "title", "body"),
-			record.Op(store, "search", wicket.Read,
+			record.ReadOp(store, "search",
 				"Find the passages of docs that fit a question or some words, best first.", d.search).Common(),
-			record.Op(store, "get", wicket.Read,
+			record.ReadOp(store, "get",
 				"Read a doc, one section of it, or an earlier version. A long one comes in pages.",
 				d.get).Common("section"),
-			record.Op(store, "list", wicket.Read, "List docs, newest first.", d.list),
-			record.Op(store, "history", wicket.Read, "List the versions of a doc's text, newest first.", d.history),
-			record.Op(store, "pin", wicket.Write,
-				"Pin or unpin a doc. A pinned one is part of every hydrate.", record.Atomic(d.pin)),
+			record.ReadOp(store, "list", "List docs, newest first.", d.list),
+			record.ReadOp(store, "history", "List the versions of a doc's text, newest first.", d.history),
+			record.WriteOp(store, "pin",
+				"Pin or unpin a doc. A pinned one is part of every hydrate.", d.pin),
 			record.Op(store, "embed", wicket.Write,
 				"Compute the vectors that docs lack for search by meaning, and return when done.", d.embed),
 			record.DeleteOp[record.ByName](d.Table, "Delete a doc."),

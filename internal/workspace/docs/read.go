@@ -104,11 +104,7 @@ type revision struct {
 }
 
 func (d *Store) history(s *record.Space, p record.History) (*wicket.Result, error) {
-	limit, before, err := p.Bounds(20)
-	if err != nil {
-		return nil, err
-	}
-	doc, err := d.Table.Find(s, p.ID, 0)
+	doc, limit, before, err := d.Table.HistoryPage(s, p, 20)
 	if err != nil {
 		return nil, err
 	}

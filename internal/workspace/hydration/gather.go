@@ -45,11 +45,11 @@ func (d *domain) gather(s *record.Space, p hydrateParams, limit int) (parts []pa
 }
 
 func (d *domain) traitPart(s *record.Space, k kind, name string, set func(*briefing, *described)) (part, error) {
-	find := d.find
+	find := d.traits(k).find
 	if name != "" {
-		find = d.need
+		find = d.traits(k).need
 	}
-	t, err := find(s, k, name)
+	t, err := find(s, name)
 	if t == nil {
 		return part{}, err
 	}

@@ -23,9 +23,9 @@ type domain struct {
 func New(
 	store *db.Store, memories *memory.Store, tasks *tasks.Store, docs *docs.Store, visible record.Visible,
 ) *wicket.Domain {
-	traits := &record.Table[trait, *trait]{Store: store, Name: "traits", Noun: "identity, persona or preference"}
-	d := &domain{traits, memories, tasks, docs, visible}
-	hydrate := record.Op(store, "hydrate", wicket.Read,
+	table := &record.Table[trait, *trait]{Store: store, Name: "traits", Noun: "identity, persona or preference"}
+	d := &domain{table, memories, tasks, docs, visible}
+	hydrate := record.ReadOp(store, "hydrate",
 		"Load identity, persona, preferences, pinned and recent memories, open tasks and pinned docs, "+
 			"within a token budget.", d.hydrate)
 	hydrate.Keywords = "context start resume briefing"
@@ -38,16 +38,16 @@ func New(
 		Instructions: "There can be many identities and personas, each with a name. " +
 			"The one that was set last is active, and hydrate returns it.",
 		Operations: append(operations,
-			record.Op(store, "preferences_set", wicket.Write,
+			record.WriteOp(store, "preferences_set",
 				"Set one of the user's preferences, or several, and leave the others alone.",
-				record.Atomic(d.setPreferences)).Common("key", "value"),
-			record.Unlisted(record.Op(store, "preferences_get", wicket.Read,
+				d.setPreferences).Common("key", "value"),
+			record.Unlisted(record.ReadOp(store, "preferences_get",
 				"Read one preference, or all.", d.getPreferences)),
-			record.Unlisted(record.Op(store, "preferences_list", wicket.Read,
-				"List preferences with their ids and versions, newest first.", d.lister(preference))),
-			record.Unlisted(record.Op(store, "preferences_delete", wicket.Write,
-				"Delete a preference. restore undoes it.", record.Atomic(d.deleter(preference)))),
-			record.Unlisted(record.HistoryOp(d.table)),
+			record.Unlisted(record.ReadOp(store, "preferences_list",
+				"List preferences with their ids and versions, newest first.", d.traits(preference).list)),
+			record.Unlisted(record.WriteOp(store, "preferences_delete",
+				"Delete a preference. restore undoes it.", d.traits(preference).delete)),
+			record.HistoryOp(d.table),
 			record.RestoreOp[record.ByID](d.table),
 			record.PurgeOp[record.ByID](d.table),
 		),
@@ -56,13 +56,14 @@ func New(
 
 func (d *domain) commands(k kind, meaning string) []*wicket.Operation {
 	store, name := d.table.Store, string(k)
+	all := d.traits(k)
 	return []*wicket.Operation{
-		record.Op(store, name+"_set", wicket.Write,
-			"Set the "+name+": "+meaning+".", record.Atomic(d.setter(k))).Common("body"),
-		record.Unlisted(record.Op(store, name+"_get", wicket.Read,
-			"Read the active "+name+", or the one with a name.", d.getter(k))),
-		record.Unlisted(record.Op(store, name+"_list", wicket.Read, "List every "+name+", newest first.", d.lister(k))),
-		record.Unlisted(record.Op(store, name+"_delete", wicket.Write,
-			"Delete one "+name+". restore undoes it.", record.Atomic(d.deleter(k)))),
+		record.WriteOp(store, name+"_set",
+			"Set the "+name+": "+meaning+".", all.set).Common("body"),
+		record.Unlisted(record.ReadOp(store, name+"_get",
+			"Read the active "+name+", or the one with a name.", all.get)),
+		record.Unlisted(record.ReadOp(store, name+"_list", "List every "+name+", newest first.", all.list)),
+		record.Unlisted(record.WriteOp(store, name+"_delete",
+			"Delete one "+name+". restore undoes it.", all.delete)),
 	}
 }

@@ -38,7 +38,7 @@ func (d *domain) setPreferences(s *record.Space, p setPreferencesParams) (*wicke
 			return nil, err
 		}
 		var err error
-		last, err = d.save(s, preference, key, p.Guard, func(t *trait) error {
+		last, err = d.traits(preference).save(s, key, p.Guard, func(t *trait) error {
 			return record.SetText(&t.Body, new(string(value)), "value", record.MaxRemark)
 		})
 		if err != nil {
@@ -57,7 +57,7 @@ type getPreferencesParams struct {
 
 func (d *domain) getPreferences(s *record.Space, p getPreferencesParams) (*wicket.Result, error) {
 	if p.Key != "" {
-		return d.getter(preference)(s, getParams{p.Key})
+		return d.traits(preference).get(s, getParams{p.Key})
 	}
 	all, total, err := d.preferences(s, record.MaxRows)
 	values := map[string]jsontext.Value{}

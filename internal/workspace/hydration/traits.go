@@ -46,44 +46,50 @@ func (t *trait) Shorten(view record.View) {
 	t.Text.Shorten(view)
 }
 
+// traits are those of one kind.
+type traits struct {
+	*record.Table[trait, *trait]
+	kind kind
+}
+
+func (d *domain) traits(k kind) traits { return traits{d.table, k} }
+
 // find returns the trait with a name, deleted or not. Without a name it returns the active one. It may return nil.
-func (d *domain) find(s *record.Space, k kind, name string) (*trait, error) {
+func (all traits) find(s *record.Space, name string) (*trait, error) {
 	if strings.TrimSpace(name) == "" {
-		return d.table.First(s, `kind = ? AND chosen > 0 AND deleted = 0 ORDER BY chosen DESC`, string(k))
+		return all.First(s, `kind = ? AND chosen > 0 AND deleted = 0 ORDER BY chosen DESC`, string(all.kind))
 	}
-	return d.table.First(s, `kind = ? AND name_key = ?`, string(k), record.Fold(name))
+	return all.First(s, `kind = ? AND name_key = ?`, string(all.kind), record.Fold(name))
 }
 
 // need is like find for a trait that must be there.
-func (d *domain) need(s *record.Space, k kind, name string) (*trait, error) {
-	found, err := d.find(s, k, name)
+func (all traits) need(s *record.Space, name string) (*trait, error) {
+	found, err := all.find(s, name)
 	switch {
 	case err != nil || found != nil && found.Deleted == 0:
 		return found, err
 	case name == "":
-		return nil, wicket.Errorf(wicket.NotFound, "no %s is active", k).WithHint("%s_set sets one", k)
+		return nil, wicket.Errorf(wicket.NotFound, "no %s is active", all.kind).WithHint("%s_set sets one", all.kind)
 	}
-	return nil, wicket.Errorf(wicket.NotFound, "there is no %s %.80q", k, name)
+	return nil, wicket.Errorf(wicket.NotFound, "there is no %s %.80q", all.kind, name)
 }
 
 // save changes the trait with a name, or makes or revives it.
-func (d *domain) save(
-	s *record.Space, k kind, name string, guard record.Guard, edit func(*trait) error,
-) (*trait, error) {
-	t, err := d.find(s, k, name)
+func (all traits) save(s *record.Space, name string, guard record.Guard, edit func(*trait) error) (*trait, error) {
+	t, err := all.find(s, name)
 	if err != nil {
 		return nil, err
 	}
 	if t == nil {
-		t = &trait{kind: k}
+		t = &trait{kind: all.kind}
 		if err := record.SetLine(&t.Title, &name, "the name", record.MaxName); err != nil {
 			return nil, err
 		}
 	}
-	if err := d.table.CheckVersion(t, guard.IfVersion); err != nil {
+	if err := all.CheckVersion(t, guard.IfVersion); err != nil {
 		return nil, err
 	}
-	return t, d.table.Change(s, t, func() error {
+	return t, all.Change(s, t, func() error {
 		t.Deleted = 0
 		return edit(t)
 	})
@@ -96,51 +102,47 @@ type setParams struct {
 	record.Guard
 }
 
-func (d *domain) setter(k kind) func(*record.Space, setParams) (*wicket.Result, error) {
-	return func(s *record.Space, p setParams) (*wicket.Result, error) {
-		active, err := d.find(s, k, "")
-		if err != nil {
-			return nil, err
-		}
-		if p.Body != nil && !record.UnlessFalse(p.Active) && strings.TrimSpace(p.Name) == "" {
-			return nil, wicket.Errorf(wicket.Invalid, "name: required for one that is not to be active")
-		}
-		active = cmp.Or(active, &trait{Head: record.Head{Title: "default"}})
-		saved, err := d.save(s, k, cmp.Or(strings.TrimSpace(p.Name), active.Title), p.Guard, func(t *trait) error {
-			t.Active = record.UnlessFalse(p.Active)
-			if !t.Active {
-				t.chosen = 0
-			} else if t.ID == 0 || t.ID != active.ID {
-				t.chosen = active.chosen + 1
-			}
-			// A call with only a body may have meant to add to the text.
-			if p.Body != nil && !strings.Contains(*p.Body, t.Body) {
-				s.Note("it replaced this text, so set both together if that still holds: %s", t.Body)
-			}
-			if err := record.SetText(&t.Body, p.Body, "body", record.MaxRemark); err != nil {
-				return err
-			}
-			return record.Required("body", t.Body)
-		})
-		if err != nil {
-			return nil, err
-		}
-		return d.table.Reply(s, saved, record.Written), nil
+func (all traits) set(s *record.Space, p setParams) (*wicket.Result, error) {
+	active, err := all.find(s, "")
+	if err != nil {
+		return nil, err
 	}
+	if p.Body != nil && !record.UnlessFalse(p.Active) && strings.TrimSpace(p.Name) == "" {
+		return nil, wicket.Errorf(wicket.Invalid, "name: required for one that is not to be active")
+	}
+	active = cmp.Or(active, &trait{Head: record.Head{Title: "default"}})
+	saved, err := all.save(s, cmp.Or(strings.TrimSpace(p.Name), active.Title), p.Guard, func(t *trait) error {
+		t.Active = record.UnlessFalse(p.Active)
+		if !t.Active {
+			t.chosen = 0
+		} else if t.ID == 0 || t.ID != active.ID {
+			t.chosen = active.chosen + 1
+		}
+		// A call with only a body may have meant to add to the text.
+		if p.Body != nil && !strings.Contains(*p.Body, t.Body) {
+			s.Note("it replaced this text, so set both together if that still holds: %s", t.Body)
+		}
+		if err := record.SetText(&t.Body, p.Body, "body", record.MaxRemark); err != nil {
+			return err
+		}
+		return record.Required("body", t.Body)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all.Reply(s, saved, record.Written), nil
 }
 
 type getParams struct {
 	Name string `json:"name,omitzero" alias:"title,key"`
 }
 
-func (d *domain) getter(k kind) func(*record.Space, getParams) (*wicket.Result, error) {
-	return func(s *record.Space, p getParams) (*wicket.Result, error) {
-		found, err := d.need(s, k, p.Name)
-		if err != nil {
-			return nil, err
-		}
-		return d.table.Reply(s, found, record.Alone), nil
+func (all traits) get(s *record.Space, p getParams) (*wicket.Result, error) {
+	found, err := all.need(s, p.Name)
+	if err != nil {
+		return nil, err
 	}
+	return all.Reply(s, found, record.Alone), nil
 }
 
 type listParams struct {
@@ -148,17 +150,15 @@ type listParams struct {
 	record.Page
 }
 
-func (d *domain) lister(k kind) func(*record.Space, listParams) (*wicket.Result, error) {
-	return func(s *record.Space, p listParams) (*wicket.Result, error) {
-		where := record.Where{}.And("kind = ? AND (deleted > 0) = ?", string(k), p.Deleted)
-		return d.table.List(s, where, p.Page, func(s *record.Space, traits []trait) error {
-			active, err := d.find(s, k, "")
-			for i := range traits {
-				traits[i].Active = active != nil && traits[i].ID == active.ID
-			}
-			return err
-		})
-	}
+func (all traits) list(s *record.Space, p listParams) (*wicket.Result, error) {
+	where := record.Where{}.And("kind = ? AND (deleted > 0) = ?", string(all.kind), p.Deleted)
+	return all.List(s, where, p.Page, func(s *record.Space, rows []trait) error {
+		active, err := all.find(s, "")
+		for i := range rows {
+			rows[i].Active = active != nil && rows[i].ID == active.ID
+		}
+		return err
+	})
 }
 
 type deleteParams struct {
@@ -166,20 +166,18 @@ type deleteParams struct {
 	record.Guard
 }
 
-func (d *domain) deleter(k kind) func(*record.Space, deleteParams) (*wicket.Result, error) {
-	return func(s *record.Space, p deleteParams) (*wicket.Result, error) {
-		if err := record.Required("name", p.Name); err != nil {
-			return nil, err
-		}
-		found, err := d.need(s, k, p.Name)
-		if err != nil {
-			return nil, err
-		}
-		if err := d.table.CheckVersion(found, p.IfVersion); err != nil {
-			return nil, err
-		}
-		deleted := []trait{*found}
-		err = d.table.Delete(s, deleted)
-		return d.table.ReplyDeleted(s, &deleted[0]), err
+func (all traits) delete(s *record.Space, p deleteParams) (*wicket.Result, error) {
+	if err := record.Required("name", p.Name); err != nil {
+		return nil, err
 	}
+	found, err := all.need(s, p.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := all.CheckVersion(found, p.IfVersion); err != nil {
+		return nil, err
+	}
+	deleted := []trait{*found}
+	err = all.Delete(s, deleted)
+	return all.ReplyDeleted(s, &deleted[0]), err
 }

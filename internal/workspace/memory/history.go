@@ -12,11 +12,7 @@ const replacedCursor = 1 << 40
 
 // history lists a memory's own earlier texts, and then the memories that it replaced.
 func (m *Store) history(s *record.Space, p record.History) (*wicket.Result, error) {
-	limit, cursor, err := p.Bounds(5)
-	if err != nil {
-		return nil, err
-	}
-	memory, err := m.table.Find(s, p.ID, 0)
+	memory, limit, cursor, err := m.table.HistoryPage(s, p, 5)
 	if err != nil {
 		return nil, err
 	}

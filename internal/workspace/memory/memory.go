@@ -140,9 +140,9 @@ func (m *Store) Domain() *wicket.Domain {
 		"Remember something, and get its id and the memories most like it. With key or supersedes it replaces "+
 			"an outdated one. Adding the same memory again keeps one.", m.add)
 	add.Keywords = "save store note fact"
-	history := record.Op(store, "history", wicket.Read,
+	history := record.ReadOp(store, "history",
 		"List the texts that one memory had before, newest first, and then the memories that it replaced.", m.history)
-	search := record.Op(store, "search", wicket.Read,
+	search := record.ReadOp(store, "search",
 		"Find current memories by a question or some words, best first. Of close matches the newer is first.", m.search)
 	search.Keywords = "recall look up"
 	return &wicket.Domain{
@@ -153,27 +153,27 @@ func (m *Store) Domain() *wicket.Domain {
 		Operations: []*wicket.Operation{
 			add.Common("title", "tags", "key", "supersedes"),
 			search.Common(),
-			record.Op(store, "get", wicket.Read, "Read one memory whole, with its links.", m.get),
-			record.Op(store, "list", wicket.Read, "List memories, newest first.", m.list),
-			record.Op(store, "update", wicket.Write,
+			record.ReadOp(store, "get", "Read one memory whole, with its links.", m.get),
+			record.ReadOp(store, "list", "List memories, newest first.", m.list),
+			record.WriteOp(store, "update",
 				"Change the given fields of a memory, and leave the others alone. history keeps the earlier text.",
-				record.Atomic(m.update)),
+				m.update),
 			history,
-			record.Op(store, "pin", wicket.Write,
+			record.WriteOp(store, "pin",
 				"Pin or unpin a memory. A pinned one is part of every hydrate, and prune spares it.",
-				record.Atomic(m.pin)),
-			record.Op(store, "archive", wicket.Write,
-				"Put a memory away, out of lists and searches, or bring it back.", record.Atomic(m.setArchived)),
+				m.pin),
+			record.WriteOp(store, "archive",
+				"Put a memory away, out of lists and searches, or bring it back.", m.setArchived),
 			record.DeleteOp[record.ByID](m.table, "Delete a memory, to forget it."),
-			record.Op(store, "link", wicket.Write,
+			record.WriteOp(store, "link",
 				"Link one memory to another. The type supersedes makes the first replace the second.",
-				record.Atomic(m.link)),
-			record.Op(store, "unlink", wicket.Write, "Remove a link between two memories.", record.Atomic(m.unlink)),
-			record.Op(store, "related", wicket.Read,
+				m.link),
+			record.WriteOp(store, "unlink", "Remove a link between two memories.", m.unlink),
+			record.ReadOp(store, "related",
 				"List the memories that are linked to one, and then those that are similar to it.", m.related),
 			record.Op(store, "embed", wicket.Write,
 				"Compute the vectors that memories lack for search by meaning, and return when done.", m.embed),
-			record.Op(store, "stats", wicket.Read, "Count memories by state, type and project.", m.stats),
+			record.ReadOp(store, "stats", "Count memories by state, type and project.", m.stats),
 			record.Op(store, "prune", wicket.Write,
 				"Preview, or with apply delete, expired memories and those that meet all the given tests. "+
 					"It spares pins.", m.prune),

@@ -107,11 +107,7 @@ type listParams struct {
 }
 
 func (m *Store) list(s *record.Space, p listParams) (*wicket.Result, error) {
-	state := "deleted = 0"
-	if p.Deleted {
-		state = "deleted > 0"
-	}
-	where, err := narrow(s, p.Filter, state)
+	where, err := narrow(s, p.Filter, p.State())
 	if err != nil {
 		return nil, err
 	}

@@ -67,6 +67,15 @@ type History struct {
 	Page
 }
 
+// HistoryPage returns the record that p names, and the page's [Page.Bounds].
+func (t *Table[T, R]) HistoryPage(s *Space, p History, usual int) (row *T, limit int, cursor int64, err error) {
+	limit, cursor, err = p.Bounds(usual)
+	if err == nil {
+		row, err = t.Find(s, p.ID, 0)
+	}
+	return row, limit, cursor, err
+}
+
 // ReplyPast replies with a page of a history. Cursor gives the number that follows a row.
 func ReplyPast(s *Space, history []Past, limit int, cursor func(Past) int64) *wicket.Result {
 	row := func(i int) Past {
@@ -85,16 +94,13 @@ func HistoryOp[T any, R Row[T]](t *Table[T, R]) *wicket.Operation {
 	if t.Tracked != nil {
 		description += " Changes of " + strings.Join(t.Tracked, " and ") + " are listed too."
 	}
-	return Op(t.Store, "history", wicket.Read, description, func(s *Space, p History) (*wicket.Result, error) {
-		limit, before, err := p.Bounds(5)
-		if err != nil {
-			return nil, err
-		}
-		row, err := t.Find(s, p.ID, 0)
+	list := func(s *Space, p History) (*wicket.Result, error) {
+		row, limit, before, err := t.HistoryPage(s, p, 5)
 		if err != nil {
 			return nil, err
 		}
 		history, err := PastOf(s, R(row).head().ID, before, limit+1)
 		return ReplyPast(s, history, limit, func(past Past) int64 { return past.Version }), err
-	})
+	}
+	return Unlisted(ReadOp(t.Store, "history", description, list))
 }

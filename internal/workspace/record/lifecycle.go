@@ -114,7 +114,7 @@ func (t *Table[T, R]) Purge(s *Space, rows []T) error {
 // and replies about the first of them.
 func onTargets[P Target, T any, R Row[T]](
 	t *Table[T, R], action func(*Space, []T) error, reply func(*Space, R) *wicket.Result,
-) func(*Space, P) (*wicket.Result, error) {
+) Command[P] {
 	return Atomic(func(s *Space, p P) (*wicket.Result, error) {
 		rows, err := t.targets(s, p)
 		if err != nil {

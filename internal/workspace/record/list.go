@@ -43,11 +43,14 @@ type Listing struct {
 }
 
 // Where returns the listing's conditions.
-func (l Listing) Where(s *Space) (Where, error) {
+func (l Listing) Where(s *Space) (Where, error) { return l.Narrow(s, Where{}.And(l.State())) }
+
+// State returns the condition that picks the deleted records, or else the others.
+func (l Listing) State() string {
 	if l.Deleted {
-		return l.Narrow(s, Where{}.And("deleted > 0"))
+		return "deleted > 0"
 	}
-	return l.Filter.Where(s)
+	return "deleted = 0"
 }
 
 // List replies with a page of the records that meet the conditions, newest

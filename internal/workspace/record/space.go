@@ -102,18 +102,29 @@ func (s *Space) Reply(data any) *wicket.Result {
 	return &wicket.Result{Data: data, Note: strings.Join(s.notes, "; ")}
 }
 
-// Op makes an operation from a function of the caller's workspace.
-func Op[In any](
-	store *db.Store, name string, effect wicket.Effect, description string, fn func(*Space, In) (*wicket.Result, error),
-) *wicket.Operation {
+// A Command is a function of the caller's workspace and its parameters.
+type Command[In any] = func(*Space, In) (*wicket.Result, error)
+
+// Op makes an operation from a command.
+func Op[In any](store *db.Store, name string, effect wicket.Effect, about string, fn Command[In]) *wicket.Operation {
 	run := func(ctx context.Context, call *wicket.Call, in In) (*wicket.Result, error) {
 		return fn(Open(ctx, store, call), in)
 	}
-	return wicket.Op(name, effect, description, run)
+	return wicket.Op(name, effect, about, run)
+}
+
+// ReadOp is [Op] for an operation that only reads.
+func ReadOp[In any](store *db.Store, name, description string, fn Command[In]) *wicket.Operation {
+	return Op(store, name, wicket.Read, description, fn)
+}
+
+// WriteOp is [Op] for an operation that runs in one write.
+func WriteOp[In any](store *db.Store, name, description string, fn Command[In]) *wicket.Operation {
+	return Op(store, name, wicket.Write, description, Atomic(fn))
 }
 
 // Atomic makes fn run in one write.
-func Atomic[In any](fn func(*Space, In) (*wicket.Result, error)) func(*Space, In) (*wicket.Result, error) {
+func Atomic[In any](fn Command[In]) Command[In] {
 	return func(s *Space, in In) (result *wicket.Result, err error) {
 		err = s.Write(func() error {
 			result, err = fn(s, in)

@@ -98,14 +98,14 @@ func New(store *db.Store) *Store {
 // Domain returns the domain "tasks".
 func (t *Store) Domain() *wicket.Domain {
 	store := t.Table.Store
-	upsert := record.Op(store, "upsert", wicket.Write,
-		"Create a task or, given an id, change only the given fields.", record.Atomic(t.upsert))
+	upsert := record.WriteOp(store, "upsert",
+		"Create a task or, given an id, change only the given fields.", t.upsert)
 	upsert.Keywords = "add new update edit todo subtask"
-	claim := record.Op(store, "claim", wicket.Write,
+	claim := record.WriteOp(store, "claim",
 		"Take a task, or the most urgent one that is ready and free, and start it. No two callers get the same one.",
-		record.Atomic(t.claim))
+		t.claim)
 	claim.Keywords = "take assign pick up"
-	next := record.Op(store, "next", wicket.Read,
+	next := record.ReadOp(store, "next",
 		"List the tasks that are ready to start, by priority and then due date.", t.next)
 	return &wicket.Domain{
 		Name:        "tasks",
@@ -115,17 +115,17 @@ func (t *Store) Domain() *wicket.Domain {
 			"Beside other agents, claim a task before you work on it.",
 		Operations: []*wicket.Operation{
 			upsert.Common("id", "title", "priority", "due"),
-			record.Op(store, "set_status", wicket.Write,
-				"Start, finish, block, cancel or reopen a task.", record.Atomic(t.setStatus)).Common(),
+			record.WriteOp(store, "set_status",
+				"Start, finish, block, cancel or reopen a task.", t.setStatus).Common(),
 			next,
 			claim.Common("id"),
-			record.Op(store, "list", wicket.Read, "List tasks, newest first.", t.list),
-			record.Op(store, "get", wicket.Read,
+			record.ReadOp(store, "list", "List tasks, newest first.", t.list),
+			record.ReadOp(store, "get",
 				"Read one task whole, with its subtasks, what blocks it, and its latest notes.", t.get),
-			record.Op(store, "add_note", wicket.Write,
-				"Add a dated note or comment to a task.", record.Atomic(t.addNote)),
+			record.WriteOp(store, "add_note",
+				"Add a dated note or comment to a task.", t.addNote),
 			record.DeleteOp[record.ByID](t.Table, "Delete a task with its subtasks."),
-			record.Unlisted(record.HistoryOp(t.Table)),
+			record.HistoryOp(t.Table),
 			record.RestoreOp[record.ByID](t.Table),
 			record.PurgeOp[record.ByID](t.Table),
 		},
