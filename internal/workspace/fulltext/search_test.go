@@ -29,7 +29,7 @@ func TestAnOldEntryIsFoundAmongMoreMatchesThanAreRead(t *testing.T) {
 			t.Fatal(err)
 		}
 		for want, query := range []Query{{Text: "rare even"}, {Text: "even odd"}, {Text: "even"}, {Text: "odd", Facets: [][]string{{Facet("tag", "old")}}}} {
-			if hits, _, err := index.Search(t.Context(), "w", query, 4); err != nil || len(hits) == 0 || hits[0].Place.Part() != want {
+			if hits, _, err := index.Search(t.Context(), "w", query, 4); err != nil || len(hits) == 0 || hits[0].Part() != want {
 				t.Errorf("%+v: got %v, %v; want part %d first", query, hits, err, want)
 			}
 		}
