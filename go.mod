@@ -4,14 +4,18 @@ go 1.26.8
 
 require (
 	github.com/go-json-experiment/json v1.27.2
+	github.com/godbus/dbus/v5 v5.2.2
 	github.com/gofrs/flock v0.13.2
 	github.com/google/jsonschema-go v0.4.4
 	github.com/rogpeppe/go-internal v1.16.0
+	github.com/zalando/go-keyring v0.2.9
 	golang.org/x/sync v0.25.0
 	golang.org/x/time v0.15.0
 	modernc.org/quickjs v0.27.0
 	pgregory.net/rapid v1.3.0
 )
+
+require github.com/danieljoos/wincred v1.2.3 // indirect
 
 require (
 	github.com/dustin/go-humanize v1.1.0 // indirect
