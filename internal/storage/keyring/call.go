@@ -15,7 +15,7 @@ import (
 // Switch names the variable that, set to "off", keeps Wicket away from the system's keyring.
 const Switch = "WICKET_KEYRING"
 
-var errNoAnswer = errors.New("the system's keyring does not answer; if it is locked, unlock it and try again")
+var errNoAnswer = errors.New("the system's keyring does not answer; if it is locked, unlock it")
 
 // The library has one connection for the whole process, and so these are the process's too.
 var (
@@ -30,6 +30,9 @@ func (k Keyring) call(ctx context.Context, wait time.Duration, use func() error)
 	if os.Getenv(Switch) == "off" {
 		return fmt.Errorf("%w, since %s is off", ErrAbsent, Switch)
 	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if overdue.Load() > 0 {
 		return errNoAnswer
 	}
@@ -39,7 +42,7 @@ func (k Keyring) call(ctx context.Context, wait time.Duration, use func() error)
 	case err := <-done:
 		return explain(err)
 	case <-ctx.Done():
-		return ctx.Err()
+		return context.Cause(ctx)
 	case <-time.After(wait):
 		overdue.Add(1)
 		go func() {
@@ -71,5 +74,5 @@ func explain(err error) error {
 	case errors.Is(err, system.ErrUnsupportedPlatform):
 		return ErrAbsent
 	}
-	return fmt.Errorf("the system's keyring is locked or has failed (%w); unlock it and try again", err)
+	return fmt.Errorf("the system's keyring is locked or has failed (%w); unlock it", err)
 }

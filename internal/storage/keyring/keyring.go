@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -63,14 +64,18 @@ func (i Item) accountOf(part int) string {
 	return fmt.Sprintf("%s part %d", i.Account, part+1)
 }
 
-// Put keeps a text under a short label. It is to replace old, which may be zero; see [Keyring.DeleteUnused].
-// A keyring that fails is an error, and so is the absence of the one that holds old.
-func (k Keyring) Put(ctx context.Context, label, value string, old Item) (Item, error) {
-	// This waits for the password, so that no write is left to complete after the caller has given up.
-	err := k.call(ctx, writeWait, func() error {
+// Unlock returns nil once the keyring is ready for use. It may ask the user for its password.
+func (k Keyring) Unlock(ctx context.Context) error {
+	return k.call(ctx, writeWait, func() error {
 		_, err := system.Get(service, "probe")
 		return ignoreGone(err)
 	})
+}
+
+// Put keeps a text under a short label. It is to replace old, which may be zero; see [Keyring.DeleteUnused].
+// A keyring that fails is an error, and so is the absence of the one that holds old.
+func (k Keyring) Put(ctx context.Context, label, value string, old Item) (Item, error) {
+	err := k.Unlock(ctx) // so that no write waits for the password, and completes after the caller has given up
 	if errors.Is(err, ErrAbsent) && !old.InKeyring() {
 		return Item{Value: value}, nil
 	}
@@ -100,18 +105,32 @@ func (k Keyring) Put(ctx context.Context, label, value string, old Item) (Item, 
 
 // verify reads a value back, since the caller is about to drop its only other copy.
 func (k Keyring) verify(ctx context.Context, item Item, value string) error {
-	kept, err := k.Get(ctx, item)
+	kept, err := k.read(ctx, item)
 	if errors.Is(err, ErrGone) || err == nil && kept != value {
 		return errors.New("the system's keyring did not keep the value")
 	}
 	return err
 }
 
-// Get returns an item's value.
+// known holds, by account, the values that this process has read. An account's value never changes.
+var known sync.Map
+
+// Get returns an item's value. It asks the keyring once, so what is in use goes on working when that is locked.
 func (k Keyring) Get(ctx context.Context, item Item) (string, error) {
 	if !item.InKeyring() {
 		return item.Value, nil
 	}
+	if value, found := known.Load(item.Account); found {
+		return value.(string), nil
+	}
+	value, err := k.read(ctx, item)
+	if err == nil {
+		known.Store(item.Account, value)
+	}
+	return value, err
+}
+
+func (k Keyring) read(ctx context.Context, item Item) (string, error) {
 	var value strings.Builder
 	err := k.call(ctx, readWait, func() error {
 		for i := range item.Parts {
@@ -131,6 +150,7 @@ func (k Keyring) Get(ctx context.Context, item Item) (string, error) {
 
 // Delete takes an item's value out of the keyring. In a copy of a data folder it leaves the value to the original.
 func (k Keyring) Delete(ctx context.Context, item Item) error {
+	known.Delete(item.Account)
 	if !item.InKeyring() || k.isCopyOf(item.Owner) {
 		return nil
 	}

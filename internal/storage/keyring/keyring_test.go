@@ -184,8 +184,11 @@ func TestASecretInAKeyringThatIsOutOfReachGetsNoSecondCopy(t *testing.T) {
 func TestALockedKeyringIsAnErrorAndChangesNothing(t *testing.T) {
 	session, f := keyringtest.Start(t).Enter(), newFolder(t)
 	f.set("a", "first")
+	f.set("used", "in use")
+	f.has("used", "in use")
 	before := f.file()
 	session.Lock()
+	f.has("used", "in use")
 	_, err := f.Get(t.Context(), "a")
 	fails(t, err, "unlock it")
 	_, err = f.Set(t.Context(), "b", "second")

@@ -119,7 +119,8 @@ func (s *Session) Values() (values []string) {
 // Lock locks the keyring. Nothing is there to ask for its password, so it refuses at once.
 func (s *Session) Lock() {
 	login := []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}
-	s.must(s.conn.Object(secretsName, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, login).Err)
+	secrets := s.conn.Object(secretsName, "/org/freedesktop/secrets")
+	s.must(secrets.Call("org.freedesktop.Secret.Service.Lock", 0, login).Err)
 }
 
 // LockAndAsk locks the keyring, which will then ask for its password and get no answer.
