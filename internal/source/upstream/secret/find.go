@@ -17,6 +17,8 @@ import (
 )
 
 const (
+	// shortest is the length under which a credential would be found in too many innocent texts.
+	shortest = 6
 	// credentialWords are parts of the names of credentials.
 	credentialWords = "key token secret pass pwd auth credential cookie signature bearer jwt"
 	// settingWords are whole words in the names of variables and headers that hold no credential.
@@ -56,6 +58,17 @@ func InSetting(name, value string) []string {
 		!strings.ContainsFunc(value, unicode.IsLetter) || isToolNames(value)
 	if found == nil && !plain && len(value) >= 8 && distinctive(value) {
 		return []string{value}
+	}
+	return found
+}
+
+// Declared returns what to mask of values that the user has said are secrets, whatever they look like.
+func Declared(values []string) (found []string) {
+	for _, value := range values {
+		found = append(found, In("secret", value)...)
+		if value = strings.TrimSpace(value); len(value) >= shortest {
+			found = append(found, value)
+		}
 	}
 	return found
 }
@@ -172,7 +185,7 @@ func random(value string) bool {
 // word such as "postgres" or a file's path would.
 func distinctive(value string) bool {
 	word := !strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' })
-	if len(value) < 6 || word && len(value) < 12 {
+	if len(value) < shortest || word && len(value) < 12 {
 		return false
 	}
 	if !filepath.IsAbs(value) {
