@@ -34,6 +34,8 @@ type Config struct {
 	// Credentials are by the name of the file's security scheme.
 	Credentials map[string]string
 	OAuth       OAuth
+	// Stored are the values of the stored secrets that the entry reads.
+	Stored []string
 	// Timeout limits one call; zero means the default.
 	Timeout time.Duration
 	// Broken, if set, is why this API cannot be used, such as a variable that is not set.
@@ -88,6 +90,7 @@ func (c Config) asServer(address string) upstream.Config {
 		Name:    c.Name,
 		URL:     address,
 		Headers: c.Headers,
+		Stored:  c.Stored,
 		OAuth: upstream.OAuth{
 			ClientID:     c.OAuth.ClientID,
 			ClientSecret: c.OAuth.ClientSecret,

@@ -21,6 +21,8 @@ type Config struct {
 	// SSE asks for the old HTTP+SSE transport instead of trying the new one first.
 	SSE   bool
 	OAuth OAuth
+	// Stored are the values of the stored secrets that the entry reads.
+	Stored []string
 
 	// Timeout limits one call; zero means the default.
 	Timeout time.Duration

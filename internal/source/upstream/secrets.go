@@ -13,6 +13,7 @@ import (
 
 // Secrets returns the credentials in a server's entry.
 func (c Config) Secrets() (secrets []string) {
+	secrets = secret.Declared(c.Stored)
 	for _, named := range []map[string]string{c.Env, c.Headers} {
 		for name, value := range named {
 			secrets = append(secrets, secret.InSetting(name, value)...)
