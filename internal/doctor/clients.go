@@ -85,7 +85,7 @@ func examineAs(ctx context.Context, a *app.App, client clients.Client, env, serv
 	}
 	advice := `name the variable in the server's "env" as ${NAME}, and run ` + "`wicket install " + string(client) + "`"
 	if client == clients.ClaudeDesktop || client == clients.Cline {
-		advice = `put the value in a file, and name that in the server's "envFile" or as ${file:PATH}`
+		advice = "keep the value with `wicket secret set NAME`, and write ${secret:NAME} in the server's entry"
 	}
 	var failures []Finding
 	for _, f := range findings {
