@@ -27,7 +27,7 @@ class Home:
         self.client, self.model = client, model
         self.path = pathlib.Path(tempfile.mkdtemp(dir=root)).resolve()
         self.work = self.path / "work"
-        self.env = {"HOME": str(self.path), "PATH": os.environ["PATH"], "MODEL_KEY": "none"}
+        self.env = {"HOME": str(self.path), "PATH": os.environ["PATH"], "MODEL_KEY": "none", "WICKET_KEYRING": "off"}
         self.clear_work()
         servers = {
             "fs": ["mcp-server-filesystem", str(self.work)],
