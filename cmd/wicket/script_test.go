@@ -10,12 +10,18 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"wicket.example/wicket/internal/mcp/mcptest"
+	"wicket.example/wicket/internal/storage/keyring"
+	"wicket.example/wicket/internal/storage/keyring/keyringtest"
 )
 
 // TestMain puts this binary on the PATH as wicket, for scripts and Go tests alike.
 func TestMain(m *testing.M) {
 	// The race detector otherwise lingers for a second in every process.
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
+	// This runs in every wicket that a test starts, so only one that is given a keyring of its own uses any.
+	if _, given := os.LookupEnv(keyring.Switch); !given {
+		_ = os.Setenv(keyring.Switch, "off")
+	}
 	testscript.Main(m, map[string]func(){"wicket": main, "mcptest": mcptest.Run})
 }
 
@@ -25,6 +31,7 @@ func cleanEnv(home string) []string {
 		"HOME=" + home,
 		"USERPROFILE=" + home,
 		"WICKET_DATA=" + filepath.Join(home, "data"),
+		keyringtest.Off,
 		"PATH=" + os.Getenv("PATH"),
 		"GORACE=" + os.Getenv("GORACE"),
 		"GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), // so that go test -cover counts what the binary runs

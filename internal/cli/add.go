@@ -23,7 +23,7 @@ func addCommand(e *env) *cobra.Command {
 		Use:   "add NAME (URL | -- COMMAND [ARG...] | --openapi SPEC [URL])",
 		Short: "Add a server or a REST API to the config",
 		Example: "  wicket add fs -- npx -y @modelcontextprotocol/server-filesystem ~/src\n" +
-			"  wicket add github --env 'GITHUB_TOKEN=${GH_TOKEN}' -- github-mcp-server stdio\n" +
+			"  wicket add github --env 'GITHUB_TOKEN=${secret:github}' -- github-mcp-server stdio\n" +
 			"  wicket add crm https://mcp.example.com/mcp\n" +
 			"  wicket add git --openapi https://git.example.com/swagger.v1.json -H 'Authorization: token ${TOKEN}'",
 		Args: func(command *cobra.Command, args []string) error {
@@ -145,7 +145,7 @@ func (e *env) saveConfig(ctx context.Context, draft *config.Draft) error {
 
 // domainsInUse returns the workspace domains that a first server must not switch off.
 func (e *env) domainsInUse(ctx context.Context) (inUse []string, err error) {
-	cfg, err := config.LoadOrDefault(e.config)
+	cfg, err := config.LoadOrDefault(e.config, e.data)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was saved: %w", err)
 	}

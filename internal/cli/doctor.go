@@ -24,7 +24,7 @@ func doctorCommand(e *env) *cobra.Command {
 		Short:             "Check the config, each server and your clients, and say what to fix",
 		ValidArgsFunction: e.completeServers,
 		RunE: func(command *cobra.Command, names []string) error {
-			cfg, err := config.Load(e.config)
+			cfg, err := config.Load(e.config, e.data)
 			if err != nil {
 				return e.showFindings([]doctor.Finding{{Level: doctor.Fail, Subject: "config", Message: err.Error()}})
 			}

@@ -26,7 +26,7 @@ type following struct {
 
 // loadConfig reads the user's config, so that [env.follow] can go on from there.
 func (e *env) loadConfig() (cfg *config.Config, err error) {
-	if e.watcher, err = watch.New(e.config); err != nil {
+	if e.watcher, err = watch.New(e.config, e.data); err != nil {
 		return nil, err
 	}
 	return e.watcher.Load()

@@ -24,13 +24,21 @@ type importJSON struct {
 	Config  string            `json:"config"`
 	Saved   bool              `json:"saved"`
 	Servers []config.Imported `json:"servers"`
+	// Credentials are those that the config spells out, or did until now.
+	Credentials []config.Literal `json:"credentials,omitempty"`
 	// Tokens is for all the servers in a client that lists every tool, and Clients for each client as it is.
 	Tokens  *report.Cost `json:"tokens,omitzero"`
 	Clients []clientCost `json:"clients,omitempty"`
 }
 
+type importFlags struct {
+	dryRun, noStart, moveSecrets bool
+	// askToMove is set unless --move-secrets was given, as true or false.
+	askToMove bool
+}
+
 func importCommand(e *env) *cobra.Command {
-	var dryRun, noStart bool
+	var flags importFlags
 	command := &cobra.Command{
 		Use:   "import [FILE | CLIENT]...",
 		Short: "Copy the servers of your MCP clients into the config",
@@ -45,9 +53,10 @@ func importCommand(e *env) *cobra.Command {
 				return fmt.Errorf("found no client's config; name a file, or use `wicket add`. Looked for:\n  %s",
 					strings.Join(config.ClientFiles(), "\n  "))
 			}
-			imported, faults, err := e.importFiles(command.Context(), files, dryRun)
+			flags.askToMove = !command.Flags().Changed("move-secrets")
+			imported, faults, err := e.importFiles(command.Context(), files, flags)
 			inConfig := func(s config.Imported) bool { return s.Name != "" }
-			if err == nil && !dryRun && !noStart && slices.ContainsFunc(imported.Servers, inConfig) {
+			if err == nil && !flags.dryRun && !flags.noStart && slices.ContainsFunc(imported.Servers, inConfig) {
 				err = e.afterImport(command.Context(), &imported, files)
 			}
 			if err == nil && e.json {
@@ -56,8 +65,10 @@ func importCommand(e *env) *cobra.Command {
 			return errors.Join(err, unread, faults)
 		},
 	}
-	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would be added, and change nothing")
-	command.Flags().BoolVar(&noStart, "no-start", false, "start no server, and so count no tokens")
+	command.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show what would be added, and change nothing")
+	command.Flags().BoolVar(&flags.noStart, "no-start", false, "start no server, and so count no tokens")
+	command.Flags().BoolVar(&flags.moveSecrets, "move-secrets", false,
+		"move the credentials that the config spells out into secrets, without asking")
 	return command
 }
 
@@ -110,10 +121,10 @@ func (e *env) warnOfProjectFiles() {
 
 // importFiles adds the files' servers to the config. The faults are mistakes in those files, which do not stop it.
 func (e *env) importFiles(
-	ctx context.Context, files []*clients.File, dryRun bool,
+	ctx context.Context, files []*clients.File, flags importFlags,
 ) (imported importJSON, faults, err error) {
 	draft, err := config.Edit(e.config, func() ([]string, error) {
-		if dryRun { // which opens no store
+		if flags.dryRun { // which opens no store
 			return config.WorkspaceDomains(), nil
 		}
 		return e.domainsInUse(ctx)
@@ -121,18 +132,28 @@ func (e *env) importFiles(
 	if err != nil {
 		return imported, nil, err
 	}
-	servers, mistakes, err := draft.Import(files)
+	secrets, err := config.SecretsIn(e.data)
 	if err != nil {
 		return imported, nil, err
 	}
-	imported = importJSON{Config: draft.Path(), Servers: servers, Saved: draft.Changed() && !dryRun}
+	servers, mistakes, err := draft.Import(files, secrets)
+	if err != nil {
+		return imported, nil, err
+	}
+	literals, err := e.offerSecrets(ctx, draft, flags)
+	if err != nil {
+		return imported, nil, err
+	}
+	imported = importJSON{Config: draft.Path(), Servers: servers, Credentials: literals}
+	imported.Saved = draft.Changed() && !flags.dryRun
 	if imported.Saved {
 		if err := e.saveConfig(ctx, draft); err != nil {
 			return imported, nil, err
 		}
 	}
 	if !e.json {
-		e.showImport(imported, dryRun)
+		e.showImport(imported, flags.dryRun)
+		e.showLiterals(literals, secrets)
 		e.showSwitchedOff(draft)
 	}
 	return imported, errors.Join(mistakes...), nil
@@ -169,7 +190,7 @@ func (e *env) showImport(imported importJSON, dryRun bool) {
 
 // afterImport starts the servers, says what they cost, and says what to do next.
 func (e *env) afterImport(ctx context.Context, imported *importJSON, files []*clients.File) error {
-	cfg, err := config.Load(e.config)
+	cfg, err := config.Load(e.config, e.data)
 	if err != nil {
 		return err
 	}

@@ -143,10 +143,12 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target c
 	if !e.json {
 		e.showInstallation(edit.client, in, report)
 	}
+	var backup config.Backup
 	if in.Changed() {
 		report.Saved, err = edit.agreed(ctx, e, len(in.Freer) > 0)
 		if report.Saved {
-			report.Backup, err = in.Save(ctx, a.DataDir)
+			backup, err = in.Save(ctx, a.DataDir)
+			report.Backup = backup.Path
 		}
 	}
 	switch {
@@ -161,7 +163,10 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target c
 		e.warnf("Nothing was changed.")
 	default:
 		if report.Backup != "" {
-			e.warnf("Backup: %s", report.Backup)
+			e.warnf("Backup: %s, encrypted", report.Backup)
+		}
+		if backup.KeyFile != "" {
+			e.warnOfNoKeyring("its key is", backup.KeyFile)
 		}
 		if names := a.Config().Secrets; len(names) > 0 {
 			e.warnf("Start %s with the variables that the config reads: %s.", edit.client, strings.Join(names, ", "))

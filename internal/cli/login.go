@@ -24,7 +24,7 @@ func loginCommand(e *env) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: e.completeServers,
 		RunE: func(command *cobra.Command, args []string) error {
-			cfg, err := config.Load(e.config)
+			cfg, err := config.Load(e.config, e.data)
 			if err != nil {
 				return err
 			}
@@ -50,6 +50,7 @@ func loginCommand(e *env) *cobra.Command {
 				if err := logIn(ctx, a, server, show); err != nil {
 					return fmt.Errorf("cannot log in to %s: %w", server.Name, err)
 				}
+				e.warnOfLoginInFile(a, server)
 				status := a.Upstreams.Check(ctx, server.Name)
 				if status.Err != nil {
 					return fmt.Errorf("the login is saved, but: %w", status.Err)
@@ -65,7 +66,8 @@ func loginCommand(e *env) *cobra.Command {
 }
 
 func (e *env) logOut(ctx context.Context, a *app.App, server upstream.Config) error {
-	had, err := oauth.Logout(ctx, a.DataDir, server)
+	had, left, err := oauth.Logout(ctx, a.DataDir, server)
+	e.warnOfLeft(left)
 	switch {
 	case err != nil:
 		return err
@@ -75,6 +77,12 @@ func (e *env) logOut(ctx context.Context, a *app.App, server upstream.Config) er
 		e.warnf("There was no login to %s.", server.Name)
 	}
 	return nil
+}
+
+func (e *env) warnOfLoginInFile(a *app.App, server upstream.Config) {
+	if inKeyring, path := oauth.InKeyring(a.DataDir, server); !inKeyring {
+		e.warnOfNoKeyring("the login is", path)
+	}
 }
 
 // logIn gives the login the headers of the server's helper too, which a proxy in front of the server may want.

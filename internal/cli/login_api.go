@@ -19,6 +19,7 @@ func (e *env) logInToAPI(ctx context.Context, a *app.App, name string, forget bo
 	if err != nil {
 		return fmt.Errorf("cannot log in to %s: %w", name, err)
 	}
+	e.warnOfLoginInFile(a, server)
 	e.warnf("Logged in to %s.", name)
 	return nil
 }

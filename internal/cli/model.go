@@ -58,7 +58,7 @@ type params map[string]any
 // name. ownPack, if set, is the pack to use when they name none.
 func (m *modelEnv) withModel(ownPack string, run func(ctx context.Context, args []string) error) runE {
 	return func(command *cobra.Command, args []string) error {
-		cfg, err := config.Load(m.config)
+		cfg, err := config.Load(m.config, m.data)
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ func removeCommand(e *env) *cobra.Command {
 }
 
 func (e *env) completeServers(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	if cfg, err := config.Load(e.config); err == nil {
+	if cfg, err := config.Load(e.config, e.data); err == nil {
 		names = cfg.SourceNames()
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -71,7 +71,7 @@ func rootCommand(e *env) *cobra.Command {
 	}
 	group("Run", serveCommand(e), findCommand(e), callCommand(e), runCommand(e), approveCommand(e), uiCommand(e))
 	group("Set up", importCommand(e), installCommand(e), uninstallCommand(e),
-		addCommand(e), removeCommand(e), loginCommand(e), doctorCommand(e))
+		addCommand(e), removeCommand(e), secretCommand(e), loginCommand(e), doctorCommand(e))
 	group("Measure", reportCommand(e), evalCommand(e), lintCommand(e), lockCommand(e), embedderCommand(e))
 	group("Manage", modelCommand(e), auditCommand(e), tokenCommand(e),
 		backupCommand(e), restoreCommand(e), memoryCommand(e), artifactsCommand(e))

@@ -18,7 +18,7 @@ func uninstallCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			out, err := config.PlanUninstall(dataDir, edit.client, edit.file)
+			out, err := config.PlanUninstall(command.Context(), dataDir, edit.client, edit.file)
 			if err != nil {
 				return err
 			}

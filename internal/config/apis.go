@@ -51,6 +51,11 @@ func (c *Config) addAPIs(d *decoder, apis *document.Node) {
 }
 
 func (c *Config) addAPI(d *decoder, n *document.Node) {
+	if n.Get("disabled").Says("true") { // so it is no reason to ask the keyring
+		defer func(secrets *secretReader) { d.secrets = secrets }(d.secrets)
+		d.secrets = nil
+	}
+	readBefore := len(d.stored)
 	written, timeout, unresolved := d.decodeAPI(n)
 	if written.Disabled {
 		c.Off = append(c.Off, n.Key)
@@ -68,6 +73,7 @@ func (c *Config) addAPI(d *decoder, n *document.Node) {
 		Headers:     written.Headers,
 		Credentials: written.Credentials,
 		OAuth:       written.OAuth,
+		Stored:      sortedSet(d.stored[readBefore:]),
 		Timeout:     timeout,
 		Broken:      unresolved,
 	}

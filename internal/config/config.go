@@ -57,4 +57,6 @@ type Config struct {
 	Audit      audit.Config               `json:"audit,omitzero" jsonschema:"the audit log"`
 	HTTP       team.Config                `json:"http,omitzero" jsonschema:"serving over HTTP"`
 	Store      string                     `json:"store,omitzero" jsonschema:"a PostgreSQL address for the workspace; by default SQLite in the data folder"`
+
+	secretReader *secretReader
 }

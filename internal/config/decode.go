@@ -74,6 +74,10 @@ func (d *decoder) decodeText(n *document.Node, v reflect.Value, tag reflect.Stru
 	if d.fault(n.Expect(document.String)) {
 		return
 	}
+	if err := checkText(n.Text); err != nil {
+		d.fault(n.Errorf("%w", err))
+		return
+	}
 	text, err := d.expand(n.Text)
 	if err != nil {
 		err = variableError{err}

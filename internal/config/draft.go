@@ -13,6 +13,7 @@ import (
 	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/search/words"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/keyring"
 )
 
 const schemaFile = "config.schema.json"
@@ -155,9 +156,11 @@ func (d *Draft) Save(ctx context.Context, dataDir string) error {
 	if !d.Changed() {
 		return nil
 	}
-	_, faults := fromFile(d.file())
-	// A variable need only be set where Wicket serves.
-	faults = slices.DeleteFunc(faults, func(err error) bool { return errors.As(err, new(*UnsetError)) })
+	_, faults := fromFile(d.file(), nil)
+	// A variable need only be set where Wicket serves, and a secret by then.
+	faults = slices.DeleteFunc(faults, func(err error) bool {
+		return errors.As(err, new(*UnsetError)) || errors.As(err, new(*keyring.MissingError))
+	})
 	if len(faults) > 0 {
 		return fmt.Errorf("nothing was saved: %w", document.Join(faults))
 	}

@@ -49,7 +49,7 @@ func importAll(t *testing.T) string {
 		}
 	}
 	draft := must(Edit("", onlyMemory))
-	report, faults, err := draft.Import(files)
+	report, faults, err := draft.Import(files, must(SecretsIn("")))
 	ok(t, errors.Join(append(faults, err, draft.Save(t.Context(), t.TempDir()))...))
 	var outcomes []string
 	for _, r := range report {
@@ -76,7 +76,7 @@ func TestImportMergesDuplicatesKeepsReferencesAndIsIdempotent(t *testing.T) {
 	if info := must(os.Stat(path)); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode %v", info.Mode())
 	}
-	c := must(Load(""))
+	c := must(Load("", ""))
 	equal(t, c.Domains, []string{"memory"})
 	equal(t, c.Servers[2].Dir, filepath.Join(filepath.Dir(clients.Cursor.UserFile()), "here"))
 

@@ -13,18 +13,26 @@ import (
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/storage/filetx"
+	"wicket.example/wicket/internal/storage/keyring"
 )
 
-const historyVersion = 1
+const (
+	historyVersion = 2
+	installsDir    = "installs"
+)
 
 // A history lists the installations into one file that have not been undone.
 type history struct {
 	Version int    `json:"version"`
 	Path    string `json:"path"`
 	Steps   []step `json:"steps"`
+	// Key is what the backups are encrypted with.
+	Key keyring.Item `json:"key,omitzero"`
 
-	dir string
-	old *filetx.Content
+	dir     string
+	keyring keyring.Keyring
+	old     *filetx.Content
+	oldKey  keyring.Item
 }
 
 // A step is one installation.
@@ -39,71 +47,122 @@ type step struct {
 
 func readHistory(dataDir string, client clients.Client, path string) (*history, error) {
 	key := sha256.Sum256([]byte(path))
-	dir := filepath.Join(dataDir, "installs", fmt.Sprintf("%s-%x", client, key[:4]))
-	h := &history{Version: historyVersion, Path: path, dir: dir}
+	h, err := readHistoryIn(dataDir, filepath.Join(dataDir, installsDir, fmt.Sprintf("%s-%x", client, key[:4])))
+	if err == nil {
+		h.Path = path
+	}
+	return h, err
+}
+
+func readHistoryIn(dataDir, dir string) (*history, error) {
+	h := &history{dir: dir, keyring: keyring.Keyring{DataDir: dataDir}}
 	h.old = contentOf(h.file())
-	if h.old == nil {
-		return h, nil
+	if h.old != nil && (json.Unmarshal(h.old.Data, h) != nil || h.Version > historyVersion) {
+		return nil, fmt.Errorf("%s is damaged, or from a newer Wicket", h.file())
 	}
-	if err := json.Unmarshal(h.old.Data, h); err != nil || h.Version > historyVersion {
-		return nil, fmt.Errorf("%s is damaged, or from a newer Wicket; the backups are beside it", h.file())
-	}
+	h.Version, h.oldKey = historyVersion, h.Key
 	return h, nil
 }
 
 func (h *history) file() string { return filepath.Join(h.dir, "history.json") }
+
+func (h *history) backupOf(s step) string { return filepath.Join(h.dir, s.Backup) }
 
 func (h *history) change() filetx.Change {
 	data, _ := json.Marshal(h, jsontext.AllowInvalidUTF8(true)) // nothing else can fail
 	return changeOf(h.file(), h.old, private(data))
 }
 
-// Save writes the edits and their backups. It returns the backup of the file of servers, if there was one.
-func (in *Installation) Save(ctx context.Context, dataDir string) (backup string, err error) {
-	first := step{Key: in.key, Removed: in.removed}
-	var changes []filetx.Change
-	for _, other := range in.beside {
-		made, _, err := other.recorded(dataDir, in.client, step{})
-		if err != nil {
-			return "", err
-		}
-		first.Beside = append(first.Beside, other.path)
-		changes = append(changes, made...)
-	}
-	made, backup, err := in.recorded(dataDir, in.client, first)
-	if err != nil {
-		return "", err
-	}
-	return backup, commit(ctx, dataDir, append(changes, made...)...)
+// A Backup is the encrypted copy of a client's file.
+type Backup struct {
+	// Path is empty if the client had no file.
+	Path string
+	// KeyFile holds the key, unless it is empty and the system's keyring does.
+	KeyFile string
 }
 
-// recorded returns the changes that write a file, its backup and its history, and the backup's path.
-func (r *rewrite) recorded(dataDir string, client clients.Client, s step) ([]filetx.Change, string, error) {
-	h, err := readHistory(dataDir, client, r.path)
+// Save writes the edits and their backups. It returns the backup of the file of servers.
+func (in *Installation) Save(ctx context.Context, dataDir string) (backup Backup, err error) {
+	var changes []filetx.Change
+	var histories []*history
+	defer func() {
+		for _, h := range histories {
+			err = h.dropUnusedKey(ctx, err)
+		}
+	}()
+	record := func(r rewrite, s step) error {
+		h, err := readHistory(dataDir, in.client, r.path)
+		if err != nil {
+			return err
+		}
+		histories = append(histories, h)
+		made, err := h.record(ctx, r, s)
+		changes = append(changes, made...)
+		return err
+	}
+	first := step{Key: in.key, Removed: in.removed}
+	for _, other := range in.beside {
+		if err := record(other, step{}); err != nil {
+			return backup, err
+		}
+		first.Beside = append(first.Beside, other.path)
+	}
+	if err := record(in.rewrite, first); err != nil {
+		return backup, err
+	}
+	return histories[len(histories)-1].lastBackup(), commit(ctx, dataDir, changes...)
+}
+
+// record adds a step, and returns the changes that write the file, its backup and the history.
+func (h *history) record(ctx context.Context, r rewrite, s step) ([]filetx.Change, error) {
+	changes, err := h.sealPlain(ctx)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	change := r.change()
-	changes := []filetx.Change{change}
 	s.Written = change.New.Sum()
-	var backup string
 	if r.old != nil {
 		s.Backup = time.Now().UTC().Format("20060102T150405.000000") + "-" + filepath.Base(r.path)
-		backup = filepath.Join(h.dir, s.Backup)
-		changes = append(changes, changeOf(backup, nil, private(r.old.Data)))
+		backup, err := h.seal(ctx, &s, r.old.Data)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, backup)
 	}
 	h.Steps = append(h.Steps, s)
-	return append(changes, h.change()), backup, nil
+	return append(changes, change, h.change()), nil
+}
+
+func (h *history) lastBackup() Backup {
+	switch last := h.Steps[len(h.Steps)-1]; {
+	case last.Backup == "":
+		return Backup{}
+	case h.Key.InKeyring():
+		return Backup{Path: h.backupOf(last)}
+	default:
+		return Backup{Path: h.backupOf(last), KeyFile: h.file()}
+	}
 }
 
 // before returns the file as it was before a step.
-func (h *history) before(s step) (*document.Document, error) {
+func (h *history) before(ctx context.Context, s step) (*document.Document, error) {
 	if s.Backup == "" {
 		return document.Parse(h.Path, nil)
 	}
-	backup := contentOf(filepath.Join(h.dir, s.Backup))
-	if backup == nil {
-		return nil, fmt.Errorf("the backup %s cannot be read", filepath.Join(h.dir, s.Backup))
+	data, err := h.open(ctx, s)
+	if err != nil {
+		return nil, err
 	}
-	return document.Parse(h.Path, backup.Data)
+	return document.Parse(h.Path, data)
+}
+
+// clear empties the history, and returns the changes that save it so and delete its backups.
+func (h *history) clear() (changes []filetx.Change) {
+	for _, s := range h.Steps {
+		if s.Backup != "" {
+			changes = append(changes, changeOf(h.backupOf(s), contentOf(h.backupOf(s)), nil))
+		}
+	}
+	h.Steps, h.Key = nil, keyring.Item{}
+	return append(changes, h.change())
 }

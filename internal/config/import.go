@@ -13,6 +13,7 @@ import (
 
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
+	"wicket.example/wicket/internal/storage/keyring"
 )
 
 // Imported says what became of one entry of a client's file.
@@ -37,13 +38,17 @@ const (
 
 // Import adds the servers of clients' files that the config does not have yet.
 // The faults are mistakes in those files: each costs only the entry that it is in.
-func (d *Draft) Import(files []*clients.File) (report []Imported, faults []error, err error) {
+func (d *Draft) Import(files []*clients.File, secrets keyring.Secrets) (report []Imported, faults []error, err error) {
 	own := d.file()
 	entries, err := own.Entries()
 	if err != nil {
 		return nil, nil, err
 	}
-	m := merger{known: namesByIdentity(own, entries), taken: map[string]bool{}, added: map[string]*clients.Server{}}
+	known, err := namesByIdentity(own, entries, &secretReader{Secrets: secrets})
+	if err != nil {
+		return nil, nil, err
+	}
+	m := merger{known: known, taken: map[string]bool{}, added: map[string]*clients.Server{}}
 	for _, e := range entries {
 		m.taken[strings.ToLower(e.Name)] = true
 	}
@@ -72,11 +77,12 @@ func (m *merger) take(file *clients.File, e *clients.Entry) Imported {
 	server := withAbsolutePaths(file, e)
 	id := identity(server)
 	result := Imported{File: file.Path, Key: e.Node.Key, Name: m.known[id]}
+	unusable := cmp.Or(e.Unusable, checkReferences(e))
 	switch first := m.added[result.Name]; {
 	case isWicket(e.Command, e.Args):
 		result.Outcome, result.Reason = Skipped, "it is Wicket"
-	case e.Unusable != nil:
-		result.Outcome, result.Reason = Skipped, e.Unusable.Error()
+	case unusable != nil:
+		result.Outcome, result.Reason = Skipped, unusable.Error()
 	case first != nil:
 		result.Outcome = Merged
 		merge(first, server)
@@ -133,14 +139,20 @@ func withAbsolutePaths(file *clients.File, e *clients.Entry) clients.Server {
 	return server
 }
 
-func namesByIdentity(file *clients.File, entries []*clients.Entry) map[string]string {
+// namesByIdentity knows each entry also with its secrets spelt out, as a client's file has them.
+func namesByIdentity(file *clients.File, entries []*clients.Entry, secrets *secretReader) (map[string]string, error) {
 	names := map[string]string{}
 	for _, e := range entries {
-		if id := identity(withAbsolutePaths(file, e)); names[id] == "" {
-			names[id] = e.Name
+		written := withAbsolutePaths(file, e)
+		speltOut, err := secrets.spellOut(written)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range []string{identity(written), identity(speltOut)} {
+			names[id] = cmp.Or(names[id], e.Name)
 		}
 	}
-	return names
+	return names, nil
 }
 
 // spelling matches a variable with the parts that clients write differently.

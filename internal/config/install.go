@@ -85,7 +85,9 @@ func PlanInstall(cfg *Config, target Target, gateway Gateway) (*Installation, er
 	if p.own, err = own.file().Entries(); err != nil {
 		return nil, err
 	}
-	p.names = namesByIdentity(own.file(), p.own)
+	if p.names, err = namesByIdentity(own.file(), p.own, cfg.secretReader); err != nil {
+		return nil, err
+	}
 	// Checking takes a while, and clients write their files often, so plan anew after it.
 	if _, err := p.plan(); err != nil {
 		return nil, err
@@ -174,7 +176,7 @@ func whyNotServed(e *clients.Entry, name string) string {
 	switch {
 	case e.Disabled:
 		return "it is switched off"
-	case e.Unusable != nil:
+	case e.Unusable != nil, checkReferences(e) != nil:
 		return "only the client can run it"
 	case isWicket(e.Command, e.Args):
 		return "it is Wicket with another config"

@@ -68,7 +68,7 @@ func install(t *testing.T, client clients.Client, data string, changes ...func(*
 	for _, change := range changes {
 		change(&target)
 	}
-	cfg := must(Load(""))
+	cfg := must(Load("", ""))
 	in, err := PlanInstall(cfg, target, gatewayOf(t, cfg))
 	ok(t, err)
 	if in.Changed() {
@@ -81,7 +81,7 @@ func profile(name string) func(*Target) { return func(target *Target) { target.P
 
 func uninstall(t *testing.T, client clients.Client, data string) {
 	t.Helper()
-	ok(t, must(PlanUninstall(data, client, client.UserFile())).Save(t.Context(), data))
+	ok(t, must(PlanUninstall(t.Context(), data, client, client.UserFile())).Save(t.Context(), data))
 }
 
 func keysOf(client clients.Client) (keys []string) {
@@ -181,7 +181,7 @@ func TestInstallRefusesWhatWouldLoseServers(t *testing.T) {
 	path := write(t, clients.Gemini.UserFile(), `{"mcp": {"excluded": ["wicket"]}, "mcpServers": {"a": {"command": "x"}}}`)
 	target := Target{Client: clients.Gemini, Path: path, Command: "wicket"}
 	for flag, want := range map[string]string{path: "also Wicket's config", "": "would not start Wicket"} {
-		cfg := must(Load(flag))
+		cfg := must(Load(flag, ""))
 		if _, err := PlanInstall(cfg, target, gatewayOf(t, cfg)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -222,7 +222,7 @@ func TestEachClientsOwnFormImports(t *testing.T) {
 		t.Setenv("K", "the-secret")
 		write(t, client.UserFile(), text)
 		equal(t, importAll(t), "a:added")
-		server := must(Load("")).Servers[0]
+		server := must(Load("", "")).Servers[0]
 		got := []string{server.Command, server.Args[0], server.Env["K"], server.Timeout.String()}
 		equal(t, got, []string{"x", "-y", "the-secret", "30m0s"})
 	}
@@ -237,7 +237,7 @@ func TestAServerThatIsSwitchedOffInAnotherFileIsImportedAsOff(t *testing.T) {
 		write(t, client.UserFile(), `{"mcpServers": {"Notes": {"command": "x"}}}`)
 		write(t, filepath.Join(client.Folder(), off[0]), off[1])
 		importAll(t)
-		equal(t, must(Load("")).Off, []string{"Notes"})
+		equal(t, must(Load("", "")).Off, []string{"Notes"})
 	}
 }
 
@@ -258,12 +258,12 @@ func TestClaudeCodesServersAreThoseOfTheWorkingDirectory(t *testing.T) {
 		"/elsewhere": {"mcpServers": {"other": {"command": "x"}}}}}`
 	path := write(t, clients.ClaudeCode.UserFile(), original)
 	equal(t, importAll(t), "off:added db:added")
-	c := must(Load(""))
+	c := must(Load("", ""))
 	equal(t, c.ServerNames(), []string{"db"})
 	equal(t, c.Servers[0].Command, "local")
 
 	install(t, clients.ClaudeCode, here)
 	write(t, path, read(path)+"\n")
 	uninstall(t, clients.ClaudeCode, here)
-	equal(t, must(Load(path)).Servers, c.Servers)
+	equal(t, must(Load(path, "")).Servers, c.Servers)
 }

@@ -20,16 +20,16 @@ func WorkspaceDomains() []string {
 	return strings.Split(field.Tag.Get("enum"), ",")
 }
 
-// Load reads the config that [Path] names. Only the file in the user's config
-// folder may be missing. An error names the file, line and key of every mistake.
-func Load(flag string) (*Config, error) {
-	return loadFile(flag, flag == "" && os.Getenv("WICKET_CONFIG") == "")
+// Load reads the config that [Path] names, with the secrets of the folder that [DataDir] names. Only the
+// file in the user's config folder may be missing. An error names the file, line and key of every mistake.
+func Load(flag, dataFlag string) (*Config, error) {
+	return loadFile(flag, dataFlag, flag == "" && os.Getenv("WICKET_CONFIG") == "")
 }
 
 // LoadOrDefault is [Load] for a file that may be yet to be written.
-func LoadOrDefault(flag string) (*Config, error) { return loadFile(flag, true) }
+func LoadOrDefault(flag, dataFlag string) (*Config, error) { return loadFile(flag, dataFlag, true) }
 
-func loadFile(flag string, optional bool) (*Config, error) {
+func loadFile(flag, dataFlag string, optional bool) (*Config, error) {
 	path, err := Path(flag)
 	if err != nil {
 		return nil, err
@@ -41,16 +41,21 @@ func loadFile(flag string, optional bool) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, faults := fromFile(clients.Recognize(doc))
+	secrets, err := SecretsIn(dataFlag)
+	if err != nil {
+		return nil, err
+	}
+	c, faults := fromFile(clients.Recognize(doc), &secretReader{Secrets: secrets})
 	if len(faults) > 0 {
 		return nil, document.Join(faults)
 	}
 	return c, nil
 }
 
-func fromFile(file *clients.File) (*Config, []error) {
-	c := &Config{Path: file.Path, Limits: map[string]*policy.Profile{}}
-	d := &decoder{expander: expander{dir: filepath.Dir(file.Path)}}
+// fromFile takes every secret for missing if secrets is nil.
+func fromFile(file *clients.File, secrets *secretReader) (*Config, []error) {
+	c := &Config{Path: file.Path, Limits: map[string]*policy.Profile{}, secretReader: secrets}
+	d := &decoder{expander: expander{dir: filepath.Dir(file.Path), secrets: secrets}}
 	c.decodeSections(d, file)
 	if c.Domains == nil && file.Map() == nil && file.Root.Get(apisKey) == nil {
 		c.Domains = WorkspaceDomains()
@@ -71,7 +76,7 @@ func fromFile(file *clients.File) (*Config, []error) {
 	}
 	c.Secrets = sortedSet(slices.DeleteFunc(d.read, isOrdinary))
 	c.Reads = sortedSet(d.files)
-	return c, d.faults
+	return c, masked(d.faults, d.stored)
 }
 
 // sortedSet returns the texts in order, each once.

@@ -14,6 +14,7 @@ import (
 	"wicket.example/wicket/internal/config/document"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/source/upstream"
+	"wicket.example/wicket/internal/storage/keyring"
 )
 
 // home gives the test an empty home folder.
@@ -27,6 +28,7 @@ func home(t testing.TB) string {
 		"COPILOT_HOME", "CLINE_DIR", "CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH", "LOCALAPPDATA"} {
 		t.Setenv(name, "")
 	}
+	t.Setenv("WICKET_DATA", filepath.Join(dir, "data"))
 	return dir
 }
 
@@ -43,7 +45,7 @@ func write(t testing.TB, path, text string) string {
 
 func load(t *testing.T, name, text string) *Config {
 	t.Helper()
-	c, err := Load(write(t, filepath.Join(t.TempDir(), name), text))
+	c, err := Load(write(t, filepath.Join(t.TempDir(), name), text), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,12 +61,12 @@ func equal[T any](t *testing.T, got, want T) {
 
 func TestOnlyTheUsualFileMayBeMissing(t *testing.T) {
 	dir := home(t)
-	c, err := Load("")
+	c, err := Load("", "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	equal(t, c.Domains, WorkspaceDomains())
-	if _, err := Load(filepath.Join(dir, "none.json")); err == nil {
+	if _, err := Load(filepath.Join(dir, "none.json"), ""); err == nil {
 		t.Error("a named file that is missing gave defaults")
 	}
 }
@@ -157,7 +159,7 @@ func TestAMistakeNamesItsFileLineAndKey(t *testing.T) {
 		`{"pin": [` + strings.Repeat("1,", 99) + `]}`:                    "pin.19: must be a string, not a number\nand 79 more mistakes",
 		strings.Repeat("[", 1e6):                                         `nested more than`,
 	} {
-		_, err := Load(write(t, filepath.Join(t.TempDir(), "c.json"), text))
+		_, err := Load(write(t, filepath.Join(t.TempDir(), "c.json"), text), "")
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s\ngot  %v\nwant %s", text, err, want)
 		}
@@ -255,7 +257,7 @@ func TestWicketDoesNotListItself(t *testing.T) {
 	path := filepath.Join(home(t), "c.json")
 	c, err := Load(write(t, path, `{"mcpServers": {
 		"self": {"command": "/bin/wicket", "args": ["serve", "--config", "~/c.json"]},
-		"other": {"command": "wicket", "args": ["serve", "--config=~/other.json"]}}}`))
+		"other": {"command": "wicket", "args": ["serve", "--config=~/other.json"]}}}`), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -272,7 +274,7 @@ func BenchmarkLoad(b *testing.B) {
 	path := write(b, filepath.Join(home(b), "c.json"),
 		`{"pin": ["a/b"], "profiles": {"r": {"allow": ["a/*:read"]}}, "mcpServers": {`+strings.Join(servers, ",\n")+`}}`)
 	for b.Loop() {
-		if _, err := Load(path); err != nil {
+		if _, err := Load(path, ""); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -291,11 +293,11 @@ func FuzzImport(f *testing.F) {
 			return
 		}
 		file := clients.Recognize(doc)
-		fromFile(file)
+		fromFile(file, nil)
 		draft := &Draft{rewrite: rewrite{doc: must(document.Parse("/own/c.json", nil))}, domainsInUse: onlyMemory}
 		for round := range 2 {
 			before := draft.doc
-			if _, _, err := draft.Import([]*clients.File{file}); err != nil || round == 1 && draft.doc != before {
+			if _, _, err := draft.Import([]*clients.File{file}, keyring.Secrets{}); err != nil || round == 1 && draft.doc != before {
 				t.Fatalf("import %d: %v\n%s", round, err, draft.doc.Bytes())
 			}
 		}

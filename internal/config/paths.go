@@ -10,6 +10,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"wicket.example/wicket/internal/config/clients"
+	"wicket.example/wicket/internal/storage/keyring"
 	"wicket.example/wicket/internal/storage/tilde"
 )
 
@@ -33,8 +34,7 @@ func defaultPath() (string, error) {
 // DataDir returns the data folder's absolute path: flag, else WICKET_DATA, else
 // one in the user's data folder. It creates the folder, for its owner alone.
 func DataDir(flag string) (string, error) {
-	given := cmp.Or(flag, os.Getenv("WICKET_DATA"), filepath.Join(xdg.DataHome, "wicket"))
-	dir, err := filepath.Abs(tilde.Expand(given))
+	dir, err := dataPath(flag)
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
@@ -42,6 +42,17 @@ func DataDir(flag string) (string, error) {
 		return "", fmt.Errorf("the data folder: %w; give another with --data", err)
 	}
 	return dir, nil
+}
+
+func dataPath(flag string) (string, error) {
+	given := cmp.Or(flag, os.Getenv("WICKET_DATA"), filepath.Join(xdg.DataHome, "wicket"))
+	return filepath.Abs(tilde.Expand(given))
+}
+
+// SecretsIn returns the secrets of the data folder that [DataDir] names, without creating that.
+func SecretsIn(dataFlag string) (keyring.Secrets, error) {
+	dir, err := dataPath(dataFlag)
+	return keyring.Secrets{DataDir: dir}, err
 }
 
 // ClientFiles returns the files in which clients keep the user's servers,

@@ -213,7 +213,7 @@ func TestInstallRefusesARuleThatItCannotRead(t *testing.T) {
 		for name, text := range c.files {
 			write(t, filepath.Join(dir, name), text)
 		}
-		cfg := must(Load(""))
+		cfg := must(Load("", ""))
 		_, err := PlanInstall(cfg, Target{Client: c.client, Path: c.client.UserFile()}, gatewayOf(t, cfg))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

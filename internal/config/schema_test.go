@@ -37,7 +37,7 @@ func TestTheSchemaAgreesWithLoad(t *testing.T) {
 	} {
 		var value any
 		ok(t, json.Unmarshal([]byte(text), &value))
-		_, faults := fromFile(clients.Recognize(must(document.Parse("c.json", []byte(text)))))
+		_, faults := fromFile(clients.Recognize(must(document.Parse("c.json", []byte(text)))), nil)
 		if err := resolved.Validate(value); (err == nil) != valid || (faults == nil) != valid {
 			t.Errorf("%s\nschema: %v\nload: %v", text, err, faults)
 		}

@@ -21,6 +21,10 @@ import (
 
 func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	x := &expander{dir: cmp.Or(e.Project, d.dir)}
+	if !e.Disabled { // or else it is no reason to ask the keyring
+		x.secrets = d.secrets
+		d.fault(checkReferences(e))
+	}
 	server, err := resolve(e.Server, x)
 	// Even a server that is off keeps its variables from the others.
 	d.read = append(d.read, x.read...)
@@ -33,7 +37,7 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	}
 	server.Name, server.Broken = e.Name, e.Unusable
 	if server.Broken == nil && err != nil {
-		server.Broken = e.Node.Errorf("%w", err)
+		server.Broken = mask(e.Node.Errorf("%w", err), x.stored)
 	}
 	c.Servers = append(c.Servers, server)
 	if e.IncludeTools != nil || len(e.ExcludeTools) > 0 {
@@ -109,6 +113,7 @@ func resolve(written clients.Server, x *expander) (upstream.Config, error) {
 		Shared:        s.Shared,
 		OAuth:         upstream.OAuth(s.OAuth),
 	}
+	server.Stored = sortedSet(x.stored)
 	server.Timeout, _ = time.ParseDuration(s.Timeout) // checked when read
 	// What is optional and unset is left out, not sent empty.
 	maps.DeleteFunc(s.Headers, func(name, value string) bool { return value == "" && written.Headers[name] != "" })

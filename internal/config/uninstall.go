@@ -17,16 +17,17 @@ type Uninstallation struct {
 	// Restored are the servers that return to the client.
 	Restored []string
 
-	changes []filetx.Change
+	changes   []filetx.Change
+	histories []*history
 }
 
 // PlanUninstall works out the edits. A file that has not changed since Wicket wrote it returns to
 // its old bytes, or goes if Wicket made it. In any other, the later changes stay.
-func PlanUninstall(dataDir string, client clients.Client, path string) (*Uninstallation, error) {
+func PlanUninstall(ctx context.Context, dataDir string, client clients.Client, path string) (*Uninstallation, error) {
 	u := &Uninstallation{Installation: Installation{client: client}}
 	var steps []step
 	var err error
-	if u.rewrite, steps, err = u.revert(dataDir, path, "wicket"); err != nil {
+	if u.rewrite, steps, err = u.revert(ctx, dataDir, path, "wicket"); err != nil {
 		return nil, err
 	}
 	key := "wicket"
@@ -36,7 +37,7 @@ func PlanUninstall(dataDir string, client clients.Client, path string) (*Uninsta
 		beside = append(beside, s.Beside...)
 	}
 	for _, path := range sortedSet(beside) {
-		other, _, err := u.revert(dataDir, path, key)
+		other, _, err := u.revert(ctx, dataDir, path, key)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +49,9 @@ func PlanUninstall(dataDir string, client clients.Client, path string) (*Uninsta
 }
 
 // revert undoes the steps in one file's history, and returns them. key names Wicket's entry.
-func (u *Uninstallation) revert(dataDir, path, key string) (r rewrite, steps []step, err error) {
+func (u *Uninstallation) revert(
+	ctx context.Context, dataDir, path, key string,
+) (r rewrite, steps []step, err error) {
 	if r, err = startRewrite(path); err != nil {
 		return r, nil, err
 	}
@@ -56,12 +59,12 @@ func (u *Uninstallation) revert(dataDir, path, key string) (r rewrite, steps []s
 	if err != nil {
 		return r, nil, err
 	}
-	steps, h.Steps = h.Steps, nil
+	steps = h.Steps
 	if len(steps) == 0 {
 		r.doc, err = u.withoutWicket(r.doc, key)
 	}
 	for _, s := range slices.Backward(steps) {
-		before, err := h.before(s)
+		before, err := h.before(ctx, s)
 		if err != nil {
 			return r, nil, err
 		}
@@ -76,7 +79,8 @@ func (u *Uninstallation) revert(dataDir, path, key string) (r rewrite, steps []s
 	if r.Changed() {
 		u.changes = append(u.changes, change)
 	}
-	u.changes = append(u.changes, h.change())
+	u.changes = append(u.changes, h.clear()...)
+	u.histories = append(u.histories, h)
 	return r, steps, err
 }
 
@@ -128,7 +132,11 @@ func (u *Uninstallation) withoutWicket(doc *document.Document, key string) (*doc
 	return doc.Remove(n)
 }
 
-// Save writes the edits. The backups stay.
+// Save writes the edits. The backups go, and their keys.
 func (u *Uninstallation) Save(ctx context.Context, dataDir string) error {
-	return commit(ctx, dataDir, u.changes...)
+	err := commit(ctx, dataDir, u.changes...)
+	for _, h := range u.histories {
+		err = h.dropUnusedKey(ctx, err)
+	}
+	return err
 }

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,15 +10,19 @@ import (
 	"strings"
 
 	"wicket.example/wicket/internal/config/clients"
+	"wicket.example/wicket/internal/storage/keyring"
 	"wicket.example/wicket/internal/storage/textfile"
 	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // An expander replaces variables in the strings of one config, or of one server.
 type expander struct {
-	dir   string   // what relative paths start from
-	read  []string // the environment variables asked for so far
-	files []string // and the files
+	dir    string   // what relative paths start from
+	read   []string // the environment variables asked for so far
+	files  []string // and the files
+	stored []string // and the values of the secrets
+	// secrets is nil where no secret is to be read.
+	secrets *secretReader
 	// passed says whether to leave a variable for the server itself to expand.
 	passed func(name string) bool
 }
@@ -28,27 +34,16 @@ func (x *expander) expand(text string) (_ string, fault error) {
 		return text, nil
 	}
 	var out strings.Builder
-	for {
-		before, rest, opened := strings.Cut(text, "${")
-		reference, after, closed := strings.Cut(rest, "}")
-		out.WriteString(before)
-		switch {
-		case !opened:
-			return out.String(), fault
-		case strings.HasSuffix(before, "$"): // $${ is a plain ${
-			out.WriteString("{")
-			text = rest
-		case !closed:
-			return out.String() + "${" + rest, fault
-		default:
-			value, err := x.value(reference)
-			if fault == nil {
-				fault = err
-			}
-			out.WriteString(value)
-			text = after
+	for piece := range piecesOf(text) {
+		if !piece.isReference {
+			out.WriteString(strings.ReplaceAll(piece.text, "$${", "${"))
+			continue
 		}
+		value, err := x.value(piece.reference())
+		fault = cmp.Or(fault, err)
+		out.WriteString(value)
 	}
+	return out.String(), fault
 }
 
 func (x *expander) value(reference string) (string, error) {
@@ -63,26 +58,42 @@ func (x *expander) value(reference string) (string, error) {
 		dir, err := os.Getwd()
 		return filepath.Base(dir), err
 	}
-	if path, ok := strings.CutPrefix(reference, "file:"); ok {
-		contents, err := x.readFile(path)
+	scheme, rest := cutScheme(reference)
+	name, fallback, optional := strings.Cut(rest, ":-")
+	switch scheme {
+	case "file":
+		contents, err := x.readFile(rest)
 		return strings.TrimSpace(contents), err
+	case "secret":
+		value, err := x.secret(name)
+		if optional && errors.As(err, new(*keyring.MissingError)) {
+			return x.fallback(fallback)
+		}
+		return value, err
+	case "input":
+		name = clients.InputVariable(name)
 	}
-	name, fallback, optional := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")
-	if id, ok := strings.CutPrefix(name, "input:"); ok {
-		name = clients.InputVariable(id)
-	}
-	if !isVariableName(name) || x.passed != nil && x.passed(name) {
+	if !isVariableName(name) || !isKnown(scheme) || x.passed != nil && x.passed(name) {
 		return "${" + reference + "}", nil // such as a shell's ${file%.*}
 	}
 	x.read = append(x.read, name)
 	switch value, set := os.LookupEnv(name); {
 	case optional && value == "":
-		return fallback, nil
+		return x.fallback(fallback)
 	case !set:
 		return "", &UnsetError{Name: name}
 	default:
 		return value, nil
 	}
+}
+
+// fallback expands what follows :- in a reference. A variable in it that is unset may be a shell's own.
+func (x *expander) fallback(text string) (string, error) {
+	value, err := x.expand(text)
+	if errors.As(err, new(*UnsetError)) {
+		return text, nil
+	}
+	return value, err
 }
 
 // A variableError says that a variable of any kind has no value.

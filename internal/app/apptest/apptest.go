@@ -21,7 +21,7 @@ func Config(t *testing.T, text string) *config.Config {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := config.Load(path)
+	cfg, err := config.Load(path, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

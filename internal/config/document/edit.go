@@ -191,6 +191,18 @@ func (d *Document) Remove(members ...*Node) (*Document, error) {
 	return d.apply(splices...)
 }
 
+// Replace returns a JSON document in which strings have other texts.
+func (d *Document) Replace(texts map[*Node]string) (*Document, error) {
+	if len(texts) == 0 {
+		return d, nil
+	}
+	var splices []splice
+	for n, text := range texts {
+		splices = append(splices, splice{n.start, n.end, quote(text)})
+	}
+	return d.apply(splices...)
+}
+
 // apply makes splices that do not overlap, and parses the result.
 func (d *Document) apply(splices ...splice) (*Document, error) {
 	slices.SortFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })

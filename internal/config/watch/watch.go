@@ -15,8 +15,8 @@ import (
 // A Watcher follows one config. It compares the files with what it saw of them, because
 // the systems' own notices miss links that are swapped and folders that are mounted from elsewhere.
 type Watcher struct {
-	flag string
-	path string
+	flag, dataFlag string
+	path           string
 	// hadText is set once the config's file has been seen with something in it.
 	hadText bool
 
@@ -25,12 +25,17 @@ type Watcher struct {
 }
 
 // New returns a watcher of the config that [config.Load] would read.
-func New(flag string) (*Watcher, error) {
+func New(flag, dataFlag string) (*Watcher, error) {
 	path, err := config.Path(flag)
 	if err != nil {
 		return nil, err
 	}
-	return &Watcher{flag: flag, path: path, loaded: stamps{path: nil}}, nil
+	// A config that cannot be loaded for want of a secret does not say what it reads.
+	secrets, err := config.SecretsIn(dataFlag)
+	if err != nil {
+		return nil, err
+	}
+	return &Watcher{flag: flag, dataFlag: dataFlag, path: path, loaded: stamps{path: nil, secrets.Path(): nil}}, nil
 }
 
 // Load reads the config. A file that has gone or has been emptied is a mistake
@@ -45,7 +50,7 @@ func (w *Watcher) Load() (*config.Config, error) {
 	}
 	w.hadText = hasText
 
-	cfg, err := config.Load(w.flag)
+	cfg, err := config.Load(w.flag, w.dataFlag)
 	if missing, ok := errors.AsType[*fs.PathError](err); ok {
 		w.add(missing.Path)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/source/upstream/secret"
+	"wicket.example/wicket/internal/storage/keyring"
 )
 
 // Login runs the authorization code flow for a server, and saves the tokens in
@@ -38,8 +39,15 @@ func logIn(
 		return err
 	}
 	store := storeOf(dataDir, server)
-	saved, err := store.read()
+	saved, err := store.read(ctx)
+	if errors.Is(err, keyring.ErrAbsent) {
+		return fmt.Errorf("%w; to do without it, log in with --forget first", err)
+	}
 	if err != nil {
+		return err
+	}
+	// The user is spared a login that could not be saved.
+	if err := store.keyring.Unlock(ctx); err != nil && !errors.Is(err, keyring.ErrAbsent) {
 		return err
 	}
 	callback, err := listen(server.OAuth.CallbackPort)

@@ -88,10 +88,10 @@ func TestALoginOpensTheServerUntilItIsForgotten(t *testing.T) {
 	f.mustNeedLogin()
 	f.mustLogIn()
 	f.mustWork()
-	if info, err := os.Stat(string(storeOf(f.dir, f.server))); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(storeOf(f.dir, f.server).path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the token's file: %v, %v", info.Mode(), err)
 	}
-	if had, err := Logout(t.Context(), f.dir, f.server); !had || err != nil {
+	if had, _, err := Logout(t.Context(), f.dir, f.server); !had || err != nil {
 		t.Errorf("logout: %v, %v", had, err)
 	}
 	f.mustNeedLogin()

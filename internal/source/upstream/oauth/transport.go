@@ -91,7 +91,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // current returns the token to send, renewed if it is about to expire.
 func (t *transport) current(ctx context.Context) (_ token, renewed bool, err error) {
-	r, err := t.store.read()
+	r, err := t.store.read(ctx)
 	if err != nil || r.Token.Refresh == "" || r.Token.Renew.IsZero() || time.Now().Before(r.Token.Renew) {
 		return r.Token, false, err
 	}

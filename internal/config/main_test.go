@@ -1,0 +1,9 @@
+package config
+
+import (
+	"testing"
+
+	"wicket.example/wicket/internal/storage/keyring/keyringtest"
+)
+
+func TestMain(m *testing.M) { keyringtest.Main(m) }
