@@ -64,7 +64,8 @@ func referenceLength(text string) int {
 
 // isShellOperator reports whether text is what follows the colon in a shell's ${NAME:-x}, ${NAME:?} or ${NAME:0:3}.
 func isShellOperator(text string) bool {
-	return strings.IndexAny(text, "-=?+") == 0 || strings.Contains(text, ":") && strings.Trim(text, "0123456789:-") == ""
+	isRange := strings.Contains(text, ":") && strings.Trim(text, "0123456789:-") == ""
+	return isRange || strings.IndexAny(text, "-=?+") == 0
 }
 
 // shellOffset matches the rarer substrings, which could also be names: ${NAME:2}, ${NAME: -1} and ${NAME:i:1}.

@@ -21,9 +21,9 @@ const busVariable = "DBUS_SESSION_BUS_ADDRESS"
 // would start a bus where it finds none. It takes an address only from the environment.
 func (k Keyring) connected(use func() error) error {
 	if given, set := os.LookupEnv(busVariable); set {
-		defer os.Setenv(busVariable, given) //nolint:errcheck // it was a valid value
+		defer os.Setenv(busVariable, given)
 	} else {
-		defer os.Unsetenv(busVariable) //nolint:errcheck // the name is valid
+		defer os.Unsetenv(busVariable)
 	}
 	for _, address := range k.buses() {
 		if err := os.Setenv(busVariable, address); err != nil {
