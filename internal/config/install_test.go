@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -147,6 +148,21 @@ func TestImportMakesAConfigThatOthersCouldReadPrivate(t *testing.T) {
 	if info := must(os.Stat(path)); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode %v", info.Mode())
 	}
+}
+
+func TestUninstallBringsBackALostFileWhole(t *testing.T) {
+	data, path := home(t), clients.Cursor.UserFile()
+	const original = `{"font": 12, "mcpServers": {"live": {"command": "l"}}}`
+	write(t, path, original)
+	importAll(t)
+	install(t, clients.Cursor, data)
+	write(t, path, `{"font`)
+	if _, err := PlanUninstall(t.Context(), data, clients.Cursor, path); !strings.Contains(fmt.Sprint(err), "move it away") {
+		t.Errorf("a damaged file gives %v", err)
+	}
+	ok(t, os.Remove(path))
+	uninstall(t, clients.Cursor, data)
+	equal(t, read(path), original)
 }
 
 func TestUninstallRemovesAFileThatInstallMade(t *testing.T) {

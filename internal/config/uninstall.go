@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"wicket.example/wicket/internal/config/clients"
@@ -21,8 +22,8 @@ type Uninstallation struct {
 	histories []*history
 }
 
-// PlanUninstall works out the edits. A file that has not changed since Wicket wrote it returns to
-// its old bytes, or goes if Wicket made it. In any other, the later changes stay.
+// PlanUninstall works out the edits. A file that has not changed since Wicket wrote it, or is lost,
+// returns to its old bytes, or goes if Wicket made it. In any other, the later changes stay.
 func PlanUninstall(ctx context.Context, dataDir string, client clients.Client, path string) (*Uninstallation, error) {
 	u := &Uninstallation{Installation: Installation{client: client}}
 	var steps []step
@@ -52,14 +53,18 @@ func PlanUninstall(ctx context.Context, dataDir string, client clients.Client, p
 func (u *Uninstallation) revert(
 	ctx context.Context, dataDir, path, key string,
 ) (r rewrite, steps []step, err error) {
-	if r, err = startRewrite(path); err != nil {
-		return r, nil, err
-	}
 	h, err := readHistory(dataDir, u.client, path)
 	if err != nil {
 		return r, nil, err
 	}
 	steps = h.Steps
+	r, err = startRewrite(path)
+	if err != nil && len(steps) > 0 {
+		err = fmt.Errorf("%w; mend the file, or move it away to get back the one from before install", err)
+	}
+	if err != nil {
+		return r, nil, err
+	}
 	if len(steps) == 0 {
 		r.doc, err = u.withoutWicket(r.doc, key)
 	}
@@ -85,7 +90,8 @@ func (u *Uninstallation) revert(
 }
 
 func (u *Uninstallation) undo(doc, before *document.Document, s step, key string) (*document.Document, error) {
-	untouched := filetx.File(doc.Bytes()).Sum() == s.Written
+	// The backup is the only copy of a lost file's other settings.
+	takesBackup := filetx.File(doc.Bytes()).Sum() == s.Written || len(doc.Bytes()) == 0
 	doc, err := u.withoutWicket(doc, s.Key)
 	if err != nil {
 		return nil, err
@@ -100,7 +106,7 @@ func (u *Uninstallation) undo(doc, before *document.Document, s step, key string
 			}
 		}
 	}
-	if untouched {
+	if takesBackup {
 		return before, nil
 	}
 	var members []document.Member
