@@ -16,7 +16,6 @@ import (
 const (
 	maxOperations = 5000 // from an agent; a pack's command may propose any number
 	maxIntent     = 2000
-	maxFaults     = change.Explained // in one reply
 )
 
 type changeSetParams struct {
@@ -127,8 +126,8 @@ type Refusal struct {
 
 func refusal(code wicket.Code, faults []change.Fault) error {
 	err := wicket.Errorf(code, "the change set has %s, and nothing was written", plural(len(faults), "fault"))
-	if len(faults) > maxFaults {
-		faults, err.Hint = faults[:maxFaults], fmt.Sprintf("these are the first %d", maxFaults)
+	if len(faults) > change.MaxFaults {
+		faults, err.Hint = faults[:change.MaxFaults], fmt.Sprintf("these are the first %d", change.MaxFaults)
 	}
 	for i := range faults {
 		faults[i].Fault = faults[i].Explained()

@@ -265,7 +265,7 @@ func TestRandomChangeSetsKeepTheModelValid(t *testing.T) {
 	}
 	files := shop(t)
 	files.Write("services.yaml", strings.TrimSpace(strings.ReplaceAll(files.Files()["services.yaml"], "\n", "\r\n")))
-	m, random, accepted := graph.FromTexts(c, nil, files.Files()), rand.New(rand.NewPCG(1, 1)), 0
+	m, random, accepted := graph.New(c, graph.Code{}, nil).With(files.Files()), rand.New(rand.NewPCG(1, 1)), 0
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	var patch strings.Builder
 	for range 600 {

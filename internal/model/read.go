@@ -106,7 +106,7 @@ func counts(m *graph.Model) *yamltree.Node {
 	for _, e := range m.Elements() {
 		byKind[e.Kind]++
 	}
-	out := &yamltree.Node{Kind: yamltree.Map}
+	out := yamltree.NewMap()
 	for _, kind := range m.Contract.Kinds {
 		if byKind[kind] > 0 {
 			out.Append(kind.Name, &yamltree.Node{Kind: yamltree.Number, Text: strconv.Itoa(byKind[kind])})
@@ -125,7 +125,7 @@ type reader struct {
 
 // several reads a list of addresses, and returns the note of the reply.
 func (r reader) several(out *reading) string {
-	out.Values, out.Missing = &yamltree.Node{Kind: yamltree.Map}, map[string]string{}
+	out.Values, out.Missing = yamltree.NewMap(), map[string]string{}
 	var notes []string
 	hinted := map[string]bool{}
 	for _, at := range r.At {
@@ -296,7 +296,7 @@ func label(v graph.Value) string {
 
 // summary gives a value's name and the chosen fields, else its kind's main ones.
 func (r reader) summary(v graph.Value) *yamltree.Node {
-	out, paths := &yamltree.Node{Kind: yamltree.Map}, r.Fields
+	out, paths := yamltree.NewMap(), r.Fields
 	out.Append("name", yamltree.Text(label(v)))
 	if kind := v.Owner().Kind; paths == nil {
 		for _, path := range kind.Summary {
@@ -318,7 +318,7 @@ func (r reader) summary(v graph.Value) *yamltree.Node {
 		case len(found) == 1 && !strings.Contains(path, "*"):
 			out.Append(path, r.copy(found[0]))
 		default:
-			list := out.Append(path, &yamltree.Node{Kind: yamltree.List})
+			list := out.Append(path, yamltree.NewList())
 			for _, value := range found {
 				list.Append("", r.copy(value))
 			}

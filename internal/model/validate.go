@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/graph"
 )
 
@@ -45,7 +46,7 @@ func (e *engine) validate(ctx context.Context, _ *wicket.Call, in validateParams
 		faults = withSeverity(faults, graph.Severity(in.Severity))
 	}
 	list, err := listOf(faults, in.Paging, func(f graph.Fault) graph.Fault { return f })
-	for i := range min(len(list.Items), maxFaults) { // near names take time to find
+	for i := range min(len(list.Items), change.MaxFaults) { // near names take time to find
 		list.Items[i] = list.Items[i].Explained()
 	}
 	out.Faults = list.Items

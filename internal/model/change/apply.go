@@ -21,10 +21,10 @@ type stager struct {
 	faults []Fault
 
 	number    int                       // of the operation at hand
-	places    []string                  // where each operation took effect
-	files     map[*graph.Element]string // chosen by the caller
-	placed    map[*graph.Element]string // where each new or moved element is written
-	byElement map[string][]int          // the places, by index
+	effects   []string                  // the address at which each operation took effect, or ""
+	chosen    map[*graph.Element]string // the file that the caller gave each new element
+	placed    map[*graph.Element]string // the file that each new or moved element is written to
+	byElement map[string][]int          // the indexes of the effects in each element
 	removed   []removal
 	renames   []rename
 }
@@ -37,8 +37,11 @@ type removal struct {
 	address string
 }
 
+func (s *stager) tookEffectAt(address string) { s.effects[s.number-1] = address }
+
+// refuse notes a fault of the operation at hand. The format is that of its message.
 func (s *stager) refuse(address, rule, hint, format string, args ...any) {
-	s.places[s.number-1] = ""
+	s.tookEffectAt("")
 	fault := graph.Fault{Rule: rule, Address: address, Message: fmt.Sprintf(format, args...), Hint: hint}
 	s.faults = append(s.faults, Fault{s.number, fault})
 }
@@ -50,7 +53,7 @@ func (s *stager) notFound(address string, err *wicket.Error) {
 // apply carries out one operation, or notes why it cannot be.
 func (s *stager) apply(op Operation) {
 	s.number++
-	s.places = append(s.places, "")
+	s.effects = append(s.effects, "")
 	value, ok := s.check(&op)
 	if !ok {
 		return
@@ -64,7 +67,7 @@ func (s *stager) apply(op Operation) {
 		s.createElement(a, unquoted(value, a.Kind.Schema), op.File)
 		return
 	}
-	if len(s.faults) >= Explained && s.draft.Lookup(a.Kind, a.Namespace, a.Name) == nil {
+	if len(s.faults) >= MaxFaults && s.draft.Lookup(a.Kind, a.Namespace, a.Name) == nil {
 		s.refuse(op.At, "not-found", "read its kind for the names", "there is no such element")
 		return
 	}
@@ -75,7 +78,7 @@ func (s *stager) apply(op Operation) {
 	}
 	v, rest := s.draft.Edit(e.Value).Walk(a.Steps)
 	value = unquoted(value, v.Get(rest...).Schema())
-	s.places[s.number-1] = strings.TrimSuffix(v.Address()+"/"+strings.Join(rest, "/"), "/")
+	s.tookEffectAt(strings.TrimSuffix(v.Address()+"/"+strings.Join(rest, "/"), "/"))
 	switch {
 	case len(rest) > 0 && (op.Op == Remove || op.Op == Rename):
 		s.notFound(op.At, v.Lacks(rest[0]))
@@ -137,11 +140,13 @@ func unquoted(value *yamltree.Node, s *contract.Schema) *yamltree.Node {
 	return parsed
 }
 
+// keepIdentity refuses an operation that has changed an element's kind, namespace or name, and puts those back.
 func (s *stager) keepIdentity(e *graph.Element) {
 	root, id := e.Node(), e.Identity()
 	lost := root.Get(id.Name...) == nil || id.Kind != nil && root.Get(id.Kind...) == nil ||
 		id.Namespace != nil && cmp.Or(root.Get(id.Namespace...).Scalar(), id.DefaultNamespace) != e.Namespace
-	if e.Stamp() || lost {
+	differed := e.Stamp()
+	if differed || lost {
 		s.refuse(e.Address(), "identity", "use rename, which also rewrites the references",
 			"this would change the element's kind, namespace or name")
 	}
@@ -168,7 +173,7 @@ func (s *stager) update(v graph.Value, value *yamltree.Node) {
 	case v.IsList() && v.Schema().Keyed() && len(v.Node().Items) > 0:
 		s.refuseWholeList(v, value)
 	case s.mayChange(v) && s.keepOpaque(v, value):
-		reuseNodes(v.Node(), shape(value, v.Schema()), v.Schema())
+		reuseNodes(v.Node(), normalize(value, v.Schema()), v.Schema())
 	}
 }
 
@@ -209,7 +214,7 @@ func (s *stager) refuseWholeList(list graph.Value, value *yamltree.Node) {
 		name := list.Schema().MemberName(member)
 		names = append(names, name)
 		if !list.Get(name).Exists() {
-			fresh = graph.Escape(names[len(names)-1])
+			fresh = graph.Escape(name)
 		}
 	}
 	for _, member := range list.Items() {
@@ -228,6 +233,7 @@ func (s *stager) refuseWholeList(list graph.Value, value *yamltree.Node) {
 	s.refuse(list.Address(), "whole-list", hint, "%s", message)
 }
 
+// mayChange refuses to go on if the value is immutable.
 func (s *stager) mayChange(v graph.Value) bool {
 	for at := v; at.Exists() && v.Owner().File != nil; at = at.Parent() {
 		if at.Schema() != nil && at.Schema().Immutable {
@@ -240,10 +246,7 @@ func (s *stager) mayChange(v graph.Value) bool {
 }
 
 func (s *stager) remove(v graph.Value) {
-	if !s.mayChange(v) || v.IsElement() && !s.knowsUsers(v) {
-		return
-	}
-	if v.IsElement() && !s.isEmptied(v.Owner()) {
+	if !s.mayChange(v) || v.IsElement() && (!s.knowsUsers(v) || !s.isEmptied(v.Owner())) {
 		return
 	}
 	s.removed = append(s.removed, removal{s.number, v.Address()})
@@ -263,7 +266,7 @@ func (s *stager) remove(v graph.Value) {
 func (s *stager) isEmptied(e *graph.Element) bool {
 	var left []string
 	for _, held := range e.Held() {
-		if edit := s.draft.EditOf(held); edit == nil || !edit.Removed {
+		if !s.draft.IsRemoved(held) {
 			left = append(left, held.Address())
 		}
 	}

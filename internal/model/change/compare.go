@@ -44,7 +44,7 @@ func (c *comparison) run() []Delta {
 
 func (c *comparison) created(e *graph.Element) {
 	count := len(c.weakenings)
-	c.weighGains(graph.Value{}, e.Value)
+	c.checkAdditions(graph.Value{}, e.Value)
 	weakens := len(c.weakenings) > count
 	c.deltas = append(c.deltas, Delta{Op: Create, At: e.Address(), After: shown(e.Value), Weakens: weakens})
 }
@@ -54,11 +54,11 @@ func (c *comparison) element(old, now *graph.Element) {
 	deltas, weakenings := len(c.deltas), len(c.weakenings)
 	if now == nil {
 		c.deltas = append(c.deltas, Delta{Op: Remove, At: old.Address(), Before: shown(old.Value)})
-		c.weighLoss(old.Value, old.Address(), false)
+		c.checkRemoval(old.Value, old.Address(), false)
 	} else {
 		c.values(old.Value, now.Value)
-		c.weigh(old.Value, now.Value, now.Address())
-		c.weighGains(old.Value, now.Value)
+		c.checkChange(old.Value, now.Value, now.Address())
+		c.checkAdditions(old.Value, now.Value)
 	}
 	if c.renamed[old] != nil {
 		c.renames = append(c.renames, Delta{Op: Rename, At: old.Address(), To: now.Label()})
@@ -123,11 +123,9 @@ func (c *comparison) keepsOrder(old, now graph.Value) bool {
 
 func (c *comparison) items(old, now graph.Value) {
 	at, successors := now.Address(), c.successors(old, now)
-	origins := map[graph.Value]graph.Value{}
+	origins := c.origins(old, now)
 	for _, item := range old.Items() {
-		if successor := successors[item]; successor.Exists() {
-			origins[successor] = item
-		} else {
+		if !successors[item].Exists() {
 			c.deltas = append(c.deltas, Delta{Op: Remove, At: at + "/" + graph.Escape(item.Key()), Before: shown(item)})
 		}
 	}

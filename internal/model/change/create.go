@@ -12,7 +12,7 @@ import (
 )
 
 func (s *stager) createElement(a graph.Address, value *yamltree.Node, file string) {
-	value = cmp.Or(value, &yamltree.Node{Kind: yamltree.Map})
+	value = cmp.Or(value, yamltree.NewMap())
 	id, place := a.Kind.Identity, firstPlace(s.base.Contract, a.Kind, "")
 	if a.Name == "" && id.Name != nil {
 		a.Namespace, _ = graph.SplitLabel(a.Kind, "")
@@ -42,18 +42,19 @@ func (s *stager) createElement(a graph.Address, value *yamltree.Node, file strin
 	default:
 		at := s.destination(a, file)
 		e := s.draft.Add(a, value, at)
-		s.places[s.number-1], s.files[e] = e.Address(), at.File
+		s.tookEffectAt(e.Address())
+		s.chosen[e] = at.File
 		if e.Stamp() {
 			s.refuse(e.Address(), "identity", "leave them out of the value",
 				"the value's kind, namespace or name differs from the address")
 		}
-		shape(value, a.Kind.Schema)
+		normalize(value, a.Kind.Schema)
 	}
 }
 
-// shape readies a new value: it gains its required defaults, loses its null
+// normalize readies a new value: it gains its required defaults, loses its null
 // fields, and takes the contract's order and style.
-func shape(n *yamltree.Node, s *contract.Schema) *yamltree.Node {
+func normalize(n *yamltree.Node, s *contract.Schema) *yamltree.Node {
 	if s == nil || n.IsScalar() {
 		return n
 	}
@@ -71,11 +72,11 @@ func shape(n *yamltree.Node, s *contract.Schema) *yamltree.Node {
 			}
 		}
 		slices.SortStableFunc(n.Items, func(a, b *yamltree.Node) int {
-			return cmp.Compare(uint(s.FieldIndex(a.Key)), uint(s.FieldIndex(b.Key)))
+			return cmp.Compare(s.FieldRank(a.Key), s.FieldRank(b.Key))
 		})
 	}
 	for _, item := range n.Items {
-		shape(item, s.Of(item))
+		normalize(item, s.Of(item))
 	}
 	return n
 }
@@ -104,7 +105,7 @@ func (s *stager) add(op Operation, v graph.Value, rest []string, value *yamltree
 		s.addMember(v, step, value)
 	case len(rest) > 1 || value != nil && value.Kind != yamltree.List && isList(schema) && op.Op == Create:
 		faults := len(s.faults)
-		inner := v.Insert(step, shape(emptyOf(schema), schema))
+		inner := v.Insert(step, normalize(emptyOf(schema), schema))
 		if below, rest := inner.Walk(rest[1:]); len(rest) > 0 {
 			s.add(op, below, rest, value)
 		} else if below.IsList() {
@@ -119,15 +120,15 @@ func (s *stager) add(op Operation, v graph.Value, rest []string, value *yamltree
 		s.refuse(op.At, "bad-operation", "give it a value",
 			"only a member of a list can be created from its name alone")
 	default:
-		v.Insert(step, shape(cmp.Or(value, emptyOf(schema)), schema))
+		v.Insert(step, normalize(cmp.Or(value, emptyOf(schema)), schema))
 	}
 }
 
 func emptyOf(s *contract.Schema) *yamltree.Node {
 	if isList(s) {
-		return &yamltree.Node{Kind: yamltree.List}
+		return yamltree.NewList()
 	}
-	return &yamltree.Node{Kind: yamltree.Map}
+	return yamltree.NewMap()
 }
 
 // addMember appends to a list the member that step names.
@@ -143,7 +144,7 @@ func (s *stager) addMember(list graph.Value, step string, value *yamltree.Node) 
 	case value == nil && (schema.IsSet() || schema.Items.Ref != nil):
 		value = scalarOf(step, schema.Items)
 	case value == nil || value.Kind == yamltree.Map && !schema.IsSet():
-		value = cmp.Or(value, &yamltree.Node{Kind: yamltree.Map})
+		value = cmp.Or(value, yamltree.NewMap())
 		for i, name := range strings.SplitN(step, ",", len(schema.Key)) {
 			if field := schema.Key[i]; value.Get(field) == nil && name != "" && step != "-" {
 				value.Append(field, scalarOf(name, schema.Items.Entry(field)))
@@ -159,7 +160,7 @@ func (s *stager) addMember(list graph.Value, step string, value *yamltree.Node) 
 			"the value names the member %.80q, and the address %q", schema.MemberName(value), step)
 		return
 	}
-	list.Insert("", shape(value, list.Get("").Schema()))
+	list.Insert("", normalize(value, list.Get("").Schema()))
 }
 
 // scalarOf reads a step of an address as a value.
@@ -193,7 +194,7 @@ func (s *stager) createAt(v graph.Value, value *yamltree.Node) {
 			s.createAt(member, nil)
 			return
 		}
-		s.places[s.number-1] = v.Address() + "/" + graph.Escape(name)
-		v.Insert("", shape(value, schema.Items))
+		s.tookEffectAt(v.Address() + "/" + graph.Escape(name))
+		v.Insert("", normalize(value, schema.Items))
 	}
 }

@@ -39,10 +39,10 @@ func (s *stager) destination(a graph.Address, file string) graph.Destination {
 	at.File = cmp.Or(file, usualFile(a.Kind, a.Namespace, a.Name))
 	own := at.Place.Layout.Place
 	host := graph.Address{Kind: own.Kind, Namespace: a.Namespace, Name: s.base.NameOf(at.File)}
-	at.Host = s.draft.Add(host, &yamltree.Node{Kind: yamltree.Map}, graph.Destination{Place: own, File: at.File})
+	at.Host = s.draft.Add(host, yamltree.NewMap(), graph.Destination{Place: own, File: at.File})
 	at.Host.Stamp()
-	shape(at.Host.Node(), own.Schema())
-	s.files[at.Host] = at.File
+	normalize(at.Host.Node(), own.Schema())
+	s.chosen[at.Host] = at.File
 	return at
 }
 
@@ -94,7 +94,7 @@ func (s *stager) refuseHeldValues(e *graph.Edit) {
 }
 
 // refuseMisplaced refuses each new or edited element that its file would not make the one that it is meant to be.
-func (s *stager) refuseMisplaced(after *graph.Model) (refused bool) {
+func (s *stager) refuseMisplaced(after *graph.Model) {
 	for _, e := range s.draft.Edits {
 		if e.Removed || e.Place() == nil && e.Identity().Group == nil {
 			continue
@@ -114,9 +114,7 @@ func (s *stager) refuseMisplaced(after *graph.Model) (refused bool) {
 			fault = fault.WithHint("give a file in its namespace that the pack reads: %s", globsOf(e.Place()))
 		}
 		s.blame(fault)
-		refused = true
 	}
-	return refused
 }
 
 func globsOf(place *contract.Place) string {

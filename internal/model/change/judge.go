@@ -12,9 +12,9 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// judge notes the new faults that block the change set, and returns the other new ones.
-func (s *stager) judge(after *graph.Model, lenient bool) (tolerated []graph.Fault) {
-	held := s.refuseRemovals(after)
+// checkNewFaults notes the new faults that block the change set, and returns the other new ones.
+func (s *stager) checkNewFaults(after *graph.Model, lenient bool) (tolerated []graph.Fault) {
+	stillUsed := s.refuseRemovals(after)
 	if len(after.Faults()) == 0 {
 		return nil
 	}
@@ -25,10 +25,10 @@ func (s *stager) judge(after *graph.Model, lenient bool) (tolerated []graph.Faul
 	// A key that the contract lacks is taken for a typing mistake, unless the model already uses it there.
 	customs := sync.OnceValue(func() map[field]bool { return customFields(s.base) })
 	for _, fault := range after.Faults() {
-		signature := signature(fault, unrename)
-		old[signature]--
+		key := signature(fault, unrename)
+		old[key]--
 		switch {
-		case old[signature] >= 0, held[fault.Address] && fault.Rule == graph.BrokenReference:
+		case old[key] >= 0, stillUsed[fault.Address] && fault.Rule == graph.BrokenReference:
 		case fault.Severity == graph.Warning && (fault.Rule != graph.UnknownField || customs()[fieldOf(after, fault)]),
 			lenient && fault.OfPack:
 			tolerated = append(tolerated, fault)
@@ -72,7 +72,8 @@ func signature(f graph.Fault, unrename *strings.Replacer) string {
 func (s *stager) unrename() *strings.Replacer {
 	marks := map[string]string{}
 	for i, r := range s.renames {
-		mark := cmp.Or(marks[r.from], marks[r.to], string(rune(0xf0000+i)))
+		const privateUse = 0xf0000 // no name has these characters
+		mark := cmp.Or(marks[r.from], marks[r.to], string(rune(privateUse+i)))
 		if other := marks[r.to]; other != "" && other != mark {
 			for name := range marks {
 				if marks[name] == other {
@@ -95,7 +96,7 @@ func (s *stager) unrename() *strings.Replacer {
 // refuseRemovals refuses each removal of something that is still referred to,
 // and returns the addresses of those references.
 func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
-	held := map[string]bool{}
+	stillUsed := map[string]bool{}
 	type attempt struct{ from, to graph.Value }
 	tried := map[attempt]bool{} // since one long string may hold a reference many times
 	into := map[*graph.Element]map[*yamltree.Node][]graph.Ref{}
@@ -110,12 +111,12 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 		var users []string
 		for _, ref := range into[gone.Owner()][gone.Node()] {
 			address := ref.From.Address()
-			if held[address] || tried[attempt{ref.From, ref.To}] {
+			if stillUsed[address] || tried[attempt{ref.From, ref.To}] {
 				continue
 			}
 			tried[attempt{ref.From, ref.To}] = true
 			if target, kept := ref.Again(after.Get(address)); kept && !s.isSuccessor(target, gone.Owner()) {
-				held[address], users = true, append(users, address)
+				stillUsed[address], users = true, append(users, address)
 			}
 		}
 		if users != nil {
@@ -129,7 +130,7 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 				"it is referred to by %s", list)
 		}
 	}
-	return held
+	return stillUsed
 }
 
 // referencesInto returns, for each value of an element, the references to it or into it.
@@ -162,12 +163,12 @@ func (s *stager) isSuccessor(target graph.Value, gone *graph.Element) bool {
 func (s *stager) blame(f graph.Fault) {
 	f.Severity, f.Position = "", graph.Position{}
 	fault := Fault{Fault: f}
-	if len(s.places) == 1 {
+	if len(s.effects) == 1 {
 		fault.Operation = 1
 	}
 	if s.byElement == nil {
 		s.byElement = map[string][]int{}
-		for i, place := range s.places {
+		for i, place := range s.effects {
 			s.byElement[elementOf(place)] = append(s.byElement[elementOf(place)], i)
 		}
 	}
@@ -180,7 +181,7 @@ func (s *stager) blame(f graph.Fault) {
 	closest := -1
 	for _, i := range suspects {
 		score := 0
-		if place := s.places[i]; strings.HasPrefix(f.Address+"/", place+"/") {
+		if place := s.effects[i]; strings.HasPrefix(f.Address+"/", place+"/") {
 			score = len(place)
 		} else if strings.HasPrefix(place, f.Address+"/") {
 			score = len(f.Address)

@@ -14,7 +14,7 @@ func (s *stager) warnOfLeftovers(after *graph.Model) []graph.Fault {
 	var gone []graph.Address
 	for _, e := range s.draft.Edits {
 		was := e.Was
-		if e.Before == nil || len(gone) == Explained || after.Lookup(was.Kind, was.Namespace, was.Name) != nil {
+		if e.Before == nil || len(gone) == MaxFaults || after.Lookup(was.Kind, was.Namespace, was.Name) != nil {
 			continue
 		}
 		old := e.Original(s.base)

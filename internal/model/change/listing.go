@@ -19,7 +19,7 @@ type listing struct {
 	exact   map[string][]graph.Value // by the file's path in the model
 	globs   []string
 	urls    []graph.Value
-	keepers map[string]*graph.Element // for each folder, what lists most in it
+	listers map[string]*graph.Element // for each folder, what lists most in it
 }
 
 // relist takes the files that go out of the model's listings, and adds the new
@@ -60,16 +60,16 @@ func (s *stager) relist(files []File) (edited bool, warnings []graph.Fault) {
 		if f.Before != "" || !holds[f.Path] || l.has(f.Path) {
 			continue
 		}
-		switch keeper := l.keeperOf(f.Path); {
-		case keeper != nil && s.fileOf(keeper) != f.Path && s.list(keeper, f.Path):
+		lister := l.listerOf(f.Path)
+		if lister != nil && s.fileOf(lister) != f.Path && s.addToList(lister, f.Path) {
 			edited = true
-		default:
-			warnings = append(warnings, graph.Fault{
-				Severity: graph.Warning, Rule: "unlisted-file", Position: graph.Position{File: f.Path},
-				Message: "no " + strings.Join(kinds, " or ") + " lists the new file " + f.Path,
-				Hint:    "list it in one, or register it with whatever reads this model",
-			})
+			continue
 		}
+		warnings = append(warnings, graph.Fault{
+			Severity: graph.Warning, Rule: "unlisted-file", Position: graph.Position{File: f.Path},
+			Message: "no " + strings.Join(kinds, " or ") + " lists the new file " + f.Path,
+			Hint:    "list it in one, or register it with whatever reads this model",
+		})
 	}
 	return edited || gone != nil, warnings
 }
@@ -78,13 +78,13 @@ func (s *stager) relist(files []File) (edited bool, warnings []graph.Fault) {
 func (s *stager) fileOf(e *graph.Element) string {
 	host := e.Host()
 	if host.File == nil {
-		return cmp.Or(s.placed[host], s.files[host])
+		return cmp.Or(s.placed[host], s.chosen[host])
 	}
 	return cmp.Or(s.placed[host], host.File.Path)
 }
 
 func (s *stager) listing(kinds []string) listing {
-	l := listing{exact: map[string][]graph.Value{}, keepers: map[string]*graph.Element{}}
+	l := listing{exact: map[string][]graph.Value{}, listers: map[string]*graph.Element{}}
 	most := map[string]int{}
 	for _, e := range s.draft.Elements(kinds...) {
 		counts := map[string]int{}
@@ -103,7 +103,7 @@ func (s *stager) listing(kinds []string) listing {
 				dir = path.Dir(dir)
 				counts[dir]++
 				if counts[dir] > most[dir] {
-					most[dir], l.keepers[dir] = counts[dir], e
+					most[dir], l.listers[dir] = counts[dir], e
 				}
 			}
 		}
@@ -125,19 +125,19 @@ func (l listing) has(file string) bool {
 	return l.exact[file] != nil || slices.ContainsFunc(l.globs, matchesFile)
 }
 
-// keeperOf returns the element that lists most in the nearest folder around a file, or nil.
-func (l listing) keeperOf(file string) *graph.Element {
+// listerOf returns the element that lists most in the nearest folder around a file, or nil.
+func (l listing) listerOf(file string) *graph.Element {
 	for file != "." {
 		file = path.Dir(file)
-		if l.keepers[file] != nil {
-			return l.keepers[file]
+		if l.listers[file] != nil {
+			return l.listers[file]
 		}
 	}
 	return nil
 }
 
-// list adds a file to the first of an element's Lists, and reports whether it could.
-func (s *stager) list(e *graph.Element, file string) bool {
+// addToList adds a file to the first of an element's Lists, and reports whether it could.
+func (s *stager) addToList(e *graph.Element, file string) bool {
 	entry, err := filepath.Rel(path.Dir(s.fileOf(e)), file)
 	entry = filepath.ToSlash(entry)
 	if !strings.HasPrefix(entry, "../") {
@@ -145,7 +145,7 @@ func (s *stager) list(e *graph.Element, file string) bool {
 	}
 	v, rest := s.draft.Edit(e.Value).Walk(e.Kind.Lists[0])
 	if len(rest) == 1 && v.IsMap() {
-		v = v.Insert(rest[0], &yamltree.Node{Kind: yamltree.List})
+		v = v.Insert(rest[0], yamltree.NewList())
 	}
 	if err != nil || !v.IsList() {
 		return false

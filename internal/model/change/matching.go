@@ -19,11 +19,17 @@ type matching struct {
 
 func newMatching(before, after *graph.Model) *matching {
 	return &matching{
-		before: before, after: after,
+		before:  before,
+		after:   after,
 		renamed: map[*graph.Element]*graph.Element{},
 		taken:   map[*graph.Element]bool{},
 		known:   map[graph.Value]map[graph.Value]graph.Value{},
 	}
+}
+
+func (m *matching) noteRename(old, now *graph.Element) {
+	m.renamed[old] = now
+	m.taken[now] = true
 }
 
 // guessMatching takes an element for renamed if just one that went differs from it in nothing but its name.
@@ -42,7 +48,7 @@ func guessMatching(before, after *graph.Model) *matching {
 		}
 		same := gone[hashWithout(now.Value, now.Identity().Name)]
 		if len(same) == 1 && same[0].Kind == now.Kind && m.renamed[same[0]] == nil {
-			m.renamed[same[0]], m.taken[now] = now, true
+			m.noteRename(same[0], now)
 		}
 	}
 	return m
@@ -70,7 +76,7 @@ func matchingOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *ma
 			continue
 		}
 		if now := after.Namesake(e.Element); now != nil && (e.Was.Name != e.Name || e.Was.Namespace != e.Namespace) {
-			m.renamed[old], m.taken[now] = now, true
+			m.noteRename(old, now)
 		}
 		if old.Node() == e.Before {
 			m.noteNewNames(old.Value, e.Value)
@@ -89,7 +95,7 @@ func (m *matching) noteNewPositions(draft *graph.Draft, file string) {
 	left, now := nameless(draft.Model), nameless(m.after)
 	for i, e := range left[:min(len(left), len(now))] {
 		if e.Name != now[i].Name {
-			m.renamed[m.before.Namesake(e)], m.taken[now[i]] = now[i], true
+			m.noteRename(m.before.Namesake(e), now[i])
 		}
 	}
 }
@@ -99,12 +105,13 @@ func (m *matching) noteNewNames(old, edited graph.Value) {
 	if old.Node().Kind != edited.Node().Kind || yamltree.Equal(old.Node(), edited.Node()) {
 		return
 	}
-	places := map[[2]yamltree.Position]graph.Value{}
+	writtenAt := func(v graph.Value) [2]yamltree.Position { return [...]yamltree.Position{v.Node().KeyAt, v.Node().At} }
+	byPosition := map[[2]yamltree.Position]graph.Value{}
 	for _, item := range edited.Items() {
-		places[[2]yamltree.Position{item.Node().KeyAt, item.Node().At}] = item
+		byPosition[writtenAt(item)] = item
 	}
 	for _, item := range old.Items() {
-		now := places[[2]yamltree.Position{item.Node().KeyAt, item.Node().At}]
+		now := byPosition[writtenAt(item)]
 		if !now.Exists() {
 			continue
 		}
@@ -164,6 +171,15 @@ func (m *matching) successors(old, now graph.Value) map[graph.Value]graph.Value 
 		m.guessSuccessors(&p, old, now)
 	}
 	return p.successors
+}
+
+// origins is the reverse of successors: it returns the item of old that each item of now was.
+func (m *matching) origins(old, now graph.Value) map[graph.Value]graph.Value {
+	origins := map[graph.Value]graph.Value{}
+	for item, successor := range m.successors(old, now) {
+		origins[successor] = item
+	}
+	return origins
 }
 
 // guessSuccessors pairs the references to an element that is renamed, and then the

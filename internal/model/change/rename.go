@@ -41,7 +41,7 @@ func (s *stager) renameElement(e *graph.Element, to string) {
 		s.refuse(address, "exists", "choose another name", "the name %q is not free", to)
 	default:
 		s.draft.RenameElement(e, namespace, name)
-		s.places[s.number-1] = e.Address()
+		s.tookEffectAt(e.Address())
 		s.renames = append(s.renames, rename{address, e.Address()}, rename{old, name})
 	}
 }
@@ -67,5 +67,6 @@ func (s *stager) renameMember(v graph.Value, to string) {
 		}
 	}
 	s.draft.RenameMember(v, to)
-	s.places[s.number-1], s.renames = v.Address(), append(s.renames, rename{old, to})
+	s.tookEffectAt(v.Address())
+	s.renames = append(s.renames, rename{old, to})
 }

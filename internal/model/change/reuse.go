@@ -42,7 +42,8 @@ func reuseNodes(old, now *yamltree.Node, s *contract.Schema) {
 			reuseNodes(was[place-1], item, s.Of(item))
 			item, last = was[place-1], place
 		}
-		order[old.Append(item.Key, item)] = last
+		old.Append(item.Key, item)
+		order[item] = last
 	}
 	if old.Kind == yamltree.Map {
 		slices.SortStableFunc(old.Items, func(a, b *yamltree.Node) int { return order[a] - order[b] })

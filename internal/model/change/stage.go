@@ -6,8 +6,8 @@ import (
 	"wicket.example/wicket/internal/model/graph"
 )
 
-// Explained is how many faults of one reply are worth the search for near names.
-const Explained = 100
+// MaxFaults is how many faults one reply explains, since the search for near names takes time.
+const MaxFaults = 100
 
 // A Fault is a reason to refuse a change set.
 type Fault struct {
@@ -36,55 +36,65 @@ func Stage(base *graph.Model, operations []Operation, lenient bool) (*Staged, []
 	s := &stager{
 		base:   base,
 		draft:  base.Draft(),
-		files:  map[*graph.Element]string{},
+		chosen: map[*graph.Element]string{},
 		placed: map[*graph.Element]string{},
 	}
 	for _, op := range operations {
 		s.apply(op)
 	}
-	applied := len(s.faults)
-	s.refuseEscapes()
-	if len(s.faults) > applied {
-		return nil, s.sorted()
+	staged := s.finish(lenient)
+	slices.SortStableFunc(s.faults, func(a, b Fault) int { return a.Operation - b.Operation })
+	return staged, s.faults
+}
+
+// finish writes the draft, reads it again and validates it. It returns nil if there is any fault. Those of
+// the operations do not stop it early, so that a refusal has all its reasons.
+func (s *stager) finish(lenient bool) *Staged {
+	ofOperations := len(s.faults)
+	failed := func() bool { return len(s.faults) > ofOperations }
+	s.refuseLostIdentities()
+	if failed() {
+		return nil
 	}
-	files, texts := s.write(), map[string]string{}
+	files := s.write()
 	edited, warnings := s.relist(files)
-	if edited && len(s.faults) == applied {
+	if edited && !failed() {
 		files = s.write()
 	}
-	if len(s.faults) > applied {
-		return nil, s.sorted()
+	if failed() {
+		return nil
 	}
+	texts := map[string]string{}
 	for _, f := range files {
 		texts[f.Path] = f.After
 	}
-	staged := &Staged{Base: base, Model: base.With(texts), Files: files}
-	if s.refuseMisplaced(staged.Model) {
-		return nil, s.sorted()
-	}
-	if staged.Model.Sum() != s.draft.Sum() {
+	after := s.base.With(texts)
+	s.refuseMisplaced(after)
+	if !failed() && after.Sum() != s.draft.Sum() {
 		s.blame(graph.Fault{
 			Rule:    "layout",
 			Message: "the files are laid out in a way that cannot be edited safely",
 			Hint:    "make this change by hand",
 		})
-		return nil, s.sorted()
 	}
-	warnings = slices.Concat(s.warnOfDuplicates(), s.warnOfLeftovers(staged.Model), warnings)
-	staged.Faults = slices.Concat(warnings, s.judge(staged.Model, lenient))
+	if failed() {
+		return nil
+	}
+	tolerated := s.checkNewFaults(after, lenient)
 	if s.faults != nil {
-		return nil, s.sorted()
+		return nil
 	}
-	c := comparison{matching: matchingOf(base, s.draft, staged.Model)}
-	staged.Delta = c.run()
+	c := comparison{matching: matchingOf(s.base, s.draft, after)}
+	staged := &Staged{Base: s.base, Model: after, Files: files, Delta: c.run()}
+	staged.Faults = slices.Concat(s.warnOfDuplicates(), s.warnOfLeftovers(after), warnings, tolerated)
 	for _, w := range c.weakenings {
 		staged.Weakens = append(staged.Weakens, EscapeBreaks(w.at+" "+w.how))
 	}
-	return staged, nil
+	return staged
 }
 
-// refuseEscapes refuses each value with which its document would no longer be read as its element.
-func (s *stager) refuseEscapes() {
+// refuseLostIdentities refuses each value with which its document would no longer be read as its element.
+func (s *stager) refuseLostIdentities() {
 	for _, e := range s.draft.Edits {
 		if e.Place() != nil {
 			s.refuseHeldValues(e)
@@ -95,9 +105,9 @@ func (s *stager) refuseEscapes() {
 			path = s.base.Contract.Identity.Kind
 		}
 		if path != nil && !e.Removed && e.Get(path...).Exists() {
-			s.blame(e.Get(path...).Errorf("identity",
-				"with this value the document would no longer be read as this element").
-				WithHint("keep to what discover shows"))
+			fault := e.Get(path...).Errorf("identity",
+				"with this value the document would no longer be read as this element")
+			s.blame(fault.WithHint("keep to what discover shows"))
 		}
 	}
 }
@@ -112,9 +122,4 @@ func (s *stager) warnOfDuplicates() (warnings []graph.Fault) {
 		}
 	}
 	return warnings
-}
-
-func (s *stager) sorted() []Fault {
-	slices.SortStableFunc(s.faults, func(a, b Fault) int { return a.Operation - b.Operation })
-	return s.faults
 }

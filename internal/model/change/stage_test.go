@@ -22,7 +22,7 @@ func FuzzStage(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	base := graph.FromTexts(c, nil, map[string]string{"plant.yaml": read("starter/plant.yaml")})
+	base := graph.New(c, graph.Code{}, nil).With(map[string]string{"plant.yaml": read("starter/plant.yaml")})
 	f.Add("rename signal/flow/fields/mean avg\nrename machine/pump fan\nremove machine/site\ncreate external/signal:*")
 	f.Add("create machine/line/wires/a,b\nupdate machine/line/parts/first/type \"x\"\ncreate signal/flow/samples/- 1\nremove machine/pump/ports")
 	f.Add("create machine/m {\"ports\":{\"a\":{\"signal\":\"flow\"}}}\ncreate machine/m/ports/a/limits {\"field\":\"mean\"}\nupdate machine/m/name null\nrename machine/site/rooms/north.first north")

@@ -18,34 +18,36 @@ func (c *comparison) weakened(at, format string, args ...any) {
 	c.weakenings = append(c.weakenings, weakening{at, fmt.Sprintf(format, args...)})
 }
 
-// weigh notes the weakenings between a value and its successor, whose address is at. Either may be absent.
-func (c *comparison) weigh(old, now graph.Value, at string) {
+// checkChange notes the weakenings between a value and its successor, whose address is at. Either may be absent.
+func (c *comparison) checkChange(old, now graph.Value, at string) {
 	s := cmp.Or(old.Schema(), now.Schema())
 	if s == nil || yamltree.Equal(old.Node(), now.Node()) {
 		return
 	}
 	was, is := orDefault(old, s), orDefault(now, s)
 	ordered := s.Weakens.Lower || s.Weakens.Higher
-	order, ranked := compareRanks(was, is, s)
+	from, wasRanked := rank(was, s)
+	to, isRanked := rank(is, s)
+	ranked := wasRanked && isRanked
 	switch {
-	case ranked && order > 0 && s.Weakens.Lower:
+	case ranked && to < from && s.Weakens.Lower:
 		c.weakened(at, "is lowered from %s to %s", was.Text, is.Text)
-	case ranked && order < 0 && s.Weakens.Higher:
+	case ranked && to > from && s.Weakens.Higher:
 		c.weakened(at, "is raised from %s to %s", was.Text, is.Text)
-	case isSet(old) && !isSet(now) && (s.Weakens.Removed || ordered && is == nil):
+	case hasValue(old) && !hasValue(now) && (s.Weakens.Removed || ordered && is == nil):
 		c.weakened(at, "is removed")
-	case s.Weakens.Removed && s.Ref != nil && isSet(old) && old.Node().IsScalar():
-		c.weighLink(old, now, at)
+	case s.Weakens.Removed && s.Ref != nil && hasValue(old) && old.Node().IsScalar():
+		c.checkLink(old, now, at)
 	case old.IsList() || s.Fields == nil:
-		c.weighMembers(old, now, at)
+		c.checkMembers(old, now, at)
 	default:
 		for _, field := range s.Fields {
-			c.weigh(old.Get(field.Name), now.Get(field.Name), at+"/"+graph.Escape(field.Name))
+			c.checkChange(old.Get(field.Name), now.Get(field.Name), at+"/"+graph.Escape(field.Name))
 		}
 	}
 }
 
-func (c *comparison) weighMembers(old, now graph.Value, at string) {
+func (c *comparison) checkMembers(old, now graph.Value, at string) {
 	if !old.IsList() && !old.IsMap() {
 		return
 	}
@@ -53,66 +55,57 @@ func (c *comparison) weighMembers(old, now graph.Value, at string) {
 	for _, item := range old.Items() {
 		successor := successors[item]
 		if !successor.Exists() {
-			c.weighLoss(item, at+"/"+graph.Escape(item.Key()), guarded)
+			c.checkRemoval(item, at+"/"+graph.Escape(item.Key()), guarded)
 			continue
 		}
 		count, successorAt := len(c.weakenings), at+"/"+graph.Escape(successor.Key())
-		c.weigh(item, successor, successorAt)
+		c.checkChange(item, successor, successorAt)
 		if guarded && count == len(c.weakenings) && item.Node().IsScalar() && item.String() != successor.String() {
-			c.weighLink(item, successor, successorAt)
+			c.checkLink(item, successor, successorAt)
 		}
 	}
 }
 
-// weighLoss notes an element or member that goes, if its own schema or that of its list guards it.
-func (c *comparison) weighLoss(old graph.Value, at string, guarded bool) {
+// checkRemoval notes an element or member that goes, if its own schema or that of its list guards it.
+func (c *comparison) checkRemoval(old graph.Value, at string, guarded bool) {
 	if s := old.Schema(); guarded || s != nil && (s.Weakens.Removed || s.Weakens.Lower || s.Weakens.Higher) {
 		c.weakened(at, "is removed")
 	}
 }
 
-// weighGains notes the values in now that weaken a check by being there, and that old, which may be absent, lacks.
-func (c *comparison) weighGains(old, now graph.Value) {
+// checkAdditions notes the values in now that weaken a check by being there, and that old, which may be absent, lacks.
+func (c *comparison) checkAdditions(old, now graph.Value) {
 	s := now.Schema()
-	if s == nil || !isSet(now) || yamltree.Equal(old.Node(), now.Node()) {
+	if s == nil || !hasValue(now) || yamltree.Equal(old.Node(), now.Node()) {
 		return
 	}
-	if s.Weakens.Added && !isSet(old) {
+	if s.Weakens.Added && !hasValue(old) {
 		c.weakened(now.Address(), "is added")
 		return
 	}
-	origins := map[graph.Value]graph.Value{}
+	var origins map[graph.Value]graph.Value
 	if old.IsList() || old.IsMap() {
-		for item, successor := range c.successors(old, now) {
-			origins[successor] = item
-		}
+		origins = c.origins(old, now)
 	}
 	for _, item := range now.Items() {
-		c.weighGains(origins[item], item)
+		c.checkAdditions(origins[item], item)
 	}
 }
 
-// weighLink notes a changed text, unless it is a reference that still leads to the same thing.
-func (c *comparison) weighLink(old, now graph.Value, at string) {
+// checkLink notes a changed text, unless it is a reference that still leads to the same thing.
+func (c *comparison) checkLink(old, now graph.Value, at string) {
 	if target := now.Target(); !target.Exists() || target != c.successor(old.Target()) {
 		c.weakened(at, "no longer names %s", old.String())
 	}
 }
 
-func isSet(v graph.Value) bool { return v.Exists() && v.Node().Kind != yamltree.Null }
+func hasValue(v graph.Value) bool { return v.Exists() && v.Node().Kind != yamltree.Null }
 
 func orDefault(v graph.Value, s *contract.Schema) *yamltree.Node {
-	if isSet(v) {
+	if hasValue(v) {
 		return v.Node()
 	}
 	return s.Default
-}
-
-// compareRanks orders two values, if both have a rank.
-func compareRanks(a, b *yamltree.Node, s *contract.Schema) (order int, ok bool) {
-	first, firstOK := rank(a, s)
-	second, secondOK := rank(b, s)
-	return cmp.Compare(first, second), firstOK && secondOK
 }
 
 // rank returns a number as it is, 0 for false and 1 for true, and for any other value its place in its enum.

@@ -17,22 +17,14 @@ import (
 // is the same for every kind.
 type writer struct {
 	*stager
-	pieces  map[string][]string // of each touched file, by path
-	paths   map[string]string   // of the files, by their lower case
-	homes   map[home]string
-	present map[*contract.Kind]bool
-}
-
-// A home is a field's value by which a new element is filed beside others of its kind that have it.
-type home struct {
-	kind  *contract.Kind
-	field int // in the kind's Beside, or -1 for the kind as a whole
-	value string
+	pieces     map[string][]string // of each touched file, by path
+	paths      map[string]string   // of the files, by their lower case
+	neighbours map[*contract.Kind]*neighbours
 }
 
 // write returns the files that change, by path.
 func (s *stager) write() []File {
-	w := &writer{stager: s, pieces: map[string][]string{}}
+	w := &writer{stager: s, pieces: map[string][]string{}, neighbours: map[*contract.Kind]*neighbours{}}
 	clear(s.placed)
 	hosts := map[*graph.Element]bool{}
 	for _, e := range s.draft.Edits {
@@ -63,9 +55,11 @@ func (s *stager) write() []File {
 		if strings.Trim(f.After, " \t\r\n\ufeff.") == "" {
 			f.After, pieces = "", make([]string, len(pieces))
 		}
-		from, to, before := "/dev/null", "/dev/null", []string(nil)
+		from, to := "/dev/null", "/dev/null"
+		var before []string
 		if old := s.base.File(path); old != nil {
-			f.Before, from, before = old.Text, "a/"+path, old.Pieces
+			from = "a/" + path
+			f.Before, before = old.Text, old.Pieces
 		}
 		if f.After != "" {
 			to = "b/" + path
@@ -105,7 +99,7 @@ func (w *writer) open(path string) []string {
 // replace writes an element that is removed and created again as an edit, in
 // its old place, and reports whether it could.
 func (w *writer) replace(e *graph.Edit, successor *graph.Element) bool {
-	if successor == nil || successor.File != nil || w.files[successor] != "" && w.files[successor] != e.File.Path {
+	if successor == nil || successor.File != nil || w.chosen[successor] != "" && w.chosen[successor] != e.File.Path {
 		return false
 	}
 	now := e.Before.Clone()
@@ -124,8 +118,8 @@ func (w *writer) splice(e *graph.Element, old, now *yamltree.Node) bool {
 		fault := e.Errorf("layout", "%v", err).WithHint("make this change by hand")
 		if errors.Is(err, yamltree.ErrAlias) {
 			fault = e.Errorf("alias", "%v", err).
-				WithHint(
-					"give each place that shares the value its own in the same change set, or edit the file by hand")
+				WithHint("give each place that shares the value its own in the same change set, " +
+					"or edit the file by hand")
 		}
 		w.blame(fault)
 		return false
@@ -151,7 +145,7 @@ func (w *writer) rewrite(e *graph.Edit) {
 }
 
 func (w *writer) create(e *graph.Element) {
-	path := w.files[e]
+	path := w.chosen[e]
 	if path == "" {
 		path = w.beside(e)
 	}
@@ -166,7 +160,8 @@ func (w *writer) create(e *graph.Element) {
 			"give a file: a .yaml path inside the model and outside hidden folders, that is new or holds elements"))
 		return
 	}
-	pieces, like, marker := w.open(path), "", ""
+	pieces := w.open(path)
+	var like, marker string // a text whose line ends to follow, and the --- before the new document
 	if f := w.base.File(path); f != nil {
 		like = f.Text
 	} else if len(w.base.Files) > 0 {
@@ -178,88 +173,6 @@ func (w *writer) create(e *graph.Element) {
 			break
 		}
 	}
-	w.pieces[path], w.placed[e] = append(pieces, marker+yamltree.Format(w.assemble(e, nil), like)), path
-}
-
-// existing returns the path of the file that a disk which ignores case would take path for.
-func (w *writer) existing(path string) string {
-	if w.paths == nil {
-		w.paths = make(map[string]string, len(w.base.Files))
-		for _, f := range w.base.Files {
-			w.paths[strings.ToLower(f.Path)] = f.Path
-		}
-	}
-	if lower := strings.ToLower(path); w.paths[lower] == "" || w.base.File(path) != nil {
-		w.paths[lower] = path
-	}
-	return w.paths[strings.ToLower(path)]
-}
-
-// beside returns the file of several documents where elements like e are kept, if any.
-func (w *writer) beside(e *graph.Element) string {
-	if len(e.Kind.Beside) == 0 {
-		return ""
-	}
-	if w.homes == nil {
-		w.homes, w.present = map[home]string{}, map[*contract.Kind]bool{}
-	}
-	if _, surveyed := w.homes[home{e.Kind, -1, ""}]; !surveyed {
-		counts, most := map[*graph.File]int{}, 0
-		w.homes[home{e.Kind, -1, ""}] = ""
-		for _, other := range w.base.Elements(e.Kind.Name) {
-			w.present[e.Kind] = true
-			if !other.File.IsShared() {
-				continue
-			}
-			for _, h := range homesOf(other) {
-				w.homes[h] = other.File.Path
-			}
-			counts[other.File]++
-			if counts[other.File] > most {
-				most, w.homes[home{e.Kind, -1, ""}] = counts[other.File], other.File.Path
-			}
-		}
-	}
-	for _, h := range homesOf(e) {
-		if path := w.homes[h]; path != "" {
-			return path
-		}
-	}
-	// The first of its kind joins what it belongs to.
-	to := e.Get(e.Kind.Beside[0]...).Target().Owner()
-	if !w.present[e.Kind] && to != nil && to.File != nil && to.File.IsShared() {
-		return to.File.Path
-	}
-	return w.homes[home{e.Kind, -1, ""}]
-}
-
-func homesOf(e *graph.Element) []home {
-	var homes []home
-	for i, path := range e.Kind.Beside {
-		if v := e.Get(path...); v.Target().Exists() {
-			homes = append(homes, home{e.Kind, i, v.Target().Address()})
-		} else if v.Exists() {
-			homes = append(homes, home{e.Kind, i, v.String()})
-		}
-	}
-	return homes
-}
-
-// usualFile fills in the kind's pattern, with names that any file system takes.
-func usualFile(kind *contract.Kind, namespace, name string) string {
-	safe := func(name string) string {
-		name = strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '.' {
-				return r
-			}
-			return '_'
-		}, name)
-		if contract.IsSkipped(name) {
-			name = "_" + name
-		}
-		return strings.ToValidUTF8(name[:min(len(name), 200)], "")
-	}
-	path := strings.ReplaceAll(kind.File, "{kind}", kind.Name)
-	path = strings.ReplaceAll(strings.ReplaceAll(path, "{namespace}", safe(namespace)), "{name}", safe(name))
-	return inGroup(kind, namespace, path)
+	w.pieces[path] = append(pieces, marker+yamltree.Format(w.assemble(e, nil), like))
+	w.placed[e] = path
 }

@@ -4,25 +4,25 @@ import (
 	"slices"
 )
 
-// A place is a schema, with the objects around it from the element inwards.
-type place struct {
+// A nesting is a schema, with the objects around it from the element inwards.
+type nesting struct {
 	schema *Schema
 	around []*Schema
 }
 
-// holder returns the object at which the scopes of a place start.
-func (at place) holder() place {
+// holder returns the object at which the schema's scopes start.
+func (at nesting) holder() nesting {
 	if n := len(at.around); n > 0 {
-		return place{at.around[n-1], at.around[:n-1]}
+		return nesting{at.around[n-1], at.around[:n-1]}
 	}
 	return at
 }
 
-func (at place) inner(s *Schema) place {
+func (at nesting) inner(s *Schema) nesting {
 	if at.schema.Fields == nil {
-		return place{s, at.around}
+		return nesting{s, at.around}
 	}
-	return place{s, append(slices.Clip(at.around), at.schema)}
+	return nesting{s, append(slices.Clip(at.around), at.schema)}
 }
 
 // checkKinds finds the mistakes that only whole schemas show: paths and scopes
@@ -31,13 +31,13 @@ func (p *parser) checkKinds() {
 	scopes := map[*Ref]bool{}
 	for _, kind := range p.contract.Kinds {
 		for _, path := range slices.Concat(kind.Summary, kind.Beside, kind.Lists) {
-			if !leads(place{schema: kind.Schema}, path, 0) {
+			if !leads(nesting{schema: kind.Schema}, path, 0) {
 				p.fail(p.root.Get("kinds", kind.Name), "%s has no field %s", kind.Name, path)
 			}
 		}
 		seen := map[*Schema]bool{}
-		var visit func(place)
-		visit = func(at place) {
+		var visit func(nesting)
+		visit = func(at nesting) {
 			s := at.schema
 			if s == nil || seen[s] {
 				return
@@ -63,7 +63,7 @@ func (p *parser) checkKinds() {
 			visit(at.inner(s.Values))
 			visit(at.inner(s.Items))
 		}
-		visit(place{schema: kind.Schema})
+		visit(nesting{schema: kind.Schema})
 	}
 	for ref, ok := range scopes {
 		if !ok {
@@ -73,15 +73,16 @@ func (p *parser) checkKinds() {
 	slices.Sort(p.mistakes)
 }
 
-// leads reports whether a path can lead from a place to a value.
-func leads(at place, path Path, depth int) bool {
+// leads reports whether a path can lead from a schema to a value.
+func leads(at nesting, path Path, depth int) bool {
 	s := at.schema
 	if len(path) == 0 || s == nil {
 		return true
 	}
 	switch step := path[0]; {
 	case step == "":
-		return leads(place{schema: append(slices.Clip(at.around), s)[0]}, path[1:], depth)
+		element := append(slices.Clip(at.around), s)[0]
+		return leads(nesting{schema: element}, path[1:], depth)
 	case step == "..":
 		return len(at.around) > 0 && leads(at.holder(), path[1:], depth)
 	case step == "*" && s.Keyed():
@@ -94,7 +95,7 @@ func leads(at place, path Path, depth int) bool {
 	if s.Ref.Address || s.Ref.Resolver != "" {
 		return true
 	}
-	leadsInKind := func(kind *Kind) bool { return leads(place{schema: kind.Schema}, path, depth+1) }
+	leadsInKind := func(kind *Kind) bool { return leads(nesting{schema: kind.Schema}, path, depth+1) }
 	leadsInScope := func(scope Path) bool { return leads(at.holder(), slices.Concat(scope, path), depth+1) }
 	return slices.ContainsFunc(s.Ref.To, leadsInKind) || slices.ContainsFunc(s.Ref.In, leadsInScope)
 

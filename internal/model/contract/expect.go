@@ -2,7 +2,6 @@ package contract
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -15,7 +14,7 @@ func (s *Schema) Expected() string {
 	if s.Fields != nil {
 		var required []string
 		for _, field := range s.Fields {
-			if field.Required && (field.Schema == nil || field.Schema.Default == nil) {
+			if field.NeedsValue() {
 				required = append(required, field.Name+" ("+field.Schema.form()+")")
 			}
 		}
@@ -50,7 +49,7 @@ func (s *Schema) form() string {
 	if strings.ContainsAny(s.Types[0][:1], "aio") {
 		article = "an "
 	}
-	return strings.Join(slices.Concat([]string{article + strings.Join(s.Types, " or ")}, s.Bounds()), " ")
+	return article + strings.Join(s.Types, " or ") + s.Bounds()
 }
 
 // Choices returns the values of an enum, as text.
@@ -62,16 +61,16 @@ func (s *Schema) Choices() []string {
 	return values
 }
 
-// Bounds words the unit and the limits, less any pattern and that a string is not empty.
-func (s *Schema) Bounds() (words []string) {
+// Bounds words the unit and the limits, each after a space. It leaves out a pattern, and that a string is not empty.
+func (s *Schema) Bounds() (text string) {
 	if s.Unit != "" {
-		words = append(words, "in "+s.Unit)
+		text = " in " + s.Unit
 	}
 	signs := map[string]string{"minimum": "≥", "maximum": "≤", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
 	for _, limit := range s.Limits {
 		if limit.Key != "pattern" && (limit.Key != "minLength" || limit.Text != "1") {
-			words = append(words, cmp.Or(signs[limit.Key], limit.Key+" ")+limit.Text)
+			text += " " + cmp.Or(signs[limit.Key], limit.Key+" ") + limit.Text
 		}
 	}
-	return words
+	return text
 }

@@ -15,7 +15,19 @@ import (
 	"wicket.example/wicket/internal/storage/textfile"
 )
 
-const maxImportSize = 16 << 20
+// ReadFile returns the text of a file in a pack's folder.
+func ReadFile(folder fs.FS, name string) ([]byte, error) {
+	file, err := folder.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := textfile.ReadAll(file, MaxFileSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return textfile.Decode(data), nil
+}
 
 // fileOf returns the file of the pack's folder that a node is in.
 func (p *parser) fileOf(n *yamltree.Node) string {
@@ -43,14 +55,14 @@ func (p *parser) target(ref *yamltree.Node) (*yamltree.Node, error) {
 	case address.Path != "":
 		file = path.Join(path.Dir(file), address.Path)
 	}
-	steps := slices.Collect(jsontext.Pointer(address.Fragment).Tokens())
+
 	root := p.root
 	if file != FileName {
 		if root, err = p.load(file); err != nil {
 			return nil, err
 		}
 	}
-	for _, step := range steps {
+	for step := range jsontext.Pointer(address.Fragment).Tokens() {
 		next := descend(root, []string{step})
 		if next == root {
 			return nil, fmt.Errorf("there is no %s", ref.Text)
@@ -71,17 +83,11 @@ func (p *parser) load(name string) (*yamltree.Node, error) {
 	if p.folder == nil || !fs.ValidPath(name) {
 		return nil, fmt.Errorf("%s is not in that folder", name)
 	}
-	file, err := p.folder.Open(name)
+	data, err := ReadFile(p.folder, name)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	data, err := textfile.ReadAll(file, maxImportSize)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
 	var root *yamltree.Node
-	data = textfile.Decode(data)
 	if strings.EqualFold(path.Ext(name), ".json") {
 		root, err = yamltree.FromJSON(data)
 	} else {

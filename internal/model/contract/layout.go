@@ -50,8 +50,8 @@ func (p *Place) IsNamedByKey() bool { return p.IsHeld() && p.Identity.Name == ni
 // IsNamedByFile reports whether the elements are documents that have no name in them. p may be nil.
 func (p *Place) IsNamedByFile() bool { return p != nil && !p.IsHeld() && p.Identity.Name == nil }
 
-// Schema returns that of the elements here. Where a kind that has documents of
-// its own also stands in others by name alone, those entries have another shape, which is free.
+// Schema returns the schema of the elements here. It is nil where a kind that has documents of
+// its own is only named in another document, since such an entry may have any shape.
 func (p *Place) Schema() *Schema {
 	if p.Kind.Tagged && p.Identity.Kind == nil {
 		return nil
@@ -98,6 +98,11 @@ func (p Path) Reach(n *yamltree.Node) []*yamltree.Node {
 	return found
 }
 
+// describes reports whether a document in a file is one of the layout's, given a test for a path in it.
+func (l *Layout) describes(file string, has func(Path) bool) bool {
+	return l.Covers(file) && (l.Has == nil || slices.ContainsFunc(l.Has, has))
+}
+
 // Covers reports whether the layout's documents may be in a file.
 func (l *Layout) Covers(file string) bool { return l.Files == nil || matchesAny(l.Files, file) }
 
@@ -123,7 +128,7 @@ func (c *Contract) LayoutOf(file string, document *yamltree.Node) *Layout {
 		return path.Reach(document) != nil
 	}
 	for _, l := range c.Layouts {
-		if l.Covers(file) && (l.Has == nil || slices.ContainsFunc(l.Has, has)) {
+		if l.describes(file, has) {
 			return l
 		}
 	}
@@ -133,9 +138,7 @@ func (c *Contract) LayoutOf(file string, document *yamltree.Node) *Layout {
 // MayDescribe reports whether a text that is not YAML may have been meant as a document of the model.
 func (c *Contract) MayDescribe(file, text string) bool {
 	has := func(path Path) bool { return path[0] == "*" || strings.Contains(text, path[0]) }
-	return c.HasTags || slices.ContainsFunc(c.Layouts, func(l *Layout) bool {
-		return l.Covers(file) && (l.Has == nil || slices.ContainsFunc(l.Has, has))
-	})
+	return c.HasTags || slices.ContainsFunc(c.Layouts, func(l *Layout) bool { return l.describes(file, has) })
 }
 
 // layouts reads the documents, once the kinds have their names.

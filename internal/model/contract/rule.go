@@ -105,7 +105,8 @@ func (p *parser) compileRule(r *Rule, self, element *Schema) {
 
 func (p *parser) compileCheck(r *Rule) (err error) {
 	if p.cel == nil {
-		if p.cel, err = newEnv(); err != nil {
+		p.cel, err = newEnv()
+		if err != nil {
 			return err
 		}
 	}
@@ -126,23 +127,21 @@ func (p *parser) compileCheck(r *Rule) (err error) {
 	return err
 }
 
-type celEnv = cel.Env
-
 func newEnv() (*cel.Env, error) {
 	model := celScope{}.Type().(*types.Type)
-	method := func(name string, params []*cel.Type, call func(Scope, string) any) cel.EnvOption {
-		return cel.Function(name,
-			cel.MemberOverload("model_"+name, params, cel.DynType, cel.FunctionBinding(func(args ...ref.Val) ref.Val {
-				text, _ := args[len(args)-1].Value().(string)
-				return types.DefaultTypeAdapter.NativeToValue(call(args[0].(celScope).Scope, text))
-			})))
+	method := func(name string, call func(Scope, string) any, params ...*cel.Type) cel.EnvOption {
+		binding := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
+			text, _ := args[len(args)-1].Value().(string)
+			return types.DefaultTypeAdapter.NativeToValue(call(args[0].(celScope).Scope, text))
+		})
+		return cel.Function(name, cel.MemberOverload("model_"+name, params, cel.DynType, binding))
 	}
 	return cel.NewEnv(
 		cel.Variable("self", cel.DynType), cel.Variable("element", cel.DynType), cel.Variable("model", model),
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(),
-		method("follow", []*cel.Type{model, cel.StringType}, Scope.Follow),
-		method("elements", []*cel.Type{model, cel.StringType}, func(s Scope, kind string) any { return s.All(kind) }),
-		method("users", []*cel.Type{model}, func(s Scope, _ string) any { return s.Users() }),
+		method("follow", Scope.Follow, model, cel.StringType),
+		method("elements", func(s Scope, kind string) any { return s.All(kind) }, model, cel.StringType),
+		method("users", func(s Scope, _ string) any { return s.Users() }, model),
 	)
 }
 

@@ -49,14 +49,11 @@ func (p *parser) compileValidators() {
 		}
 		var err error
 		k.validator, err = compiler.Compile(location + "#/kinds/" + url.PathEscape(k.Name) + "/schema")
-		invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err)
-		if !ok {
-			if err != nil {
-				p.fail(n, "%v", err)
-			}
+		if err == nil {
 			continue
 		}
-		if !strings.HasPrefix(invalid.URL, location+"#") {
+		invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err)
+		if !ok || !strings.HasPrefix(invalid.URL, location+"#") {
 			p.fail(n, "%v", err)
 			continue
 		}
@@ -76,11 +73,7 @@ func (k *Kind) Validate(document *yamltree.Node) []Violation {
 	}
 	found := violations(document, document, k.validator.Validate(document.Native()))
 	slices.SortStableFunc(found, func(a, b Violation) int {
-		return cmp.Or(
-			cmp.Compare(a.Node.At.Line, b.Node.At.Line),
-			cmp.Compare(a.Node.At.Column, b.Node.At.Column),
-			cmp.Compare(a.Message, b.Message),
-		)
+		return cmp.Or(a.Node.At.Compare(b.Node.At), cmp.Compare(a.Message, b.Message))
 	})
 	return found
 }
@@ -116,10 +109,7 @@ func violations(root, outer *yamltree.Node, err error) []Violation {
 	case *kind.AdditionalProperties:
 		for _, name := range k.Properties {
 			message := "the contract has no field " + name + " here"
-			found = append(
-				found,
-				Violation{Node: n.Get(name), Rule: "unknown-field", Message: message, Hint: "remove it"},
-			)
+			found = append(found, Violation{n.Get(name), "", "unknown-field", message, "remove it"})
 		}
 	case *kind.Type:
 		hint := ""
@@ -143,7 +133,8 @@ func violations(root, outer *yamltree.Node, err error) []Violation {
 		return one("pattern", "it must match "+k.Want, "%.80q has not the right form", k.Got)
 	case *kind.PropertyNames:
 		// The validator goes on to overwrite this error's location, all but its length.
-		n = cmp.Or(entryAt(outer, len(failure.InstanceLocation)-depthOf(outer)+depthOf(root), k.Property), outer)
+		depth := len(failure.InstanceLocation) - depthOf(outer) + depthOf(root)
+		n = cmp.Or(entryAt(outer, depth, k.Property), outer)
 		hint := "rename it"
 		if len(failure.Causes) > 0 {
 			key := yamltree.Text(k.Property)

@@ -22,7 +22,7 @@ const (
 )
 
 func object(pairs ...string) *yamltree.Node {
-	n := &yamltree.Node{Kind: yamltree.Map}
+	n := yamltree.NewMap()
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[1] != "" {
 			n.Append(pair[0], yamltree.Text(pair[1]))
@@ -230,7 +230,7 @@ func (w *writer) value(s *contract.Schema, path string, depth int) *yamltree.Nod
 	if member.IsScalar() {
 		return yamltree.Text(w.withProse(head+" of "+member.Text, s, depth))
 	}
-	out := &yamltree.Node{Kind: yamltree.List}
+	out := yamltree.NewList()
 	out.Append("", yamltree.Text(w.withProse(head, s, depth)))
 	out.Append("", member)
 	return out
@@ -238,7 +238,7 @@ func (w *writer) value(s *contract.Schema, path string, depth int) *yamltree.Nod
 
 // setOrMap describes a collection that is written as a list of names, or as a map from them.
 func (w *writer) setOrMap(s *contract.Schema, path string, depth int) *yamltree.Node {
-	out := &yamltree.Node{Kind: yamltree.List}
+	out := yamltree.NewList()
 	out.Append("", yamltree.Text(w.withProse("set of "+w.scalar(s.Items, path)+", or map from those to", s, depth)))
 	out.Append("", w.value(s.Values, path, depth))
 	return out
@@ -271,7 +271,7 @@ func (w *writer) object(s *contract.Schema, path string, depth int) *yamltree.No
 		}
 		label := field.Name
 		holdsName := strings.HasPrefix("/"+id.Name.String(), at+"/")
-		if field.Required && (field.Schema == nil || field.Schema.Default == nil) && !holdsName {
+		if field.NeedsValue() && !holdsName {
 			label += "*"
 		}
 		out.Append(label, w.value(field.Schema, at, depth+1))
@@ -308,7 +308,7 @@ func (w *writer) scalar(s *contract.Schema, path string) string {
 	case s.Enum != nil:
 		text = strings.Join(s.Choices(), "|")
 	}
-	text = strings.Join(append([]string{text}, s.Bounds()...), " ")
+	text += s.Bounds()
 	for _, limit := range s.Limits {
 		// A pattern is dear, and a refusal shows it.
 		if limit.Key == "pattern" && s.Description == "" && s.Name == "" && s.Ref == nil {

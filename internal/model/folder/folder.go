@@ -19,10 +19,9 @@ import (
 
 // The limits of a model.
 const (
-	maxFileSize = 16 << 20
-	maxSize     = 64 << 20
-	maxValues   = 2_000_000 // as [graph.File.Values] counts them
-	maxEntries  = 500_000   // files and folders of any kind
+	maxSize    = 64 << 20
+	maxValues  = 2_000_000 // as [graph.File.Values] counts them
+	maxEntries = 500_000   // files and folders of any kind
 )
 
 // A Folder is a model on disk. It parses again only what has changed.
@@ -74,7 +73,7 @@ func (f *Folder) scan(ctx context.Context) (*graph.Model, error) {
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return errors.Is(e.err, fs.ErrNotExist) })
 	var size int64
 	for _, e := range entries {
-		if e.err == nil && e.info.Size() <= maxFileSize {
+		if e.err == nil && e.info.Size() <= contract.MaxFileSize {
 			size += e.info.Size()
 		}
 	}
@@ -86,39 +85,49 @@ func (f *Folder) scan(ctx context.Context) (*graph.Model, error) {
 		return f.model, nil
 	}
 
+	if err := f.reload(entries); err != nil {
+		return nil, err
+	}
+	f.seen = make(map[string]fs.FileInfo, len(entries))
+	for _, e := range entries {
+		f.seen[e.path] = nil
+		if e.err == nil && isOlderThanATick(e.info, started) {
+			f.seen[e.path] = e.info
+		}
+	}
+	f.watch.end(f.dir, entries, started)
+	return f.model, nil
+}
+
+// reload reads the entries that may have changed, and makes a new model if any has.
+func (f *Folder) reload(entries []entry) error {
 	var files []*graph.File
 	var stale []entry
-	seen := make(map[string]fs.FileInfo, len(entries))
 	for _, e := range entries {
-		seen[e.path] = nil
-		if e.err == nil && isPastItsTick(e.info, started) {
-			seen[e.path] = e.info
-		}
 		if f.changed(e) {
 			stale = append(stale, e)
 		} else {
 			files = append(files, f.model.File(e.path))
 		}
 	}
-	sources := make([]graph.Source, len(stale))
-	graph.InParallel(len(stale), func(i int) { sources[i] = f.read(stale[i]) })
-	sources = slices.DeleteFunc(sources, func(s graph.Source) bool {
-		same := s.Previous != nil && s.Problem == nil && s.Text != "" && s.Previous.Text == s.Text
-		if same {
+	read := make([]graph.Source, len(stale))
+	graph.InParallel(len(stale), func(i int) { read[i] = f.read(stale[i]) })
+	var sources []graph.Source
+	for _, s := range read {
+		if s.Previous != nil && s.Problem == nil && s.Text != "" && s.Previous.Text == s.Text {
 			files = append(files, s.Previous)
+		} else {
+			sources = append(sources, s)
 		}
-		return same
-	})
-	if len(sources) > 0 || len(files) != len(f.model.Files) {
-		m, err := f.link(f.dir, files, sources)
-		if err != nil {
-			return nil, err
-		}
+	}
+	if len(sources) == 0 && len(files) == len(f.model.Files) {
+		return nil
+	}
+	m, err := f.link(f.dir, files, sources)
+	if err == nil {
 		f.model = m
 	}
-	f.seen = seen
-	f.watch.end(f.dir, entries, started)
-	return f.model, nil
+	return err
 }
 
 // link returns the model of some files that are parsed already, and some that are not.
@@ -147,7 +156,8 @@ func (f *Folder) Expect(base, next *graph.Model) {
 			f.seen[file.Path] = nil
 		}
 	}
-	f.model, f.watch.scanned = next, time.Time{}
+	f.model = next
+	f.watch.scanned = time.Time{}
 }
 
 // Fits returns an error if a model, once written, would be too large to load.
@@ -155,8 +165,8 @@ func Fits(m *graph.Model) error {
 	size, values := 0, 0
 	for _, file := range m.Files {
 		size, values = size+len(file.Text), values+file.Values()
-		if len(file.Text) > maxFileSize {
-			return wicket.Errorf(wicket.TooLarge, "%s would be over %d MiB", file.Path, maxFileSize>>20).
+		if len(file.Text) > contract.MaxFileSize {
+			return wicket.Errorf(wicket.TooLarge, "%s would be over %d MiB", file.Path, contract.MaxFileSize>>20).
 				WithHint("put new elements in another file")
 		}
 	}
@@ -175,6 +185,7 @@ func errTooLarge(where string) error {
 		WithHint("name the folder that holds just the model, or list the rest in %s", contract.IgnoreFile)
 }
 
+// An entry is a file of the model, as a scan found it.
 type entry struct {
 	fs.DirEntry
 	path string
@@ -197,9 +208,9 @@ func differs(old, now fs.FileInfo) bool {
 // sameFile is free except on Windows, where it would open the files.
 func sameFile(a, b fs.FileInfo) bool { return filepath.Separator == '\\' || os.SameFile(a, b) }
 
-// isPastItsTick reports whether a later edit must give the file another time. Within
+// isOlderThanATick reports whether a later edit must give the file another time. Within
 // one tick of the file system's clock it would not.
-func isPastItsTick(info fs.FileInfo, now time.Time) bool {
+func isOlderThanATick(info fs.FileInfo, now time.Time) bool {
 	tick := 50 * time.Millisecond
 	if info.ModTime().Nanosecond() == 0 {
 		tick = 3 * time.Second
@@ -275,8 +286,8 @@ func (f *Folder) read(e entry) graph.Source {
 		source.Problem = problem(graph.Error, e.err.Error())
 	case !e.info.Mode().IsRegular():
 		source.Problem = problem(graph.Warning, "it is a link or a special file, and is not read")
-	case e.info.Size() > maxFileSize:
-		source.Problem = problem(graph.Error, fmt.Sprintf("it is over %d MiB; split it", maxFileSize>>20))
+	case e.info.Size() > contract.MaxFileSize:
+		source.Problem = problem(graph.Error, fmt.Sprintf("it is over %d MiB; split it", contract.MaxFileSize>>20))
 	default:
 		data, err := os.ReadFile(filepath.Join(f.dir, e.path))
 		source.Text = string(data)
@@ -288,10 +299,6 @@ func (f *Folder) read(e entry) graph.Source {
 }
 
 func problem(severity graph.Severity, message string) *graph.Fault {
-	return &graph.Fault{
-		Severity: severity,
-		Rule:     "unreadable",
-		Message:  message,
-		Position: graph.Position{Line: 1, Column: 1},
-	}
+	start := graph.Position{Line: 1, Column: 1}
+	return &graph.Fault{Severity: severity, Rule: "unreadable", Message: message, Position: start}
 }

@@ -52,7 +52,9 @@ func (f *Folder) CanHold(file string) error {
 	}
 	for at := file; at != "."; at = path.Dir(at) {
 		info, err := os.Lstat(filepath.Join(f.dir, at))
-		if err == nil && (at != file && !info.IsDir() || at == file && (!info.Mode().IsRegular() || info.Size() > 0)) {
+		isParent := err == nil && at != file && info.IsDir()
+		isEmptyFile := err == nil && at == file && info.Mode().IsRegular() && info.Size() == 0
+		if err == nil && !isParent && !isEmptyFile {
 			return fmt.Errorf("%s is in the way of %s", at, file)
 		}
 		if path.Base(at) != contract.StarterFolder {

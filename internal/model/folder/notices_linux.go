@@ -76,9 +76,9 @@ func (n *notices) drain() (changed bool) {
 	}
 }
 
-// hasOtherWayIn reports whether a file can be edited with no notice in its folder:
+// canChangeUnnoticed reports whether a file can be edited with no notice in its folder:
 // it has hard links, or is mounted there.
-func hasOtherWayIn(file, root fs.FileInfo) bool {
+func canChangeUnnoticed(file, root fs.FileInfo) bool {
 	own, ok := file.Sys().(*syscall.Stat_t)
 	outer, outerOK := root.Sys().(*syscall.Stat_t)
 	return !ok || !outerOK || own.Nlink > 1 || own.Dev != outer.Dev

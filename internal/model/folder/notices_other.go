@@ -16,4 +16,4 @@ func (*notices) add(string) bool { return false }
 
 func (*notices) drain() bool { return true }
 
-func hasOtherWayIn(_, _ fs.FileInfo) bool { return true }
+func canChangeUnnoticed(_, _ fs.FileInfo) bool { return true }

@@ -12,9 +12,9 @@ import (
 const (
 	// watchFrom is the number of files from which a watch is worth its cost.
 	watchFrom = 200
-	// watchTrust bounds how long an edit can stay unseen that the system does not
+	// maxUnscanned bounds how long an edit can stay unseen that the system does not
 	// report, such as one through a hard link that was made after the last scan.
-	watchTrust = time.Minute
+	maxUnscanned = time.Minute
 )
 
 // A watch knows whether a folder can have changed since it was last scanned.
@@ -62,12 +62,12 @@ func (w *watch) end(dir string, entries []entry, began time.Time) {
 		if e.err != nil {
 			return
 		}
-		if e.info.Mode().IsRegular() && hasOtherWayIn(e.info, w.root) {
+		if e.info.Mode().IsRegular() && canChangeUnnoticed(e.info, w.root) {
 			w.polled[filepath.Join(dir, e.path)] = e.info
 		}
 	}
 	for _, info := range w.polled {
-		if info != nil && !isPastItsTick(info, began) {
+		if info != nil && !isOlderThanATick(info, began) {
 			return
 		}
 	}
@@ -76,7 +76,7 @@ func (w *watch) end(dir string, entries []entry, began time.Time) {
 
 // isQuiet reports whether the model's files are surely as the last scan found them.
 func (w *watch) isQuiet(dir string) bool {
-	if w.notices == nil || time.Since(w.scanned) > watchTrust || w.notices.drain() {
+	if w.notices == nil || time.Since(w.scanned) > maxUnscanned || w.notices.drain() {
 		return false
 	}
 	if root := statOrNil(dir); root == nil || !os.SameFile(root, w.root) {

@@ -77,11 +77,10 @@ func ParseAddress(c *contract.Contract, text string) (Address, *wicket.Error) {
 
 // Find returns the element at an address, or nil.
 func (m *Model) Find(address string) *Element {
-	a, err := ParseAddress(m.Contract, address)
-	if err != nil || len(a.Steps) > 0 {
-		return nil
+	if v := m.Get(address); v.IsElement() {
+		return v.owner
 	}
-	return m.Lookup(a.Kind, a.Namespace, a.Name)
+	return nil
 }
 
 // Get returns the value at an address, which may be absent.

@@ -44,26 +44,26 @@ func (m *Model) acyclicRefs() (starts []Value, leaving map[Value][]edge) {
 		}
 		leaving[v] = append(leaving[v], step)
 	}
-	var room [4]Value
+	var buffer [4]Value
 	for _, e := range m.elements {
 		if !e.document.acyclic {
 			continue
 		}
-		for _, s := range e.document.references {
-			if !s.ref.Acyclic {
+		for _, o := range e.document.references {
+			if !o.ref.Acyclic {
 				continue
 			}
-			targets, _ := e.resolve(room[:0], s, 0)
-			if !s.isAnswered(targets) {
+			targets, _ := e.resolve(buffer[:0], o, 0)
+			if !o.isAnswered(targets) {
 				continue
 			}
-			step := edge{Value{e, s.node, s.schema}, targets[len(targets)-1]}
+			step := edge{e.valueAt(o), targets[len(targets)-1]}
 			if step.to.IsElement() {
 				add(e.Value, step)
 				continue
 			}
 			around := step.from
-			if s.key { // the entry is the reference, and no member that another could name
+			if o.key { // the entry is the reference, and no member that another could name
 				around = around.Parent()
 			}
 			for ; !around.IsElement(); around = around.Parent() {

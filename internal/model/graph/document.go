@@ -17,7 +17,7 @@ type document struct {
 	namespace, name string
 	key, hash       uint64
 	violations      int     // of the schema; they are the first faults
-	acyclic         bool    // whether any of its references is
+	acyclic         bool    // one of its references must not form a cycle
 	aliased         bool    // whether it has YAML aliases
 	foreign         bool    // it holds something that is no element
 	unreadable      bool    // and that something may have been meant as one
@@ -37,10 +37,10 @@ func parseDocument(c *contract.Contract, file, text string) *document {
 	root, err := yamltree.Parse(text)
 	d := &document{root: root, values: root.Size()}
 	if syntax, ok := errors.AsType[*yamltree.SyntaxError](err); ok {
-		switch {
+		switch line := int(syntax.At.Line); {
 		case !c.MayDescribe(file, text):
 			return &document{foreign: true}
-		case c.IsTemplate(linesAt(text, int(syntax.At.Line))):
+		case c.IsTemplate(strings.Join(yamltree.Lines(text, line-1, line), "\n")):
 			return d.templateAt(syntax.At)
 		}
 		d.unreadable, d.values = true, syntax.Expanded
@@ -66,7 +66,7 @@ func parseDocument(c *contract.Contract, file, text string) *document {
 	return d
 }
 
-// schema returns that of the document's element.
+// schema returns the schema of the document's element.
 func (d *document) schema() *contract.Schema {
 	if d.place != nil {
 		return d.place.Schema()
@@ -86,14 +86,14 @@ func (d *document) examine(c *contract.Contract) {
 		d.faults = append(d.faults, fault.WithHint("it must match %s", names))
 	}
 	d.violations, d.hash = len(d.faults), d.root.Hash()
-	d.survey(c, e.Value)
+	d.inspect(c, e.Value)
 	d.mentions = mentionsOf(c, d.references)
-	for i, s := range d.references {
-		spelt := s.spelling(c)
-		if kinds := spelt.kinds(c, s.ref); len(kinds) == 1 && s.ref.Labels == nil && c.Identity.Group == nil {
+	for i, o := range d.references {
+		spelt := o.spelling(c)
+		if kinds := spelt.kinds(c, o.ref); len(kinds) == 1 && o.ref.Labels == nil && c.Identity.Group == nil {
 			d.references[i].likely = kinds[0].Key(cmp.Or(spelt.namespace, d.namespace), spelt.name)
 		}
-		d.acyclic = d.acyclic || s.ref.Acyclic
+		d.acyclic = d.acyclic || o.ref.Acyclic
 	}
 	for i := range d.faults {
 		d.faults[i].Address = strings.TrimPrefix(d.faults[i].Address, e.Address())
@@ -126,10 +126,10 @@ func inPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
 	return c.IsPlaceholder(n) || n.Parent != nil && c.IsPlaceholder(n.Parent)
 }
 
-// survey notes the references below v, and the faults that need no other element.
-func (d *document) survey(c *contract.Contract, v Value) {
+// inspect notes the references below v, and the faults that need no other element.
+func (d *document) inspect(c *contract.Contract, v Value) {
 	d.references = appendReferences(nil, v.node, v.schema)
-	d.references = slices.DeleteFunc(d.references, func(s occurrence) bool { return inPlaceholder(c, s.node) })
+	d.references = slices.DeleteFunc(d.references, func(o occurrence) bool { return inPlaceholder(c, o.node) })
 	var visit func(Value)
 	visit = func(v Value) {
 		if v.schema == nil {
@@ -145,7 +145,8 @@ func (d *document) survey(c *contract.Contract, v Value) {
 				d.wide = append(d.wide, occurrence{node: v.node, schema: v.schema})
 			}
 		}
-		d.checkNames(v)
+		d.checkKeys(v)
+		d.indexMembers(v)
 		for _, item := range v.node.Items {
 			visit(v.child(item))
 		}
@@ -158,23 +159,27 @@ func holdsPlaceholder(c *contract.Contract, n *yamltree.Node) bool {
 	return c.IsPlaceholder(n) || slices.ContainsFunc(n.Items, inItem)
 }
 
-func (d *document) checkNames(v Value) {
-	const long = 12
-	if v.IsMap() {
-		for _, item := range v.node.Items {
-			if v.schema.Knows(item.Key) {
-				continue
-			}
-			fault := v.child(item).Warnf(UnknownField, "the contract has no field %s here", item.Key)
-			// A schema that forbids other keys has reported it already, as an error.
-			isSame := func(f Fault) bool { return f.Rule == fault.Rule && f.Address == fault.Address }
-			i := slices.IndexFunc(d.faults[:d.violations], isSame)
-			if i < 0 {
-				i, d.faults = len(d.faults), append(d.faults, fault)
-			}
-			d.faults[i].advice = func() string { return SuggestField(v.schema, item.Key) }
+// checkKeys warns of each key of a map that its schema does not declare.
+func (d *document) checkKeys(v Value) {
+	for _, item := range v.node.Items {
+		if !v.IsMap() || v.schema.Knows(item.Key) {
+			continue
 		}
+		fault := v.child(item).Warnf(UnknownField, "the contract has no field %s here", item.Key)
+		// A schema that forbids other keys has reported it already, as an error.
+		isSame := func(f Fault) bool { return f.Rule == fault.Rule && f.Address == fault.Address }
+		i := slices.IndexFunc(d.faults[:d.violations], isSame)
+		if i < 0 {
+			i = len(d.faults)
+			d.faults = append(d.faults, fault)
+		}
+		d.faults[i].advice = func() string { return SuggestField(v.schema, item.Key) }
 	}
+}
+
+// indexMembers reports members that share a name, and keeps an index by name if there are many.
+func (d *document) indexMembers(v Value) {
+	const long = 12
 	if n := len(v.node.Items); n < 2 || v.IsMap() && n < long || v.IsList() && !v.schema.Keyed() {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// A Draft is a shadow copy of a model that can be changed. Its values and
+// A Draft is a copy of a model that can be changed. Its values and
 // references follow each change; its files, users and faults do not.
 type Draft struct {
 	*Model
@@ -36,6 +36,9 @@ func (e *Edit) Original(in *Model) *Element { return in.byKey[e.wasKey] }
 
 // EditOf returns the edit of an element, or nil if it is untouched.
 func (d *Draft) EditOf(e *Element) *Edit { return d.edits[e] }
+
+// IsRemoved reports whether the draft has removed an element.
+func (d *Draft) IsRemoved(e *Element) bool { return d.edits[e] != nil && d.edits[e].Removed }
 
 // Draft returns a copy of the model to be changed.
 func (m *Model) Draft() *Draft {
@@ -86,9 +89,10 @@ func (d *Draft) Add(a Address, root *yamltree.Node, at Destination) *Element {
 		Name:      a.Name,
 		model:     d.Model,
 		key:       a.Kind.Key(a.Namespace, a.Name),
+		place:     at.Place,
+		host:      at.Host,
 	}
 	e.Value = Value{e, root, a.Kind.Schema}
-	e.place, e.host = at.Place, at.Host
 	if at.Host != nil {
 		at.Host.held = append(at.Host.held, e)
 	}
@@ -161,7 +165,7 @@ func (e *Element) put(path contract.Path, text string) (replaced bool) {
 	v := e.Value
 	for _, step := range path {
 		if !v.IsMap() {
-			v.node.Set(&yamltree.Node{Kind: yamltree.Map})
+			v.node.Set(yamltree.NewMap())
 		}
 		replaced = v.Get(step).Exists()
 		if !replaced {
@@ -177,9 +181,8 @@ func (e *Element) put(path contract.Path, text string) (replaced bool) {
 // contract lists before it, and anything else at the end.
 func (v Value) Insert(key string, item *yamltree.Node) Value {
 	at := len(v.node.Items)
-	if rank := v.schema.FieldIndex(key); rank >= 0 && v.IsMap() {
-		// An undeclared key has the index -1, which as an unsigned number sorts last.
-		for at > 0 && uint(v.schema.FieldIndex(v.node.Items[at-1].Key)) >= uint(rank) {
+	if v.IsMap() && v.schema.FieldIndex(key) >= 0 {
+		for at > 0 && v.schema.FieldRank(v.node.Items[at-1].Key) >= v.schema.FieldRank(key) {
 			at--
 		}
 	}

@@ -93,8 +93,8 @@ func (f Fault) String() string {
 		text += f.Address + ": "
 	}
 	text += f.Message
-	if f.Explained().Hint != "" {
-		text += "; " + f.Explained().Hint
+	if hint := f.Explained().Hint; hint != "" {
+		text += "; " + hint
 	}
 	return text + " [" + f.Rule + "]"
 }

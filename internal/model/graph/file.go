@@ -120,21 +120,21 @@ func (f *File) IsForeign() bool {
 		slices.ContainsFunc(f.documents, func(d *document) bool { return d.foreign })
 }
 
-// An unread stands for a document that could not be read, so that its references are unknown.
-type unread struct {
+// An unreadDocument stands for a document that could not be read, so that its references are unknown.
+type unreadDocument struct {
 	file *File
 	text string // with its names folded; empty if not even they can be seen
 }
 
-func (m *Model) findUnread() (all []unread) {
+func (m *Model) findUnread() (all []unreadDocument) {
 	for _, f := range m.Files {
 		for piece, d := range f.documents {
 			switch text := f.Pieces[piece]; {
 			case !d.unreadable || d.faults[0].Severity != Error:
 			case strings.Contains(text, "\x00"): // UTF-16
-				all = append(all, unread{f, ""})
+				all = append(all, unreadDocument{f, ""})
 			default:
-				all = append(all, unread{f, m.Contract.Identity.Fold(text)})
+				all = append(all, unreadDocument{f, m.Contract.Identity.Fold(text)})
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func starter(t *testing.T, pack string) *graph.Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return graph.FromTexts(c, nil, map[string]string{pack + ".yaml": read("starter/" + pack + ".yaml")})
+	return graph.New(c, graph.Code{}, nil).With(map[string]string{pack + ".yaml": read("starter/" + pack + ".yaml")})
 }
 
 func plantWith(t *testing.T, text string) *graph.Model {

@@ -69,7 +69,7 @@ func Join(root, written *yamltree.Node, place *contract.Place, entries []*yamltr
 	for _, step := range place.In {
 		written = written.Get(step)
 		if container.Get(step) == nil {
-			empty := &yamltree.Node{Kind: yamltree.Map}
+			empty := yamltree.NewMap()
 			if written != nil {
 				*empty = *written
 			}
@@ -85,20 +85,3 @@ func Join(root, written *yamltree.Node, place *contract.Place, entries []*yamltr
 		container.Restore(entry)
 	}
 }
-
-// Place returns where in a layout the element stands, or nil if its document says its kind.
-func (e *Element) Place() *contract.Place { return e.place }
-
-// Identity says where the element's tree has its kind, namespace and name, if anywhere.
-func (e *Element) Identity() *contract.Identity { return identityAt(e.Kind, e.place) }
-
-// Host returns the element that is the document in which e stands: e itself, unless it is held.
-func (e *Element) Host() *Element {
-	if e.host != nil {
-		return e.host
-	}
-	return e
-}
-
-// Held returns the elements that stand inside the element's document, in a draft the removed ones too.
-func (e *Element) Held() []*Element { return e.held }

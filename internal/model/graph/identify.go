@@ -23,12 +23,6 @@ func (d *document) templateAt(at yamltree.Position) *document {
 	return &document{foreign: true, values: d.values, faults: []Fault{fault}}
 }
 
-// linesAt returns a line of text, counted from 1, with the one before it.
-func linesAt(text string, line int) string {
-	lines := strings.SplitN(text, "\n", line+1)
-	return strings.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], "\n")
-}
-
 // identify sets the document's kind, namespace and name, if it is an element.
 func (d *document) identify(c *contract.Contract, file string) bool {
 	fail := func(severity Severity, at *yamltree.Node, rule, message, hint string) bool {

@@ -54,9 +54,9 @@ func hasWord(text, word string) bool {
 func (m *Model) Placeholders(kind *contract.Kind) []Value {
 	var found []Value
 	for _, e := range m.elements {
-		for _, s := range e.document.placeholders {
-			if s.schema.MayRefer(kind) {
-				found = append(found, Value{e, s.node, s.schema})
+		for _, o := range e.document.placeholders {
+			if o.schema.MayRefer(kind) {
+				found = append(found, e.valueAt(o))
 			}
 		}
 	}

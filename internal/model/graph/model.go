@@ -29,19 +29,19 @@ type Model struct {
 	Contract *contract.Contract
 	Files    []*File // by path
 
-	code       Code
-	groups     groups
-	elements   []*Element // in the files' order, duplicates included
-	byKey      map[uint64]*Element
-	anywhere   map[uint64][]*Element // by kind and name, if the contract lets references search
-	externals  map[identity]*Element
-	patterns   []*Element // the externals with a *
-	users      func() map[*Element][]Ref
-	referrers  func() map[*Element][]Value
-	faults     func() []Fault
-	unread     func() []unread
-	duplicates map[uint64]*Element     // the second of an identity
-	natives    func() map[string][]any // by kind, for rules
+	code         Code
+	groups       groups
+	elements     []*Element // in the files' order, duplicates included
+	byKey        map[uint64]*Element
+	anywhere     map[uint64][]*Element // by kind and name, if the contract lets references search
+	externals    map[identity]*Element
+	patterns     []*Element // the externals with a *
+	users        func() map[*Element][]Ref
+	referrers    func() map[*Element][]Value
+	faults       func() []Fault
+	unread       func() []unreadDocument
+	duplicates   map[uint64]*Element     // the second of an identity
+	nativeValues func() map[string][]any // by kind, for rules
 
 	labelsMu sync.Mutex
 	labels   map[*contract.Ref]map[label][]Value // made when a selector first needs them
@@ -51,30 +51,6 @@ type Model struct {
 type identity struct {
 	kind            *contract.Kind
 	namespace, name string
-}
-
-// An Element is a YAML document, or an entry of one, with a kind and a name. It
-// is also its own root [Value].
-type Element struct {
-	Value
-	Kind      *contract.Kind
-	Namespace string
-	Name      string
-	File      *File // nil in a draft's new element
-	Piece     int   // of the file
-
-	model    *Model
-	document *document
-	key      uint64
-	edited   bool // in a draft
-	aliased  bool // its document has YAML aliases
-
-	place *contract.Place
-	host  *Element // the document that holds it
-	held  []*Element
-	part  string     // what follows the name of a further part
-	first *Element   // of a further part
-	parts []*Element // the further ones
 }
 
 // New links parsed files into a model.
@@ -97,9 +73,9 @@ func New(c *contract.Contract, code Code, files []*File) *Model {
 		duplicates: map[uint64]*Element{},
 	}
 	m.groups = m.findGroups()
-	slab := make([]Element, count)
+	storage := make([]Element, count)
 	for _, f := range files {
-		m.addElements(f, slab)
+		m.addElements(f, storage)
 	}
 	inOrder := m.elements
 	if c.Identity.Repeats {
@@ -113,16 +89,16 @@ func New(c *contract.Contract, code Code, files []*File) *Model {
 	}
 	m.users = sync.OnceValue(m.findUsers)
 	m.faults = sync.OnceValue(m.findFaults)
-	m.natives = sync.OnceValue(m.findNatives)
+	m.nativeValues = sync.OnceValue(m.findNativeValues)
 	m.unread = sync.OnceValue(m.findUnread)
 	m.forgetIndexes()
 	return m
 }
 
-// addElements appends the elements of a file to the model's, and keeps them in the slab.
-func (m *Model) addElements(f *File, slab []Element) {
+// addElements appends the elements of a file to the model's, and keeps them in the storage.
+func (m *Model) addElements(f *File, storage []Element) {
 	add := func(d *document, piece int) *Element {
-		e := &slab[len(m.elements)]
+		e := &storage[len(m.elements)]
 		*e = Element{
 			Value: Value{e, d.root, d.schema()}, Kind: d.kind, Namespace: d.namespace, Name: d.name,
 			File: f, Piece: piece, model: m, document: d, key: d.key, place: d.place, aliased: d.aliased,
@@ -161,11 +137,6 @@ func (m *Model) forgetIndexes() {
 	m.labels = map[*contract.Ref]map[label][]Value{}
 }
 
-// FromTexts returns the model of some files, given by path.
-func FromTexts(c *contract.Contract, rules Rules, texts map[string]string) *Model {
-	return New(c, Code{Check: rules}, nil).With(texts)
-}
-
 // With returns the model with some files replaced or added. An empty text removes a file.
 func (m *Model) With(texts map[string]string) *Model {
 	var sources []Source
@@ -174,12 +145,15 @@ func (m *Model) With(texts map[string]string) *Model {
 			sources = append(sources, Source{Path: path, Text: text, Previous: m.File(path)})
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(m.Files), func(f *File) bool { _, changed := texts[f.Path]; return changed })
+	kept := slices.DeleteFunc(slices.Clone(m.Files), func(f *File) bool {
+		_, changed := texts[f.Path]
+		return changed
+	})
 	files, _ := Parse(m.Contract, sources, math.MaxInt)
 	return New(m.Contract, m.code, append(kept, files...))
 }
 
-func (m *Model) identify(kind *contract.Kind, namespace, name string) identity {
+func identityOf(kind *contract.Kind, namespace, name string) identity {
 	return identity{kind, kind.Identity.Fold(namespace), kind.Identity.Fold(name)}
 }
 
@@ -229,26 +203,4 @@ func (m *Model) Elements(kinds ...string) []*Element {
 		}
 	}
 	return found
-}
-
-// Duplicate returns the next element with the identity of e, which no address reaches, or nil.
-func (e *Element) Duplicate() *Element { return e.model.duplicates[e.key] }
-
-// External reports whether the element only declares something defined elsewhere.
-func (e *Element) External() bool { return e.Kind == e.model.Contract.External }
-
-// Valid reports whether the element fits its schema.
-func (e *Element) Valid() bool { return e.document.violations == 0 }
-
-// Hash is the same for elements that mean the same, however they are written.
-func (e *Element) Hash() uint64 { return e.document.hash }
-
-// Label is the element's step in an address, unescaped: its name, after its
-// namespace unless that is the default one.
-func (e *Element) Label() string {
-	id, name := e.Kind.Identity, e.FullName()
-	if id.Namespaced && (id.Fold(e.Namespace) != id.Fold(id.DefaultNamespace) || strings.Contains(name, ":")) {
-		return e.Namespace + ":" + name
-	}
-	return name
 }

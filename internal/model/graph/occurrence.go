@@ -7,7 +7,7 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// An occurrence is a value that validation must come back to: mostly, one reference.
+// An occurrence is one reference in an element. With only a node and a schema, it is any value to come back to.
 type occurrence struct {
 	node   *yamltree.Node
 	schema *contract.Schema
@@ -15,9 +15,12 @@ type occurrence struct {
 	text   string // of the reference; empty in a selector
 	span   int32  // which of the references in the string it is
 	key    bool   // the string is the node's key
-	// likely is the key of the element that it names if that exists, or 0 if that takes a search.
+	// likely is the key of the element that it names if that exists. It is 0 if finding the element takes a search.
 	likely uint64
 }
+
+// valueAt returns the value of an occurrence in the element.
+func (e *Element) valueAt(o occurrence) Value { return Value{e, o.node, o.schema} }
 
 // appendReferences appends the references in a value and below it.
 func appendReferences(occurrences []occurrence, n *yamltree.Node, s *contract.Schema) []occurrence {
@@ -114,9 +117,9 @@ func (v Value) firstOccurrence() (_ occurrence, ok bool) {
 	if v.node == nil || v.schema == nil || v.schema.Ref == nil || !v.node.IsScalar() {
 		return occurrence{}, false
 	}
-	var room [1]occurrence
+	var buffer [1]occurrence
 	whole := occurrence{node: v.node, schema: v.schema, ref: v.schema.Ref}
-	if occurrences := whole.appendEach(room[:0]); len(occurrences) > 0 {
+	if occurrences := whole.appendEach(buffer[:0]); len(occurrences) > 0 {
 		return occurrences[0], true
 	}
 	return occurrence{}, false

@@ -31,13 +31,13 @@ func (d *Draft) rewriteAddresses(addressRefs []addressRef) {
 	d.rewrite(changes)
 }
 
-// A slot is a string in a tree: a node's key, or its text.
-type slot struct {
+// A textSlot is a string in a tree: a node's key, or its text.
+type textSlot struct {
 	node *yamltree.Node
 	key  bool
 }
 
-func (s slot) set(text string) {
+func (s textSlot) set(text string) {
 	if s.key {
 		s.node.Key = text
 	} else if text != s.node.Text {
@@ -47,11 +47,11 @@ func (s slot) set(text string) {
 
 // rewrite makes the changes, and goes over each string once, however many it holds.
 func (d *Draft) rewrite(changes []respelling) {
-	var slots []slot
-	bySlot := map[slot][]respelling{}
+	var slots []textSlot
+	bySlot := map[textSlot][]respelling{}
 	for _, change := range changes {
 		change.From = d.Edit(change.From)
-		at := slot{change.From.node, change.occurrence.key}
+		at := textSlot{change.From.node, change.occurrence.key}
 		if bySlot[at] == nil {
 			slots = append(slots, at)
 		}
@@ -69,24 +69,24 @@ func (d *Draft) rewrite(changes []respelling) {
 }
 
 // respelt returns the string at an occurrence with some of its names replaced.
-func respelt(s occurrence, changes []respelling) string {
+func respelt(o occurrence, changes []respelling) string {
 	bySpan := map[int][]respelling{}
 	for _, change := range changes {
 		bySpan[int(change.occurrence.span)] = append(bySpan[int(change.occurrence.span)], change)
 	}
 	var out strings.Builder
-	whole, done := s.whole(), 0
-	for i, span := range s.ref.Spans(whole) {
+	whole, done := o.whole(), 0
+	for i, span := range o.ref.Spans(whole) {
 		if bySpan[i] == nil {
 			continue
 		}
-		s.text = whole[span.From:span.To]
-		names := s.appendNames(nil)
+		o.text = whole[span.From:span.To]
+		names := o.appendNames(nil)
 		for _, change := range bySpan[i] {
 			names[change.part] = change.name
 		}
 		out.WriteString(whole[done:span.From])
-		out.WriteString(strings.Join(names, s.ref.Separator))
+		out.WriteString(strings.Join(names, o.ref.Separator))
 		done = span.To
 	}
 	return out.String() + whole[done:]
@@ -95,7 +95,7 @@ func respelt(s occurrence, changes []respelling) string {
 // sharedTexts holds the new text of rewritten strings that YAML aliases may share, by where they are written.
 type sharedTexts map[*Element]map[yamltree.Position]string
 
-func (shared sharedTexts) note(e *Element, at slot, text string) {
+func (shared sharedTexts) note(e *Element, at textSlot, text string) {
 	origin := at.node.Origin(at.key)
 	if !e.aliased || origin == (yamltree.Position{}) {
 		return
@@ -114,11 +114,11 @@ func (d *Draft) followAnchors(shared sharedTexts) {
 		var visit func(Value)
 		visit = func(v Value) {
 			if text, ok := texts[v.node.Origin(false)]; ok && v.node.IsScalar() && v.schema.IsFree() {
-				slot{d.Edit(v).node, false}.set(text)
+				textSlot{d.Edit(v).node, false}.set(text)
 			}
 			for _, item := range v.Items() {
 				if text, ok := texts[item.node.Origin(true)]; ok && v.schema.IsFree() {
-					slot{d.Edit(item).node, true}.set(text)
+					textSlot{d.Edit(item).node, true}.set(text)
 				}
 				visit(item)
 			}

@@ -69,12 +69,12 @@ func (s *ruleScope) Users() []any {
 	return users
 }
 
-func (s *ruleScope) All(kind string) []any { return s.v.owner.model.natives()[kind] }
+func (s *ruleScope) All(kind string) []any { return s.v.owner.model.nativeValues()[kind] }
 
-func (m *Model) findNatives() map[string][]any {
-	natives := map[string][]any{}
+func (m *Model) findNativeValues() map[string][]any {
+	nativeValues := map[string][]any{}
 	for _, e := range m.Elements() {
-		natives[e.Kind.Name] = append(natives[e.Kind.Name], e.native())
+		nativeValues[e.Kind.Name] = append(nativeValues[e.Kind.Name], e.native())
 	}
-	return natives
+	return nativeValues
 }

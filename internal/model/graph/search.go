@@ -10,14 +10,14 @@ import (
 // A search finds references in a draft for as long as that does not change.
 type search struct {
 	*Draft
-	done  map[uint64]bool // by nameKey
-	found map[place][]Ref // by target
+	done  map[uint64]bool   // by nameKey
+	found map[valueID][]Ref // by target
 	// addresses are the references by address, which found leaves out, by their target's element.
 	addresses map[*Element][]Ref
 }
 
-// A place identifies a value.
-type place struct {
+// A valueID identifies a value.
+type valueID struct {
 	owner *Element
 	node  *yamltree.Node
 }
@@ -38,7 +38,7 @@ func (d *Draft) search() search {
 		}
 	}
 	d.touched = nil
-	return search{d, map[uint64]bool{}, map[place][]Ref{}, map[*Element][]Ref{}}
+	return search{d, map[uint64]bool{}, map[valueID][]Ref{}, map[*Element][]Ref{}}
 }
 
 // nameKey stands for a name, whatever its kind and namespace.
@@ -47,11 +47,11 @@ func nameKey(c *contract.Contract, name string) uint64 { return c.External.Key("
 // mentionsOf returns the [nameKey] of each target of some references, in order.
 func mentionsOf(c *contract.Contract, occurrences []occurrence) []uint64 {
 	keys := make([]uint64, 0, len(occurrences))
-	for _, s := range occurrences {
-		for _, name := range s.appendNames(make([]string, 0, 4)) {
-			if s.ref.To != nil {
-				name = s.spelling(c).name
-			} else if s.ref.Address {
+	for _, o := range occurrences {
+		for _, name := range o.appendNames(make([]string, 0, 4)) {
+			if o.ref.To != nil {
+				name = o.spelling(c).name
+			} else if o.ref.Address {
 				a, _ := ParseAddress(c, name)
 				name = a.Name
 			}
@@ -64,19 +64,21 @@ func mentionsOf(c *contract.Contract, occurrences []occurrence) []uint64 {
 // referencesTo finds the references to a value, all of which hold its name.
 func (s search) referencesTo(v Value, name string) []Ref {
 	s.lookFor(name)
-	return slices.Clone(s.found[place{v.owner, v.node}])
+	return slices.Clone(s.found[valueID{v.owner, v.node}])
 }
 
 // lookFor gathers the references that hold a name, once.
 func (s search) lookFor(name string) {
-	if key := nameKey(s.Contract, name); !s.done[key] {
-		s.done[key] = true
-		seen := map[*Element]bool{}
-		for _, e := range s.mentions[key] {
-			if edit := s.edits[e]; !seen[e] && (edit == nil || !edit.Removed) {
-				seen[e] = true
-				s.gather(e, key)
-			}
+	key := nameKey(s.Contract, name)
+	if s.done[key] {
+		return
+	}
+	s.done[key] = true
+	seen := map[*Element]bool{}
+	for _, e := range s.mentions[key] {
+		if !seen[e] && !s.IsRemoved(e) {
+			seen[e] = true
+			s.gather(e, key)
 		}
 	}
 }
@@ -91,7 +93,7 @@ func (s search) gather(e *Element, key uint64) {
 		for _, ref := range e.appendRefs(nil, at) {
 			if at.ref.Address {
 				s.addresses[ref.To.owner] = append(s.addresses[ref.To.owner], ref)
-			} else if to := (place{ref.To.owner, ref.To.node}); keys[ref.part] == key {
+			} else if to := (valueID{ref.To.owner, ref.To.node}); keys[ref.part] == key {
 				s.found[to] = append(s.found[to], ref)
 			}
 		}

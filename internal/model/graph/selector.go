@@ -78,8 +78,8 @@ func (m *Model) labelled(ref *contract.Ref) map[label][]Value {
 }
 
 // resolveSelector appends the labels of each element in the namespace that a selector matches.
-func (e *Element) resolveSelector(targets []Value, s occurrence) ([]Value, *miss) {
-	selector, index := selectorOf(s.node), e.model.labelled(s.ref)
+func (e *Element) resolveSelector(targets []Value, o occurrence) ([]Value, *miss) {
+	selector, index := selectorOf(o.node), e.model.labelled(o.ref)
 	candidates := index[label{namespace: e.Namespace}]
 	for _, r := range selector {
 		if len(r.values) != 1 || r.negated {
@@ -97,8 +97,8 @@ func (e *Element) resolveSelector(targets []Value, s occurrence) ([]Value, *miss
 	if len(targets) > 0 {
 		return targets, nil
 	}
-	message := fmt.Sprintf("nothing has the labels %.200s", s.node.JSON())
+	message := fmt.Sprintf("nothing has the labels %.200s", o.node.JSON())
 	return targets, &miss{BrokenReference, message, func() string {
-		return "correct the selector, or give those labels to a " + orList(s.ref.To) + " in its namespace"
+		return "correct the selector, or give those labels to a " + orList(o.ref.To) + " in its namespace"
 	}}
 }

@@ -47,7 +47,7 @@ func shortlist(name string, candidates []string) []string {
 		return candidates
 	}
 	byShared := make([][]string, len(name)+1)
-	for _, c := range candidates {
+	for _, c := range candidates { // |' ' ignores the case of ASCII letters
 		n, start, end := min(len(c), len(name)), 0, 0
 		for start < n && c[start]|' ' == name[start]|' ' {
 			start++

@@ -20,13 +20,13 @@ func (m *Model) findFaults() []Fault {
 			}
 		}
 	}
-	const batch = 256
-	found := make([][]Fault, (len(m.elements)+batch-1)/batch)
+	batches := slices.Collect(slices.Chunk(m.elements, 256))
+	found := make([][]Fault, len(batches))
 	var ofPack []Fault
 	InParallel(1+len(found), func(job int) {
-		if i := job - 1; i >= 0 {
-			for _, e := range m.elements[i*batch : min((i+1)*batch, len(m.elements))] {
-				found[i] = e.appendFaults(found[i])
+		if job > 0 {
+			for _, e := range batches[job-1] {
+				found[job-1] = e.appendFaults(found[job-1])
 			}
 		} else if m.code.Check != nil { // the longest job goes first
 			ofPack = m.code.Check(m)
@@ -43,6 +43,7 @@ func (m *Model) findFaults() []Fault {
 	return faults
 }
 
+// appendPlaced appends a document's faults, with their whole addresses and their positions in the file.
 func appendPlaced(faults, local []Fault, address string, f *File, piece int) []Fault {
 	for _, fault := range local {
 		fault.Address, fault.Position = address+fault.Address, fault.in(f, piece)
@@ -64,19 +65,19 @@ func (e *Element) appendFaults(faults []Fault) []Fault {
 			faults = append(faults, fault)
 		}
 	}
-	var room [4]Value
-	for _, s := range d.references {
-		if m.byKey[s.likely] != nil || s.ref.Severity == contract.Harmless || s.ref.Resolver != "" {
+	var buffer [4]Value
+	for _, o := range d.references {
+		if m.byKey[o.likely] != nil || o.ref.Severity == contract.Harmless || o.ref.Resolver != "" {
 			continue
 		}
-		if _, miss := e.resolve(room[:0], s, 0); miss != nil {
-			fault := Value{e, s.node, s.schema}.Errorf(miss.rule, "%s", miss.message)
-			fault.Severity, fault.advice = Severity(s.ref.Severity), miss.advice
+		if _, miss := e.resolve(buffer[:0], o, 0); miss != nil {
+			fault := e.valueAt(o).Errorf(miss.rule, "%s", miss.message)
+			fault.Severity, fault.advice = Severity(o.ref.Severity), miss.advice
 			faults = append(faults, fault)
 		}
 	}
-	for _, s := range d.wide {
-		faults = Value{e, s.node, s.schema}.appendBrokenRules(faults, true)
+	for _, o := range d.wide {
+		faults = e.valueAt(o).appendBrokenRules(faults, true)
 	}
 	return faults
 }

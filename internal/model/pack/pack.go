@@ -13,7 +13,6 @@ import (
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/graph"
-	"wicket.example/wicket/internal/storage/textfile"
 )
 
 // A Pack describes a kind of model. Making one must cost nothing.
@@ -119,17 +118,10 @@ const (
 	Rejected  Status = "rejected"
 )
 
-const maxContractSize = 1 << 20
-
 // ContractText returns the text of the pack's contract as it is now.
 func (p Pack) ContractText() (string, error) {
-	file, err := p.Files.Open(contract.FileName)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := textfile.ReadAll(file, maxContractSize)
-	return string(textfile.Decode(data)), err
+	data, err := contract.ReadFile(p.Files, contract.FileName)
+	return string(data), err
 }
 
 // ImportsStamp returns a text that changes when a schema that the contract imports does.

@@ -55,7 +55,7 @@ func (s sample) shake(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	packtest.Shake(t, graph.FromTexts(c, nil, s.with("", "")), 1000)
+	packtest.Shake(t, graph.New(c, graph.Code{}, nil).With(s.with("", "")), 1000)
 }
 
 // checkRefusals wants, for each operation, a text in its first fault.

@@ -3,6 +3,7 @@ package yamltree
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -143,9 +144,10 @@ func scalar(s string, style Style, inFlow bool) string {
 	}
 	var out strings.Builder
 	for _, r := range s {
-		switch i := strings.IndexRune("\"\\\n\t", r); {
-		case i >= 0:
-			out.WriteString(`\` + `"\nt`[i:i+1])
+		switch {
+		case strings.ContainsRune("\"\\\n\t", r):
+			quoted := strconv.Quote(string(r)) // YAML escapes these four as Go does
+			out.WriteString(quoted[1:3])
 		case needsEscape(r) && r > 0xffff:
 			fmt.Fprintf(&out, `\U%08X`, r)
 		case needsEscape(r):

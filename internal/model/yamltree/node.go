@@ -38,8 +38,13 @@ const (
 )
 
 // A Position is a line and a column, in characters, from 1. It is zero in a
-// node that no text stands behind.
+// node that was not parsed from text.
 type Position struct{ Line, Column int32 }
+
+// Compare orders two positions as they stand in the text.
+func (p Position) Compare(other Position) int {
+	return int(cmp.Or(p.Line-other.Line, p.Column-other.Column))
+}
 
 // A Node is a value. Aliases and merge keys are expanded.
 type Node struct {
@@ -69,6 +74,12 @@ func (n *Node) Origin(ofKey bool) Position {
 func (n *Node) HasAlias() bool {
 	return n.Style&Alias != 0 || n.merge != nil || slices.ContainsFunc(n.Items, (*Node).HasAlias)
 }
+
+// NewMap returns an empty map.
+func NewMap() *Node { return &Node{Kind: Map} }
+
+// NewList returns an empty list.
+func NewList() *Node { return &Node{Kind: List} }
 
 // Text returns a string node.
 func Text(s string) *Node { return &Node{Kind: String, Text: s} }
@@ -137,7 +148,7 @@ func (n *Node) Restore(child *Node) {
 		if other.Line == 0 || n.Items[i].Style&Merged != 0 {
 			continue
 		}
-		if cmp.Or(other.Line-own.Line, other.Column-own.Column) < 0 {
+		if other.Compare(own) < 0 {
 			break
 		}
 		at = i
@@ -152,8 +163,7 @@ func (n *Node) Remove() {
 
 // Set gives n the value of other, which it takes over. n keeps its place.
 func (n *Node) Set(other *Node) {
-	n.Kind, n.Text, n.Items = other.Kind, other.Text, other.Items
-	n.Style = other.Style
+	n.Kind, n.Style, n.Text, n.Items = other.Kind, other.Style, other.Text, other.Items
 	for _, item := range n.Items {
 		item.Parent = n
 	}
@@ -171,7 +181,7 @@ func (n *Node) Clone() *Node {
 	return &c
 }
 
-// Fresh returns a deep copy that no text stands behind.
+// Fresh returns a deep copy with no positions or styles, as if it had never been written.
 func (n *Node) Fresh() *Node {
 	c := &Node{Kind: n.Kind, Text: n.Text}
 	for _, item := range n.Items {

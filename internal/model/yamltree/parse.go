@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -51,7 +52,7 @@ func Split(text string) []string {
 			}
 			directives = false
 		case strings.HasPrefix(strings.TrimPrefix(line, bom), "%"):
-			directives = directives || blank(text[start:at])
+			directives = directives || isBlank(text[start:at])
 		}
 		at += len(line)
 		if isMarker(line, "...") {
@@ -69,8 +70,8 @@ func isMarker(line, marker string) bool {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
 
-// blank reports whether text holds nothing but comments and white space.
-func blank(text string) bool {
+// isBlank reports whether text holds nothing but comments and white space.
+func isBlank(text string) bool {
 	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, bom), isBreak) {
 		line = strings.TrimSpace(line)
 		if line != "" && line[0] != '#' {
@@ -84,18 +85,11 @@ func blank(text string) bool {
 // Any error is a *[SyntaxError].
 func Parse(text string) (*Node, error) {
 	if !utf8.ValidString(text) {
-		valid := 0
-		for {
-			r, size := utf8.DecodeRuneInString(text[valid:])
-			if r == utf8.RuneError && size == 1 {
-				break
-			}
-			valid += size
-		}
-		line := int32(strings.Count(text[:valid], "\n")) + 1
-		return nil, &SyntaxError{At: Position{line, 1}, Message: "the text is not UTF-8; save the file as UTF-8"}
+		line := slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return !utf8.ValidString(line) })
+		at := Position{int32(line) + 1, 1}
+		return nil, &SyntaxError{At: at, Message: "the text is not UTF-8; save the file as UTF-8"}
 	}
-	if blank(text) || isMarker(text, "...") {
+	if isBlank(text) || isMarker(text, "...") {
 		return nil, nil
 	}
 	if len(text) > maxMarks && strings.Count(text, "\n")+strings.Count(text, ",") > maxMarks {
@@ -120,7 +114,7 @@ func Parse(text string) (*Node, error) {
 	var c converter
 	root := c.node(document.Content[0], 0)
 	if c.err != nil {
-		c.err.Expanded = c.aliased
+		c.err.Expanded = c.expanded
 		return nil, c.err
 	}
 	if root.Kind == Null {
@@ -137,24 +131,33 @@ func syntaxError(text string, err error) error {
 	at := Position{int32(max(known.Mark.Line, 1)), int32(max(known.Mark.Column, 1))}
 	message := strings.TrimSpace(known.Message + " " + known.ContextMsg)
 	// The usual causes cannot be seen, and may be on the line before or after.
-	lines := strings.Split(text, "\n")
-	for _, line := range lines[min(max(int(at.Line)-2, 0), len(lines)):min(int(at.Line)+1, len(lines))] {
+	for _, line := range Lines(text, int(at.Line)-1, int(at.Line)+1) {
 		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
-			return &SyntaxError{At: at, Message: message + "; indent with spaces, not tabs"}
+			message += "; indent with spaces, not tabs"
+			break
 		}
 		if strings.Contains(line, "\u00a0") {
-			return &SyntaxError{At: at, Message: message + "; replace the no-break space near here by a plain one"}
+			message += "; replace the no-break space near here by a plain one"
+			break
 		}
 	}
 	return &SyntaxError{At: at, Message: message}
 }
 
+// Lines returns those of a text from first to last, counted from 1, as far as it has them.
+func Lines(text string, first, last int) []string {
+	lines := strings.SplitN(text, "\n", last+1)
+	last = min(last, len(lines))
+	return lines[min(max(first-1, 0), last):last]
+}
+
 func positionOf(y *yaml.Node) Position { return Position{int32(y.Line), int32(y.Column)} }
 
+// A converter turns the YAML library's nodes into a tree, and keeps the first error.
 type converter struct {
-	aliases int // how many aliases enclose the node at hand
-	aliased int
-	err     *SyntaxError
+	aliasDepth int // how many aliases enclose the node at hand
+	expanded   int // how many nodes aliases have added
+	err        *SyntaxError
 }
 
 func (c *converter) fail(y *yaml.Node, format string, args ...any) {
@@ -164,9 +167,9 @@ func (c *converter) fail(y *yaml.Node, format string, args ...any) {
 }
 
 func (c *converter) node(y *yaml.Node, depth int) *Node {
-	if c.aliases > 0 {
-		c.aliased++
-		if c.aliased > maxAliased {
+	if c.aliasDepth > 0 {
+		c.expanded++
+		if c.expanded > maxAliased {
 			c.fail(y, "aliases expand to more than %d values", maxAliased)
 		}
 	}
@@ -177,9 +180,9 @@ func (c *converter) node(y *yaml.Node, depth int) *Node {
 		return &Node{}
 	}
 	if y.Kind == yaml.AliasNode {
-		c.aliases++
+		c.aliasDepth++
 		n := c.node(y.Alias, depth+1)
-		c.aliases--
+		c.aliasDepth--
 		n.anchor, n.At, n.Style = n.At, positionOf(y), Alias
 		return n
 	}
@@ -212,8 +215,9 @@ func (c *converter) entries(n *Node, y *yaml.Node, depth int) {
 		if keys == nil {
 			return n.Get(key) == nil
 		}
-		defer func() { keys[key] = true }()
-		return !keys[key]
+		seen := keys[key]
+		keys[key] = true
+		return !seen
 	}
 	for i := 0; i < len(y.Content); i += 2 {
 		key, value := y.Content[i], c.node(y.Content[i+1], depth+1)
@@ -221,7 +225,8 @@ func (c *converter) entries(n *Node, y *yaml.Node, depth int) {
 		case key.Kind != yaml.ScalarNode:
 			c.fail(key, "a key must be plain text")
 		case key.Tag == "!!merge" && !value.IsScalar() && n.merge == nil:
-			n.merge, value.Key, value.KeyAt, value.Parent = value, key.Value, positionOf(key), n
+			n.merge = value
+			value.Key, value.KeyAt, value.Parent = key.Value, positionOf(key), n
 			sources := value.Items
 			if value.Kind == Map {
 				sources = []*Node{value}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Why [Rewrite] refuses.
+// These errors say why [Rewrite] refuses.
 var (
 	ErrAlias  = errors.New("the edit would also change, or be undone by, a YAML alias or merge key")
 	ErrLayout = errors.New("the YAML here is laid out in a way that cannot be edited safely")
@@ -22,10 +22,10 @@ func Rewrite(text string, old, now *Node) (string, error) {
 		got, err := Parse(text)
 		return err == nil && Equal(got, now)
 	}
-	// An alias is first left to follow its anchor, and only then written out.
-	for _, e := range []editor{{keepAliases: true}, {}, {layout: layout{quoteLines: true}}} {
-		l.quoteLines = e.quoteLines
-		e.layout = l
+	quoting := l
+	quoting.quoteLines = true
+	// An alias is first left to follow its anchor, and only then written out. The last resort is to quote long texts.
+	for _, e := range []editor{{layout: l, keepAliases: true}, {layout: l}, {layout: quoting}} {
 		if !strings.HasSuffix(text, "\n") {
 			if edited := strings.TrimSuffix(e.run(text+l.newline, old, now), l.newline); means(edited) {
 				return edited, nil
@@ -67,7 +67,7 @@ func EndLine(text, like string) string {
 func Without(text string, root *Node) string {
 	s := newSource(text)
 	from := s.lineStart(s.offset(root.At))
-	if !blank(text[:from]) {
+	if !isBlank(text[:from]) {
 		from = s.lines[0]
 	}
 	rest := text[s.nextLine(s.end(root)):]
@@ -77,6 +77,7 @@ func Without(text string, root *Node) string {
 	return text[:from] + rest
 }
 
+// An editor collects the splices that turn a document's text into that of a changed tree.
 type editor struct {
 	*source
 	layout
@@ -114,7 +115,7 @@ func (e *editor) edit(item span, now *Node, inFlow bool) {
 	case e.keepAliases && e.replaceWords(item, now):
 	case old.Style&Alias != 0 || old.Kind != now.Kind || old.IsScalar() || len(old.Items) == 0 || len(now.Items) == 0:
 		e.replace(item, now, inFlow)
-	case inFlow && e.at(e.content(old)) != old.brackets()[0]:
+	case inFlow && e.byteAt(e.content(old)) != old.brackets()[0]: // [a: b] holds a map with no braces
 		e.replace(item, now, inFlow)
 	default:
 		e.editItems(old, now)
@@ -165,13 +166,13 @@ func (e *editor) replace(item span, now *Node, inFlow bool) {
 	}
 	// from is just after the anchor, or else after the colon or dash.
 	start, from := e.offset(old.At), item.from+1
-	anchored := e.at(start) == '&' && e.properties(old) > start
+	anchored := e.byteAt(start) == '&' && e.properties(old) > start
 	if anchored {
 		from = e.wordEnd(start)
-		start = min(e.token(from), item.to)
+		start = min(e.nextToken(from), item.to)
 	} else if old.Parent != nil && old.Parent.Kind == Map {
 		_, key := e.key(old)
-		from = e.token(key) + 1
+		from = e.nextToken(key) + 1
 	}
 	from = min(from, len(e.text)) // "? key" at the very end has no colon
 	if inFlow || old.Parent == nil {
@@ -220,8 +221,8 @@ func spaced(head string) string {
 
 func (e *editor) removeLines(item span) { e.splice(e.lineStart(item.from), e.nextLine(item.to), "") }
 
-// place tells the items of one parsed collection apart.
-func place(n *Node) Position {
+// itemPosition tells the items of one parsed collection apart.
+func itemPosition(n *Node) Position {
 	if n.Parent.Kind == Map {
 		return n.KeyAt
 	}
@@ -233,13 +234,13 @@ func (e *editor) editItems(old, now *Node) {
 	spans := e.spans(old)
 	index := make(map[Position]int, len(spans))
 	for i, item := range spans {
-		index[place(item.node)] = i
+		index[itemPosition(item.node)] = i
 	}
 	kept := make([]*Node, len(spans))
 	added := make([][]*Node, len(spans)+1) // added[i+1] goes after spans[i]
 	last := -1
 	for _, item := range now.Items {
-		i, written := index[place(item)]
+		i, written := index[itemPosition(item)]
 		switch {
 		case written && i > last:
 			kept[i], last = item, i
@@ -259,7 +260,8 @@ func (e *editor) editItems(old, now *Node) {
 		}
 		if kept[i].Key != item.node.Key {
 			from, to := e.key(item.node)
-			e.splice(from, to, scalar(kept[i].Key, map[byte]Style{'"': Double, '\'': Single}[e.at(from)], inFlow))
+			quotes := map[byte]Style{'"': Double, '\'': Single}[e.byteAt(from)]
+			e.splice(from, to, scalar(kept[i].Key, quotes, inFlow))
 		}
 		e.edit(item, kept[i], inFlow)
 	}
@@ -284,6 +286,7 @@ func imitating(item, neighbour *Node) *Node {
 	return &styled
 }
 
+// arrangeBlock removes the items that are not kept, and inserts the added ones. arrangeFlow does so in brackets.
 func (e *editor) arrangeBlock(kind Kind, spans []span, kept []*Node, added [][]*Node) {
 	first, indent := spans[0], e.column(spans[0].from)
 	for i, item := range spans {
@@ -324,10 +327,12 @@ func (e *editor) arrangeFlow(kind Kind, spans []span, kept []*Node, added [][]*N
 	for lastKept >= 0 && kept[lastKept] == nil {
 		lastKept--
 	}
-	if leading := flowEntries(kind, added[0], separator); lastKept < 0 {
+	leading := flowEntries(kind, added[0], separator)
+	if lastKept < 0 {
 		e.splice(spans[0].from, final.to, leading)
 		return
-	} else if leading != "" {
+	}
+	if leading != "" {
 		e.splice(spans[0].from, spans[0].from, leading+separator)
 	}
 	commented := strings.Contains(e.text[spans[0].from:e.nextLine(final.to)], "#")
@@ -349,5 +354,5 @@ func (e *editor) arrangeFlow(kind Kind, spans []span, kept []*Node, added [][]*N
 
 // endsLine reports whether no more than a comma and a comment follow an offset on its line.
 func (e *editor) endsLine(at int) bool {
-	return blank(strings.TrimLeft(e.text[at:e.nextLine(at)], " \t,"))
+	return isBlank(strings.TrimLeft(e.text[at:e.nextLine(at)], " \t,"))
 }

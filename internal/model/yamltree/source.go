@@ -1,13 +1,12 @@
 package yamltree
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// A source finds the bytes of nodes. The parser gives only where each starts.
+// A source finds the bytes of nodes, since the parser gives only where each starts. In its methods, o is a byte offset.
 type source struct {
 	text  string
 	lines []int // where each starts, counted as the parser counts them
@@ -51,8 +50,8 @@ func (s *source) offset(at Position) int {
 	return s.lastOffset
 }
 
-// at returns the byte at an offset, or a newline past the end.
-func (s *source) at(o int) byte {
+// byteAt returns the byte at an offset, or a newline past the end.
+func (s *source) byteAt(o int) byte {
 	if o >= len(s.text) {
 		return '\n'
 	}
@@ -75,12 +74,13 @@ func (s *source) until(o int, chars string) int {
 
 func (s *source) nextLine(o int) int { return min(len(s.text), s.until(o, "\n")+1) }
 
-// token skips white space and comments.
-func (s *source) token(o int) int {
+// nextToken skips white space and comments.
+func (s *source) nextToken(o int) int {
 	for o < len(s.text) && (isSpace(s.text[o]) || s.text[o] == '#') {
-		o++
-		if s.text[o-1] == '#' {
+		if s.text[o] == '#' {
 			o = s.nextLine(o)
+		} else {
+			o++
 		}
 	}
 	return o
@@ -91,13 +91,14 @@ func (s *source) wordEnd(o int) int { return s.until(o, " \t\r\n,[]{}") }
 // properties returns where a node's anchor and tag end, or else where it starts.
 func (s *source) properties(n *Node) int {
 	end := s.offset(n.At)
-	for o := end; s.at(o) == '&' || s.at(o) == '!'; o = s.token(end) {
-		if n.Style&Empty != 0 && strings.Contains(s.text[end:o], "\n") ||
-			n.Kind == Map && n.isBlock() && o == s.offset(n.written()[0].KeyAt) { // the next key's
+	for o := end; s.byteAt(o) == '&' || s.byteAt(o) == '!'; o = s.nextToken(end) {
+		isOnLaterLine := n.Style&Empty != 0 && strings.Contains(s.text[end:o], "\n")
+		isOfFirstKey := n.Kind == Map && n.isBlock() && o == s.offset(n.written()[0].KeyAt)
+		if isOnLaterLine || isOfFirstKey {
 			break
 		}
 		end = s.wordEnd(o)
-		if s.at(o) == '!' && s.at(o+1) == '<' {
+		if s.byteAt(o) == '!' && s.byteAt(o+1) == '<' {
 			end = min(len(s.text), s.until(o, ">")+1)
 		}
 	}
@@ -109,7 +110,7 @@ func (s *source) content(n *Node) int {
 	if n.Style&Empty != 0 {
 		return s.properties(n)
 	}
-	return s.token(s.properties(n))
+	return s.nextToken(s.properties(n))
 }
 
 // written returns the items that stand in a collection's own text, in order.
@@ -119,9 +120,7 @@ func (n *Node) written() []*Node {
 	}
 	isMerged := func(item *Node) bool { return item.Style&Merged != 0 }
 	items := append(slices.DeleteFunc(slices.Clone(n.Items), isMerged), n.merge)
-	slices.SortFunc(items, func(a, b *Node) int {
-		return int(cmp.Or(a.KeyAt.Line-b.KeyAt.Line, a.KeyAt.Column-b.KeyAt.Column))
-	})
+	slices.SortFunc(items, func(a, b *Node) int { return a.KeyAt.Compare(b.KeyAt) })
 	return items
 }
 
@@ -143,7 +142,7 @@ func (s *source) end(n *Node) int {
 	case n.IsScalar():
 		return s.wordEnd(o)
 	}
-	bracketed := n.Style&Flow != 0 && s.at(o) == n.brackets()[0] // [a: b] holds a map with no braces
+	bracketed := n.Style&Flow != 0 && s.byteAt(o) == n.brackets()[0] // [a: b] holds a map with no braces
 	end := o + 1
 	if items := n.written(); len(items) > 0 {
 		end = s.end(items[len(items)-1])
@@ -151,17 +150,17 @@ func (s *source) end(n *Node) int {
 	if !bracketed {
 		return end
 	}
-	for end = s.token(end); s.at(end) == ',' || s.at(end) == ':'; {
-		end = s.token(end + 1)
+	for end = s.nextToken(end); s.byteAt(end) == ',' || s.byteAt(end) == ':'; {
+		end = s.nextToken(end + 1)
 	}
 	return min(len(s.text), end+1)
 }
 
 func (s *source) quotedEnd(o int) int {
-	quote := s.at(o)
+	quote := s.byteAt(o)
 	for o++; o < len(s.text); o++ {
 		switch c := s.text[o]; {
-		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && s.at(o+1) == '\'':
+		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && s.byteAt(o+1) == '\'':
 			o++
 		case c == quote:
 			return o + 1
@@ -200,7 +199,7 @@ func (s *source) blockEnd(header int, value string) int {
 // key returns the span of a map entry's key.
 func (s *source) key(entry *Node) (from, to int) {
 	from = s.content(&Node{Kind: String, At: entry.KeyAt})
-	if s.at(from) == '"' || s.at(from) == '\'' {
+	if s.byteAt(from) == '"' || s.byteAt(from) == '\'' {
 		return from, s.quotedEnd(from)
 	}
 	return from, s.match(from, entry.Key)
@@ -216,7 +215,7 @@ func (s *source) spans(n *Node) []span {
 	var spans []span
 	previous := s.content(n)
 	for _, item := range n.written() {
-		from := s.token(previous) // a dash
+		from := s.nextToken(previous) // a dash
 		if n.Kind == Map {
 			from = s.offset(item.KeyAt)
 		} else if !n.isBlock() {
