@@ -89,7 +89,15 @@ func At(c *contract.Contract, path string, detail wicket.Detail) (*yamltree.Node
 	steps := graph.Steps(path)
 	kind := c.Kind(steps[0])
 	if kind == nil {
-		return layer(c, steps[0])
+		isNamed := func(l contract.Layer) bool { return strings.EqualFold(l.Name, steps[0]) }
+		if i := slices.IndexFunc(c.Layers, isNamed); i >= 0 {
+			return layer(c, c.Layers[i]), nil
+		}
+		a, err := graph.ParseAddress(c, steps[0]) // it may be kind:name
+		if err != nil {
+			return nil, err
+		}
+		kind = a.Kind
 	}
 	s, at, named := kind.Schema, kind.Name, true // a name may come next
 	for i, step := range steps[1:] {
@@ -102,10 +110,10 @@ func At(c *contract.Contract, path string, detail wicket.Detail) (*yamltree.Node
 			s, at, named = inner.Entry(step), at+"/"+step, false
 		case inner != s:
 			s = inner
-		case named && (i+2 < len(steps) || !strings.HasPrefix(graph.SuggestField(s, step), graph.DidYouMean)):
-			named = false
 		case s == nil || s.Fields == nil:
 			return nil, wicket.Errorf(wicket.NotFound, "%s has no fields", at)
+		case named && (i+2 < len(steps) || !strings.HasPrefix(graph.SuggestField(s, step), graph.DidYouMean)):
+			named = false
 		default:
 			return nil, wicket.Errorf(wicket.NotFound, "%s has no field %.80q", at, step).
 				WithHint("%s", graph.SuggestField(s, step))
@@ -131,20 +139,15 @@ func At(c *contract.Contract, path string, detail wicket.Detail) (*yamltree.Node
 	}
 }
 
-func layer(c *contract.Contract, name string) (*yamltree.Node, error) {
-	i := slices.IndexFunc(c.Layers, func(l contract.Layer) bool { return strings.EqualFold(l.Name, name) })
-	if i < 0 {
-		_, err := graph.ParseAddress(c, name)
-		return nil, err
-	}
-	out := object("layer", c.Layers[i].Name, "about", c.Layers[i].Description)
+func layer(c *contract.Contract, l contract.Layer) *yamltree.Node {
+	out := object("layer", l.Name, "about", l.Description)
 	kinds := out.Append("kinds", object())
 	for _, kind := range c.Kinds {
-		if kind.Layer == c.Layers[i].Name {
+		if kind.Layer == l.Name {
 			kinds.Append(kind.Name, yamltree.Text(kind.Description))
 		}
 	}
-	return out, nil
+	return out
 }
 
 // A writer describes a schema in the shape of its values.
