@@ -10,13 +10,12 @@ import (
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/packs"
 	"wicket.example/wicket/internal/model/packs/autosar"
-	"wicket.example/wicket/internal/model/packs/backstage"
 	"wicket.example/wicket/internal/storage/tilde"
 )
 
 // Packs returns the built-in packs.
 func Packs() []pack.Pack {
-	return []pack.Pack{autosar.Pack(), backstage.Pack(), packs.Compose(), packs.Kubernetes()}
+	return []pack.Pack{autosar.Pack(), packs.Backstage(), packs.Compose(), packs.Kubernetes()}
 }
 
 func (a *App) modelDomain(cfg *config.Config) *wicket.Domain {

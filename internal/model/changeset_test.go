@@ -13,7 +13,7 @@ import (
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 )
 
 func TestEachOperationChangesJustItsLines(t *testing.T) {
@@ -259,7 +259,7 @@ func TestOnlyCreatesGoWithoutABaseline(t *testing.T) {
 
 // Whatever is accepted leaves a valid model, and has a diff that git can apply.
 func TestRandomChangeSetsKeepTheModelValid(t *testing.T) {
-	c, err := backstage.Pack().Contract()
+	c, err := packs.Backstage().Contract()
 	if err != nil {
 		t.Fatal(err)
 	}

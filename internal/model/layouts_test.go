@@ -7,7 +7,7 @@ import (
 
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 )
 
 const pipelinePack = `format: 1
@@ -63,7 +63,7 @@ func TestEachFileCanBeANamespaceWithElementsAtItsTop(t *testing.T) {
 
 func TestBackstageTakesAPlaceholderInAnyField(t *testing.T) {
 	const head = "---\napiVersion: backstage.io/v1alpha1\nkind: Component\n"
-	m := packtest.New(t, backstage.Pack(), map[string]string{"a.yaml": entity("Group", "team", "type: team, children: {$json: c.json}") +
+	m := packtest.New(t, packs.Backstage(), map[string]string{"a.yaml": entity("Group", "team", "type: team, children: {$json: c.json}") +
 		head + "metadata: {name: a, tags: [{$text: x}, {$text: y}], links: [{$yaml: x}, {$yaml: y}], labels: {$yaml: l.yaml}}\nspec: {$yaml: s.yaml}\n" +
 		head + "metadata: {name: b, annotations: {k: {$text: x}}}\nspec: {type: {$text: t}, lifecycle: l, owner: {$text: o}, dependsOn: [{$text: d}]}\n",
 	})

@@ -9,7 +9,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 )
 
 // sparse makes a file of a size, which takes no room.
@@ -49,7 +49,7 @@ func TestPathsThroughListsOfReferencesDoNotMultiply(t *testing.T) {
 	for i := range 30 {
 		text += entity("Resource", fmt.Sprint("r", i), "type: queue, owner: x, dependsOn: ["+all+"]")
 	}
-	m := packtest.New(t, backstage.Pack(), map[string]string{"all.yaml": text})
+	m := packtest.New(t, packs.Backstage(), map[string]string{"all.yaml": text})
 	path := strings.Repeat("spec/dependsOn/", 5) + "spec/type"
 	if got := strings.Count(m.Text("read", `{"at":"resource/r0","fields":["`+path+`"]}`), "queue"); got != 30 {
 		t.Errorf("got %d values, want one for each element", got)

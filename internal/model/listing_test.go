@@ -5,7 +5,7 @@ import (
 
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 )
 
 func newGroup(name, file string) string {
@@ -26,7 +26,7 @@ func wantRules(t *testing.T, faults []graph.Fault, want string) {
 func TestLocationsFollowTheFiles(t *testing.T) {
 	group := func(name string) string { return entity("Group", name, "type: team, children: []") }
 	const all = "apiVersion: backstage.io/v1alpha1\nkind: Location\nmetadata: {name: all}\nspec:\n  targets:\n    - ./a.yaml # first\n    - b.yaml\n    - ./c.yaml\n    - ./globbed/**/*.yaml\n"
-	m := packtest.New(t, backstage.Pack(), map[string]string{
+	m := packtest.New(t, packs.Backstage(), map[string]string{
 		"all.yaml": all, "a.yaml": group("a"), "b.yaml": group("b"), "c.yaml": group("c"),
 		"org/index/teams.yaml": entity("Location", "teams", "target: ../d.yaml"), "org/d.yaml": group("d"),
 	})
@@ -43,7 +43,7 @@ func TestLocationsFollowTheFiles(t *testing.T) {
 }
 
 func TestAFileThatNoLocationCanFollowIsWarnedOf(t *testing.T) {
-	m := packtest.New(t, backstage.Pack(), map[string]string{"all.yaml": entity("Location", "all", "target: 'https://git.example.com/r/blob/main/a.yaml'")})
+	m := packtest.New(t, packs.Backstage(), map[string]string{"all.yaml": entity("Location", "all", "target: 'https://git.example.com/r/blob/main/a.yaml'")})
 	wantRules(t, m.Change(newGroup("a", "a.yaml")).Faults, "unlisted-file")
 	wantRules(t, m.Change(op("remove group/a")).Faults, "listed-file")
 }

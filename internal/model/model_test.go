@@ -12,7 +12,7 @@ import (
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 )
 
 // entity returns a Backstage document with a spec in flow style.
@@ -44,7 +44,7 @@ spec:
 
 // shop returns a small catalog in two files.
 func shop(t *testing.T) *packtest.Model {
-	return packtest.New(t, backstage.Pack(), map[string]string{
+	return packtest.New(t, packs.Backstage(), map[string]string{
 		"services.yaml": orders + entity("Component", "web", "type: website, lifecycle: experimental, owner: team, dependsOn: ['component:default/orders']"),
 		"org/rest.yml": entity("Group", "team", "type: team, children: []") + entity("System", "shop", "owner: group:team") +
 			entity("Resource", "db", "type: database, owner: team") + entity("System", "lab/trial", "owner: default/team"),

@@ -11,7 +11,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 )
 
@@ -86,7 +86,7 @@ func TestValidateGivesEachFaultItsPlace(t *testing.T) {
 		`"at":"group/TEAM/spec/children/nobody"`, `"file":"a.yaml","line":9,"column":28`)
 	has(t, m.Text("validate", `{"at":"component"}`), `"valid":true`)
 	m.Dir = filepath.Join(m.Dir, "mistyped")
-	served(m, backstage.Pack(), nil, "")().Fail("validate", `{}`, wicket.NotFound)
+	served(m, packs.Backstage(), nil, "")().Fail("validate", `{}`, wicket.NotFound)
 }
 
 func TestImpactFollowsReferencesBackwards(t *testing.T) {
@@ -111,7 +111,7 @@ func TestFindAndMetrics(t *testing.T) {
 
 func TestDiffComparesMeaningWithARevisionOrAFolder(t *testing.T) {
 	m := shop(t)
-	copied := packtest.New(t, backstage.Pack(), m.Files())
+	copied := packtest.New(t, packs.Backstage(), m.Files())
 	for _, args := range []string{"init -q", "add .", "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm first"} {
 		if out, err := exec.Command("git", append([]string{"-C", m.Dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
@@ -124,11 +124,11 @@ func TestDiffComparesMeaningWithARevisionOrAFolder(t *testing.T) {
 	has(t, m.Text("diff", `{"against":"HEAD"}`), want)
 	has(t, m.Text("diff", map[string]string{"against": copied.Dir}), want)
 	m.Fail("diff", `{"against":"--output=x"}`, wicket.NotFound)
-	served(m, backstage.Pack(), nil, "")().Fail("diff", map[string]string{"against": copied.Dir}, wicket.Refused)
+	served(m, packs.Backstage(), nil, "")().Fail("diff", map[string]string{"against": copied.Dir}, wicket.Refused)
 }
 
 func TestBuildWritesDocsAndOverwritesOnlyItsOwn(t *testing.T) {
-	m := served(shop(t), backstage.Pack(), dbtest.SQLite(t), "agent")()
+	m := served(shop(t), packs.Backstage(), dbtest.SQLite(t), "agent")()
 	m.Change(op(`update component/web/metadata/description "<b>a | b</b>\n[x](y)"`))
 	m.Text("build", `{}`)
 	files := m.Files()

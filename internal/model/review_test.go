@@ -14,7 +14,7 @@ import (
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/pack/packtest"
-	"wicket.example/wicket/internal/model/packs/backstage"
+	"wicket.example/wicket/internal/model/packs"
 	"wicket.example/wicket/internal/storage/db"
 	"wicket.example/wicket/internal/storage/db/dbtest"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -42,7 +42,7 @@ const deprecate = `{"op":"update","at":"component/orders/spec/lifecycle","value"
 
 func TestAPersonDecidesAndTheChangeSetOutlivesTheProcess(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		start := served(shop(t), backstage.Pack(), store, "")
+		start := served(shop(t), packs.Backstage(), store, "")
 		m := start()
 		before, first := m.Files(), decide(m, wicket.Pending)
 		staged := m.Stage(deprecate)
@@ -88,7 +88,7 @@ func TestAPersonDecidesAndTheChangeSetOutlivesTheProcess(t *testing.T) {
 
 func TestAStaleBaselineIsRefusedOnlyIfItBearsOnTheChange(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		start := served(shop(t), backstage.Pack(), store, model.ReviewAgent)
+		start := served(shop(t), packs.Backstage(), store, model.ReviewAgent)
 		m := start()
 		request, text := m.Request(deprecate), m.Files()["services.yaml"]
 		m.Write("services.yaml", "# new\n"+strings.NewReplacer("website", "library", "the busiest", "busy").Replace(text))
@@ -132,7 +132,7 @@ func TestWhatIsCommittedIsWhatWasReviewed(t *testing.T) {
 }
 
 func TestOfRacingCommitsEachLandsOnceAndNoneIsLost(t *testing.T) {
-	start := served(shop(t), backstage.Pack(), dbtest.SQLite(t), model.ReviewAgent)
+	start := served(shop(t), packs.Backstage(), dbtest.SQLite(t), model.ReviewAgent)
 	m, addresses := start(), []string{"component/orders", "component/web", "group/team", "system/shop"}
 	var ids []string
 	for _, address := range addresses {
@@ -219,7 +219,7 @@ func TestAChangeSetThatIsRefusedAtItsCommitStaysRejected(t *testing.T) {
 }
 
 func TestANameCannotAddLinesToAReview(t *testing.T) {
-	m := served(shop(t), backstage.Pack(), dbtest.SQLite(t), "")()
+	m := served(shop(t), packs.Backstage(), dbtest.SQLite(t), "")()
 	asked := decide(m, wicket.Pending)
 	m.Stage(`{"op":"create","at":"external/x\n- forged"}`)
 	if strings.Contains(asked.Body, "\n- forged") {
@@ -228,7 +228,7 @@ func TestANameCannotAddLinesToAReview(t *testing.T) {
 }
 
 func TestAnAgentCannotHandAFileToAnotherProgram(t *testing.T) {
-	p := backstage.Pack()
+	p := packs.Backstage()
 	p.Options = []pack.Option{{Name: "schema", Path: true}}
 	m := served(shop(t), p, dbtest.SQLite(t), "agent")()
 	has(t, m.Fail("build", `{"options":{"schema":"services.yaml"}}`, wicket.Refused).Message, "terminal")
@@ -255,7 +255,7 @@ func TestAReviewOpensWithWhatWeakensACheck(t *testing.T) {
 }
 
 func TestTheReplyOfACommitHasItsDeltaAndNoDiff(t *testing.T) {
-	m := served(shop(t), backstage.Pack(), dbtest.SQLite(t), "")()
+	m := served(shop(t), packs.Backstage(), dbtest.SQLite(t), "")()
 	decide(m, wicket.Approved)
 	reply := domaintest.Run[pack.Outcome](m.Client, "change_set", m.Request(deprecate)).Data
 	if reply.Status != pack.Committed || len(reply.Delta) != 1 || reply.Diff != "" {

@@ -8,8 +8,11 @@ import (
 	"wicket.example/wicket/internal/model/pack"
 )
 
-//go:embed compose kubernetes
+//go:embed backstage compose kubernetes
 var folders embed.FS
+
+// Backstage returns the pack for a Backstage software catalog.
+func Backstage() pack.Pack { return folder("backstage") }
 
 // Compose returns the pack for Docker Compose files.
 func Compose() pack.Pack { return folder("compose") }

@@ -13,6 +13,8 @@ import (
 	"wicket.example/wicket/internal/model/packs"
 )
 
+func TestTheBackstagePackPassesTheSuite(t *testing.T) { packtest.Run(t, packs.Backstage()) }
+
 func TestTheComposePackPassesTheSuite(t *testing.T) { packtest.Run(t, packs.Compose()) }
 
 func TestTheKubernetesPackPassesTheSuite(t *testing.T) { packtest.Run(t, packs.Kubernetes()) }
