@@ -56,7 +56,8 @@ func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command
 	if rest {
 		command.Use, command.Args = command.Use+"...", cobra.MinimumNArgs(len(required))
 	}
-	proposes, yes := slices.Contains(p.Proposing, op.Name), false
+	var yes bool
+	proposes := slices.Contains(p.Proposing, op.Name)
 	if proposes {
 		flags.BoolVarP(&yes, "yes", "y", false, "commit the change set without asking")
 	}
@@ -80,11 +81,7 @@ func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command
 		if proposes {
 			return m.propose(ctx, op.Name, in, yes)
 		}
-		reply, err := runModel[jsontext.Value](ctx, m, op.Name, wicket.Standard, in)
-		if err == nil {
-			m.printData(reply)
-		}
-		return err
+		return m.printReply(ctx, op.Name, in)
 	})
 	return command
 }
@@ -118,13 +115,9 @@ func (m *modelEnv) propose(ctx context.Context, name string, in params, yes bool
 		m.printf("%s", approval.Printable(outcome.Diff))
 	}
 	without := func(names ...string) {
-		var members []rawjson.Member
-		for name, value := range rawjson.Members(reply.Data) {
-			if !slices.Contains(names, string(name)) {
-				members = append(members, rawjson.Member{Name: string(name), Value: value})
-			}
+		for _, name := range names {
+			reply.Data = rawjson.With(reply.Data, rawjson.Member{Name: name})
 		}
-		reply.Data = rawjson.Object(members...)
 	}
 	without("next")
 	if !m.json {

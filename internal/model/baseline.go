@@ -54,7 +54,8 @@ func (e *engine) baselineOf(m *graph.Model) *baseline {
 	slices.SortFunc(rows, func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) })
 	t := table{tableVersion}
 	for _, row := range rows {
-		t = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(t, row[0]), row[1])
+		t = binary.BigEndian.AppendUint64(t, row[0])
+		t = binary.BigEndian.AppendUint64(t, row[1])
 	}
 	sum := sha256.Sum256(t)
 	e.baseline = &baseline{m, hex.EncodeToString(sum[:6]), t}
@@ -70,8 +71,8 @@ func (t table) meanings() map[uint64]uint64 {
 	return meanings
 }
 
-// giveBaseline returns the model's baseline, having stored it for any process to find.
-func (e *engine) giveBaseline(ctx context.Context, workspace string, m *graph.Model) (string, error) {
+// saveBaseline returns the model's baseline, having stored it for any process to find.
+func (e *engine) saveBaseline(ctx context.Context, workspace string, m *graph.Model) (string, error) {
 	b := e.baselineOf(m)
 	e.mu.Lock()
 	saved := e.saved[workspace] == b.id
@@ -128,6 +129,7 @@ func (e *engine) checkBaseline(
 
 const staleBaseline = "stale-baseline"
 
+// stale returns a fault for each operation whose element no longer has the meaning that it had then.
 func stale(then map[uint64]uint64, m *graph.Model, operations []change.Operation) (faults []change.Fault) {
 	eachAddressed(m, operations, func(i int, a graph.Address, now uint64) {
 		if was := then[identityOf(a)]; was != now {

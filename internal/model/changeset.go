@@ -46,15 +46,15 @@ func (e *engine) changeSet(ctx context.Context, call *wicket.Call, in changeSetP
 	if err != nil {
 		return nil, err
 	}
-	var outdated []change.Fault
 	if in.Baseline != "" {
-		if outdated, err = e.checkBaseline(ctx, call.Workspace, in.Baseline, m, in.Operations); err != nil {
+		outdated, err := e.checkBaseline(ctx, call.Workspace, in.Baseline, m, in.Operations)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if outdated != nil {
-		_, faults := change.Stage(m, in.Operations, false)
-		return nil, refusal(wicket.Conflict, append(outdated, faults...))
+		if outdated != nil {
+			_, faults := change.Stage(m, in.Operations, false)
+			return nil, refusal(wicket.Conflict, append(outdated, faults...))
+		}
 	}
 	return e.Propose(ctx, call, pack.Proposal{Base: m, Intent: in.Intent, Operations: in.Operations})
 }
@@ -66,7 +66,7 @@ func (e *engine) Propose(ctx context.Context, call *wicket.Call, p pack.Proposal
 		return nil, refusal(wicket.Refused, faults)
 	}
 	if len(s.Files) == 0 {
-		baseline, err := e.giveBaseline(ctx, call.Workspace, p.Base)
+		baseline, err := e.saveBaseline(ctx, call.Workspace, p.Base)
 		const summary = "the model is like that already, so nothing changed"
 		return &pack.Outcome{Status: pack.Committed, Baseline: baseline, Summary: summary}, err
 	}
@@ -77,7 +77,7 @@ func (e *engine) Propose(ctx context.Context, call *wicket.Call, p pack.Proposal
 		return nil, err
 	}
 	r := s.record(p)
-	if err := e.keep(ctx, call.Workspace, r); err != nil {
+	if err := e.saveRecord(ctx, call.Workspace, r); err != nil {
 		return nil, err
 	}
 	e.mu.Lock()

@@ -35,8 +35,9 @@ func (e *engine) orCommit(bind func(jsontext.Value) (wicket.Func, error)) func(j
 	}
 }
 
+// resume takes a stored change set as far as it can go now, and returns its state.
 func (e *engine) resume(ctx context.Context, call *wicket.Call, id string) (*pack.Outcome, error) {
-	r, err := e.recall(ctx, call.Workspace, id)
+	r, err := e.loadRecord(ctx, call.Workspace, id)
 	switch {
 	case err != nil:
 		return nil, err
@@ -82,7 +83,8 @@ func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack
 	var after *graph.Model
 	var refused bool
 	err = e.Journal.Commit(ctx, func() (_ []filetx.Change, err error) {
-		if after, err = f.Scan(ctx); err != nil || r.isWrittenIn(after) {
+		after, err = f.Scan(ctx)
+		if err != nil || r.isWrittenIn(after) {
 			return nil, err
 		}
 		s, err := e.restage(after, r)
@@ -111,7 +113,7 @@ func (e *engine) commit(ctx context.Context, workspace string, r *record) (*pack
 	}
 	// With no baseline the caller reads for one; the commit stands either way.
 	outcome := &pack.Outcome{ID: r.id, Status: pack.Committed}
-	if baseline, err := e.giveBaseline(ctx, workspace, after); err == nil {
+	if baseline, err := e.saveBaseline(ctx, workspace, after); err == nil {
 		outcome.Baseline = baseline
 	}
 	return outcome, nil
@@ -140,6 +142,7 @@ func (r *record) covers(s *staging) bool {
 	return s.edits() == r.Edits || sameFiles && withSeverity(s.Faults, graph.Error) == nil
 }
 
+// restage stages a record's operations on the model as it is now, unless this process has just done so.
 func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
 	e.mu.Lock()
 	s := e.latest

@@ -88,7 +88,7 @@ func matches(v graph.Value, path []string, wanted *yamltree.Node) bool {
 	}
 	found := reach(v, path)
 	if len(path) == 1 && path[0] == "name" && found == nil {
-		return fits(label(v), wanted.Text)
+		return fitsPattern(label(v), wanted.Text)
 	}
 	if wanted.Kind == yamltree.Null {
 		return !slices.ContainsFunc(found, func(v graph.Value) bool { return v.Node().Kind != yamltree.Null })
@@ -105,17 +105,17 @@ func holds(v graph.Value, wanted *yamltree.Node) bool {
 	case !v.Node().IsScalar():
 		return slices.ContainsFunc(v.Items(), func(item graph.Value) bool {
 			isWantedScalar := item.Node().IsScalar() && v.IsList() && holds(item, wanted)
-			return isWantedScalar || fits(item.Key(), wanted.Text) && (v.IsMap() || v.Schema().Keyed())
+			return isWantedScalar || fitsPattern(item.Key(), wanted.Text) && (v.IsMap() || v.Schema().Keyed())
 		})
 	}
 	// A reference matches however it is spelt.
 	target := v.Target()
-	return fits(v.String(), wanted.Text) || target.Exists() &&
-		(fits(label(target), wanted.Text) || fits(target.Address(), wanted.Text) || target == v.Resolve(wanted.Text))
+	return fitsPattern(v.String(), wanted.Text) || target.Exists() &&
+		(fitsPattern(label(target), wanted.Text) || fitsPattern(target.Address(), wanted.Text) || target == v.Resolve(wanted.Text))
 }
 
-// fits compares in any letter case, with * for any text.
-func fits(text, pattern string) bool {
+// fitsPattern compares in any letter case, with * for any text.
+func fitsPattern(text, pattern string) bool {
 	text = strings.ToLower(text)
 	parts := strings.Split(strings.ToLower(pattern), "*")
 	text, ok := strings.CutPrefix(text, parts[0])

@@ -65,7 +65,7 @@ type link struct {
 	depth int
 	// affects is where the impact passes from here, if anywhere.
 	affects graph.Value
-	passed  bool // from is such a place
+	passed  bool // from is where another link's impact passed to
 	beside  bool // from names another part of an element than the one that is affected
 }
 
@@ -78,8 +78,8 @@ func (l *link) address() string {
 	return l.from.Address()
 }
 
-// dependents returns each direct reference to a value, of which there are so
-// many, and then one link from each element that is further away.
+// dependents lists each direct reference to a value, and then one link from each
+// element that is further away. It also returns the number of direct ones.
 func dependents(target graph.Value, depth int) (listed []*link, direct int) {
 	w := spread{
 		queued:   map[[2]graph.Value]bool{},
@@ -88,14 +88,18 @@ func dependents(target graph.Value, depth int) (listed []*link, direct int) {
 	}
 	owner := target.Owner()
 	seen := map[*graph.Element]bool{owner: true}
-	for _, ref := range append(owner.Refs(), owner.Users()...) {
+	list := func(l *link) {
+		listed = append(listed, l)
+		seen[l.from.Owner()] = true
+	}
+	for _, ref := range owner.RefsInto() {
 		if !ref.To.Within(target) || ref.From.Within(target) {
 			continue
 		}
 		l := &link{from: ref.From, depth: 1, affects: ref.Affects()}
 		w.add(l)
 		if listed == nil || listed[len(listed)-1].from != ref.From {
-			listed, seen[ref.From.Owner()] = append(listed, l), true
+			list(l)
 		}
 	}
 	direct = len(listed)
@@ -107,7 +111,7 @@ func dependents(target graph.Value, depth int) (listed []*link, direct int) {
 	for i := 0; i < len(w.queue); i++ {
 		l := w.queue[i]
 		if !seen[l.from.Owner()] {
-			listed, seen[l.from.Owner()] = append(listed, l), true
+			list(l)
 		}
 		if l.depth != depth {
 			w.follow(l)
@@ -138,8 +142,8 @@ func (w *spread) follow(l *link) {
 	owner := l.from.Owner()
 	if !w.expanded[owner] {
 		w.expanded[owner] = true
-		for _, ref := range append(owner.Refs(), owner.Users()...) {
-			if ref.To.Owner() != owner || !ref.Spreads() {
+		for _, ref := range owner.RefsInto() {
+			if !ref.Spreads() {
 				continue
 			}
 			if ref.Affects().Exists() {
@@ -161,6 +165,4 @@ func (w *spread) follow(l *link) {
 	}
 }
 
-func touches(a, b graph.Value) bool {
-	return a.Within(b) || b.Within(a)
-}
+func touches(a, b graph.Value) bool { return a.Within(b) || b.Within(a) }

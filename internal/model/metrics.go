@@ -57,9 +57,10 @@ func (e *engine) metrics(ctx context.Context, call *wicket.Call, in metricsParam
 		seen := map[*graph.Element]bool{from: true}
 		for _, ref := range from.Refs() {
 			out.References++
-			if !seen[ref.To.Owner()] {
-				to := ref.To.Owner()
-				seen[to], uses[from], users[to] = true, append(uses[from], to), users[to]+1
+			if to := ref.To.Owner(); !seen[to] {
+				seen[to] = true
+				uses[from] = append(uses[from], to)
+				users[to]++
 			}
 		}
 	}

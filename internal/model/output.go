@@ -66,7 +66,8 @@ func (e *engine) write(ctx context.Context, folder string, files pack.Files, isB
 			return nil, err
 		}
 		if isBuild {
-			changes, known.Built = append(changes, known.prune(root, folder, files)...), merged(known.Built, sums)
+			changes = append(changes, known.prune(root, folder, files)...)
+			known.Built = merged(known.Built, sums)
 		} else {
 			known.Other = merged(known.Other, sums)
 		}
@@ -133,6 +134,7 @@ func (m manifest) prune(root *os.Root, folder string, files pack.Files) (changes
 	return changes
 }
 
+// commitTo makes a folder, and there makes all the changes that plan returns or none.
 func (e *engine) commitTo(ctx context.Context, folder string, plan func(*os.Root) ([]filetx.Change, error)) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return wicket.Errorf(wicket.Unavailable, "%v", err)

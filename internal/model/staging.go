@@ -16,11 +16,8 @@ import (
 	"wicket.example/wicket/internal/storage/filetx"
 )
 
-// The most of a delta and of a diff that a reply holds, unless its detail is full.
-const (
-	shownDelta = 16 << 10
-	shownDiff  = 16 << 10
-)
+// maxShown is the most of a delta, and of a diff, that a reply holds unless its detail is full.
+const maxShown = 16 << 10
 
 // A staging is a staged change set with its whole diff.
 type staging struct {
@@ -72,6 +69,7 @@ func (s *staging) delta() string {
 	return out.String()
 }
 
+// brief drops the values from the delta of a whole element.
 func brief(d change.Delta) change.Delta {
 	if strings.Count(d.At, "/") == 1 {
 		d.Before, d.After = nil, nil
@@ -113,6 +111,7 @@ func (s *staging) summary() string {
 	return cmp.Or(strings.Join(parts, ", "), "edits of duplicates") + " in " + plural(len(s.Files), "file")
 }
 
+// record returns what is stored of the change set, with the text that its reviewer sees.
 func (s *staging) record(p pack.Proposal) *record {
 	r := &record{
 		Operations: p.Operations,
@@ -158,10 +157,10 @@ func (s *staging) show(out *pack.Outcome, detail wicket.Detail) {
 	}
 	// Once a person has seen the diff and decided, the delta says enough.
 	undecided := out.Status == pack.Staged
-	if detail == wicket.Standard && undecided && len(s.diff) <= shownDiff {
+	if detail == wicket.Standard && undecided && len(s.diff) <= maxShown {
 		out.Diff = s.diff
 	}
-	if detail == wicket.Standard && len(s.delta()) <= shownDelta {
+	if detail == wicket.Standard && len(s.delta()) <= maxShown {
 		for _, d := range s.Delta {
 			out.Delta = append(out.Delta, brief(d))
 		}

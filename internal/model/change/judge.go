@@ -136,8 +136,8 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 // referencesInto returns, for each value of an element, the references to it or into it.
 func referencesInto(e *graph.Element) map[*yamltree.Node][]graph.Ref {
 	refs := map[*yamltree.Node][]graph.Ref{}
-	for _, ref := range append(e.Refs(), e.Users()...) {
-		for n := ref.To.Node(); n != nil && ref.To.Owner() == e; n = n.Parent {
+	for _, ref := range e.RefsInto() {
+		for n := ref.To.Node(); n != nil; n = n.Parent {
 			refs[n] = append(refs[n], ref)
 		}
 	}

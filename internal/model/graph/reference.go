@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"slices"
 	"strings"
 
 	"wicket.example/wicket/internal/model/yamltree"
@@ -59,6 +60,12 @@ func (e *Element) appendRefs(refs []Ref, o occurrence) []Ref {
 
 // Users returns the references from other elements to this one or into it.
 func (e *Element) Users() []Ref { return e.model.users()[e] }
+
+// RefsInto returns the element's references to itself or into it, and then its [Element.Users].
+func (e *Element) RefsInto() []Ref {
+	own := slices.DeleteFunc(e.Refs(), func(ref Ref) bool { return ref.To.owner != e })
+	return append(own, e.Users()...)
+}
 
 func (m *Model) findUsers() map[*Element][]Ref {
 	users := map[*Element][]Ref{}

@@ -36,18 +36,8 @@ func Shake(t *testing.T, m *graph.Model, rounds int) {
 				op.To = "Shaken"
 			case change.Create, change.Update:
 				op.At += pick("", "", "/"+graph.Escape(other.Key()), "/-", "/a/b")
-				text := pick(
-					string(other.JSON()),
-					string(other.JSON()),
-					string(v.JSON()),
-					"",
-					"null",
-					"-1",
-					"[]",
-					"{}",
-					`""`,
-					"[null]",
-				)
+				borrowed := string(other.JSON()) // twice as likely as each of the others
+				text := pick(borrowed, borrowed, string(v.JSON()), "", "null", "-1", "[]", "{}", `""`, "[null]")
 				op.Value = jsontext.Value(text)
 			}
 			operations = append(operations, op)
