@@ -24,7 +24,7 @@ type decoder struct {
 	last map[uint64]known // by hash
 }
 
-// What is known of an element by itself.
+// A known is what can be worked out from one element by itself.
 type known struct {
 	definition swc.Definition
 	names      []*rules.Fault
@@ -149,7 +149,7 @@ func (d *decoder) check(m *graph.Model) []graph.Fault {
 }
 
 // whole returns a model of which no part is unreadable or missing, since an
-// answer from the rest would be wrong. Broken rules do not matter here.
+// answer from the rest would be wrong. Broken rules do not matter here. It passes on the error of loading m.
 func (d *decoder) whole(m *graph.Model, err error) (*swc.Model, error) {
 	if err != nil {
 		return nil, err

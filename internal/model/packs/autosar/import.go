@@ -3,22 +3,15 @@ package autosar
 import (
 	"context"
 	"fmt"
-	"math"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/pack"
-	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/importer"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
-
-// maxImport is the most ARXML that one import reads, in bytes.
-const maxImport = 256 << 20
 
 type importParams struct {
 	Files     []string `json:"files" alias:"file" jsonschema:"ARXML files, all of a delivery at once"`
@@ -134,77 +127,6 @@ func commonest(list []importer.Content, call *wicket.Call) []importer.Content {
 	return append(list[:shown], rest)
 }
 
-// locations returns the files' paths from the nearest folder that holds them all, as build will write them.
-func locations(paths []string) []string {
-	steps := make([][]string, len(paths))
-	shared := math.MaxInt
-	for i, path := range paths {
-		steps[i] = strings.Split(filepath.ToSlash(path), "/")
-		shared = min(shared, len(steps[i])-1)
-		for !slices.Equal(steps[i][:shared], steps[0][:shared]) {
-			shared--
-		}
-	}
-	list := make([]string, len(paths))
-	for i := range paths {
-		list[i] = strings.Join(steps[i][shared:], "/")
-		if !filepath.IsLocal(list[i]) {
-			list[i] = steps[i][len(steps[i])-1]
-		}
-	}
-	return list
-}
-
-func (c commands) read(ctx context.Context, call *wicket.Call, paths []string) (documents []importer.File, _ error) {
-	if len(paths) == 0 {
-		return nil, wicket.Errorf(wicket.Invalid, "name at least one file")
-	}
-	var total int64
-	measure := func(path string, file *os.File) error {
-		info, err := file.Stat()
-		if err != nil {
-			return err
-		}
-		total += info.Size()
-		if total > maxImport {
-			return wicket.Errorf(wicket.TooLarge, "with %s the files are over %d MiB", path, maxImport>>20).
-				WithHint("import fewer at once")
-		}
-		return nil
-	}
-	var reader arxml.Reader
-	parse := func(path string, file *os.File) error {
-		root, err := reader.Read(file)
-		if err != nil {
-			return wicket.Errorf(wicket.Refused, "%s: %.300v", path, err)
-		}
-		documents = append(documents, importer.File{Name: path, Location: file.Name(), Root: root})
-		call.Progress(float64(len(documents)), float64(len(paths)), path)
-		return ctx.Err()
-	}
-	for _, pass := range []func(string, *os.File) error{measure, parse} {
-		for _, path := range paths {
-			file, err := c.host.Open(ctx, call, path)
-			if err != nil {
-				return nil, err
-			}
-			err = pass(path, file)
-			file.Close()
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	opened := make([]string, len(documents))
-	for i, d := range documents {
-		opened[i] = d.Location
-	}
-	for i, location := range locations(opened) {
-		documents[i].Location = location
-	}
-	return documents, nil
-}
-
 func conflicts(plan *importer.Plan, choice string) error {
 	list, hint := plan.Clashes, "move the model's element to another package, or rename it"
 	if list == nil && choice != "keep" && choice != "replace" {
@@ -216,12 +138,10 @@ func conflicts(plan *importer.Plan, choice string) error {
 	if list == nil {
 		return nil
 	}
+	first := list[0]
 	err := wicket.Errorf(wicket.Conflict,
 		"nothing was imported: %d of the definitions differ, the first being %s in %s (%s)",
-		len(list),
-		list[0].Path,
-		list[0].Between,
-		list[0].Difference)
+		len(list), first.Path, first.Between, first.Difference)
 	err.Data = list[:min(len(list), 100)]
 	return err.WithHint("%s", hint)
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
-
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/packs/autosar/importer"
@@ -83,7 +81,7 @@ func create(d swc.Definition) change.Operation {
 	head := d.Head()
 	name := head.Name
 	head.Name = "" // the address has it
-	value, err := json.Marshal(d, json.Deterministic(true))
+	value, err := swc.Marshal(d)
 	head.Name = name
 	if err != nil {
 		panic(err) // the XML parser has let through only valid UTF-8, and numbers are parsed

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Differ describes the first difference in meaning between two nodes, or
@@ -23,23 +24,29 @@ func Differ(a, b *Node) string {
 	for _, pair := range [][2][]*Node{{left, right}, {right, left}} {
 		count := map[string]int{}
 		for _, c := range pair[1] {
-			count[c.label()]++
+			count[c.Label()]++
 		}
 		for _, c := range pair[0] {
-			count[c.label()]--
-			if count[c.label()] < 0 {
-				return "only one has " + c.label()
+			count[c.Label()]--
+			if count[c.Label()] < 0 {
+				return "only one has " + c.Label()
 			}
 		}
 	}
 	for i, c := range left {
-		if d := Differ(c, right[i]); d != "" && c.Name() != "" {
-			return c.Name() + ": " + d
-		} else if d != "" {
-			return d
+		if why := Differ(c, right[i]); why != "" {
+			return c.Locate(why)
 		}
 	}
 	return ""
+}
+
+// Locate puts the node's short name, if it has one, before a text about something in it.
+func (n *Node) Locate(text string) string {
+	if n.Name() == "" {
+		return text
+	}
+	return n.Name() + ": " + text
 }
 
 // IsRemark reports whether the node only describes its parent, to people or to a tool.
@@ -57,12 +64,8 @@ func SameAttrs(a, b *Node) bool {
 	return slices.EqualFunc(a.Attrs, b.Attrs, func(x, y Attr) bool { return x.Name == y.Name && x.Value == y.Value })
 }
 
-func (n *Node) label() string {
-	if name := n.Name(); name != "" {
-		return n.Tag + " " + name
-	}
-	return n.Tag
-}
+// Label returns the node's tag and any short name.
+func (n *Node) Label() string { return strings.TrimSpace(n.Tag + " " + n.Name()) }
 
 func (n *Node) significant() []*Node {
 	children := slices.DeleteFunc(slices.Clone(n.Children), (*Node).IsRemark)

@@ -179,16 +179,13 @@ func (n *Node) attr(name string) *Attr {
 	return nil
 }
 
-// Members visits every node below n that has a short name, with its path from
-// n. It does not go below one for which visit returns false.
-func (n *Node) Members(visit func(path string, member *Node) bool) { n.members("", visit) }
-
-func (n *Node) members(prefix string, visit func(string, *Node) bool) {
+// WalkNamed visits every node that has a short name, n included, with its path. The paths start with the prefix.
+func (n *Node) WalkNamed(prefix string, visit func(path string, member *Node)) {
+	if name := n.Name(); name != "" {
+		prefix += "/" + name
+		visit(prefix, n)
+	}
 	for _, c := range n.All() {
-		if name := c.Name(); name == "" {
-			c.members(prefix, visit)
-		} else if visit(prefix+name, c) {
-			c.members(prefix+name+"/", visit)
-		}
+		c.WalkNamed(prefix, visit)
 	}
 }

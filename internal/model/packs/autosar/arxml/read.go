@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -184,13 +185,7 @@ func (n *Node) gatherText() {
 		n.Text = strings.TrimSpace(words.String())
 		return
 	}
-	elements := n.Children[:0]
-	for _, c := range n.Children {
-		if c.Tag != "" {
-			elements = append(elements, c)
-		}
-	}
-	n.Children = elements
+	n.Children = slices.DeleteFunc(n.Children, func(c *Node) bool { return c.Tag == "" })
 }
 
 func (p *parser) tag(name xml.Name) string {

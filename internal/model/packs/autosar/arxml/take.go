@@ -1,6 +1,9 @@
 package arxml
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A reader takes what it understands out of a tree. Whatever is left is then
 // known to be more than the model holds.
@@ -27,11 +30,13 @@ func (n *Node) TakeAttr(name string) string {
 	return a.Value
 }
 
-// TakeIf takes a child only if it holds the given text.
-func (n *Node) TakeIf(tag, text string) {
-	if c := n.Child(tag); c.String() == text {
-		c.Take()
+// TakeIf takes a child only if it holds the given text, and reports whether it does.
+func (n *Node) TakeIf(tag, text string) bool {
+	if n.Child(tag).String() != text {
+		return false
 	}
+	n.Take(tag)
+	return true
 }
 
 // Leave undoes Take: n will be reported as left, whole.
@@ -73,10 +78,5 @@ func (n *Node) Understood() bool {
 }
 
 func (n *Node) empty() bool {
-	for _, c := range n.Children {
-		if !c.empty() {
-			return false
-		}
-	}
-	return n.Text == ""
+	return n.Text == "" && !slices.ContainsFunc(n.Children, func(c *Node) bool { return !c.empty() })
 }

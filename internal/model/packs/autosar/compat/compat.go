@@ -64,7 +64,7 @@ func (c *Checker) Interfaces(p, r *swc.Interface) (reasons []Reason) {
 		case got.Queued != want.Queued:
 			add(want.Name+": ", differs("it is queued on one side only"))
 		case p.Type != swc.Trigger:
-			add(want.Name+": ", c.flow(c.from, got.Type, c.to, want.Type))
+			add(want.Name+": ", c.fit(c.from, got.Type, c.to, want.Type))
 		}
 	}
 	for _, want := range r.Operations {
@@ -122,10 +122,10 @@ func (c *Checker) arguments(server, client *swc.Operation) (reason Reason) {
 			return differs("%s is %s at the server and %s at the client", want.Name, direction, other)
 		}
 		if direction != "in" {
-			reason = worse(reason, c.flow(c.from, got.Type, c.to, want.Type).in(want.Name))
+			reason = worse(reason, c.fit(c.from, got.Type, c.to, want.Type).in(want.Name))
 		}
 		if direction != "out" {
-			reason = worse(reason, c.flow(c.to, want.Type, c.from, got.Type).in(want.Name))
+			reason = worse(reason, c.fit(c.to, want.Type, c.from, got.Type).in(want.Name))
 		}
 	}
 	return reason
@@ -133,7 +133,7 @@ func (c *Checker) arguments(server, client *swc.Operation) (reason Reason) {
 
 // errorCodes checks that the client knows each error that the server may return.
 func errorCodes(p *swc.Interface, server *swc.Operation, r *swc.Interface, client *swc.Operation) Reason {
-	known := map[int]bool{0: true}
+	known := map[swc.Code]bool{0: true}
 	for _, name := range client.Errors {
 		if e := swc.Find(r.Errors, name); e != nil {
 			known[e.Code] = true

@@ -76,7 +76,7 @@ func (c *Checker) stored(from *side, a swc.Definition, to *side, b swc.Definitio
 	fitting := func(sent, taken []string) (last Reason) {
 		for _, x := range sent {
 			for _, y := range taken {
-				last = c.flow(from, x, to, y)
+				last = c.fit(from, x, to, y)
 				if last.Text == "" {
 					return last
 				}
@@ -93,8 +93,8 @@ func (c *Checker) stored(from *side, a swc.Definition, to *side, b swc.Definitio
 	return reason.in("the C type of " + b.Head().Name)
 }
 
-// flow says why values of the type sent cannot be taken as the other.
-func (c *Checker) flow(from *side, sent string, to *side, taken string) Reason {
+// fit says why values of the type sent cannot be taken as the other.
+func (c *Checker) fit(from *side, sent string, to *side, taken string) Reason {
 	pair := typePair{from, from.Type(sent), to.Type(taken)}
 	if pair.sent == nil || pair.taken == nil || pair.sent == pair.taken && c.same {
 		return Reason{}
@@ -109,7 +109,7 @@ func (c *Checker) flow(from *side, sent string, to *side, taken string) Reason {
 
 func (c *Checker) shapes(from *side, a swc.Shape, to *side, b swc.Shape) Reason {
 	if a.Type != "" && b.Type != "" && a.CompuMethod+a.Constraint+b.CompuMethod+b.Constraint == "" {
-		return c.flow(from, a.Type, to, b.Type)
+		return c.fit(from, a.Type, to, b.Type)
 	}
 	if c.depth == swc.MaxDepth {
 		return Reason{}
@@ -162,10 +162,10 @@ func (c *Checker) throughMapping(from *side, a swc.Form, to *side, b swc.Form) R
 	}
 	var reasons []Reason
 	for _, implementation := range from.implementations(a.Def) {
-		reasons = append(reasons, c.flow(from, implementation, to, b.Def.Name))
+		reasons = append(reasons, c.fit(from, implementation, to, b.Def.Name))
 	}
 	for _, implementation := range to.implementations(b.Def) {
-		reasons = append(reasons, c.flow(from, a.Def.Name, to, implementation))
+		reasons = append(reasons, c.fit(from, a.Def.Name, to, implementation))
 	}
 	if slices.Contains(reasons, Reason{}) {
 		return Reason{}

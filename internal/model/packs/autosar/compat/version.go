@@ -35,13 +35,13 @@ func Versions(old, next Version) (changes []Change, notes []string) {
 		switch {
 		case now == nil:
 			add(label, differs("it is gone"))
-		case was.Has(true) && !now.Has(true) || was.Has(false) && !now.Has(false):
+		case was.Provides != "" && now.Provides == "" || was.Requires != "" && now.Requires == "":
 			add(label, differs("it has changed direction"))
 		case before != nil && after != nil:
-			if was.Has(true) {
+			if was.Provides != "" {
 				add(label, serves.Interfaces(after, before)...)
 			}
-			if was.Has(false) {
+			if was.Requires != "" {
 				add(label, needs.Interfaces(before, after)...)
 			}
 		}
@@ -52,7 +52,7 @@ func Versions(old, next Version) (changes []Change, notes []string) {
 		}
 	}
 	for _, now := range next.Component.Ports {
-		if now.Has(false) && swc.Lookup(old.Model, old.Component.Ports, now.Name) == nil {
+		if now.Requires != "" && swc.Lookup(old.Model, old.Component.Ports, now.Name) == nil {
 			notes = append(notes, fmt.Sprintf("port %s is new, and gets no data until it is connected", now.Name))
 		}
 	}
@@ -75,7 +75,7 @@ func usersOf(v Version) map[string][]string {
 	for _, s := range swc.Each[*swc.System](v.Model) {
 		placed, _ := v.Model.Flatten(s) // validation reports a system that cannot be flattened
 		for _, p := range placed {
-			for runnable := range p.Tasks() {
+			for runnable := range p.Mapping().Tasks {
 				if p.Type == v.Component {
 					users["runnable "+runnable] = append(users["runnable "+runnable], s.Address()+"/mappings/"+p.Path)
 				}

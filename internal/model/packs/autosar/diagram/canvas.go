@@ -33,6 +33,12 @@ func (c *canvas) text(x, y float64, attributes, text string) {
 	c.printf(`<text x="%.1f" y="%.1f" %s>%s</text>`, x, y, attributes, html.EscapeString(text))
 }
 
+// heading writes the title and caption of a box, centred at x below its top.
+func (c *canvas) heading(x, top float64, title, caption string) {
+	c.text(x, top+18, `text-anchor="middle" font-size="13" font-weight="bold"`, title)
+	c.text(x, top+33, `text-anchor="middle" font-size="11" fill="`+faint+`"`, caption)
+}
+
 func (c *canvas) rect(x, y, width, height float64, attributes string) {
 	c.printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" stroke="%s" %s/>`,
 		x, y, width, height, faint, attributes)

@@ -28,10 +28,7 @@ type frame struct {
 
 // Deployment draws a system's ECUs, with the cores, partitions, tasks and runnables inside them.
 func Deployment(m *swc.Model, s *swc.System, placed []swc.Placed) []byte {
-	on := map[*swc.ECU][]swc.Placed{}
-	for _, p := range placed {
-		on[m.ECU(p.ECU())] = append(on[m.ECU(p.ECU())], p)
-	}
+	on := m.ByECU(placed)
 	var frames []*frame
 	for _, d := range m.All {
 		if ecu, ok := d.(*swc.ECU); ok && on[ecu] != nil {
@@ -63,7 +60,7 @@ func Deployment(m *swc.Model, s *swc.System, placed []swc.Placed) []byte {
 const unplacedStyle = `fill="#fff" stroke-dasharray="5 3"`
 
 func rated(name string, level swc.ASIL) string {
-	if !swc.ASIL("").Below(level) {
+	if !level.IsRated() {
 		return name
 	}
 	return name + " [" + level.String() + "]"
@@ -100,7 +97,7 @@ func ecuFrame(ecu *swc.ECU, placed []swc.Placed) *frame {
 	taskless := map[*frame]*frame{}
 	for _, p := range placed {
 		for _, r := range p.Type.Runnables {
-			if task := tasks[p.Tasks()[r.Name]]; task != nil {
+			if task := tasks[p.Mapping().Tasks[r.Name]]; task != nil {
 				task.lines = append(task.lines, rated(p.Path+"."+r.Name, p.Type.ASIL))
 			}
 		}

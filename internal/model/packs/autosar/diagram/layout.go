@@ -183,7 +183,8 @@ func (s *scene) addPins() {
 		for _, p := range b.component.Ports {
 			if b.pins[pinKey{p.Name, left}] != nil || b.pins[pinKey{p.Name, right}] != nil {
 				continue
-			} else if p.Has(true) {
+			}
+			if p.Provides != "" {
 				s.pin(b, p.Name, p, right, true)
 			} else {
 				s.pin(b, p.Name, p, left, false)
@@ -219,7 +220,7 @@ func widest(pins []*pin) (width float64) {
 // orderPins sorts each side by where its wires go, so that few of them cross.
 func (b *box) orderPins() {
 	for _, pins := range b.sides {
-		slices.SortStableFunc(pins, func(p, q *pin) int { return cmp.Compare(p.pull(), q.pull()) })
+		slices.SortStableFunc(pins, func(p, q *pin) int { return cmp.Compare(p.meanHeight(), q.meanHeight()) })
 		for i, p := range pins {
 			p.y = b.y - b.h/2 + header + row*(float64(i)+0.5)
 			if b.component == nil {
@@ -229,8 +230,8 @@ func (b *box) orderPins() {
 	}
 }
 
-// pull returns the mean height at which a pin's wires reach the next column.
-func (p *pin) pull() float64 {
+// meanHeight returns the mean height at which a pin's wires reach the next column.
+func (p *pin) meanHeight() float64 {
 	if len(p.wires) == 0 {
 		return math.Inf(1)
 	}

@@ -8,10 +8,7 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
 
-const (
-	stepHeight     = 38.0
-	lifelineHeader = 42.0
-)
+const stepHeight = 38.0
 
 // A lifeline is an instance in a sequence, or whatever lies beyond the composition's own ports.
 type lifeline struct {
@@ -31,16 +28,15 @@ func Sequence(m *swc.Model, s *swc.Sequence) []byte {
 	lines, arrows := participants(m, s)
 	right := space(lines, arrows)
 	top := band + padding
-	bottom := top + lifelineHeader + stepHeight*(float64(len(arrows))+0.6)
+	bottom := top + header + stepHeight*(float64(len(arrows))+0.6)
 	c := newCanvas(s.Name, right+margin, 0, bottom+margin)
 	for _, l := range lines {
 		c.printf(`<path d="M%.1f %.1f V%.1f" stroke="#9aa5b1" stroke-dasharray="4 4"/>`, l.x, top, bottom)
-		c.rect(l.x-l.w/2, top, l.w, lifelineHeader, `rx="5" fill="#f1f5f9"`)
-		c.text(l.x, top+18, `text-anchor="middle" font-size="13" font-weight="bold"`, l.title)
-		c.text(l.x, top+33, `text-anchor="middle" font-size="11" fill="`+faint+`"`, l.caption)
+		c.rect(l.x-l.w/2, top, l.w, header, `rx="5" fill="#f1f5f9"`)
+		c.heading(l.x, top, l.title, l.caption)
 	}
 	for i, a := range arrows {
-		c.arrow(a, lines[a.from].x, lines[a.to].x, top+lifelineHeader+stepHeight*float64(i+1))
+		c.arrow(a, lines[a.from].x, lines[a.to].x, top+header+stepHeight*float64(i+1))
 	}
 	return c.finish()
 }

@@ -41,8 +41,7 @@ func SVG(m *swc.Model, composition *swc.Component) ([]byte, error) {
 	if len(composition.Instances) > maxInstances || len(composition.Connectors) > maxConnectors {
 		return nil, fmt.Errorf(
 			"it has more than %d instances or %d connected pairs of them; group them in compositions",
-			maxInstances,
-			maxConnectors)
+			maxInstances, maxConnectors)
 	}
 	s := newScene(m, composition)
 	if err := s.arrange(); err != nil {
@@ -109,8 +108,7 @@ func (c *canvas) box(b *box) {
 		rect(`rx="5" fill="#f1f5f9"`)
 	}
 	if b.component != nil {
-		c.text(b.x, y+18, `text-anchor="middle" font-size="13" font-weight="bold"`, b.title)
-		c.text(b.x, y+33, `text-anchor="middle" font-size="11" fill="#52606d"`, b.caption)
+		c.heading(b.x, y, b.title, b.caption)
 	}
 	for _, pins := range b.sides {
 		for _, p := range pins {

@@ -90,7 +90,7 @@ func (b behavior) read(n *node) {
 		nodes = append(nodes, n)
 		r := &swc.Runnable{
 			Member:      m,
-			MinInterval: unless(duration(n, "MINIMUM-START-INTERVAL"), "0"),
+			MinInterval: unless(nonNegative(n, "MINIMUM-START-INTERVAL"), "0"),
 			Concurrent:  flag(n, "CAN-BE-INVOKED-CONCURRENTLY"),
 		}
 		r.Symbol = unless(n.Take("SYMBOL").String(), c.SymbolOf(r))
@@ -156,7 +156,7 @@ func (b behavior) iref(n *node, types ...string) string {
 func (b behavior) point(r *swc.Runnable, access swc.Access, to string, n *node) {
 	*access.Of(r) = append(*access.Of(r), to)
 	name := n.Take().Take("SHORT-NAME").String()
-	p := swc.Point{Access: access.Field, To: to, Timeout: unless(duration(n, "TIMEOUT"), "0")}
+	p := swc.Point{Access: access.Field, To: to, Timeout: unless(nonNegative(n, "TIMEOUT"), "0")}
 	if name != "" {
 		p.UUID = n.TakeAttr("UUID")
 	}

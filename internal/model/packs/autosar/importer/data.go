@@ -51,7 +51,7 @@ func (r *importer) compuMethod(c *swc.CompuMethod, n *node) bool {
 		invert(&read)
 	}
 	// One that has no scales yet would otherwise pass for IDENTICAL.
-	if !is(n, "CATEGORY", read.Category()) && read.Category() == "IDENTICAL" && n.Child("CATEGORY") != nil {
+	if !n.TakeIf("CATEGORY", read.Category()) && read.Category() == "IDENTICAL" && n.Child("CATEGORY") != nil {
 		return false
 	}
 	read.Unit = r.ref(n, "UNIT-REF", swc.KindUnit)
@@ -90,7 +90,13 @@ func linear(c *swc.CompuMethod, coefficients *node) bool {
 	if len(above) == 0 || len(above) > 2 || len(under) > 1 || slices.Contains(above, "") || slices.Contains(under, "") {
 		return false
 	}
-	c.Offset, c.Factor, c.Divisor = unless(above[0], "0"), append(above, "0")[1], unless(append(under, "1")[0], "1")
+	c.Offset, c.Factor, c.Divisor = unless(above[0], "0"), "0", ""
+	if len(above) == 2 {
+		c.Factor = above[1]
+	}
+	if len(under) == 1 {
+		c.Divisor = unless(under[0], "1")
+	}
 	return true
 }
 
@@ -166,14 +172,14 @@ func arrayElement(f *swc.Field, n *node, lengthTag string) bool {
 	n.TakeIf("ARRAY-SIZE-SEMANTICS", "FIXED-SIZE")
 	f.Name = unless(f.Name, swc.ArrayElement)
 	f.Length = count(n, lengthTag)
-	f.Variable = is(n, "ARRAY-SIZE-SEMANTICS", "VARIABLE-SIZE")
+	f.Variable = n.TakeIf("ARRAY-SIZE-SEMANTICS", "VARIABLE-SIZE")
 	return f.Length > 0
 }
 
 func (r *importer) implementationShape(n *node, categoryTag string) (s swc.Shape, ok bool) {
 	p := props(n)
 	s, ok = r.semantics(p), true
-	s.Const = is(p, "SW-IMPL-POLICY", "CONST")
+	s.Const = p.TakeIf("SW-IMPL-POLICY", "CONST")
 	kind, list, pointer := n.Child(categoryTag).String(), n.Take("SUB-ELEMENTS"), p.Take("SW-POINTER-TARGET-PROPS")
 	parts := members(list, func(m swc.Member, n *node) *swc.Field {
 		if shape, ok := r.implementationShape(n, "CATEGORY"); ok {

@@ -55,8 +55,8 @@ func parse(text string) swc.Number {
 	return swc.ParseNumber(text)
 }
 
-// duration reads seconds.
-func duration(n *node, tag string) swc.Number {
+// nonNegative reads a number that is not below 0, such as a time.
+func nonNegative(n *node, tag string) swc.Number {
 	if parse(n.Child(tag).String()).Or(0) < 0 {
 		return ""
 	}
@@ -68,7 +68,7 @@ func natural(n *node, tag string) swc.Number {
 	if x := parse(n.Child(tag).String()).Or(0); x != math.Trunc(x) {
 		return ""
 	}
-	return duration(n, tag)
+	return nonNegative(n, tag)
 }
 
 func count(n *node, tag string) int {
@@ -86,12 +86,6 @@ func word(n *node, tag string, words swc.Vocabulary) string {
 		n.Take(tag)
 	}
 	return w
-}
-
-// is takes a child that holds the given text, and reports whether there is one.
-func is(n *node, tag, text string) bool {
-	n.TakeIf(tag, text)
-	return n.Child(tag).String() == text
 }
 
 // category reads one that is written as the standard's own are.

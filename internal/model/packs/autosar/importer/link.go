@@ -3,7 +3,6 @@ package importer
 import (
 	"strings"
 
-	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/kept"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
@@ -48,10 +47,7 @@ func newLinker(m *swc.Model, entries []*entry) *linker {
 }
 
 func (l *linker) list(folder string, element *node) {
-	arxml.New("ELEMENTS", element).Members(func(path string, _ *node) bool {
-		l.present[folder+"/"+path] = true
-		return true
-	})
+	element.WalkNamed(folder, func(path string, _ *node) { l.present[path] = true })
 }
 
 // tieNamesakes makes the names below n follow the model's, where they are second definitions of something in it:

@@ -30,7 +30,7 @@ func (r *importer) portInterface(i *swc.Interface, n *node) {
 		i.Group = r.ref(group, "TYPE-TREF", swc.KindModeGroup)
 	case swc.ClientServer:
 		i.Errors = members(n.Take("POSSIBLE-ERRORS"), func(m swc.Member, n *node) *swc.Error {
-			return &swc.Error{Member: m, Code: count(n, "ERROR-CODE")}
+			return &swc.Error{Member: m, Code: swc.Code(count(n, "ERROR-CODE"))}
 		})
 		i.Operations = members(n.Take("OPERATIONS"), func(m swc.Member, n *node) *swc.Operation {
 			op := &swc.Operation{Member: m, Arguments: members(n.Take("ARGUMENTS"), r.prototype)}
@@ -45,7 +45,7 @@ func (r *importer) portInterface(i *swc.Interface, n *node) {
 	default:
 		i.Elements = members(n.Take(swc.MemberLists.Tag(i.Type)), func(m swc.Member, n *node) *swc.Prototype {
 			p := r.prototype(m, n)
-			p.Queued = i.Type == swc.SenderReceiver && is(props(n), "SW-IMPL-POLICY", "QUEUED")
+			p.Queued = i.Type == swc.SenderReceiver && props(n).TakeIf("SW-IMPL-POLICY", "QUEUED")
 			return p
 		})
 	}
@@ -124,9 +124,9 @@ func (r *importer) comSpec(p *swc.Port, i *swc.Interface, n *node) {
 	if s.Init == nil || n.Child("INIT-VALUE") != nil {
 		s.Init = r.sameValue(s.Init, n)
 	}
-	s.AliveTimeout = cmp.Or(unless(duration(n, "ALIVE-TIMEOUT"), "0"), s.AliveTimeout)
+	s.AliveTimeout = cmp.Or(unless(nonNegative(n, "ALIVE-TIMEOUT"), "0"), s.AliveTimeout)
 	s.QueueLength = cmp.Or(natural(n, "QUEUE-LENGTH"), s.QueueLength)
-	s.AckTimeout = cmp.Or(duration(n.Take("TRANSMISSION-ACKNOWLEDGE"), "TIMEOUT"), s.AckTimeout)
+	s.AckTimeout = cmp.Or(nonNegative(n.Take("TRANSMISSION-ACKNOWLEDGE"), "TIMEOUT"), s.AckTimeout)
 	s.EnableUpdate = flag(n, "ENABLE-UPDATE") || s.EnableUpdate
 	s.NeverReceived = flag(n, "HANDLE-NEVER-RECEIVED") || s.NeverReceived
 	s.EndToEnd = flag(n, "USES-END-TO-END-PROTECTION") || s.EndToEnd

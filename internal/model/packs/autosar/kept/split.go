@@ -48,12 +48,10 @@ func Contradiction(a, b *node) string {
 		if len(group) == 2 {
 			why = Contradiction(group[0].node, group[1].node)
 		} else if isIndivisible(a) {
-			why = "only one has " + strings.TrimSpace(group[0].Tag+" "+group[0].Name())
+			why = "only one has " + group[0].Label()
 		}
-		if why != "" && a.Name() != "" {
-			return a.Name() + ": " + why
-		} else if why != "" {
-			return why
+		if why != "" {
+			return a.Locate(why)
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"wicket.example/wicket/internal/model/packs/autosar/diagram"
 	"wicket.example/wicket/internal/model/packs/autosar/resources"
@@ -35,7 +36,7 @@ func (p *page) overview() {
 		p.paragraph("## Defined elsewhere")
 	}
 	table(p, "Name|Kind|Path", externals, func(d swc.Definition) []string {
-		return []string{p.text(d.Head().Name), string(d.Head().Kind), p.text(d.Head().Path())}
+		return p.cells(d.Head().Name, string(d.Head().Kind), d.Head().Path())
 	})
 }
 
@@ -49,14 +50,13 @@ func (p *page) system(s *swc.System) {
 	p.picture("deployment/", s.Name, func() ([]byte, error) { return diagram.Deployment(p.Model, s, placed), nil })
 	report := resources.Of(p.Model, s, placed)
 	table(p, "Instance|Component|ASIL|ECU|Partition|Tasks", placed, func(i swc.Placed) []string {
-		withTask := func(runnable string) string { return runnable + " in " + i.Tasks()[runnable] }
-		tasks := joined(slices.Sorted(maps.Keys(i.Tasks())), withTask)
-		ecu := cmp.Or(p.ECU(i.ECU()), &swc.ECU{})
+		mapping := i.Mapping()
+		withTask := func(runnable string) string { return runnable + " in " + mapping.Tasks[runnable] }
+		tasks := joined(slices.Sorted(maps.Keys(mapping.Tasks)), withTask)
+		ecu := cmp.Or(p.ECUOf(i), &swc.ECU{})
 		partitions := joined(i.Partitions(ecu), func(in *swc.Partition) string { return in.Name })
-		component := p.link(swc.KindComponent, i.Type.Name)
-		return []string{
-			p.text(i.Path), component, string(i.Type.ASIL), p.text(i.ECU()), p.text(partitions), p.text(tasks),
-		}
+		row := []string{p.text(i.Path), p.link(swc.KindComponent, i.Type.Name)}
+		return append(row, p.cells(string(i.Type.ASIL), mapping.ECU, partitions, tasks)...)
 	})
 	uses := func(header string, list []resources.Use, format string, scale float64) {
 		table(p, header, list, func(u resources.Use) []string {
@@ -64,15 +64,8 @@ func (p *page) system(s *swc.System) {
 			if u.Budget != nil {
 				budget = fmt.Sprintf(format, *u.Budget*scale)
 			}
-			missing := joined(u.Missing[:min(len(u.Missing), 3)], p.text)
-			return []string{
-				p.text(u.ECU),
-				p.text(u.Name),
-				fmt.Sprintf(format, u.Used*scale),
-				budget,
-				string(u.Verdict),
-				missing,
-			}
+			missing := strings.Join(u.Missing[:min(len(u.Missing), 3)], ", ")
+			return p.cells(u.ECU, u.Name, fmt.Sprintf(format, u.Used*scale), budget, string(u.Verdict), missing)
 		})
 	}
 	uses("ECU|Core|Load|Budget|Verdict|Missing", report.Cores, "%.1f %%", 100)
@@ -82,16 +75,12 @@ func (p *page) system(s *swc.System) {
 func (p *page) ecu(ecu *swc.ECU) {
 	p.section(ecu, "An ECU")
 	table(p, "Partition|ASIL|Core|Coexistence|Description", ecu.Partitions, func(in *swc.Partition) []string {
-		return []string{
-			p.text(in.Name), string(in.ASIL), p.text(in.Core), p.text(in.Coexistence), p.text(in.Description),
-		}
+		return p.cells(in.Name, string(in.ASIL), in.Core, in.Coexistence, in.Description)
 	})
 	const header = "Task|Core|Partition|Period|Priority|Budget|Coexistence|Description"
 	table(p, header, ecu.Tasks, func(t *swc.Task) []string {
-		return []string{
-			p.text(t.Name), p.text(t.Core), p.text(t.Partition), given(string(t.Period), "%s s"), string(t.Priority),
-			given(string(t.Budget), "%s s"), p.text(t.Coexistence), p.text(t.Description),
-		}
+		period, budget := seconds(t.Period), seconds(t.Budget)
+		return p.cells(t.Name, t.Core, t.Partition, period, string(t.Priority), budget, t.Coexistence, t.Description)
 	})
 }
 
@@ -110,4 +99,17 @@ func (p *page) composition(c *swc.Component) {
 		}
 		return []string{p.text(k.From), p.text(k.To), carried, p.text(k.Description)}
 	})
+}
+
+func (p *page) sequences() {
+	p.paragraph("# Sequences")
+	for _, s := range sorted[*swc.Sequence](p.Model, swc.KindSequence) {
+		p.section(s, "A sequence in "+p.link(swc.KindComposition, s.Composition))
+		p.picture("sequences/", s.Name, func() ([]byte, error) { return diagram.Sequence(p.Model, s), nil })
+		number := 0
+		table(p, "Step|From|To|Sends|Calls|Replies to|Description", s.Steps, func(m *swc.Message) []string {
+			number++
+			return p.cells(fmt.Sprint(number), m.From, m.To, m.Send, m.Call, m.Reply, m.Description)
+		})
+	}
 }

@@ -53,9 +53,17 @@ func newEscaper() *strings.Replacer {
 // text keeps a user's words from being read as Markdown or HTML.
 func (p *page) text(s string) string { return p.escape.Replace(strings.TrimSpace(s)) }
 
+// cells returns a row of a table that is all plain text.
+func (p *page) cells(texts ...string) []string {
+	for i, text := range texts {
+		texts[i] = p.text(text)
+	}
+	return texts
+}
+
 func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, format+"\n\n", args...) }
 
-// section starts that of an element.
+// section starts the section of an element.
 func (p *page) section(d swc.Definition, what string) {
 	e := d.Head()
 	p.paragraph("## %s", p.text(e.Name))
@@ -64,7 +72,7 @@ func (p *page) section(d swc.Definition, what string) {
 	}
 	p.paragraph("%s", strings.TrimSpace(what+". "+p.text(e.Description)))
 	if e.Satisfies != nil {
-		p.paragraph("It satisfies %s.", p.traces(e.Satisfies))
+		p.paragraph("It satisfies %s.", joined(e.Satisfies, func(t swc.Trace) string { return p.text(string(t)) }))
 	}
 }
 
@@ -140,6 +148,8 @@ func joined[T any](items []T, text func(T) string) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+func seconds(n swc.Number) string { return given(string(n), "%s s") }
 
 // given formats a value, unless it is empty.
 func given(value, format string) string {

@@ -17,17 +17,11 @@ func (p *page) components() {
 		table(p, "Runnable|Started by|Accesses|Worst case|Description", c.Runnables, func(r *swc.Runnable) []string {
 			var accesses []string
 			for _, access := range swc.Accesses {
-				if list := joined(*access.Of(r), p.text); list != "" {
+				if list := strings.Join(*access.Of(r), ", "); list != "" {
 					accesses = append(accesses, access.Field+" "+list)
 				}
 			}
-			return []string{
-				p.text(r.Name),
-				p.text(joined(r.Events, event)),
-				strings.Join(accesses, "; "),
-				given(string(r.WCET), "%s s"),
-				p.text(r.Description),
-			}
+			return p.cells(r.Name, joined(r.Events, event), strings.Join(accesses, "; "), seconds(r.WCET), r.Description)
 		})
 		p.prototypes("Variable", c.Variables)
 		p.prototypes("Parameter", c.Parameters)
@@ -36,7 +30,7 @@ func (p *page) components() {
 
 func event(e *swc.Event) string {
 	if e.Period != "" {
-		return "every " + string(e.Period) + " s"
+		return "every " + seconds(e.Period)
 	}
 	return joined(e.Causes(), func(c swc.Cause) string { return c.Field + given(c.Value, " %s") })
 }
@@ -54,16 +48,16 @@ func (p *page) prototypes(heading string, list []*swc.Prototype) {
 		if e.Queued {
 			queued = "yes"
 		}
-		return []string{p.text(e.Name), p.text(e.Type), queued, p.value(e.Init), p.text(e.Description)}
+		return p.cells(e.Name, e.Type, queued, value(e.Init), e.Description)
 	})
 }
 
-func (p *page) value(v *swc.Value) string {
+func value(v *swc.Value) string {
 	if v == nil {
 		return ""
 	}
 	text, _ := v.MarshalJSON() // it was read from JSON
-	return p.text(string(text))
+	return string(text)
 }
 
 func (p *page) interfaces() {
@@ -75,8 +69,7 @@ func (p *page) interfaces() {
 			signature := func(a *swc.Prototype) string {
 				return cmp.Or(a.Direction, "in") + " " + a.Type + " " + a.Name
 			}
-			arguments := joined(op.Arguments, signature)
-			return []string{p.text(op.Name), p.text(arguments), joined(op.Errors, p.text), p.text(op.Description)}
+			return p.cells(op.Name, joined(op.Arguments, signature), strings.Join(op.Errors, ", "), op.Description)
 		})
 		if g := p.ModeGroup(i.Group); g != nil && !g.External {
 			modes := joined(g.Modes, func(m *swc.Mode) string { return p.text(m.Name) })
@@ -98,20 +91,14 @@ func (p *page) types() {
 			if u := p.UnitOf(p.Form(t.Shape)); u != nil {
 				unit = cmp.Or(u.Symbol, u.Name)
 			}
-			return []string{
-				p.text(t.Name),
-				p.text(shape(t.Shape)),
-				p.text(meaning(p.CompuMethod(t.CompuMethod))),
-				limits(p.Constraint(t.Constraint)),
-				p.text(unit),
-				p.text(t.Description),
-			}
+			values, allowed := meaning(p.CompuMethod(t.CompuMethod)), limits(p.Constraint(t.Constraint))
+			return p.cells(t.Name, shape(t.Shape), values, allowed, unit, t.Description)
 		})
 	}
 	for _, s := range sorted[*swc.MappingSet](p.Model, swc.KindMappingSet) {
 		p.section(s, "A mapping set")
 		table(p, "Application type|Implementation type", s.Types, func(m *swc.TypeMap) []string {
-			return []string{p.text(m.Application), p.text(m.Implementation)}
+			return p.cells(m.Application, m.Implementation)
 		})
 	}
 	constants := sorted[*swc.Constant](p.Model, swc.KindConstant)
@@ -119,7 +106,7 @@ func (p *page) types() {
 		p.paragraph("## Constants")
 	}
 	table(p, "Constant|Value|Description", constants, func(c *swc.Constant) []string {
-		return []string{p.text(c.Name), p.value(c.Value), p.text(c.Description)}
+		return p.cells(c.Name, value(c.Value), c.Description)
 	})
 }
 
@@ -142,12 +129,14 @@ func meaning(m *swc.CompuMethod) string {
 	text := joined(m.Table, func(l *swc.Literal) string {
 		return l.Shown() + " = " + string(l.Value) + given(string(l.Max), " to %s")
 	})
-	if factor, offset := m.Scale(); m.Linear() && offset == 0 {
-		text = fmt.Sprintf("raw × %g", factor) + given(text, "; %s")
-	} else if m.Linear() {
-		text = fmt.Sprintf("raw × %g %+g", factor, offset) + given(text, "; %s")
+	if !m.Linear() {
+		return text
 	}
-	return text
+	factor, offset := m.Scale()
+	if offset == 0 {
+		return fmt.Sprintf("raw × %g", factor) + given(text, "; %s")
+	}
+	return fmt.Sprintf("raw × %g %+g", factor, offset) + given(text, "; %s")
 }
 
 func limits(c *swc.Constraint) string {

@@ -1,11 +1,9 @@
 package manual
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
-	"wicket.example/wicket/internal/model/packs/autosar/diagram"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
 
@@ -110,25 +108,4 @@ func (p *page) requirements() {
 
 func (p *page) tracer(t trace) string {
 	return p.link(t.in.Head().Kind, t.in.Head().Name) + given(p.text(t.member), ".%s")
-}
-
-// traces names the requirements that something satisfies.
-func (p *page) traces(list []swc.Trace) string {
-	return joined(list, func(t swc.Trace) string { return p.text(string(t)) })
-}
-
-func (p *page) sequences() {
-	p.paragraph("# Sequences")
-	for _, s := range sorted[*swc.Sequence](p.Model, swc.KindSequence) {
-		p.section(s, "A sequence in "+p.link(swc.KindComposition, s.Composition))
-		p.picture("sequences/", s.Name, func() ([]byte, error) { return diagram.Sequence(p.Model, s), nil })
-		number := 0
-		table(p, "Step|From|To|Sends|Calls|Replies to|Description", s.Steps, func(m *swc.Message) []string {
-			number++
-			return []string{
-				fmt.Sprint(number), p.text(m.From), p.text(m.To), p.text(m.Send), p.text(m.Call), p.text(m.Reply),
-				p.text(m.Description),
-			}
-		})
-	}
 }

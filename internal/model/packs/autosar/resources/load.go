@@ -63,7 +63,7 @@ func (t *meter) connect(wiring *swc.Wiring, placed []swc.Placed, servers map[str
 			for i, call := range slices.Concat(r.Calls, r.CallsAsync) {
 				port, operation, _ := strings.Cut(call, ".")
 				for _, end := range wiring.Providers(p.Path + "." + port) {
-					direct := i < len(r.Calls) && t.model.ECU(p.ECU()) == t.model.ECU(end.Instance.ECU())
+					direct := i < len(r.Calls) && t.model.ECUOf(p) == t.model.ECUOf(*end.Instance)
 					for _, server := range servers[end.Instance.Path+"."+end.Port+"."+operation] {
 						t.call(job{p.Path, r}, server, direct)
 					}
@@ -97,10 +97,7 @@ func (t *meter) call(caller, server job, direct bool) {
 
 func (t *meter) task(j job) *swc.Task {
 	p := t.placed[j.instance]
-	if name := p.Tasks()[j.Name]; name != "" && t.model.ECU(p.ECU()) != nil {
-		return swc.Find(t.model.ECU(p.ECU()).Tasks, name)
-	}
-	return nil
+	return p.TaskOf(t.model.ECUOf(p), j.Name)
 }
 
 func (t *meter) name(j job) string { return t.placed[j.instance].Type.Name + "." + j.Name }

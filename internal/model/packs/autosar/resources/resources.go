@@ -97,10 +97,7 @@ func (s sum) against(ecu *swc.ECU, name string, budget *float64) Use {
 
 // Of returns the report of a system, given what [swc.Model.Flatten] makes of it.
 func Of(m *swc.Model, s *swc.System, placed []swc.Placed) *Report {
-	on := map[*swc.ECU][]swc.Placed{}
-	for _, p := range placed {
-		on[m.ECU(p.ECU())] = append(on[m.ECU(p.ECU())], p)
-	}
+	on := m.ByECU(placed)
 	meter := newMeter(m, s, placed)
 	var stray sum
 	for _, p := range on[nil] {
@@ -134,7 +131,7 @@ func cores(meter *meter, ecu *swc.ECU, placed []swc.Placed, stray sum) []Use {
 	}
 	for _, p := range placed {
 		for runnable, need := range meter.loads(p) {
-			if task := swc.Find(ecu.Tasks, p.Tasks()[runnable]); task != nil && sums[task.Core] != nil {
+			if task := p.TaskOf(ecu, runnable); task != nil && sums[task.Core] != nil {
 				sums[task.Core].add(need)
 			} else if len(ecu.Cores) > 1 {
 				sums[""].add(need.maybe("%s.%s has no task", p.Path, runnable))

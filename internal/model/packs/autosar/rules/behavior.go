@@ -7,7 +7,7 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
 
-// uses is what the runnables of one component do, by "port.operation".
+// A uses holds what the runnables of one component do, by "port.operation".
 type uses struct {
 	servers         map[string][]string
 	called, fetched map[string]bool // asynchronously
@@ -59,8 +59,8 @@ func (c *checker) behavior(d *swc.Component) {
 				c.fail("shape", at+"/points/"+p.Key()+"/timeout", "only a call has a timeout").hint("remove it")
 			}
 			if !made[[2]string{p.Access, p.To}] {
-				c.fail("port-access", at+"/points/"+p.Key(), "the runnable has no %s in %s", p.To, p.Access).
-					hint("remove this point").warnIf(true)
+				c.warn("port-access", at+"/points/"+p.Key(), "the runnable has no %s in %s", p.To, p.Access).
+					hint("remove this point")
 			}
 		}
 	}
@@ -136,7 +136,7 @@ func (c *checker) event(d *swc.Component, r *swc.Runnable, at string, e *swc.Eve
 				c.fail("period", at+"/period", "the period is %s", e.Period).hint("give a time above 0, in seconds")
 			}
 		case "data", "dataError":
-			c.port(d, at, cause.Value, swc.Access{Field: cause.Field, Types: []string{swc.SenderReceiver, swc.NvData}})
+			c.port(d, at, cause.Value, swc.Access{Field: cause.Field, Types: swc.DataInterfaces})
 		case "operation":
 			served := swc.Access{Field: cause.Field, Types: []string{swc.ClientServer}, Provided: true}
 			c.port(d, at, cause.Value, served)
@@ -167,7 +167,7 @@ func (c *checker) mode(d *swc.Component, at, field, ref string) {
 func (c *checker) servers(d *swc.Component, u uses) {
 	for _, p := range d.Ports {
 		i := c.InterfaceOf(p)
-		if i == nil || !p.Has(true) {
+		if i == nil || p.Provides == "" {
 			continue
 		}
 		for _, op := range i.Operations {

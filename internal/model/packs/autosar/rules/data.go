@@ -55,30 +55,26 @@ func (c *checker) constraint(k *swc.Constraint) {
 }
 
 func (c *checker) dataType(t *swc.DataType) {
-	if t.Kind == swc.KindImplementation {
+	switch {
+	case t.Kind == swc.KindImplementation:
 		c.shape("", t.Shape)
 		c.cycles(t, nil)
 		if f := c.FormOf(t.Name); f.Unknown && f.Def != nil && !f.Def.External && !c.circular {
 			c.fail("shape", "/type", "it leads through more than %d aliases", swc.MaxDepth-1).
 				hint("refer to a type further down")
 		}
-	} else if t.Array != nil && len(t.Fields) > 0 {
+	case t.Array != nil && len(t.Fields) > 0:
 		c.fail("shape", "", "it has both array and fields").hint("keep one")
-	} else if t.Array == nil && len(t.Fields) == 0 && t.Category != "" && swc.ApplicationTags.Tag(t.Category) != "" {
+	case t.Array == nil && len(t.Fields) == 0 && t.Category != "" && swc.ApplicationTags.Tag(t.Category) != "":
 		c.fail("shape", "/category", "it is %s but has no parts", t.Category).hint("give it array or fields")
-	} else if t.Category != "" && t.Category != t.ApplicationCategory() {
+	case t.Category != "" && t.Category != t.ApplicationCategory():
 		c.fail("shape", "/category", "its parts make it %s, not %s", t.ApplicationCategory(), t.Category).
 			hint("remove the category")
 	}
 }
 
 func (c *checker) shape(at string, s swc.Shape) {
-	ways := 0
-	for _, given := range []bool{s.Base != "", s.Type != "", s.Array != nil, len(s.Fields) > 0, s.Pointer != nil} {
-		if given {
-			ways++
-		}
-	}
+	ways := swc.CountTrue(s.Base != "", s.Type != "", s.Array != nil, len(s.Fields) > 0, s.Pointer != nil)
 	if ways != 1 || s.Union && len(s.Fields) == 0 {
 		c.fail("shape", at, "an implementation type is made in exactly one way").
 			hint("give it one of base, type, array, fields (with union or not) and pointer")
@@ -116,8 +112,9 @@ func (c *checker) cycles(t *swc.DataType, trail []string) {
 		if !done {
 			c.circular = true
 			circle := append(slices.Clone(trail[slices.Index(trail, t.Name):]), t.Name)
-			c.fail("cycle", "", "it contains itself: %.300s", strings.Join(circle, " → ")).
-				hint("remove one of these references, or make it a pointer").In = t
+			fault := c.fail("cycle", "", "it contains itself: %.300s", strings.Join(circle, " → "))
+			fault.In = t
+			fault.hint("remove one of these references, or make it a pointer")
 		}
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"wicket.example/wicket/internal/model/packs/autosar/writer"
 )
 
-// A Link is one in kept ARXML, with the place of that.
+// A Link is a reference in kept ARXML, with the definition and the path where that ARXML is.
 type Link struct {
 	kept.Link
 	In swc.Definition
@@ -39,10 +39,7 @@ func Links(m *swc.Model, links []Link) []*Fault {
 
 func visitMembers(w *writer.Writer, d swc.Definition, visit func(path string, member *arxml.Node)) {
 	for _, e := range w.Elements(d) {
-		arxml.New("ELEMENTS", e.Node).Members(func(path string, member *arxml.Node) bool {
-			visit(e.Folder+"/"+path, member)
-			return true
-		})
+		e.Node.WalkNamed(e.Folder, visit)
 	}
 }
 

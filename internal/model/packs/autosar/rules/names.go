@@ -61,12 +61,17 @@ func (c *checker) paths() {
 			return
 		}
 		take(folder+"/"+name, by)
-		for ; folder != "/" && take(folder, ""); folder = path.Dir(folder) {
+		// Each package around it is checked when it is first met.
+		for ; folder != "/"; folder = path.Dir(folder) {
+			if fresh := take(folder, ""); !fresh {
+				break
+			}
 			c.name(nil, "/package", path.Base(folder))
 		}
 	}
-	for _, c.in = range c.All {
-		e := c.in.Head()
+	for _, d := range c.All {
+		c.in = d
+		e := d.Head()
 		if !e.Kind.InPackage() {
 			continue
 		}

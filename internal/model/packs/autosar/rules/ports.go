@@ -7,21 +7,17 @@ import (
 )
 
 func (c *checker) portInterface(i *swc.Interface) {
-	for _, field := range []struct {
-		name         string
-		given, suits bool
-	}{
-		{"elements", len(i.Elements) > 0, i.Type != swc.ClientServer && i.Type != swc.ModeSwitch},
-		{"operations", len(i.Operations) > 0, i.Type == swc.ClientServer},
-		{"errors", len(i.Errors) > 0, i.Type == swc.ClientServer},
-		{"group", i.Group != "", i.Type == swc.ModeSwitch},
-		{"prototype", i.Prototype != "", i.Type == swc.ModeSwitch},
-	} {
-		if field.given && !field.suits {
-			c.fail("shape", "/"+field.name, "a %s interface has no %s", i.Type, field.name).
+	check := func(field string, given, suits bool) {
+		if given && !suits {
+			c.fail("shape", "/"+field, "a %s interface has no %s", i.Type, field).
 				hint("remove that, or change the type")
 		}
 	}
+	check("elements", len(i.Elements) > 0, i.Type != swc.ClientServer && i.Type != swc.ModeSwitch)
+	check("operations", len(i.Operations) > 0, i.Type == swc.ClientServer)
+	check("errors", len(i.Errors) > 0, i.Type == swc.ClientServer)
+	check("group", i.Group != "", i.Type == swc.ModeSwitch)
+	check("prototype", i.Prototype != "", i.Type == swc.ModeSwitch)
 	if i.Type == swc.ModeSwitch && i.Group == "" {
 		c.fail("shape", "", "a modeSwitch interface needs a mode group").hint("set group")
 	}
@@ -53,13 +49,13 @@ func (c *checker) ports(d *swc.Component) {
 	for _, p := range d.Ports {
 		at, i := "/ports/"+p.Name, c.InterfaceOf(p)
 		switch {
-		case !p.Has(true) && !p.Has(false):
+		case p.Provides == "" && p.Requires == "":
 			c.fail("shape", at, "the port has no interface").hint("set provides or requires")
-		case p.Has(true) && p.Has(false) && c.Interface(p.Provides) != c.Interface(p.Requires):
+		case p.Provides != "" && p.Requires != "" && c.Interface(p.Provides) != c.Interface(p.Requires):
 			c.fail("shape", at, "a port that provides and requires has one interface").
 				hint("name the same in both, or make two ports")
 		case i == nil:
-		case d.Type == swc.Parameter && (p.Has(false) || i.Type != swc.Parameter):
+		case d.Type == swc.Parameter && (p.Requires != "" || i.Type != swc.Parameter):
 			c.fail("shape", at, "a parameter component only provides parameter interfaces").
 				hint("remove the port, or change the component's type")
 		default:
@@ -71,7 +67,7 @@ func (c *checker) ports(d *swc.Component) {
 func (c *checker) comSpecs(d *swc.Component, p *swc.Port, i *swc.Interface) {
 	at := "/ports/" + p.Name
 	s := p.ModeSpec
-	onWrongSide := s != nil && (s.QueueLength != "" && !p.Has(true) || s.Asynchronous && !p.Has(false))
+	onWrongSide := s != nil && (s.QueueLength != "" && p.Provides == "" || s.Asynchronous && p.Requires == "")
 	if s != nil && i.Type != swc.ModeSwitch || onWrongSide {
 		c.fail("com-spec", at+"/modeSpec",
 			"modeSpec is for mode ports: queueLength where provided, asynchronous where required").
@@ -87,36 +83,27 @@ func (c *checker) comSpecs(d *swc.Component, p *swc.Port, i *swc.Interface) {
 		}
 		data := i.Type == swc.SenderReceiver
 		queued := i.Queued(s.Name) || i.External && data && s.QueueLength != ""
-		receiver := data && !queued && p.Has(false)
-		for _, field := range []struct {
-			name         string
-			given, suits bool
-			what         string
-		}{
-			{"init", s.Init != nil, !queued && i.Type != swc.ClientServer, "data that is not queued"},
-			{"aliveTimeout", s.AliveTimeout != "", receiver, "a receiver of data that is not queued"},
-			{"enableUpdate", s.EnableUpdate, receiver, "a receiver of data that is not queued"},
-			{"neverReceived", s.NeverReceived, receiver, "a receiver of data that is not queued"},
-			{
-				"queueLength",
-				s.QueueLength != "",
-				queued && p.Has(false) || i.Type == swc.ClientServer && p.Has(true),
-				"a server or a receiver of queued data",
-			},
-			{"ackTimeout", s.AckTimeout != "", data && p.Has(true), "a sender"},
-			{"endToEnd", s.EndToEnd, data, "a sender or receiver"},
-		} {
-			if field.given && !field.suits {
-				c.fail("com-spec", at+"/comSpecs/"+s.Name+"/"+field.name, "%s is only for %s", field.name, field.what).
-					hint("remove it")
+		receiver := data && !queued && p.Requires != ""
+		hasQueue := queued && p.Requires != "" || i.Type == swc.ClientServer && p.Provides != ""
+		check := func(field string, given, suits bool, what string) {
+			if given && !suits {
+				c.fail("com-spec", at+"/comSpecs/"+s.Name+"/"+field, "%s is only for %s", field, what).hint("remove it")
 			}
 		}
+		const unqueued = "data that is not queued"
+		check("init", s.Init != nil, !queued && i.Type != swc.ClientServer, unqueued)
+		check("aliveTimeout", s.AliveTimeout != "", receiver, "a receiver of "+unqueued)
+		check("enableUpdate", s.EnableUpdate, receiver, "a receiver of "+unqueued)
+		check("neverReceived", s.NeverReceived, receiver, "a receiver of "+unqueued)
+		check("queueLength", s.QueueLength != "", hasQueue, "a server or a receiver of queued data")
+		check("ackTimeout", s.AckTimeout != "", data && p.Provides != "", "a sender")
+		check("endToEnd", s.EndToEnd, data, "a sender or receiver")
 	}
 	for _, e := range i.Elements {
 		s := swc.Find(p.ComSpecs, e.Name)
 		isZero := s != nil && s.QueueLength == "0"
 		isUnset := s == nil || s.QueueLength == ""
-		if e.Queued && p.Has(false) && (isZero || isUnset && d.Kind == swc.KindComponent) {
+		if e.Queued && p.Requires != "" && (isZero || isUnset && d.Kind == swc.KindComponent) {
 			c.fail("com-spec", at, "%s is queued, so its receiver needs a queue", e.Name).
 				hint("add {name: %s, queueLength: N} to comSpecs, with N of 1 or more", e.Name)
 		}

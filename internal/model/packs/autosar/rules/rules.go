@@ -48,11 +48,17 @@ func Names(d swc.Definition) []*Fault {
 // Check returns the faults of a model, less those of [Names].
 func Check(m *swc.Model) []*Fault {
 	whole := compat.Version{Model: m}
-	c := &checker{Model: m, compat: compat.New(whole, whole), sets: swc.Each[*swc.MappingSet](m),
-		mapped: map[*swc.MappingSet]map[*swc.DataType]string{}, acyclic: map[*swc.DataType]bool{},
-		unguarded: map[*swc.Port]bool{}}
+	c := &checker{
+		Model:     m,
+		compat:    compat.New(whole, whole),
+		sets:      swc.Each[*swc.MappingSet](m),
+		mapped:    map[*swc.MappingSet]map[*swc.DataType]string{},
+		acyclic:   map[*swc.DataType]bool{},
+		unguarded: map[*swc.Port]bool{},
+	}
 	c.paths()
-	for _, c.in = range m.All {
+	for _, d := range m.All {
+		c.in = d
 		if c.in.Head().External {
 			c.external()
 			continue
@@ -87,6 +93,12 @@ func Check(m *swc.Model) []*Fault {
 func (c *checker) fail(rule, at, format string, args ...any) *Fault {
 	f := &Fault{Rule: rule, In: c.in, At: at, Message: fmt.Sprintf(format, args...)}
 	c.faults = append(c.faults, f)
+	return f
+}
+
+func (c *checker) warn(rule, at, format string, args ...any) *Fault {
+	f := c.fail(rule, at, format, args...)
+	f.Warning = true
 	return f
 }
 

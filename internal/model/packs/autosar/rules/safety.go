@@ -1,43 +1,35 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 )
 
-// A group is the instances that share a task or some memory.
-type group struct{ lowest, highest *swc.Placed }
+// A group stands for the instances that share a task or some memory, by those of the lowest and highest ASIL.
+type group struct{ lowest, highest swc.Placed }
 
-func (g *group) add(p *swc.Placed) {
-	if g.lowest == nil || p.Type.ASIL.Below(g.lowest.Type.ASIL) {
+func (g *group) mixed() bool { return g != nil && g.lowest.Type.ASIL.Below(g.highest.Type.ASIL) }
+
+// join adds an instance to the group that has the key.
+func join[K comparable](groups map[K]*group, key K, p swc.Placed) {
+	switch g := groups[key]; {
+	case g == nil:
+		groups[key] = &group{p, p}
+	case p.Type.ASIL.Below(g.lowest.Type.ASIL):
 		g.lowest = p
-	}
-	if g.highest == nil || g.highest.Type.ASIL.Below(p.Type.ASIL) {
+	case g.highest.Type.ASIL.Below(p.Type.ASIL):
 		g.highest = p
 	}
 }
 
-func (g *group) mixed() bool { return g != nil && g.lowest.Type.ASIL.Below(g.highest.Type.ASIL) }
-
-func join[K comparable](groups map[K]*group, key K, p *swc.Placed) {
-	if groups[key] == nil {
-		groups[key] = &group{}
-	}
-	groups[key].add(p)
-}
-
-func rated(p *swc.Placed) string { return p.Path + " (" + p.Type.ASIL.String() + ")" }
+func rated(p swc.Placed) string { return p.Path + " (" + p.Type.ASIL.String() + ")" }
 
 // safety checks that no instance can interfere with one of a higher ASIL: through memory, time or data.
 func (c *checker) safety(s *swc.System, placed []swc.Placed) {
 	defer func() { c.in = s }()
-	on := map[*swc.ECU][]*swc.Placed{}
-	for i, p := range placed {
-		on[c.ECU(p.ECU())] = append(on[c.ECU(p.ECU())], &placed[i])
-	}
-	anyRated := slices.ContainsFunc(placed, func(p swc.Placed) bool { return swc.ASIL("").Below(p.Type.ASIL) })
+	on := c.ByECU(placed)
+	anyRated := slices.ContainsFunc(placed, func(p swc.Placed) bool { return p.Type.ASIL.IsRated() })
 	for _, ecu := range swc.Each[*swc.ECU](c.Model) {
 		if anyRated || ecu.Partitions != nil {
 			c.sharedMemory(s, ecu, on[ecu])
@@ -49,11 +41,11 @@ func (c *checker) safety(s *swc.System, placed []swc.Placed) {
 	}
 }
 
-func (c *checker) sharedMemory(s *swc.System, ecu *swc.ECU, placed []*swc.Placed) {
+func (c *checker) sharedMemory(s *swc.System, ecu *swc.ECU, placed []swc.Placed) {
 	groups := map[*swc.Partition]*group{} // nil stands for the rest of the ECU
 	c.in = s
 	for _, p := range placed {
-		at, in := "/mappings/"+p.Mappings[len(p.Mappings)-1].Instance, p.Partitions(ecu)
+		at, in := "/mappings/"+p.Mapping().Instance, p.Partitions(ecu)
 		if len(in) == 0 {
 			join(groups, nil, p)
 			continue
@@ -79,15 +71,14 @@ func (c *checker) sharedMemory(s *swc.System, ecu *swc.ECU, placed []*swc.Placed
 		}
 	}
 	if g := groups[nil]; g.mixed() {
-		c.fail("asil-memory", "", "%s can write the memory of %s, since neither is in a partition",
+		c.warn("asil-memory", "", "%s can write the memory of %s, since neither is in a partition",
 			rated(g.lowest), rated(g.highest)).
 			hint("create %s/partitions/NAME with asil: %s, and make it the partition of that instance's tasks",
-				ecu.Address(), string(g.highest.Type.ASIL)).
-			warnIf(true)
+				ecu.Address(), string(g.highest.Type.ASIL))
 	}
 }
 
-func (c *checker) sharedTime(ecu *swc.ECU, placed []*swc.Placed) {
+func (c *checker) sharedTime(ecu *swc.ECU, placed []swc.Placed) {
 	c.in = ecu
 	groups := map[*swc.Task]*group{}
 	for _, p := range placed {
@@ -111,18 +102,17 @@ func (c *checker) sharedTime(ecu *swc.ECU, placed []*swc.Placed) {
 				g.lowest.Type.ASIL.Below(groups[other].highest.Type.ASIL)
 		})
 		if delayed >= 0 && task.Budget == "" {
-			c.fail("asil-time", at, "by its priority, %s can hold up %s",
+			c.warn("asil-time", at, "by its priority, %s can hold up %s",
 				rated(g.lowest), rated(groups[ecu.Tasks[delayed]].highest)).
-				hint("give this task a budget in seconds, or a lower priority than %s", ecu.Tasks[delayed].Name).
-				warnIf(true)
+				hint("give this task a budget in seconds, or a lower priority than %s", ecu.Tasks[delayed].Name)
 		}
 	}
 }
 
 func (c *checker) inputs(wiring *swc.Wiring, placed []swc.Placed) {
-	for i, p := range placed {
+	for _, p := range placed {
 		for _, port := range p.Type.Ports {
-			if !port.Has(false) || port.Measures != "" || c.unguarded[port] || p.Type.External {
+			if port.Requires == "" || port.Measures != "" || c.unguarded[port] || p.Type.External {
 				continue
 			}
 			sources := wiring.Providers(p.Path + "." + port.Name)
@@ -132,7 +122,7 @@ func (c *checker) inputs(wiring *swc.Wiring, placed []swc.Placed) {
 			if lower >= 0 {
 				c.in, c.unguarded[port] = p.Type, true
 				c.fail("asil-input", "/ports/"+port.Name, "%s relies on %s",
-					rated(&placed[i]), rated(sources[lower].Instance)).
+					rated(p), rated(*sources[lower].Instance)).
 					hint("say in this port's measures how the input is checked, or raise the provider's asil")
 			}
 		}
@@ -143,17 +133,16 @@ func (c *checker) inputs(wiring *swc.Wiring, placed []swc.Placed) {
 func (c *checker) taskBudgets(placed []swc.Placed) {
 	times := map[*swc.Task]float64{}
 	for _, p := range placed {
-		ecu := cmp.Or(c.ECU(p.ECU()), &swc.ECU{})
+		ecu := c.ECUOf(p)
 		for _, r := range p.Type.Runnables {
-			times[swc.Find(ecu.Tasks, p.Tasks()[r.Name])] += r.WCET.Or(0)
+			times[p.TaskOf(ecu, r.Name)] += r.WCET.Or(0)
 		}
 	}
 	for _, ecu := range swc.Each[*swc.ECU](c.Model) {
 		for _, task := range ecu.Tasks {
 			if task.Budget != "" && !(swc.Range{Max: task.Budget.Or(0)}).Has(times[task]) {
-				c.fail("budget", "", "the task %s of %s is over its budget", task.Name, ecu.Name).
-					hint("move a runnable, or raise the budget").
-					warnIf(true)
+				c.warn("budget", "", "the task %s of %s is over its budget", task.Name, ecu.Name).
+					hint("move a runnable, or raise the budget")
 			}
 		}
 	}

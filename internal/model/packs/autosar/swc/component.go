@@ -10,15 +10,15 @@ import (
 // A ModeGroup is a set of modes, of which one is active.
 type ModeGroup struct {
 	Element
-	Initial    string  `json:"initial,omitzero"`
-	Modes      []*Mode `json:"modes,omitzero"`
-	Transition Number  `json:"transition,omitzero"`
+	Initial    string  `json:"initial"`
+	Modes      []*Mode `json:"modes"`
+	Transition Number  `json:"transition"`
 }
 
 // A Mode is a member of a mode group.
 type Mode struct {
 	Member
-	Value Number `json:"value,omitzero"`
+	Value Number `json:"value"`
 }
 
 // The types of interface.
@@ -34,13 +34,13 @@ const (
 // An Interface is what a port provides or requires.
 type Interface struct {
 	Element
-	Type       string       `json:"type,omitzero"`
-	Service    bool         `json:"service,omitzero"`
-	Elements   []*Prototype `json:"elements,omitzero"`
-	Operations []*Operation `json:"operations,omitzero"`
-	Errors     []*Error     `json:"errors,omitzero"`
-	Group      string       `json:"group,omitzero"`
-	Prototype  string       `json:"prototype,omitzero"`
+	Type       string       `json:"type"`
+	Service    bool         `json:"service"`
+	Elements   []*Prototype `json:"elements"`
+	Operations []*Operation `json:"operations"`
+	Errors     []*Error     `json:"errors"`
+	Group      string       `json:"group"`
+	Prototype  string       `json:"prototype"`
 }
 
 // GroupName returns the name that a mode interface gives its group.
@@ -63,45 +63,51 @@ func (m *Model) ElementForm(i *Interface, name string) Form {
 // A Prototype is a data element, argument, variable or parameter.
 type Prototype struct {
 	Member
-	Type        string `json:"type,omitzero"`
-	Direction   string `json:"direction,omitzero"`
-	Scope       string `json:"scope,omitzero"`
-	Queued      bool   `json:"queued,omitzero"`
-	Init        *Value `json:"init,omitzero"`
-	Calibration string `json:"calibration,omitzero"`
+	Type        string `json:"type"`
+	Direction   string `json:"direction"`
+	Scope       string `json:"scope"`
+	Queued      bool   `json:"queued"`
+	Init        *Value `json:"init"`
+	Calibration string `json:"calibration"`
 }
 
 // An Operation is something that a client can call.
 type Operation struct {
 	Member
-	Arguments []*Prototype `json:"arguments,omitzero"`
-	Errors    []string     `json:"errors,omitzero"`
+	Arguments []*Prototype `json:"arguments"`
+	Errors    []string     `json:"errors"`
 }
 
 // An Error is an application error.
 type Error struct {
 	Member
-	Code int `json:"code"`
+	Code Code `json:"code"`
 }
+
+// A Code is the number of an [Error].
+type Code int
+
+// IsZero is false, so that [Marshal] also writes the code 0.
+func (Code) IsZero() bool { return false }
 
 // A Component is an atomic component or a composition.
 type Component struct {
 	Element
-	Type           string          `json:"type,omitzero"`
-	ASIL           ASIL            `json:"asil,omitzero"`
-	Ports          []*Port         `json:"ports,omitzero"`
-	MappingSets    []string        `json:"mappingSets,omitzero"`
-	Runnables      []*Runnable     `json:"runnables,omitzero"`
-	Variables      []*Prototype    `json:"variables,omitzero"`
-	Parameters     []*Prototype    `json:"parameters,omitzero"`
-	ExclusiveAreas []*Member       `json:"exclusiveAreas,omitzero"`
-	Memory         map[string]int  `json:"memory,omitzero"`
-	Symbol         string          `json:"symbol,omitzero"`
-	Multiple       bool            `json:"multiple,omitzero"`
-	Behavior       string          `json:"behavior,omitzero"`
-	Implementation *Implementation `json:"implementation,omitzero"`
-	Instances      []*Instance     `json:"instances,omitzero"`
-	Connectors     []*Connector    `json:"connectors,omitzero"`
+	Type           string          `json:"type"`
+	ASIL           ASIL            `json:"asil"`
+	Ports          []*Port         `json:"ports"`
+	MappingSets    []string        `json:"mappingSets"`
+	Runnables      []*Runnable     `json:"runnables"`
+	Variables      []*Prototype    `json:"variables"`
+	Parameters     []*Prototype    `json:"parameters"`
+	ExclusiveAreas []*Member       `json:"exclusiveAreas"`
+	Memory         map[string]int  `json:"memory"`
+	Symbol         string          `json:"symbol"`
+	Multiple       bool            `json:"multiple"`
+	Behavior       string          `json:"behavior"`
+	Implementation *Implementation `json:"implementation"`
+	Instances      []*Instance     `json:"instances"`
+	Connectors     []*Connector    `json:"connectors"`
 }
 
 // CanBehave reports whether the component is of a sort that may have a behavior.
@@ -123,14 +129,14 @@ func (c *Component) BehaviorName() string { return cmp.Or(c.Behavior, c.Short()+
 
 // An Implementation describes a component's code. Every field has a default.
 type Implementation struct {
-	Name     string      `json:"name,omitzero"`
-	Package  string      `json:"package,omitzero"`
-	UUID     string      `json:"uuid,omitzero"`
-	Language string      `json:"language,omitzero"`
-	Version  string      `json:"version,omitzero"`
-	Vendor   Number      `json:"vendor,omitzero"`
-	Source   []Source    `json:"source,omitzero"`
-	Kept     arxml.Edits `json:"kept,omitzero"`
+	Name     string      `json:"name"`
+	Package  string      `json:"package"`
+	UUID     string      `json:"uuid"`
+	Language string      `json:"language"`
+	Version  string      `json:"version"`
+	Vendor   Number      `json:"vendor"`
+	Source   []Source    `json:"source"`
+	Kept     arxml.Edits `json:"kept"`
 }
 
 // Implemented returns the component's implementation, with its name and package.
@@ -143,19 +149,19 @@ func (c *Component) Implemented() Implementation {
 // A Port provides an interface, requires it, or does both.
 type Port struct {
 	Member
-	Provides string     `json:"provides,omitzero"`
-	Requires string     `json:"requires,omitzero"`
-	ComSpecs []*ComSpec `json:"comSpecs,omitzero"`
-	ModeSpec *ModeSpec  `json:"modeSpec,omitzero"`
-	Measures string     `json:"measures,omitzero"`
+	Provides string     `json:"provides"`
+	Requires string     `json:"requires"`
+	ComSpecs []*ComSpec `json:"comSpecs"`
+	ModeSpec *ModeSpec  `json:"modeSpec"`
+	Measures string     `json:"measures"`
 }
 
-// Has reports whether the port has the providing side, or else the requiring one.
+// Has reports whether the port has the providing side or, if provided is false, the requiring one.
 func (p *Port) Has(provided bool) bool {
 	return provided && p.Provides != "" || !provided && p.Requires != ""
 }
 
-// InterfaceOf returns the interface of a port, which may be nil, or nil.
+// InterfaceOf returns the interface of a port. It is nil if the port is, or if its reference is broken.
 func (m *Model) InterfaceOf(p *Port) *Interface {
 	if p == nil {
 		return nil
@@ -172,13 +178,13 @@ func (m *Model) Split(c *Component, ref string) (*Port, string) {
 // A ComSpec says how one member of a port's interface is communicated.
 type ComSpec struct {
 	Name          string `json:"name"`
-	Init          *Value `json:"init,omitzero"`
-	AliveTimeout  Number `json:"aliveTimeout,omitzero"`
-	QueueLength   Number `json:"queueLength,omitzero"`
-	AckTimeout    Number `json:"ackTimeout,omitzero"`
-	EnableUpdate  bool   `json:"enableUpdate,omitzero"`
-	NeverReceived bool   `json:"neverReceived,omitzero"`
-	EndToEnd      bool   `json:"endToEnd,omitzero"`
+	Init          *Value `json:"init"`
+	AliveTimeout  Number `json:"aliveTimeout"`
+	QueueLength   Number `json:"queueLength"`
+	AckTimeout    Number `json:"ackTimeout"`
+	EnableUpdate  bool   `json:"enableUpdate"`
+	NeverReceived bool   `json:"neverReceived"`
+	EndToEnd      bool   `json:"endToEnd"`
 	Sides
 }
 
@@ -187,9 +193,9 @@ func (c ComSpec) Key() string { return c.Name }
 
 // A ModeSpec is the com spec of a mode port.
 type ModeSpec struct {
-	QueueLength  Number `json:"queueLength,omitzero"`
-	Enhanced     bool   `json:"enhanced,omitzero"`
-	Asynchronous bool   `json:"asynchronous,omitzero"`
+	QueueLength  Number `json:"queueLength"`
+	Enhanced     bool   `json:"enhanced"`
+	Asynchronous bool   `json:"asynchronous"`
 	Sides
 }
 

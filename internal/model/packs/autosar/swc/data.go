@@ -12,11 +12,11 @@ import (
 // A BaseType is a machine representation.
 type BaseType struct {
 	Element
-	Bits      int    `json:"bits,omitzero"`
-	Encoding  string `json:"encoding,omitzero"`
-	Native    string `json:"native,omitzero"`
-	Alignment int    `json:"alignment,omitzero"`
-	ByteOrder string `json:"byteOrder,omitzero"`
+	Bits      int    `json:"bits"`
+	Encoding  string `json:"encoding"`
+	Native    string `json:"native"`
+	Alignment int    `json:"alignment"`
+	ByteOrder string `json:"byteOrder"`
 }
 
 // Range returns the values that the type can hold, and whether they are whole.
@@ -66,33 +66,33 @@ func (r Range) String() string { return string(NumberOf(r.Min)) + " to " + strin
 // A Unit is a physical unit: its value is the SI value times Factor, plus Offset.
 type Unit struct {
 	Element
-	Symbol string `json:"symbol,omitzero"`
-	Factor Number `json:"factor,omitzero"`
-	Offset Number `json:"offset,omitzero"`
+	Symbol string `json:"symbol"`
+	Factor Number `json:"factor"`
+	Offset Number `json:"offset"`
 }
 
 // A CompuMethod turns a raw value into a physical one or a text.
 type CompuMethod struct {
 	Element
-	Unit    string     `json:"unit,omitzero"`
-	Factor  Number     `json:"factor,omitzero"`
-	Offset  Number     `json:"offset,omitzero"`
-	Divisor Number     `json:"divisor,omitzero"`
-	RawMin  Number     `json:"rawMin,omitzero"`
-	RawMax  Number     `json:"rawMax,omitzero"`
-	Table   []*Literal `json:"table,omitzero"`
+	Unit    string     `json:"unit"`
+	Factor  Number     `json:"factor"`
+	Offset  Number     `json:"offset"`
+	Divisor Number     `json:"divisor"`
+	RawMin  Number     `json:"rawMin"`
+	RawMax  Number     `json:"rawMax"`
+	Table   []*Literal `json:"table"`
 }
 
 // A Literal is a row of a text table.
 type Literal struct {
 	Name   string      `json:"name"`
 	Value  Number      `json:"value"`
-	Max    Number      `json:"max,omitzero"`
-	Mask   Number      `json:"mask,omitzero"`
-	Text   string      `json:"text,omitzero"` // where it is not the name
-	Label  string      `json:"label,omitzero"`
-	Symbol string      `json:"symbol,omitzero"`
-	Kept   arxml.Edits `json:"kept,omitzero"`
+	Max    Number      `json:"max"`
+	Mask   Number      `json:"mask"`
+	Text   string      `json:"text"` // where it is not the name
+	Label  string      `json:"label"`
+	Symbol string      `json:"symbol"`
+	Kept   arxml.Edits `json:"kept"`
 }
 
 // Range returns the raw values that the literal stands for.
@@ -142,13 +142,13 @@ func (c *CompuMethod) Raw(r Range) Range {
 // A Constraint limits physical values, raw values or both.
 type Constraint struct {
 	Element
-	Min    Number `json:"min,omitzero"`
-	Max    Number `json:"max,omitzero"`
-	Unit   string `json:"unit,omitzero"`
-	RawMin Number `json:"rawMin,omitzero"`
-	RawMax Number `json:"rawMax,omitzero"`
+	Min    Number `json:"min"`
+	Max    Number `json:"max"`
+	Unit   string `json:"unit"`
+	RawMin Number `json:"rawMin"`
+	RawMax Number `json:"rawMax"`
 	// Open names the limits that are themselves excluded.
-	Open []string `json:"open,omitzero"`
+	Open []string `json:"open"`
 }
 
 // Ranges returns the limits, with open ones moved inward a little.
@@ -172,32 +172,32 @@ func (c *Constraint) Ranges() (physical, raw Range) {
 type DataType struct {
 	Element
 	Shape
-	Emitter string `json:"emitter,omitzero"`
+	Emitter string `json:"emitter"`
 }
 
 // A Shape is what a type, or a part of one, is made of.
 type Shape struct {
-	Category    string   `json:"category,omitzero"`
-	Base        string   `json:"base,omitzero"`
-	Type        string   `json:"type,omitzero"`
-	Array       *Field   `json:"array,omitzero"`
-	Fields      []*Field `json:"fields,omitzero"`
-	Union       bool     `json:"union,omitzero"`
-	Pointer     *Shape   `json:"pointer,omitzero"`
-	Const       bool     `json:"const,omitzero"`
-	CompuMethod string   `json:"compuMethod,omitzero"`
-	Constraint  string   `json:"constraint,omitzero"`
-	Unit        string   `json:"unit,omitzero"`
-	Invalid     *Value   `json:"invalid,omitzero"`
-	Calibration string   `json:"calibration,omitzero"`
+	Category    string   `json:"category"`
+	Base        string   `json:"base"`
+	Type        string   `json:"type"`
+	Array       *Field   `json:"array"`
+	Fields      []*Field `json:"fields"`
+	Union       bool     `json:"union"`
+	Pointer     *Shape   `json:"pointer"`
+	Const       bool     `json:"const"`
+	CompuMethod string   `json:"compuMethod"`
+	Constraint  string   `json:"constraint"`
+	Unit        string   `json:"unit"`
+	Invalid     *Value   `json:"invalid"`
+	Calibration string   `json:"calibration"`
 }
 
 // A Field is a member of a record, or the element of an array.
 type Field struct {
 	Member
 	Shape
-	Length   int  `json:"length,omitzero"`
-	Variable bool `json:"variable,omitzero"`
+	Length   int  `json:"length"`
+	Variable bool `json:"variable"`
 }
 
 // Short returns the field's name in ARXML.
@@ -269,28 +269,28 @@ func (m *Model) Limits(f Form) Range {
 // A Constant is a value with a name.
 type Constant struct {
 	Element
-	Value *Value `json:"value,omitzero"`
+	Value *Value `json:"value"`
 }
 
 // A MappingSet says how application types and modes are implemented.
 type MappingSet struct {
 	Element
-	Types []*TypeMap `json:"types,omitzero"`
-	Modes []*ModeMap `json:"modes,omitzero"`
+	Types []*TypeMap `json:"types"`
+	Modes []*ModeMap `json:"modes"`
 }
 
 // A TypeMap pairs an application type with an implementation type.
 type TypeMap struct {
 	Application    string      `json:"application"`
 	Implementation string      `json:"implementation"`
-	Kept           arxml.Edits `json:"kept,omitzero"`
+	Kept           arxml.Edits `json:"kept"`
 }
 
 // A ModeMap pairs a mode group with an implementation type.
 type ModeMap struct {
 	Group          string      `json:"group"`
 	Implementation string      `json:"implementation"`
-	Kept           arxml.Edits `json:"kept,omitzero"`
+	Kept           arxml.Edits `json:"kept"`
 }
 
 // Step escapes a name for use in an address.

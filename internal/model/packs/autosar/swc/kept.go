@@ -10,27 +10,27 @@ import (
 // A File is an imported ARXML file. Its Verbatim is all of it but its elements.
 type File struct {
 	Element
-	Location string `json:"path,omitzero"` // below the build's arxml folder
+	Location string `json:"path"` // below the build's arxml folder
 }
 
 // An Other is an imported element that the pack does not model, such as a bus or an ECU's configuration.
 type Other struct {
 	Element
-	Tag string `json:"tag,omitzero"`
+	Tag string `json:"tag"`
 }
 
 // A Source is a place in an imported file. An element that is split or repeated has several.
 type Source struct {
 	File string `json:"file"`
-	Rank int    `json:"rank,omitzero"` // among its package's elements, from 1
+	Rank int    `json:"rank"` // among its package's elements, from 1
 	// Earlier says how often the file has had that package before.
-	Earlier int `json:"earlier,omitzero"`
+	Earlier int `json:"earlier"`
 }
 
 // Sides holds the edits of a com spec, of which a port that provides and requires has two in ARXML.
 type Sides struct {
-	KeptRequired arxml.Edits `json:"kept,omitzero"`
-	KeptProvided arxml.Edits `json:"keptProvided,omitzero"`
+	KeptRequired arxml.Edits `json:"kept"`
+	KeptProvided arxml.Edits `json:"keptProvided"`
 }
 
 // Side returns the edits of one side.

@@ -7,109 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 )
 
-// A Kind is a kind of element in the contract.
-type Kind string
-
-// The kinds.
-const (
-	KindBaseType       Kind = "baseType"
-	KindUnit           Kind = "unit"
-	KindCompuMethod    Kind = "compuMethod"
-	KindConstraint     Kind = "constraint"
-	KindImplementation Kind = "implementationType"
-	KindApplication    Kind = "applicationType"
-	KindConstant       Kind = "constant"
-	KindModeGroup      Kind = "modeGroup"
-	KindMappingSet     Kind = "mappingSet"
-	KindInterface      Kind = "interface"
-	KindComponent      Kind = "component"
-	KindComposition    Kind = "composition"
-	KindECU            Kind = "ecu"
-	KindSystem         Kind = "system"
-	KindRequirement    Kind = "requirement"
-	KindSequence       Kind = "sequence"
-	KindPackage        Kind = "package"
-	KindOther          Kind = "other"
-	KindFile           Kind = "file"
-)
-
-type kindInfo struct {
-	kind     Kind
-	tag, pkg string
-	make     func() Definition
-}
-
-// kinds is in an order where each refers, in the main, to earlier ones.
-var kinds = []kindInfo{
-	{KindBaseType, "SW-BASE-TYPE", "/DataTypes/BaseTypes", func() Definition { return &BaseType{} }},
-	{KindUnit, "UNIT", "/DataTypes/Units", func() Definition { return &Unit{} }},
-	{KindCompuMethod, "COMPU-METHOD", "/DataTypes/CompuMethods", func() Definition { return &CompuMethod{} }},
-	{KindConstraint, "DATA-CONSTR", "/DataTypes/DataConstrs", func() Definition { return &Constraint{} }},
-	{
-		KindImplementation,
-		"IMPLEMENTATION-DATA-TYPE",
-		"/DataTypes/ImplementationDataTypes",
-		func() Definition { return &DataType{} },
-	},
-	{KindApplication, "", "/DataTypes/ApplicationDataTypes", func() Definition { return &DataType{} }},
-	{KindConstant, "CONSTANT-SPECIFICATION", "/Constants", func() Definition { return &Constant{} }},
-	{KindModeGroup, "MODE-DECLARATION-GROUP", "/ModeDeclarationGroups", func() Definition { return &ModeGroup{} }},
-	{KindMappingSet, "DATA-TYPE-MAPPING-SET", "/DataTypes/MappingSets", func() Definition { return &MappingSet{} }},
-	{KindInterface, "", "/PortInterfaces", func() Definition { return &Interface{} }},
-	{KindComponent, "", "/ComponentTypes", func() Definition { return &Component{} }},
-	{KindComposition, "COMPOSITION-SW-COMPONENT-TYPE", "/ComponentTypes", func() Definition { return &Component{} }},
-	{KindECU, "ECU-INSTANCE", "/EcuInstances", func() Definition { return &ECU{} }},
-	{KindSystem, "SYSTEM", "/Systems", func() Definition { return &System{} }},
-	{KindRequirement, "", "", func() Definition { return &Requirement{} }},
-	{KindSequence, "", "", func() Definition { return &Sequence{} }},
-	{KindOther, "", "/Other", func() Definition { return &Other{} }},
-	{KindPackage, "", "", func() Definition { return &Package{} }},
-	{KindFile, "", "", func() Definition { return &File{} }},
-}
-
-// Rank orders kinds so that what is referred to comes first. It is negative
-// for an unknown kind.
-func (k Kind) Rank() int {
-	return slices.IndexFunc(kinds, func(i kindInfo) bool { return i.kind == k })
-}
-
-// Package returns where elements of the kind go unless they say otherwise.
-func (k Kind) Package() string { return kinds[k.Rank()].pkg }
-
-// InPackage reports whether the kind's elements are elements of an ARXML package.
-func (k Kind) InPackage() bool { return k.Package() != "" }
-
-// Space returns the kind whose names k shares: a reference can mean either
-// sort of data type, and a component or a composition.
-func (k Kind) Space() Kind {
-	switch k {
-	case KindApplication:
-		return KindImplementation
-	case KindComposition:
-		return KindComponent
-	}
-	return k
-}
-
-// New returns an empty definition of the kind, or nil if there is no such kind.
-func New(kind Kind) Definition {
-	if kind.Rank() < 0 {
-		return nil
-	}
-	d := kinds[kind.Rank()].make()
-	d.Head().Kind = kind
-	return d
-}
-
 // A Member is something with a name.
 type Member struct {
-	Name        string      `json:"name,omitzero"`
-	Description string      `json:"description,omitzero"`
-	UUID        string      `json:"uuid,omitzero"`
-	Kept        arxml.Edits `json:"kept,omitzero"`
+	Name        string      `json:"name"`
+	Description string      `json:"description"`
+	UUID        string      `json:"uuid"`
+	Kept        arxml.Edits `json:"kept"`
 }
 
 // Key returns the name.
@@ -158,20 +66,25 @@ type Element struct {
 	// External marks an element whose members are unknown. It is defined elsewhere, or only in Verbatim.
 	External bool `json:"-"`
 	Member
-	Package   string  `json:"package,omitzero"`
-	ShortName string  `json:"shortName,omitzero"`
-	Satisfies []Trace `json:"satisfies,omitzero"`
+	Package   string  `json:"package"`
+	ShortName string  `json:"shortName"`
+	Satisfies []Trace `json:"satisfies"`
 	// UUIDs holds those of ARXML's parts that have no member here, by their
 	// path below the element.
-	UUIDs map[string]string `json:"uuids,omitzero"`
+	UUIDs map[string]string `json:"uuids"`
 	// Source says where an imported element was, and so where it is written.
-	Source []Source `json:"source,omitzero"`
+	Source []Source `json:"source"`
 	// Verbatim is the whole ARXML of an element that the model cannot hold.
-	Verbatim string `json:"verbatim,omitzero"`
+	Verbatim string `json:"verbatim"`
 }
 
 // A Definition is an element of any kind.
 type Definition interface{ Head() *Element }
+
+// Marshal returns a definition as the model's YAML has it, without the fields that are not set.
+func Marshal(d Definition) ([]byte, error) {
+	return json.Marshal(d, json.Deterministic(true), json.OmitZeroStructFields(true))
+}
 
 // Head returns e.
 func (e *Element) Head() *Element { return e }
@@ -277,6 +190,11 @@ func (m *Model) Component(ref string) *Component { return get[*Component](m, Kin
 // ECU follows a reference.
 func (m *Model) ECU(ref string) *ECU { return get[*ECU](m, KindECU, ref) }
 
+// CountTrue returns how many of the conditions hold.
+func CountTrue(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
+}
+
 // MaxName is the length that a short name may have.
 const MaxName = 128
 
@@ -284,7 +202,9 @@ const MaxName = 128
 // digits and underscores.
 func IsIdentifier(name string) bool {
 	for i, c := range []byte(name) {
-		if letter := 'a' <= c|0x20 && c|0x20 <= 'z'; !letter && (i == 0 || c != '_' && (c < '0' || c > '9')) {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		mayFollow := c == '_' || '0' <= c && c <= '9'
+		if !isLetter && (i == 0 || !mayFollow) {
 			return false
 		}
 	}

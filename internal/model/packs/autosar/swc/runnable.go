@@ -12,26 +12,26 @@ import (
 // A Runnable is a function of a component.
 type Runnable struct {
 	Member
-	Events          []*Event `json:"events,omitzero"`
-	Reads           []string `json:"reads,omitzero"`
-	Writes          []string `json:"writes,omitzero"`
-	Receives        []string `json:"receives,omitzero"`
-	ReceivesByValue []string `json:"receivesByValue,omitzero"`
-	Sends           []string `json:"sends,omitzero"`
-	Calls           []string `json:"calls,omitzero"`
-	CallsAsync      []string `json:"callsAsync,omitzero"`
-	Results         []string `json:"results,omitzero"`
-	Parameters      []string `json:"parameters,omitzero"`
-	Modes           []string `json:"modes,omitzero"`
-	Switches        []string `json:"switches,omitzero"`
-	Locks           []string `json:"locks,omitzero"`
-	RunsIn          []string `json:"runsIn,omitzero"`
-	WCET            Number   `json:"wcet,omitzero"`
-	MinInterval     Number   `json:"minInterval,omitzero"`
-	Symbol          string   `json:"symbol,omitzero"`
-	Concurrent      bool     `json:"concurrent,omitzero"`
-	Points          []*Point `json:"points,omitzero"`
-	Satisfies       []Trace  `json:"satisfies,omitzero"`
+	Events          []*Event `json:"events"`
+	Reads           []string `json:"reads"`
+	Writes          []string `json:"writes"`
+	Receives        []string `json:"receives"`
+	ReceivesByValue []string `json:"receivesByValue"`
+	Sends           []string `json:"sends"`
+	Calls           []string `json:"calls"`
+	CallsAsync      []string `json:"callsAsync"`
+	Results         []string `json:"results"`
+	Parameters      []string `json:"parameters"`
+	Modes           []string `json:"modes"`
+	Switches        []string `json:"switches"`
+	Locks           []string `json:"locks"`
+	RunsIn          []string `json:"runsIn"`
+	WCET            Number   `json:"wcet"`
+	MinInterval     Number   `json:"minInterval"`
+	Symbol          string   `json:"symbol"`
+	Concurrent      bool     `json:"concurrent"`
+	Points          []*Point `json:"points"`
+	Satisfies       []Trace  `json:"satisfies"`
 }
 
 // SymbolOf returns the name of a runnable's C function.
@@ -41,10 +41,10 @@ func (c *Component) SymbolOf(r *Runnable) string { return cmp.Or(r.Symbol, c.Sho
 type Point struct {
 	Access  string      `json:"access"`
 	To      string      `json:"to"`
-	Name    string      `json:"name,omitzero"`
-	Timeout Number      `json:"timeout,omitzero"`
-	UUID    string      `json:"uuid,omitzero"`
-	Kept    arxml.Edits `json:"kept,omitzero"`
+	Name    string      `json:"name"`
+	Timeout Number      `json:"timeout"`
+	UUID    string      `json:"uuid"`
+	Kept    arxml.Edits `json:"kept"`
 }
 
 // Key returns the point's step in an address.
@@ -75,6 +75,9 @@ type Access struct {
 	Of       func(*Runnable) *[]string
 }
 
+// DataInterfaces are the types of interface whose elements are variables.
+var DataInterfaces = []string{SenderReceiver, NvData}
+
 // Accesses lists every way to use a port.
 //
 //nolint:misspell // the schema has three S's
@@ -83,33 +86,33 @@ var Accesses = []Access{
 		Field:    "reads",
 		Tag:      "DATA-READ-ACCESSS",
 		LocalTag: "READ-LOCAL-VARIABLES",
-		Types:    []string{SenderReceiver, NvData},
+		Types:    DataInterfaces,
 		Of:       func(r *Runnable) *[]string { return &r.Reads },
 	},
 	{
 		Field:    "writes",
 		Tag:      "DATA-WRITE-ACCESSS",
 		LocalTag: "WRITTEN-LOCAL-VARIABLES",
-		Types:    []string{SenderReceiver, NvData},
+		Types:    DataInterfaces,
 		Provided: true,
 		Of:       func(r *Runnable) *[]string { return &r.Writes },
 	},
 	{
 		Field: "receives",
 		Tag:   "DATA-RECEIVE-POINT-BY-ARGUMENTS",
-		Types: []string{SenderReceiver, NvData},
+		Types: DataInterfaces,
 		Of:    func(r *Runnable) *[]string { return &r.Receives },
 	},
 	{
 		Field: "receivesByValue",
 		Tag:   "DATA-RECEIVE-POINT-BY-VALUES",
-		Types: []string{SenderReceiver, NvData},
+		Types: DataInterfaces,
 		Of:    func(r *Runnable) *[]string { return &r.ReceivesByValue },
 	},
 	{
 		Field:    "sends",
 		Tag:      "DATA-SEND-POINTS",
-		Types:    []string{SenderReceiver, NvData},
+		Types:    DataInterfaces,
 		Provided: true,
 		Of:       func(r *Runnable) *[]string { return &r.Sends },
 	},
@@ -165,16 +168,16 @@ func AccessNamed(field string) Access {
 
 // An Event starts a runnable. It has one cause; Exit with Entry is a transition.
 type Event struct {
-	Period     Number   `json:"period,omitzero"`
-	Init       bool     `json:"init,omitzero"`
-	Background bool     `json:"background,omitzero"`
-	Data       string   `json:"data,omitzero"`
-	DataError  string   `json:"dataError,omitzero"`
-	Operation  string   `json:"operation,omitzero"`
-	Returns    string   `json:"returns,omitzero"`
-	Exit       string   `json:"exit,omitzero"`
-	Entry      string   `json:"entry,omitzero"`
-	DisabledIn []string `json:"disabledIn,omitzero"`
+	Period     Number   `json:"period"`
+	Init       bool     `json:"init"`
+	Background bool     `json:"background"`
+	Data       string   `json:"data"`
+	DataError  string   `json:"dataError"`
+	Operation  string   `json:"operation"`
+	Returns    string   `json:"returns"`
+	Exit       string   `json:"exit"`
+	Entry      string   `json:"entry"`
+	DisabledIn []string `json:"disabledIn"`
 	Member
 }
 

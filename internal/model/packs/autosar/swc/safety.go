@@ -16,6 +16,9 @@ func (a ASIL) Below(b ASIL) bool {
 	return slices.Index(levels, cmp.Or(a, "QM")) < slices.Index(levels, cmp.Or(b, "QM"))
 }
 
+// IsRated reports whether the level is above QM.
+func (a ASIL) IsRated() bool { return ASIL("").Below(a) }
+
 // String returns the level as prose has it.
 func (a ASIL) String() string {
 	if a == "" || a == "QM" {
@@ -27,9 +30,9 @@ func (a ASIL) String() string {
 // A Partition is a part of an ECU whose memory is protected from the rest.
 type Partition struct {
 	Member
-	ASIL        ASIL   `json:"asil,omitzero"`
-	Core        string `json:"core,omitzero"`
-	Coexistence string `json:"coexistence,omitzero"`
+	ASIL        ASIL   `json:"asil"`
+	Core        string `json:"core"`
+	Coexistence string `json:"coexistence"`
 }
 
 // Partitions returns those that an instance is in, by its mapping and by its tasks. There should be at most one.
@@ -51,7 +54,7 @@ func (p Placed) Partitions(ecu *ECU) (found []*Partition) {
 // TasksOn returns the tasks that run an instance's runnables, each once.
 func (p Placed) TasksOn(ecu *ECU) (tasks []*Task) {
 	for _, r := range p.Type.Runnables {
-		if task := Find(ecu.Tasks, p.Tasks()[r.Name]); task != nil && !slices.Contains(tasks, task) {
+		if task := p.TaskOf(ecu, r.Name); task != nil && !slices.Contains(tasks, task) {
 			tasks = append(tasks, task)
 		}
 	}
@@ -61,10 +64,10 @@ func (p Placed) TasksOn(ecu *ECU) (tasks []*Task) {
 // A Requirement is something that the architecture must meet.
 type Requirement struct {
 	Element
-	Text        string  `json:"text,omitzero"`
-	Version     int     `json:"version,omitzero"`
-	ASIL        ASIL    `json:"asil,omitzero"`
-	DerivedFrom []Trace `json:"derivedFrom,omitzero"`
+	Text        string  `json:"text"`
+	Version     int     `json:"version"`
+	ASIL        ASIL    `json:"asil"`
+	DerivedFrom []Trace `json:"derivedFrom"`
 }
 
 // A Trace is a link to a requirement as it was at one version: NAME@VERSION.
@@ -102,16 +105,16 @@ func Traces(d Definition, visit func(member string, t Trace)) {
 // A Sequence is one scenario among the instances of a composition.
 type Sequence struct {
 	Element
-	Composition string     `json:"composition,omitzero"`
-	Steps       []*Message `json:"steps,omitzero"`
+	Composition string     `json:"composition"`
+	Steps       []*Message `json:"steps"`
 }
 
 // A Message is a step of a sequence. Its ends are written as a connector's, and it has one of Send, Call and Reply.
 type Message struct {
 	From        string `json:"from"`
 	To          string `json:"to"`
-	Send        string `json:"send,omitzero"`
-	Call        string `json:"call,omitzero"`
-	Reply       string `json:"reply,omitzero"`
-	Description string `json:"description,omitzero"`
+	Send        string `json:"send"`
+	Call        string `json:"call"`
+	Reply       string `json:"reply"`
+	Description string `json:"description"`
 }

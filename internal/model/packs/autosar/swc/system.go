@@ -13,48 +13,48 @@ import (
 // An ECU is a computer in the vehicle.
 type ECU struct {
 	Element
-	Cores      []*Core      `json:"cores,omitzero"`
-	Memories   []*Memory    `json:"memories,omitzero"`
-	Partitions []*Partition `json:"partitions,omitzero"`
-	Tasks      []*Task      `json:"tasks,omitzero"`
+	Cores      []*Core      `json:"cores"`
+	Memories   []*Memory    `json:"memories"`
+	Partitions []*Partition `json:"partitions"`
+	Tasks      []*Task      `json:"tasks"`
 }
 
 // A Core runs tasks. Its budget is the share of its time that they may take.
 type Core struct {
 	Member
-	Budget Number `json:"budget,omitzero"`
+	Budget Number `json:"budget"`
 }
 
 // A Memory is a store of bytes. Its budget is the share that may be used.
 type Memory struct {
 	Member
 	Type   string `json:"type"`
-	Size   Number `json:"size,omitzero"`
-	Budget Number `json:"budget,omitzero"`
+	Size   Number `json:"size"`
+	Budget Number `json:"budget"`
 }
 
 // A Task runs runnables on a core.
 type Task struct {
 	Member
 	Core        string  `json:"core"`
-	Period      Number  `json:"period,omitzero"`
-	Priority    Number  `json:"priority,omitzero"`
-	Partition   string  `json:"partition,omitzero"`
-	Budget      Number  `json:"budget,omitzero"` // in seconds, for one run
-	Coexistence string  `json:"coexistence,omitzero"`
-	Satisfies   []Trace `json:"satisfies,omitzero"`
+	Period      Number  `json:"period"`
+	Priority    Number  `json:"priority"`
+	Partition   string  `json:"partition"`
+	Budget      Number  `json:"budget"` // in seconds, for one run
+	Coexistence string  `json:"coexistence"`
+	Satisfies   []Trace `json:"satisfies"`
 }
 
 // A System puts the instances of a root composition on ECUs.
 type System struct {
 	Element
-	Root        string     `json:"root,omitzero"`
-	Mappings    []*Mapping `json:"mappings,omitzero"`
-	ECUs        []string   `json:"ecus,omitzero"`
-	Category    string     `json:"category,omitzero"`
-	Version     string     `json:"version,omitzero"`
-	RootName    string     `json:"rootName,omitzero"`
-	MappingName string     `json:"mappingName,omitzero"`
+	Root        string     `json:"root"`
+	Mappings    []*Mapping `json:"mappings"`
+	ECUs        []string   `json:"ecus"`
+	Category    string     `json:"category"`
+	Version     string     `json:"version"`
+	RootName    string     `json:"rootName"`
+	MappingName string     `json:"mappingName"`
 }
 
 // RootShort returns the ARXML name of the system's root instance.
@@ -67,10 +67,10 @@ func (s *System) MappingShort() string { return cmp.Or(s.MappingName, "Mapping")
 type Mapping struct {
 	Instance  string            `json:"instance"`
 	ECU       string            `json:"ecu"`
-	Tasks     map[string]string `json:"tasks,omitzero"` // by runnable
-	Partition string            `json:"partition,omitzero"`
-	Name      string            `json:"name,omitzero"`
-	Kept      arxml.Edits       `json:"kept,omitzero"`
+	Tasks     map[string]string `json:"tasks"` // by runnable
+	Partition string            `json:"partition"`
+	Name      string            `json:"name"`
+	Kept      arxml.Edits       `json:"kept"`
 }
 
 // Short returns the mapping's name in ARXML. Mappings of one name are written as one.
@@ -94,12 +94,10 @@ func (m *Model) Flatten(s *System) ([]Placed, error) {
 	for _, mapping := range s.Mappings {
 		mappings[mapping.Instance] = append(mappings[mapping.Instance], mapping)
 	}
-	var (
-		placed []Placed
-		count  int
-		open   = map[*Component]bool{}
-		walk   func(c *Component, prefix string, around []*Mapping) error
-	)
+	var placed []Placed
+	count := 0
+	open := map[*Component]bool{}
+	var walk func(c *Component, prefix string, around []*Mapping) error
 	walk = func(c *Component, prefix string, around []*Mapping) error {
 		if open[c] {
 			return errors.New(c.Name + " contains itself")
@@ -132,18 +130,31 @@ func (m *Model) Flatten(s *System) ([]Placed, error) {
 	return placed, nil
 }
 
-// ECU returns the ECU that the instance is mapped to, as a reference, or "".
-func (p Placed) ECU() string {
+// Mapping returns the innermost of the instance's mappings, or an empty one.
+func (p Placed) Mapping() Mapping {
 	if len(p.Mappings) == 0 {
-		return ""
+		return Mapping{}
 	}
-	return p.Mappings[len(p.Mappings)-1].ECU
+	return *p.Mappings[len(p.Mappings)-1]
 }
 
-// Tasks returns the instance's tasks by runnable.
-func (p Placed) Tasks() map[string]string {
-	if len(p.Mappings) == 0 {
+// ECUOf returns the ECU that an instance is mapped to, or nil.
+func (m *Model) ECUOf(p Placed) *ECU { return m.ECU(p.Mapping().ECU) }
+
+// ByECU groups instances by their ECU. Those that have none are under nil.
+func (m *Model) ByECU(placed []Placed) map[*ECU][]Placed {
+	on := map[*ECU][]Placed{}
+	for _, p := range placed {
+		ecu := m.ECUOf(p)
+		on[ecu] = append(on[ecu], p)
+	}
+	return on
+}
+
+// TaskOf returns the task in which an ECU runs a runnable of the instance, or nil. The ECU may be nil.
+func (p Placed) TaskOf(ecu *ECU, runnable string) *Task {
+	if ecu == nil {
 		return nil
 	}
-	return p.Mappings[len(p.Mappings)-1].Tasks
+	return Find(ecu.Tasks, p.Mapping().Tasks[runnable])
 }

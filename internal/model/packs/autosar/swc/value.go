@@ -132,10 +132,8 @@ func (v *Value) UnmarshalJSON(data []byte) (err error) {
 	default:
 		err = v.unmarshalSpelled(data)
 	}
-	for _, item := range v.Items {
-		if item == nil {
-			return errValue
-		}
+	if slices.Contains(v.Items, nil) {
+		return errValue
 	}
 	return err
 }
@@ -146,8 +144,8 @@ func (v *Value) unmarshalSpelled(data []byte) error {
 	if json.Unmarshal(data, &s, json.RejectUnknownMembers(true)) != nil {
 		return errValue
 	}
-	switch forms := []bool{s.Constant != "", s.Record != nil, s.Raw != nil, s.Physical != nil}; {
-	case slices.Contains(forms[slices.Index(forms, true)+1:], true), s.Unit != "" && s.Physical == nil:
+	switch {
+	case CountTrue(s.Constant != "", s.Record != nil, s.Raw != nil, s.Physical != nil) > 1, s.Unit != "" && s.Physical == nil:
 		return errors.New("it mixes forms, and may have only one of constant, record, raw, and physical with its unit")
 	case s.Constant != "":
 		v.Constant = s.Constant

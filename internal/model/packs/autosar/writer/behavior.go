@@ -225,11 +225,7 @@ func (b behavior) modePoint(p *swc.Point) *node {
 	if port.Requires == "" {
 		side = "P"
 	}
-	return arxml.New("MODE-ACCESS-POINT", arxml.New("MODE-GROUP-IREF",
-		b.iref(
-			side+"-MODE-GROUP-IN-ATOMIC-SWC-INSTANCE-REF",
-			"CONTEXT-"+side+"-PORT-REF",
-			"TARGET-MODE-GROUP-REF",
-			ref,
-		)))
+	tag := side + "-MODE-GROUP-IN-ATOMIC-SWC-INSTANCE-REF"
+	group := b.iref(tag, "CONTEXT-"+side+"-PORT-REF", "TARGET-MODE-GROUP-REF", ref)
+	return arxml.New("MODE-ACCESS-POINT", arxml.New("MODE-GROUP-IREF", group))
 }

@@ -2,7 +2,7 @@ package writer
 
 import (
 	"cmp"
-	"strconv"
+	"fmt"
 
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
@@ -29,7 +29,7 @@ func (w *Writer) portInterface(i *swc.Interface) []*node {
 		return []*node{service,
 			list("OPERATIONS", i.Operations, func(op *swc.Operation) *node { return w.operation(i, op) }),
 			list("POSSIBLE-ERRORS", i.Errors, func(e *swc.Error) *node {
-				return member("APPLICATION-ERROR", &e.Member, arxml.Leaf("ERROR-CODE", strconv.Itoa(e.Code)))
+				return member("APPLICATION-ERROR", &e.Member, arxml.Leaf("ERROR-CODE", fmt.Sprint(e.Code)))
 			}),
 		}
 	}

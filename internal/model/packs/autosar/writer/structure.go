@@ -73,7 +73,10 @@ func (w *Writer) system(s *swc.System) []*node {
 		irefs[m.Short()].Add(w.instancePath(s, m.Instance).Keeps(&m.Kept))
 	}
 	slices.Sort(ecus)
-	var root *node
+	var root, mappings *node
+	if groups != nil || s.MappingName != "" {
+		mappings = arxml.Named("SYSTEM-MAPPING", s.MappingShort(), arxml.List("SW-MAPPINGS", groups...))
+	}
 	if s.Root != "" {
 		composition := w.ref("SOFTWARE-COMPOSITION-TREF", swc.KindComposition, s.Root)
 		root = arxml.Named("ROOT-SW-COMPOSITION-PROTOTYPE", s.RootShort(), composition)
@@ -83,13 +86,9 @@ func (w *Writer) system(s *swc.System) []*node {
 		list("FIBEX-ELEMENTS", slices.Compact(ecus), func(name string) *node {
 			return arxml.New("FIBEX-ELEMENT-REF-CONDITIONAL", w.ref("FIBEX-ELEMENT-REF", swc.KindECU, name))
 		}),
-		when(
-			groups != nil || s.MappingName != "",
-			arxml.New("MAPPINGS",
-				arxml.Named("SYSTEM-MAPPING", s.MappingShort(), arxml.List("SW-MAPPINGS", groups...)),
-			),
-		),
-		arxml.List("ROOT-SOFTWARE-COMPOSITIONS", root), arxml.Leaf("SYSTEM-VERSION", s.Version),
+		arxml.List("MAPPINGS", mappings),
+		arxml.List("ROOT-SOFTWARE-COMPOSITIONS", root),
+		arxml.Leaf("SYSTEM-VERSION", s.Version),
 	}
 }
 
@@ -98,11 +97,15 @@ func (w *Writer) instancePath(s *swc.System, path string) *node {
 	n := arxml.New("COMPONENT-IREF", arxml.Ref("CONTEXT-COMPOSITION-REF", "ROOT-SW-COMPOSITION-PROTOTYPE", rootPath))
 	c := w.model.Component(s.Root)
 	for name := range strings.SplitSeq(path, ".") {
-		if c == nil || swc.Lookup(w.model, c.Instances, name) == nil {
+		if c == nil {
+			return nil
+		}
+		instance := swc.Lookup(w.model, c.Instances, name)
+		if instance == nil {
 			return nil
 		}
 		n.Add(instanceRef("CONTEXT-COMPONENT-REF", c, name))
-		c = w.model.Component(swc.Lookup(w.model, c.Instances, name).Type)
+		c = w.model.Component(instance.Type)
 	}
 	n.Children[len(n.Children)-1].Tag = "TARGET-COMPONENT-REF"
 	return n

@@ -4,6 +4,7 @@ package writer
 
 import (
 	"strconv"
+	"strings"
 
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
@@ -66,11 +67,11 @@ func (w *Writer) Modelled(d swc.Definition) *arxml.Node {
 		n.Add(w.system(d)...)
 	}
 	if len(e.UUIDs) > 0 {
-		n.Members(func(path string, m *node) bool {
-			if m.Attr("UUID") == "" {
-				m.With("UUID", e.UUIDs[path])
+		n.WalkNamed("", func(path string, m *node) {
+			below, isMember := strings.CutPrefix(path, "/"+n.Name()+"/")
+			if isMember && m.Attr("UUID") == "" {
+				m.With("UUID", e.UUIDs[below])
 			}
-			return true
 		})
 	}
 	return n
