@@ -161,7 +161,8 @@ func (m *modelEnv) buildCommand() *cobra.Command {
 		Short: "Generate docs, diagrams and the pack's other outputs",
 		Args:  cobra.NoArgs,
 	}
-	flags, options := command.Flags(), map[string]*string{}
+	flags := command.Flags()
+	options := map[string]*string{}
 	out := flags.String("out", "", "write to `DIR` (default build in the model's folder)")
 	force := flags.Bool("force", false, "build although the pack's rules are broken")
 	for _, p := range app.Packs() {

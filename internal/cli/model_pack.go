@@ -34,7 +34,8 @@ func (m *modelEnv) packCommands(p pack.Pack) (commands []*cobra.Command) {
 func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command {
 	summary := strings.TrimSuffix(signature.Summary(op.Description), ".")
 	command := &cobra.Command{Use: op.Name, Short: fmt.Sprintf("%s (%s)", summary, p.Name), Long: op.Description}
-	flags, optional := command.Flags(), map[string]any{}
+	flags := command.Flags()
+	optional := map[string]any{}
 	var required []string
 	rest := false // whether the last argument is a list
 	for _, param := range signature.Params(op) {
@@ -42,7 +43,8 @@ func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command
 		flag := flagName(param.Name)
 		switch {
 		case param.Required:
-			required, rest = append(required, param.Name), kind == "array"
+			required = append(required, param.Name)
+			rest = kind == "array"
 			command.Use += " " + strings.ToUpper(flag)
 		case kind == "boolean":
 			optional[param.Name] = flags.Bool(flag, false, param.Description)
@@ -54,7 +56,8 @@ func (m *modelEnv) packCommand(p pack.Pack, op *wicket.Operation) *cobra.Command
 	}
 	command.Args = cobra.ExactArgs(len(required))
 	if rest {
-		command.Use, command.Args = command.Use+"...", cobra.MinimumNArgs(len(required))
+		command.Use = command.Use + "..."
+		command.Args = cobra.MinimumNArgs(len(required))
 	}
 	var yes bool
 	proposes := slices.Contains(p.Proposing, op.Name)

@@ -115,7 +115,10 @@ func printRows[T any](
 ) error {
 	var rows []T
 	var note string
-	collect := func(r envelope.Reply[[]T]) { rows, note = append(rows, r.Data...), r.Note }
+	collect := func(r envelope.Reply[[]T]) {
+		rows = append(rows, r.Data...)
+		note = r.Note
+	}
 	if err := eachPage(ctx, m, name, in, collect); err != nil {
 		return err
 	}

@@ -127,7 +127,8 @@ type Refusal struct {
 func refusal(code wicket.Code, faults []change.Fault) error {
 	err := wicket.Errorf(code, "the change set has %s, and nothing was written", plural(len(faults), "fault"))
 	if len(faults) > change.MaxFaults {
-		faults, err.Hint = faults[:change.MaxFaults], fmt.Sprintf("these are the first %d", change.MaxFaults)
+		faults = faults[:change.MaxFaults]
+		err.Hint = fmt.Sprintf("these are the first %d", change.MaxFaults)
 	}
 	for i := range faults {
 		faults[i].Fault = faults[i].Explained()

@@ -124,7 +124,9 @@ func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
 		if err != nil {
 			return nil, nil, wicket.Errorf(wicket.Unavailable, "%v", err)
 		}
-		e.text, e.contract, e.folder = text+e.pack.ImportsStamp(c), c, folder.New(e.Dir, c, e.pack.Code())
+		e.text = text + e.pack.ImportsStamp(c)
+		e.contract = c
+		e.folder = folder.New(e.Dir, c, e.pack.Code())
 	}
 	return e.folder, e.contract, nil
 }

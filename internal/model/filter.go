@@ -15,7 +15,8 @@ const maxSteps = 12 // of a path in fields or where
 // checkPaths refuses a misspelt field, which would otherwise just match nothing.
 func checkPaths(root *contract.Schema, paths []string) error {
 	for _, path := range paths {
-		s, steps := root, graph.Steps(path)
+		s := root
+		steps := graph.Steps(path)
 		if len(steps) > maxSteps {
 			return wicket.Errorf(wicket.TooLarge, "the path %.80q has more than %d steps", path, maxSteps).
 				WithHint("impact follows references to any depth")

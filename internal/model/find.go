@@ -57,7 +57,8 @@ func (e *engine) find(ctx context.Context, call *wicket.Call, in findParams) (li
 			inName := strings.Contains(strings.ToLower(element.Label()), term)
 			if h.Field == "" && call.Detail != wicket.Minimal && !inName {
 				v := mention(element.Value, term)
-				h.Field, h.Text = strings.TrimPrefix(v.Address(), h.At+"/"), excerpt(v.String(), term)
+				h.Field = strings.TrimPrefix(v.Address(), h.At+"/")
+				h.Text = excerpt(v.String(), term)
 			}
 		}
 		return h

@@ -52,7 +52,8 @@ func (e *engine) metrics(ctx context.Context, call *wicket.Call, in metricsParam
 	}
 	out := &metrics{Elements: counts(m), Files: len(m.Files), Errors: len(withSeverity(m.Faults(), graph.Error))}
 	out.Warnings = len(m.Faults()) - out.Errors
-	uses, users := map[*graph.Element][]*graph.Element{}, map[*graph.Element]int{}
+	uses := map[*graph.Element][]*graph.Element{}
+	users := map[*graph.Element]int{}
 	for _, from := range m.Elements() {
 		seen := map[*graph.Element]bool{from: true}
 		for _, ref := range from.Refs() {
@@ -106,7 +107,8 @@ func cycles(roots []*graph.Element, uses map[*graph.Element][]*graph.Element) (g
 			return place
 		}
 		place := len(stack)
-		low[e], stack = place, append(stack, e)
+		low[e] = place
+		stack = append(stack, e)
 		for _, next := range uses[e] {
 			low[e] = min(low[e], visit(next))
 		}

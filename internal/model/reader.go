@@ -27,7 +27,8 @@ type reader struct {
 
 // several reads a list of addresses, and returns the note of the reply.
 func (r reader) several(out *reading) string {
-	out.Values, out.Missing = yamltree.NewMap(), map[string]string{}
+	out.Values = yamltree.NewMap()
+	out.Missing = map[string]string{}
 	var notes []string
 	hinted := map[string]bool{}
 	for _, at := range r.At {
@@ -143,7 +144,8 @@ func (r reader) list(
 		r.Limit = maxMembers
 	}
 	shown, next, err := page(members, r.Paging)
-	out.Value, result.Next = &yamltree.Node{Kind: shape}, next
+	out.Value = &yamltree.Node{Kind: shape}
+	result.Next = next
 	for i, v := range shown {
 		row := r.row(v)
 		fits := r.room.TakeJSON(append(row.JSON(), v.Key()...))
@@ -199,7 +201,8 @@ func label(v graph.Value) string {
 
 // summary gives a value's name and the chosen fields, else its kind's main ones.
 func (r reader) summary(v graph.Value) *yamltree.Node {
-	out, paths := yamltree.NewMap(), r.Fields
+	out := yamltree.NewMap()
+	paths := r.Fields
 	out.Append("name", yamltree.Text(label(v)))
 	if kind := v.Owner().Kind; paths == nil {
 		for _, path := range kind.Summary {

@@ -142,7 +142,8 @@ func unquoted(value *yamltree.Node, s *contract.Schema) *yamltree.Node {
 
 // keepIdentity refuses an operation that has changed an element's kind, namespace or name, and puts those back.
 func (s *stager) keepIdentity(e *graph.Element) {
-	root, id := e.Node(), e.Identity()
+	root := e.Node()
+	id := e.Identity()
 	lost := root.Get(id.Name...) == nil || id.Kind != nil && root.Get(id.Kind...) == nil ||
 		id.Namespace != nil && cmp.Or(root.Get(id.Namespace...).Scalar(), id.DefaultNamespace) != e.Namespace
 	differed := e.Stamp()

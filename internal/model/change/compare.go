@@ -108,7 +108,8 @@ func haveNames(old, now graph.Value) bool {
 
 // keepsOrder reports whether the members that two lists share are in one order.
 func (c *comparison) keepsOrder(old, now graph.Value) bool {
-	successors, places := c.successors(old, now), map[graph.Value]int{}
+	successors := c.successors(old, now)
+	places := map[graph.Value]int{}
 	for i, item := range now.Items() {
 		places[item] = i
 	}
@@ -122,7 +123,8 @@ func (c *comparison) keepsOrder(old, now graph.Value) bool {
 }
 
 func (c *comparison) items(old, now graph.Value) {
-	at, successors := now.Address(), c.successors(old, now)
+	at := now.Address()
+	successors := c.successors(old, now)
 	origins := c.origins(old, now)
 	for _, item := range old.Items() {
 		if !successors[item].Exists() {

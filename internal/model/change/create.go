@@ -13,7 +13,8 @@ import (
 
 func (s *stager) createElement(a graph.Address, value *yamltree.Node, file string) {
 	value = cmp.Or(value, yamltree.NewMap())
-	id, place := a.Kind.Identity, firstPlace(s.base.Contract, a.Kind, "")
+	id := a.Kind.Identity
+	place := firstPlace(s.base.Contract, a.Kind, "")
 	if a.Name == "" && id.Name != nil {
 		a.Namespace, _ = graph.SplitLabel(a.Kind, "")
 		a.Name = value.Get(id.Name...).Scalar()
@@ -133,7 +134,8 @@ func emptyOf(s *contract.Schema) *yamltree.Node {
 
 // addMember appends to a list the member that step names.
 func (s *stager) addMember(list graph.Value, step string, value *yamltree.Node) {
-	schema, address := list.Schema(), list.Address()+"/"+graph.Escape(step)
+	schema := list.Schema()
+	address := list.Address() + "/" + graph.Escape(step)
 	switch {
 	case !schema.Keyed():
 		if value == nil || step != "-" && step != fmt.Sprint(len(list.Node().Items)) {

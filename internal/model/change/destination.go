@@ -33,7 +33,8 @@ func (s *stager) destination(a graph.Address, file string) graph.Destination {
 	}
 	at.Host = s.hostFor(a, file)
 	if at.Host != nil {
-		at.Place, at.File = at.Host.Place().Layout.PlaceOf(a.Kind), s.fileOf(at.Host)
+		at.Place = at.Host.Place().Layout.PlaceOf(a.Kind)
+		at.File = s.fileOf(at.Host)
 		return at
 	}
 	at.File = cmp.Or(file, usualFile(a.Kind, a.Namespace, a.Name))

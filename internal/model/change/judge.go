@@ -18,7 +18,8 @@ func (s *stager) checkNewFaults(after *graph.Model, lenient bool) (tolerated []g
 	if len(after.Faults()) == 0 {
 		return nil
 	}
-	old, unrename := map[string]int{}, s.unrename()
+	old := map[string]int{}
+	unrename := s.unrename()
 	for _, fault := range s.base.Faults() {
 		old[signature(fault, unrename)]++
 	}
@@ -116,7 +117,8 @@ func (s *stager) refuseRemovals(after *graph.Model) map[string]bool {
 			}
 			tried[attempt{ref.From, ref.To}] = true
 			if target, kept := ref.Again(after.Get(address)); kept && !s.isSuccessor(target, gone.Owner()) {
-				stillUsed[address], users = true, append(users, address)
+				stillUsed[address] = true
+				users = append(users, address)
 			}
 		}
 		if users != nil {
@@ -161,7 +163,8 @@ func (s *stager) isSuccessor(target graph.Value, gone *graph.Element) bool {
 // nearest one at or around its address, else in its element, else in one that
 // its element refers to.
 func (s *stager) blame(f graph.Fault) {
-	f.Severity, f.Position = "", graph.Position{}
+	f.Severity = ""
+	f.Position = graph.Position{}
 	fault := Fault{Fault: f}
 	if len(s.effects) == 1 {
 		fault.Operation = 1
@@ -187,7 +190,8 @@ func (s *stager) blame(f graph.Fault) {
 			score = len(f.Address)
 		}
 		if score >= closest && f.Address != "" {
-			closest, fault.Operation = score, i+1
+			closest = score
+			fault.Operation = i + 1
 		}
 	}
 	s.faults = append(s.faults, fault)

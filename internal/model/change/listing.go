@@ -34,7 +34,8 @@ func (s *stager) relist(files []File) (edited bool, warnings []graph.Fault) {
 	if kinds == nil || !slices.ContainsFunc(files, func(f File) bool { return f.Before == "" || f.After == "" }) {
 		return false, nil
 	}
-	l, holds := s.listing(kinds), map[string]bool{}
+	l := s.listing(kinds)
+	holds := map[string]bool{}
 	for e, file := range s.placed {
 		holds[file] = holds[file] || !e.External()
 	}
@@ -103,7 +104,8 @@ func (s *stager) listing(kinds []string) listing {
 				dir = path.Dir(dir)
 				counts[dir]++
 				if counts[dir] > most[dir] {
-					most[dir], l.listers[dir] = counts[dir], e
+					most[dir] = counts[dir]
+					l.listers[dir] = e
 				}
 			}
 		}

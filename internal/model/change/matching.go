@@ -214,7 +214,8 @@ type pairing struct {
 // pairBy pairs the items that have the same mark, other than the zero one.
 func pairBy[Mark comparable](p *pairing, ofOld, ofNow func(graph.Value) Mark) {
 	var none Mark
-	marked, paired := map[Mark][]graph.Value{}, map[graph.Value]bool{}
+	marked := map[Mark][]graph.Value{}
+	paired := map[graph.Value]bool{}
 	for _, item := range p.now {
 		if mark := ofNow(item); mark != none {
 			marked[mark] = append(marked[mark], item)
@@ -223,7 +224,8 @@ func pairBy[Mark comparable](p *pairing, ofOld, ofNow func(graph.Value) Mark) {
 	for _, item := range p.old {
 		mark := ofOld(item)
 		if same := marked[mark]; len(same) > 0 {
-			p.successors[item], marked[mark] = same[0], same[1:]
+			p.successors[item] = same[0]
+			marked[mark] = same[1:]
 			paired[item], paired[same[0]] = true, true
 		}
 	}

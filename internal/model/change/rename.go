@@ -26,7 +26,8 @@ func (s *stager) renameElement(e *graph.Element, to string) {
 	if name == to {
 		namespace = e.Namespace
 	}
-	address, old := e.Address(), e.Name
+	address := e.Address()
+	old := e.Name
 	other := s.draft.Lookup(e.Kind, namespace, name)
 	isFixed := func(part *graph.Element) bool { return part.Identity().Namespace == nil }
 	switch {
@@ -47,7 +48,8 @@ func (s *stager) renameElement(e *graph.Element, to string) {
 }
 
 func (s *stager) renameMember(v graph.Value, to string) {
-	old, parent := v.Key(), v.Parent()
+	old := v.Key()
+	parent := v.Parent()
 	switch {
 	case parent.IsList() && (!parent.Schema().Keyed() || len(parent.Schema().Key) > 1 || old == ""):
 		s.refuse(v.Address(), "bad-operation", "update its fields", "this list's members have no single name")

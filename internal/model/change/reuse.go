@@ -29,12 +29,14 @@ func reuseNodes(old, now *yamltree.Node, s *contract.Schema) {
 		}
 		return strconv.FormatUint(n.Hash(), 16)
 	}
-	was, places := old.Items, map[string]int{}
+	was := old.Items
+	places := map[string]int{}
 	for i, item := range slices.Backward(was) {
 		places[name(item)] = i + 1
 	}
 	// A map's entries stay in their order, with a new one after that which it follows in now.
-	order, last := map[*yamltree.Node]int{}, 0
+	order := map[*yamltree.Node]int{}
+	last := 0
 	old.Items = nil
 	for _, item := range now.Items {
 		if place := places[name(item)]; place > 0 {

@@ -51,14 +51,16 @@ func (c *comparison) checkMembers(old, now graph.Value, at string) {
 	if !old.IsList() && !old.IsMap() {
 		return
 	}
-	successors, guarded := c.successors(old, now), old.Schema().Weakens.Removed
+	successors := c.successors(old, now)
+	guarded := old.Schema().Weakens.Removed
 	for _, item := range old.Items() {
 		successor := successors[item]
 		if !successor.Exists() {
 			c.checkRemoval(item, at+"/"+graph.Escape(item.Key()), guarded)
 			continue
 		}
-		count, successorAt := len(c.weakenings), at+"/"+graph.Escape(successor.Key())
+		count := len(c.weakenings)
+		successorAt := at + "/" + graph.Escape(successor.Key())
 		c.checkChange(item, successor, successorAt)
 		if guarded && count == len(c.weakenings) && item.Node().IsScalar() && item.String() != successor.String() {
 			c.checkLink(item, successor, successorAt)

@@ -50,10 +50,12 @@ func (s *stager) write() []File {
 	}
 	var files []File
 	for _, path := range slices.Sorted(maps.Keys(w.pieces)) {
-		f, pieces := File{Path: path}, w.pieces[path]
+		f := File{Path: path}
+		pieces := w.pieces[path]
 		f.After = strings.Join(pieces, "")
 		if strings.Trim(f.After, " \t\r\n\ufeff.") == "" {
-			f.After, pieces = "", make([]string, len(pieces))
+			f.After = ""
+			pieces = make([]string, len(pieces))
 		}
 		from, to := "/dev/null", "/dev/null"
 		var before []string

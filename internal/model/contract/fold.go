@@ -208,7 +208,8 @@ func (f *folding) keyword(n *yamltree.Node, optional bool) {
 	case "x-weakens":
 		f.weakens(n)
 	case "x-key":
-		f.Key, f.key = texts(n), n
+		f.Key = texts(n)
+		f.key = n
 	case "x-ref":
 		f.Ref = f.ref(n)
 	case "x-rules":

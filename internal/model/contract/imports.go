@@ -99,7 +99,8 @@ func (p *parser) load(name string) (*yamltree.Node, error) {
 	if root == nil {
 		return nil, errors.New(name + " is empty")
 	}
-	p.imports[name], p.contract.Imports = root, append(p.contract.Imports, name)
+	p.imports[name] = root
+	p.contract.Imports = append(p.contract.Imports, name)
 	return root, nil
 }
 

@@ -143,7 +143,8 @@ func (c *Contract) MayDescribe(file, text string) bool {
 
 // layouts reads the documents, once the kinds have their names.
 func (p *parser) layouts() {
-	c, entries := p.contract, p.root.Get("documents")
+	c := p.contract
+	entries := p.root.Get("documents")
 	if entries != nil && entries.Kind != yamltree.List {
 		p.fail(entries, "documents must be a list")
 		return

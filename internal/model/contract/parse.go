@@ -140,7 +140,8 @@ func (p *parser) pattern(n *yamltree.Node) *regexp.Regexp {
 }
 
 func (p *parser) kinds() {
-	c, entries := p.contract, p.root.Get("kinds")
+	c := p.contract
+	entries := p.root.Get("kinds")
 	if len(entries.Children()) == 0 || entries.Kind != yamltree.Map {
 		p.fail(p.root, "kinds must map at least one name to a kind")
 		return

@@ -100,7 +100,8 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 	if r := p.refs[n]; r != nil {
 		return r
 	}
-	r, to := &Ref{node: n, Spreads: true, Severity: "error"}, n
+	r := &Ref{node: n, Spreads: true, Severity: "error"}
+	to := n
 	p.refs[n] = r
 	if n.Kind == yamltree.Map {
 		p.decode(n, r, "to", "default", "in", "pattern", "when")

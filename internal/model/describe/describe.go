@@ -110,7 +110,9 @@ func At(c *contract.Contract, path string, detail wicket.Detail) (*yamltree.Node
 		}
 		switch {
 		case inner.FieldIndex(step) >= 0:
-			s, at, named = inner.Entry(step), at+"/"+step, false
+			s = inner.Entry(step)
+			at = at + "/" + step
+			named = false
 		case inner != s:
 			s = inner
 		case s == nil || s.Fields == nil:

@@ -22,9 +22,11 @@ type writer struct {
 
 func (w writer) describe(s *contract.Schema, at string) *yamltree.Node {
 	w.shown = map[string]string{}
-	out, label := object("at", at), "is"
+	out := object("at", at)
+	label := "is"
 	if s != nil && s.Fields != nil {
-		out, label = object("at", at, "about", s.Description), "fields"
+		out = object("at", at, "about", s.Description)
+		label = "fields"
 	}
 	if s == w.kind.Schema {
 		out = object("kind", at, "about", w.kind.Description)

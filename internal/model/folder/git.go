@@ -53,7 +53,8 @@ func (f *Folder) AtRevision(ctx context.Context, revision string) (*graph.Model,
 			files = append(files, now)
 			continue
 		}
-		sources, sizes = append(sources, graph.Source{Path: name, Previous: now}), append(sizes, size)
+		sources = append(sources, graph.Source{Path: name, Previous: now})
+		sizes = append(sizes, size)
 		objects.WriteString(fields[2] + "\n")
 	}
 	contents, err := f.git(ctx, objects.String(), "cat-file", "--batch")
@@ -84,7 +85,8 @@ func isStarter(name, listing string) bool {
 
 func (f *Folder) git(ctx context.Context, input string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir, command.Stdin = f.dir, strings.NewReader(input)
+	command.Dir = f.dir
+	command.Stdin = strings.NewReader(input)
 	out, err := command.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
 		err = errors.New(string(bytes.TrimSpace(failed.Stderr)))

@@ -33,13 +33,15 @@ type watch struct {
 // it starts only when the folder is known to have so many files.
 func (w *watch) begin(dir string, files int) {
 	if files >= watchFrom && !w.tried {
-		w.notices, w.tried = openNotices(), true
+		w.notices = openNotices()
+		w.tried = true
 	}
 	w.scanned = time.Time{}
 	if w.notices != nil {
 		w.notices.drain()
 		ignoreFile := filepath.Join(dir, contract.IgnoreFile)
-		w.root, w.polled = statOrNil(dir), map[string]fs.FileInfo{ignoreFile: statOrNil(ignoreFile)}
+		w.root = statOrNil(dir)
+		w.polled = map[string]fs.FileInfo{ignoreFile: statOrNil(ignoreFile)}
 	}
 }
 

@@ -49,7 +49,8 @@ func ParseAddress(c *contract.Contract, text string) (Address, *wicket.Error) {
 	// An element may also be spelled as a reference spells it.
 	if s := spell(c, text); a.Kind == nil && c.Kind(s.kind) != nil && len(steps) <= 2 {
 		a.Kind = c.Kind(s.kind)
-		a.Namespace, a.Name = cmp.Or(s.namespace, a.Kind.Identity.DefaultNamespace), s.name
+		a.Namespace = cmp.Or(s.namespace, a.Kind.Identity.DefaultNamespace)
+		a.Name = s.name
 		return a, nil
 	}
 	// A URL's own slashes need no escape.
@@ -64,7 +65,8 @@ func ParseAddress(c *contract.Contract, text string) (Address, *wicket.Error) {
 		return a, wicket.Errorf(wicket.NotFound, "the address %.200q has an empty step", text).
 			WithHint("write a slash in a name as ~1")
 	case a.Kind == c.External && len(steps) > 2 && strings.Contains(steps[1], ":") && c.Identity.Namespaced:
-		a.Name, a.Steps = steps[1]+"/"+steps[2], steps[3:]
+		a.Name = steps[1] + "/" + steps[2]
+		a.Steps = steps[3:]
 		if strings.Contains(steps[1], "/") {
 			a.Name, a.Steps = steps[1], steps[2:]
 		}

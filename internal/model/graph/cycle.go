@@ -23,7 +23,8 @@ func (m *Model) findCycles() []Fault {
 				visit(step.to)
 			}
 		}
-		trail, depth[v] = trail[:len(trail)-1], done
+		trail = trail[:len(trail)-1]
+		depth[v] = done
 	}
 	for _, v := range starts {
 		visit(v)

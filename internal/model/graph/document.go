@@ -56,7 +56,8 @@ func parseDocument(c *contract.Contract, file, text string) *document {
 		return d.templateAt(at.At)
 	}
 	if root == nil || !d.identify(c, file) {
-		d.root, d.foreign = nil, root != nil || d.unreadable
+		d.root = nil
+		d.foreign = root != nil || d.unreadable
 		return d
 	}
 	d.aliased = strings.Contains(text, "*") && root.HasAlias()
@@ -85,7 +86,8 @@ func (d *document) examine(c *contract.Contract) {
 		fault := e.Errorf("pattern", "the name has not the right form")
 		d.faults = append(d.faults, fault.WithHint("it must match %s", names))
 	}
-	d.violations, d.hash = len(d.faults), d.root.Hash()
+	d.violations = len(d.faults)
+	d.hash = d.root.Hash()
 	d.inspect(c, e.Value)
 	d.mentions = mentionsOf(c, d.references)
 	for i, o := range d.references {
@@ -106,9 +108,11 @@ func (d *document) checkShape(c *contract.Contract, e *Element) {
 			continue
 		}
 		v := e.valueOf(violation.Node)
-		fault, schema := v.Errorf(violation.Rule, "%s", violation.Message), v.schema
+		fault := v.Errorf(violation.Rule, "%s", violation.Message)
+		schema := v.schema
 		if violation.Missing != "" {
-			fault.Address, schema = fault.Address+"/"+Escape(violation.Missing), schema.Entry(violation.Missing)
+			fault.Address = fault.Address + "/" + Escape(violation.Missing)
+			schema = schema.Entry(violation.Missing)
 		}
 		fault.Hint = violation.Hint
 		if fault.Hint == "" {

@@ -49,7 +49,8 @@ func (d *Draft) track(e *Element, before *yamltree.Node) {
 	was := Address{Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
 	d.edits[e] = &Edit{Element: e, Before: before, Was: was, wasKey: e.key}
 	d.Edits = append(d.Edits, d.edits[e])
-	e.edited, e.document = true, &document{}
+	e.edited = true
+	e.document = &document{}
 }
 
 // Edit returns the same value with a node that may be changed.
@@ -98,7 +99,8 @@ func (d *Draft) Add(a Address, root *yamltree.Node, at Destination) *Element {
 	}
 	e.becomePart(at.File)
 	d.track(e, nil)
-	d.elements, d.touched = append(d.elements, e), append(d.touched, e)
+	d.elements = append(d.elements, e)
+	d.touched = append(d.touched, e)
 	d.index(e)
 	d.forgetIndexes()
 	return e

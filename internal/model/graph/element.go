@@ -48,7 +48,8 @@ func (e *Element) Hash() uint64 { return e.document.hash }
 // Label is the element's step in an address, unescaped: its name, after its
 // namespace unless that is the default one.
 func (e *Element) Label() string {
-	id, name := e.Kind.Identity, e.FullName()
+	id := e.Kind.Identity
+	name := e.FullName()
 	if id.Namespaced && (id.Fold(e.Namespace) != id.Fold(id.DefaultNamespace) || strings.Contains(name, ":")) {
 		return e.Namespace + ":" + name
 	}
@@ -81,7 +82,8 @@ func (e *Element) becomePart(file string) {
 	if first == nil || !e.Kind.Identity.Repeats || first.File != nil && first.File.Path == file {
 		return
 	}
-	e.part, e.first = PartMark+file, first
+	e.part = PartMark + file
+	e.first = first
 	e.key = e.Kind.Key(e.Namespace, e.FullName())
 	if e.model.byKey[e.key] == nil {
 		first.parts = append(first.parts, e)

@@ -74,7 +74,8 @@ func (v Value) Warnf(rule, format string, args ...any) Fault {
 
 // WithHint returns the fault with a way to repair it.
 func (f Fault) WithHint(format string, args ...any) Fault {
-	f.Hint, f.advice = fmt.Sprintf(format, args...), nil
+	f.Hint = fmt.Sprintf(format, args...)
+	f.advice = nil
 	return f
 }
 

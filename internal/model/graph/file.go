@@ -59,7 +59,9 @@ func Parse(c *contract.Contract, sources []Source, most int) (_ []*File, ok bool
 		if len(f.Pieces) > most/pieceValues {
 			return nil, false
 		}
-		files[i], f.documents, f.lines = f, make([]*document, len(f.Pieces)), make([]int, len(f.Pieces))
+		files[i] = f
+		f.documents = make([]*document, len(f.Pieces))
+		f.lines = make([]int, len(f.Pieces))
 		if source.Problem != nil {
 			f.Pieces, f.lines = []string{""}, []int{0}
 			f.documents = []*document{{foreign: true, unreadable: true, faults: []Fault{*source.Problem}}}
@@ -91,7 +93,9 @@ func Parse(c *contract.Contract, sources []Source, most int) (_ []*File, ok bool
 
 // reuse takes over the documents whose text is the same in an earlier state of the file.
 func (f *File) reuse(old *File) {
-	from, to, oldTo := 0, len(f.Pieces), len(old.Pieces)
+	from := 0
+	to := len(f.Pieces)
+	oldTo := len(old.Pieces)
 	for ; from < min(to, oldTo) && f.Pieces[from] == old.Pieces[from]; from++ {
 		f.documents[from] = old.documents[from]
 	}

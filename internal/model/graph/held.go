@@ -43,7 +43,8 @@ func containerKind(place *contract.Place) yamltree.Kind {
 // HeldIn returns the values in a document's tree that are elements at a place:
 // those that have a name, and are no fields of the document's own kind.
 func HeldIn(root *yamltree.Node, place *contract.Place) []*yamltree.Node {
-	container, own := root.Get(place.In...), place.Layout.Place.Schema()
+	container := root.Get(place.In...)
+	own := place.Layout.Place.Schema()
 	if container == nil || container.Kind != containerKind(place) {
 		return nil
 	}

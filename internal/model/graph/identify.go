@@ -31,7 +31,8 @@ func (d *document) identify(c *contract.Contract, file string) bool {
 		return false
 	}
 	tag := d.root.Get(c.Identity.Kind...)
-	kind, mismatch := c.Kind(tag.Scalar()), c.Mismatch(d.root)
+	kind := c.Kind(tag.Scalar())
+	mismatch := c.Mismatch(d.root)
 	if kind != nil && !kind.Tagged {
 		kind = nil
 	}
@@ -66,7 +67,8 @@ func (d *document) identify(c *contract.Contract, file string) bool {
 	if d.name == "" && !d.place.IsNamedByFile() {
 		return fail(Error, d.root, "required", "this "+kind.Name+" has no "+id.Name.String(), "give it a name")
 	}
-	d.kind, d.key = kind, kind.Key(d.namespace, d.name)
+	d.kind = kind
+	d.key = kind.Key(d.namespace, d.name)
 	return true
 }
 

@@ -126,7 +126,8 @@ func (m *Model) addElements(f *File, storage []Element) {
 		}
 		for _, inner := range d.held {
 			held := add(inner, piece)
-			held.host, e.held = e, append(e.held, held)
+			held.host = e
+			e.held = append(e.held, held)
 		}
 	}
 }

@@ -55,7 +55,8 @@ func (o occurrence) appendEach(occurrences []occurrence) []occurrence {
 		occurrences = append(occurrences, o)
 	default:
 		for i, span := range o.ref.Spans(o.whole()) {
-			o.text, o.span = o.whole()[span.From:span.To], int32(i)
+			o.text = o.whole()[span.From:span.To]
+			o.span = int32(i)
 			occurrences = append(occurrences, o)
 		}
 	}
@@ -78,7 +79,8 @@ func (o occurrence) appendNames(names []string) []string {
 		if !more {
 			break
 		}
-		names, text = append(names, name), rest
+		names = append(names, name)
+		text = rest
 	}
 	return append(names, text)
 }

@@ -72,7 +72,9 @@ func (d *Draft) respell(ref Ref, renamed *Element, home string) string {
 func (d *Draft) move(e *Element, namespace, name string) {
 	d.Edit(e.Value)
 	d.unindex(e)
-	e.Namespace, e.Name, e.key = namespace, name, e.Kind.Key(namespace, name+e.part)
+	e.Namespace = namespace
+	e.Name = name
+	e.key = e.Kind.Key(namespace, name+e.part)
 	e.Stamp()
 	d.index(e)
 }

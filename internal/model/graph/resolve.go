@@ -119,7 +119,8 @@ func (v Value) search(found []Value, scope contract.Path, names []string, hops i
 		if !member.Exists() || member.IsElement() {
 			return found, v, lost
 		}
-		found, v = append(found, member), member
+		found = append(found, member)
+		v = member
 	}
 	return found, v, false
 }
@@ -249,7 +250,8 @@ func orList(kinds []*contract.Kind) string { return strings.Join(contract.KindNa
 
 // declared returns what an external stands for. A nil kind is any.
 func (m *Model) declared(external *Element) identity {
-	s, id := spell(m.Contract, external.Name), &m.Contract.Identity
+	s := spell(m.Contract, external.Name)
+	id := &m.Contract.Identity
 	return identity{m.Contract.Kind(s.kind), id.Fold(cmp.Or(s.namespace, id.DefaultNamespace)), id.Fold(s.name)}
 }
 

@@ -75,7 +75,8 @@ func respelt(o occurrence, changes []respelling) string {
 		bySpan[int(change.occurrence.span)] = append(bySpan[int(change.occurrence.span)], change)
 	}
 	var out strings.Builder
-	whole, done := o.whole(), 0
+	whole := o.whole()
+	done := 0
 	for i, span := range o.ref.Spans(whole) {
 		if bySpan[i] == nil {
 			continue

@@ -19,7 +19,9 @@ func (v Value) appendBrokenRules(faults []Fault, wide bool) []Fault {
 			faults = append(faults, fault.WithHint("repair its check in the pack: %s", rule.Check))
 		case !holds:
 			fault := v.Errorf(rule.ID, "%s", v.fill(rule.Message))
-			fault.Severity, fault.Hint, fault.OfPack = Severity(rule.Severity), v.fill(rule.Hint), true
+			fault.Severity = Severity(rule.Severity)
+			fault.Hint = v.fill(rule.Hint)
+			fault.OfPack = true
 			faults = append(faults, fault)
 		}
 	}
@@ -63,7 +65,8 @@ func (s *ruleScope) Users() []any {
 	var last *Element
 	for _, ref := range s.v.owner.Users() {
 		if from := ref.From.owner; from != last && ref.To.Within(s.v) {
-			users, last = append(users, from.native()), from
+			users = append(users, from.native())
+			last = from
 		}
 	}
 	return users

@@ -24,7 +24,8 @@ type valueID struct {
 
 func (d *Draft) search() search {
 	if d.mentions == nil {
-		d.mentions, d.touched = make(map[uint64][]*Element, len(d.elements)), slices.Clone(d.elements)
+		d.mentions = make(map[uint64][]*Element, len(d.elements))
+		d.touched = slices.Clone(d.elements)
 	}
 	for _, e := range slices.Compact(d.touched) {
 		keys := e.document.mentions

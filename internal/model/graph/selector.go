@@ -66,7 +66,8 @@ func (m *Model) labelled(ref *contract.Ref) map[label][]Value {
 		if at < 0 {
 			continue
 		}
-		labels, all := e.Get(ref.Labels[at]...), label{namespace: e.Namespace}
+		labels := e.Get(ref.Labels[at]...)
+		all := label{namespace: e.Namespace}
 		index[all] = append(index[all], labels)
 		for _, item := range labels.node.Items {
 			one := label{e.Namespace, item.Key, item.Text}
@@ -79,7 +80,8 @@ func (m *Model) labelled(ref *contract.Ref) map[label][]Value {
 
 // resolveSelector appends the labels of each element in the namespace that a selector matches.
 func (e *Element) resolveSelector(targets []Value, o occurrence) ([]Value, *miss) {
-	selector, index := selectorOf(o.node), e.model.labelled(o.ref)
+	selector := selectorOf(o.node)
+	index := e.model.labelled(o.ref)
 	candidates := index[label{namespace: e.Namespace}]
 	for _, r := range selector {
 		if len(r.values) != 1 || r.negated {

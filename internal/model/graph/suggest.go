@@ -48,7 +48,9 @@ func shortlist(name string, candidates []string) []string {
 	}
 	byShared := make([][]string, len(name)+1)
 	for _, c := range candidates { // |' ' ignores the case of ASCII letters
-		n, start, end := min(len(c), len(name)), 0, 0
+		n := min(len(c), len(name))
+		start := 0
+		end := 0
 		for start < n && c[start]|' ' == name[start]|' ' {
 			start++
 		}

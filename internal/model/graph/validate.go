@@ -46,7 +46,8 @@ func (m *Model) findFaults() []Fault {
 // appendPlaced appends a document's faults, with their whole addresses and their positions in the file.
 func appendPlaced(faults, local []Fault, address string, f *File, piece int) []Fault {
 	for _, fault := range local {
-		fault.Address, fault.Position = address+fault.Address, fault.in(f, piece)
+		fault.Address = address + fault.Address
+		fault.Position = fault.in(f, piece)
 		faults = append(faults, fault)
 	}
 	return faults
@@ -72,7 +73,8 @@ func (e *Element) appendFaults(faults []Fault) []Fault {
 		}
 		if _, miss := e.resolve(buffer[:0], o, 0); miss != nil {
 			fault := e.valueAt(o).Errorf(miss.rule, "%s", miss.message)
-			fault.Severity, fault.advice = Severity(o.ref.Severity), miss.advice
+			fault.Severity = Severity(o.ref.Severity)
+			fault.advice = miss.advice
 			faults = append(faults, fault)
 		}
 	}

@@ -17,7 +17,8 @@ func (d *diagram) add(from, label, to string) {
 		d.seen = map[edge]bool{}
 	}
 	if e := (edge{from, label, to}); !d.seen[e] {
-		d.seen[e], d.edges = true, append(d.edges, e)
+		d.seen[e] = true
+		d.edges = append(d.edges, e)
 	}
 }
 

@@ -88,7 +88,8 @@ func section(out *bytes.Buffer, e *graph.Element) {
 		if v.Node().IsScalar() {
 			cells = []string{scalar(v)}
 		}
-		id, name := e.Identity(), strings.TrimPrefix(path, "/")
+		id := e.Identity()
+		name := strings.TrimPrefix(path, "/")
 		if cells != nil && name != id.Name.String() && name != id.Kind.String() {
 			fmt.Fprintf(out, "| %s | %s |\n", text(name), strings.Join(cells, ", "))
 		}

@@ -142,7 +142,8 @@ func (n *Node) Append(key string, child *Node) *Node { return n.Insert(len(n.Ite
 
 // Restore puts an item that was taken out of n back where its text stands. One with no text goes last.
 func (n *Node) Restore(child *Node) {
-	at, own := len(n.Items), cmp.Or(child.KeyAt, child.At)
+	at := len(n.Items)
+	own := cmp.Or(child.KeyAt, child.At)
 	for i := at - 1; i >= 0 && own.Line > 0; i-- {
 		other := cmp.Or(n.Items[i].KeyAt, n.Items[i].At)
 		if other.Line == 0 || n.Items[i].Style&Merged != 0 {
@@ -173,7 +174,8 @@ func (n *Node) Set(other *Node) {
 // [Rewrite] tells which nodes of a changed copy are the old ones.
 func (n *Node) Clone() *Node {
 	c := *n
-	c.Parent, c.Items = nil, slices.Clone(n.Items)
+	c.Parent = nil
+	c.Items = slices.Clone(n.Items)
 	for i, item := range c.Items {
 		c.Items[i] = item.Clone()
 		c.Items[i].Parent = &c

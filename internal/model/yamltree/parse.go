@@ -41,7 +41,8 @@ func Split(text string) []string {
 	start, at, directives := 0, 0, false
 	cut := func() {
 		if at > start {
-			pieces, start = append(pieces, text[start:at]), at
+			pieces = append(pieces, text[start:at])
+			start = at
 		}
 	}
 	for line := range strings.Lines(text) {
@@ -183,13 +184,16 @@ func (c *converter) node(y *yaml.Node, depth int) *Node {
 		c.aliasDepth++
 		n := c.node(y.Alias, depth+1)
 		c.aliasDepth--
-		n.anchor, n.At, n.Style = n.At, positionOf(y), Alias
+		n.anchor = n.At
+		n.At = positionOf(y)
+		n.Style = Alias
 		return n
 	}
 	n := &Node{At: positionOf(y), Style: styleOf(y.Style)}
 	switch y.Kind {
 	case yaml.SequenceNode:
-		n.Kind, n.Items = List, make([]*Node, 0, len(y.Content))
+		n.Kind = List
+		n.Items = make([]*Node, 0, len(y.Content))
 		for _, item := range y.Content {
 			n.Append("", c.node(item, depth+1))
 		}
@@ -205,7 +209,8 @@ func (c *converter) node(y *yaml.Node, depth int) *Node {
 }
 
 func (c *converter) entries(n *Node, y *yaml.Node, depth int) {
-	n.Kind, n.Items = Map, make([]*Node, 0, len(y.Content)/2)
+	n.Kind = Map
+	n.Items = make([]*Node, 0, len(y.Content)/2)
 	var merged []*Node
 	var keys map[string]bool // for long maps only
 	if len(y.Content) > 32 {
@@ -220,13 +225,16 @@ func (c *converter) entries(n *Node, y *yaml.Node, depth int) {
 		return !seen
 	}
 	for i := 0; i < len(y.Content); i += 2 {
-		key, value := y.Content[i], c.node(y.Content[i+1], depth+1)
+		key := y.Content[i]
+		value := c.node(y.Content[i+1], depth+1)
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			c.fail(key, "a key must be plain text")
 		case key.Tag == "!!merge" && !value.IsScalar() && n.merge == nil:
 			n.merge = value
-			value.Key, value.KeyAt, value.Parent = key.Value, positionOf(key), n
+			value.Key = key.Value
+			value.KeyAt = positionOf(key)
+			value.Parent = n
 			sources := value.Items
 			if value.Kind == Map {
 				sources = []*Node{value}

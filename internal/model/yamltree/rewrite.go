@@ -165,7 +165,8 @@ func (e *editor) replace(item span, now *Node, inFlow bool) {
 		styled.Style &^= Flow
 	}
 	// from is just after the anchor, or else after the colon or dash.
-	start, from := e.offset(old.At), item.from+1
+	start := e.offset(old.At)
+	from := item.from + 1
 	anchored := e.byteAt(start) == '&' && e.properties(old) > start
 	if anchored {
 		from = e.wordEnd(start)
@@ -191,7 +192,8 @@ func (e *editor) replace(item span, now *Node, inFlow bool) {
 	// A block collection that starts beside a dash sets its indent there.
 	compact := old.Parent.Kind == List && !now.IsScalar() && head[0] != now.brackets()[0]
 	if compact && anchored {
-		head, body = "", e.entries(now.Kind, now.Items, e.column(item.from)+2)
+		head = ""
+		body = e.entries(now.Kind, now.Items, e.column(item.from)+2)
 	}
 	switch {
 	case old.isBlock() && e.startsLine(e.content(old)):
@@ -243,7 +245,8 @@ func (e *editor) editItems(old, now *Node) {
 		i, written := index[itemPosition(item)]
 		switch {
 		case written && i > last:
-			kept[i], last = item, i
+			kept[i] = item
+			last = i
 		case item.Style&Merged != 0 && e.keepAliases && old.merge != nil:
 		case old.inherits(item.Key) && (e.keepAliases || Equal(old.Get(item.Key), item)):
 		default:
@@ -288,7 +291,8 @@ func imitating(item, neighbour *Node) *Node {
 
 // arrangeBlock removes the items that are not kept, and inserts the added ones. arrangeFlow does so in brackets.
 func (e *editor) arrangeBlock(kind Kind, spans []span, kept []*Node, added [][]*Node) {
-	first, indent := spans[0], e.column(spans[0].from)
+	first := spans[0]
+	indent := e.column(spans[0].from)
 	for i, item := range spans {
 		if added[i+1] != nil {
 			e.splice(e.nextLine(item.to), e.nextLine(item.to), e.entries(kind, added[i+1], indent))

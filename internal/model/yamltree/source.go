@@ -37,7 +37,8 @@ func (s *source) offset(at Position) int {
 		return len(s.text)
 	}
 	if at.Line != s.last.Line {
-		s.last, s.lastOffset = Position{at.Line, 1}, s.lines[at.Line-1]
+		s.last = Position{at.Line, 1}
+		s.lastOffset = s.lines[at.Line-1]
 	}
 	for ; s.last.Column < at.Column && s.lastOffset < len(s.text); s.last.Column++ {
 		_, size := utf8.DecodeRuneInString(s.text[s.lastOffset:])

@@ -56,7 +56,8 @@ func (m *Model) Write(path, text string) {
 // Files returns the text of every file in the folder, by path.
 func (m *Model) Files() map[string]string {
 	m.T.Helper()
-	files, dir := map[string]string{}, os.DirFS(m.Dir)
+	files := map[string]string{}
+	dir := os.DirFS(m.Dir)
 	err := fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err

@@ -121,7 +121,8 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 	if err != nil {
 		return nil, wicket.Errorf(wicket.Refused, "%v", err).WithHint("correct that text")
 	}
-	out, addresses := &exported{Files: slices.Sorted(maps.Keys(documents.Texts))}, map[string]bool{}
+	out := &exported{Files: slices.Sorted(maps.Keys(documents.Texts))}
+	addresses := map[string]bool{}
 	for _, d := range parts {
 		addresses[d.Head().Address()] = true
 		if d.Head().Elsewhere() {

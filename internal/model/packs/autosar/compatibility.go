@@ -82,7 +82,8 @@ func fit(m *swc.Model, from, to string) (*verdict, error) {
 		if err != nil {
 			return nil, err
 		}
-		ends[i], sides[i] = iface, compat.Version{Model: m, Component: component}
+		ends[i] = iface
+		sides[i] = compat.Version{Model: m, Component: component}
 		if port != nil && !port.Has(i == 0) {
 			v.add(compat.Reason{Text: name + " does not " + [2]string{"provide", "require"}[i]}, nil)
 		}

@@ -63,7 +63,8 @@ func (d *decoder) decode(m *graph.Model) decoded {
 			k = known{def, rules.Names(def), linksOf(e, def)}
 		}
 		out.Add(k.definition)
-		out.source[k.definition], current[e.Hash()] = e, k
+		out.source[k.definition] = e
+		current[e.Hash()] = k
 		out.names = append(out.names, k.names...)
 		out.links = append(out.links, k.links...)
 	}
@@ -87,7 +88,8 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 		return nil, new(e.Errorf("external", "it has an empty value").WithHint("remove that"))
 	}
 	if err := e.Decode(def); err != nil {
-		at, cause := e.Value, errors.New("it has the wrong type")
+		at := e.Value
+		cause := errors.New("it has the wrong type")
 		if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 			at = nearest(at, slices.Collect(mismatch.JSONPointer.Tokens()))
 			cause = cmp.Or(mismatch.Err, cause)
@@ -96,7 +98,8 @@ func definition(e *graph.Element) (swc.Definition, *graph.Fault) {
 			WithHint("correct it; an update merges objects, and null in it removes a field"))
 	}
 	head := def.Head()
-	head.Name, head.External = name, e.External()
+	head.Name = name
+	head.External = e.External()
 	if head.Verbatim == "" || head.Kind == swc.KindOther || head.Kind == swc.KindFile {
 		return def, nil
 	}

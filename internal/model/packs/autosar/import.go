@@ -130,7 +130,8 @@ func commonest(list []importer.Content, call *wicket.Call) []importer.Content {
 func conflicts(plan *importer.Plan, choice string) error {
 	list, hint := plan.Clashes, "move the model's element to another package, or rename it"
 	if list == nil && choice != "keep" && choice != "replace" {
-		list, hint = slices.Clone(plan.Repeats), "set conflicts to keep or replace; of two files, the first then counts"
+		list = slices.Clone(plan.Repeats)
+		hint = "set conflicts to keep or replace; of two files, the first then counts"
 		for _, r := range plan.Differ {
 			list = append(list, r.Conflict)
 		}

@@ -71,7 +71,8 @@ func usesOf(v graph.Value, constants map[graph.Value][]graph.Value) []graph.Valu
 		}
 		for _, shape := range shapesOf(user.Parent(), constants) {
 			if !seen[shape] {
-				seen[shape], constants[v] = true, append(constants[v], shape)
+				seen[shape] = true
+				constants[v] = append(constants[v], shape)
 			}
 		}
 	}

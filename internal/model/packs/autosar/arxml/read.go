@@ -134,7 +134,9 @@ func (p *parser) start(t xml.StartElement, line int) error {
 	default:
 		p.root = n
 	}
-	p.open, p.runs, p.text = append(p.open, n), append(p.runs, nil), p.text[:0]
+	p.open = append(p.open, n)
+	p.runs = append(p.runs, nil)
+	p.text = p.text[:0]
 	return nil
 }
 

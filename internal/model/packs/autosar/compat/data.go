@@ -189,7 +189,8 @@ func primitives(from *side, a swc.Form, to *side, b swc.Form) (reason Reason) {
 		return worse(reason, external(given.Head(), wanted.Head()))
 	}
 	stored, _ := from.BaseType(a.Base).Range()
-	sent, taken := from.Limits(a).Within(stored), to.Limits(b)
+	sent := from.Limits(a).Within(stored)
+	taken := to.Limits(b)
 	tooLow := !taken.Has(sent.Min) && !math.IsInf(taken.Min, 0)
 	tooHigh := !taken.Has(sent.Max) && !math.IsInf(taken.Max, 0)
 	if tooLow || tooHigh {

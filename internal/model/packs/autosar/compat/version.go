@@ -30,7 +30,8 @@ func Versions(old, next Version) (changes []Change, notes []string) {
 	}
 	serves, needs := New(next, old), New(old, next)
 	for _, was := range old.Component.Ports {
-		now, label := swc.Lookup(next.Model, next.Component.Ports, was.Name), "port "+was.Name
+		now := swc.Lookup(next.Model, next.Component.Ports, was.Name)
+		label := "port " + was.Name
 		before, after := old.Model.InterfaceOf(was), next.Model.InterfaceOf(now)
 		switch {
 		case now == nil:

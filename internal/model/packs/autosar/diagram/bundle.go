@@ -14,7 +14,8 @@ func bundled(m *swc.Model, c *swc.Component) (*swc.Model, *swc.Component) {
 	out, summary := &swc.Model{}, &swc.Component{Element: c.Element}
 	add := func(name string, like swc.Element) {
 		t := &swc.Component{Element: like}
-		t.Name, t.ShortName = name, like.Short()
+		t.Name = name
+		t.ShortName = like.Short()
 		out.Add(t)
 		summary.Instances = append(summary.Instances, &swc.Instance{Member: swc.Member{Name: name}, Type: name})
 	}
@@ -28,7 +29,8 @@ func bundled(m *swc.Model, c *swc.Component) (*swc.Model, *swc.Component) {
 		add(outside, swc.Element{Kind: swc.KindComponent, External: true, Member: member})
 	}
 	var pairs [][2]string
-	end, count := m.Ends(c), map[[2]string]int{}
+	end := m.Ends(c)
+	count := map[[2]string]int{}
 	for _, k := range c.Connectors {
 		pair := [2]string{cmp.Or(end(k.From).Instance, outside), cmp.Or(end(k.To).Instance, outside)}
 		count[pair]++

@@ -43,10 +43,12 @@ func Deployment(m *swc.Model, s *swc.System, placed []swc.Placed) []byte {
 		}
 		frames = append(frames, stray)
 	}
-	width, height := 0.0, band+padding
+	width := 0.0
+	height := band + padding
 	for _, f := range frames {
 		f.measure()
-		width, height = max(width, f.w), height+f.h+margin
+		width = max(width, f.w)
+		height = height + f.h + margin
 	}
 	c := newCanvas(s.Name, width+2*margin, 0, height)
 	y := band + padding
@@ -148,9 +150,11 @@ func (f *frame) measure() {
 	for _, inner := range f.inner {
 		inner.measure()
 		if f.sideBySide {
-			w, h = w+inner.w+padding, max(h, inner.h+padding)
+			w = w + inner.w + padding
+			h = max(h, inner.h+padding)
 		} else {
-			w, h = max(w, inner.w+padding), h+inner.h+padding
+			w = max(w, inner.w+padding)
+			h = h + inner.h + padding
 		}
 	}
 	for _, line := range append([]string{f.caption}, f.lines...) {

@@ -75,8 +75,12 @@ func newScene(m *swc.Model, c *swc.Component) *scene {
 	s := &scene{model: m, composition: c}
 	boxes := map[string]*box{}
 	add := func(key string, b *box) {
-		b.index, b.pins, b.w, b.h = len(s.boxes), map[pinKey]*pin{}, 100, 40
-		s.boxes, boxes[key] = append(s.boxes, b), b
+		b.index = len(s.boxes)
+		b.pins = map[pinKey]*pin{}
+		b.w = 100
+		b.h = 40
+		s.boxes = append(s.boxes, b)
+		boxes[key] = b
 	}
 	for _, i := range c.Instances {
 		if t := m.Component(i.Type); t != nil {
@@ -122,7 +126,8 @@ func (s *scene) layOut(direction func(*wire) (*box, *box)) error {
 	in.RankDir, in.Acyclicer = "LR", "greedy"
 	in.RankSep = 90 + 1.5*float64(min(len(s.wires), 120))
 	in.NodeSep, in.EdgeSep = 28, 12
-	in.MarginX, in.MarginY = margin+portSize, margin
+	in.MarginX = margin + portSize
+	in.MarginY = margin
 	for _, b := range s.boxes {
 		node := dagro.LayoutNode{ID: "n" + strconv.Itoa(b.index), Parent: -1, Width: b.w, Height: b.h}
 		in.Nodes = append(in.Nodes, node)
@@ -131,15 +136,20 @@ func (s *scene) layOut(direction func(*wire) (*box, *box)) error {
 	for i, w := range s.wires {
 		if from, to := direction(w); from != to {
 			edge := dagro.NewLayoutEdge(from.index, to.index)
-			edge.Name, edge.HasName = strconv.Itoa(i), true
-			in.Edges, routed = append(in.Edges, edge), append(routed, w)
+			edge.Name = strconv.Itoa(i)
+			edge.HasName = true
+			in.Edges = append(in.Edges, edge)
+			routed = append(routed, w)
 		}
 	}
 	var out dagro.LayoutOutput
 	if err := dagro.LayoutTyped(&in, &out); err != nil {
 		return err
 	}
-	s.top, s.width, s.height, s.columns = 0, out.Width, out.Height, map[int]float64{}
+	s.top = 0
+	s.width = out.Width
+	s.height = out.Height
+	s.columns = map[int]float64{}
 	for i, b := range s.boxes {
 		b.x, b.y = out.Nodes[i].X, out.Nodes[i].Y
 		s.columns[column(b.x)] = max(s.columns[column(b.x)], b.w/2+portSize)
@@ -149,7 +159,8 @@ func (s *scene) layOut(direction func(*wire) (*box, *box)) error {
 		inEmptyColumn := func(p dagro.Point) bool { return s.columns[column(p.X)] == 0 }
 		w.lanes = slices.DeleteFunc(points[1:len(points)-1], inEmptyColumn)
 		for _, p := range w.lanes { // the library's bounds hold only the boxes
-			s.top, s.height = min(s.top, p.Y-margin), max(s.height, p.Y+margin)
+			s.top = min(s.top, p.Y-margin)
+			s.height = max(s.height, p.Y+margin)
 		}
 	}
 	return nil
@@ -203,7 +214,8 @@ func (s *scene) pin(b *box, name string, port *swc.Port, side int, provides bool
 		if i := s.model.InterfaceOf(port); i != nil {
 			p.kind = i.Type
 		}
-		b.pins[key], b.sides[side] = p, append(b.sides[side], p)
+		b.pins[key] = p
+		b.sides[side] = append(b.sides[side], p)
 	}
 	return b.pins[key]
 }
@@ -239,7 +251,8 @@ func (p *pin) meanHeight() float64 {
 	for _, w := range p.wires {
 		far, lane := w.ends[1], 0
 		if far == p {
-			far, lane = w.ends[0], len(w.lanes)-1
+			far = w.ends[0]
+			lane = len(w.lanes) - 1
 		}
 		if len(w.lanes) > 0 {
 			total += w.lanes[lane].Y

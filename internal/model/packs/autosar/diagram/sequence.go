@@ -51,7 +51,8 @@ func participants(m *swc.Model, s *swc.Sequence) (lines []*lifeline, arrows []ar
 				l.caption = rated(e.Owner.Name, e.Owner.ASIL)
 			}
 			l.w = max(1.2*textWidth(l.title), textWidth(l.caption)) + 2*padding
-			known[e.Instance], lines = len(lines), append(lines, l)
+			known[e.Instance] = len(lines)
+			lines = append(lines, l)
 		}
 		return known[e.Instance]
 	}
@@ -91,10 +92,12 @@ func (c *canvas) arrow(a arrow, from, to, y float64) {
 	if a.reply {
 		dashes = "5 3"
 	}
-	path, back := fmt.Sprintf("M%.1f %.1f H%.1f", from, y, to), math.Copysign(9, from-to)
+	path := fmt.Sprintf("M%.1f %.1f H%.1f", from, y, to)
+	back := math.Copysign(9, from-to)
 	c.text(min(from, to)+padding, y-6, `text-anchor="start"`, a.label)
 	if a.from == a.to {
-		path, y = fmt.Sprintf("M%.1f %.1f h28 v12 h-28", from, y), y+12
+		path = fmt.Sprintf("M%.1f %.1f h28 v12 h-28", from, y)
+		y = y + 12
 	}
 	c.printf(`<path d="%s" fill="none" stroke="%s" stroke-width="1.4" stroke-dasharray="%s"/>`, path, color, dashes)
 	c.printf(`<path d="M%.1f %.1f l%.0f -4.5 v9 z" fill="%s"/>`, to, y, back, color)

@@ -120,8 +120,10 @@ func (c *canvas) box(b *box) {
 // pin draws an arrowhead that points from provider to requirer. It is hollow
 // if nothing is connected.
 func (c *canvas) pin(p *pin) {
-	at, color := p.point(), styles[styleOf(p.kind)].color
-	fill, tip := color, portSize/2
+	at := p.point()
+	color := styles[styleOf(p.kind)].color
+	fill := color
+	tip := portSize / 2
 	if len(p.wires) == 0 {
 		fill = "#fff"
 	}

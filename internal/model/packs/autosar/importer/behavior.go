@@ -202,7 +202,8 @@ func (b behavior) accessed(access swc.Access, n *node) string {
 
 // event adds an event to the runnable that it starts.
 func (b behavior) event(m swc.Member, n *node) *swc.Event {
-	r, e := swc.Lookup(b.model, b.c.Runnables, below(n.Child("START-ON-EVENT-REF"), b.path)), &swc.Event{}
+	r := swc.Lookup(b.model, b.c.Runnables, below(n.Child("START-ON-EVENT-REF"), b.path))
+	e := &swc.Event{}
 	switch field, _ := swc.EventTags.Word(n.Tag); field {
 	case "period":
 		e.Period = number(n, "PERIOD")
@@ -255,7 +256,8 @@ func (b behavior) modeEvent(e *swc.Event, n *node) {
 // mode reads "port.mode". It teaches an external interface its group.
 func (b behavior) mode(n *node) string {
 	port := swc.Lookup(b.model, b.c.Ports, below(n.Child("CONTEXT-PORT-REF"), b.c.Path()))
-	i, ref := b.model.InterfaceOf(port), n.Child("TARGET-MODE-DECLARATION-REF")
+	i := b.model.InterfaceOf(port)
+	ref := n.Child("TARGET-MODE-DECLARATION-REF")
 	if memberOf(i, n.Child("CONTEXT-MODE-DECLARATION-GROUP-PROTOTYPE-REF")) == "" || i.Type != swc.ModeSwitch {
 		return ""
 	}

@@ -92,8 +92,10 @@ func (r *importer) add(seen map[string]*entry, at string, p part) bool {
 		if e.def == nil {
 			e.def = &swc.Other{Element: swc.Element{Kind: swc.KindOther}, Tag: p.node.Tag}
 		}
-		e.def.Head().Package, e.def.Head().ShortName = path.Dir(at), path.Base(at)
-		seen[at], r.entries = e, append(r.entries, e)
+		e.def.Head().Package = path.Dir(at)
+		e.def.Head().ShortName = path.Base(at)
+		seen[at] = e
+		r.entries = append(r.entries, e)
 	}
 	for _, earlier := range e.parts {
 		if earlier.in == p.in && p.node.Child("VARIATION-POINT") != nil {

@@ -19,9 +19,11 @@ func baseType(b *swc.BaseType, n *node) {
 func (r *importer) compuMethod(c *swc.CompuMethod, n *node) bool {
 	read := swc.CompuMethod{Element: c.Element}
 	names := map[string]bool{}
-	scales, inverse := n.Take("COMPU-INTERNAL-TO-PHYS", "COMPU-SCALES"), false
+	scales := n.Take("COMPU-INTERNAL-TO-PHYS", "COMPU-SCALES")
+	inverse := false
 	if scales == nil {
-		scales, inverse = n.Take("COMPU-PHYS-TO-INTERNAL", "COMPU-SCALES"), true
+		scales = n.Take("COMPU-PHYS-TO-INTERNAL", "COMPU-SCALES")
+		inverse = true
 	}
 	for _, scale := range scales.All() {
 		lower, lowerOpen := limit(scale.Take(), "LOWER-LIMIT")
@@ -37,10 +39,12 @@ func (r *importer) compuMethod(c *swc.CompuMethod, n *node) bool {
 		case text != "" && lower != "" && (upper != "" || scale.Child("UPPER-LIMIT") == nil):
 			l := &swc.Literal{Name: text, Value: lower, Max: unless(upper, lower), Mask: natural(scale, "MASK")}
 			for i := 2; names[l.Name]; i++ {
-				l.Name, l.Text = text+"_"+strconv.Itoa(i), text
+				l.Name = text + "_" + strconv.Itoa(i)
+				l.Text = text
 			}
 			l.Label, l.Symbol = scale.Take("SHORT-LABEL").String(), scale.Take("SYMBOL").String()
-			read.Table, names[l.Name] = append(read.Table, l), true
+			read.Table = append(read.Table, l)
+			names[l.Name] = true
 		case !read.Linear() && linear(&read, scale.Take("COMPU-RATIONAL-COEFFS")):
 			read.RawMin, read.RawMax = lower, upper
 		default:
@@ -90,7 +94,9 @@ func linear(c *swc.CompuMethod, coefficients *node) bool {
 	if len(above) == 0 || len(above) > 2 || len(under) > 1 || slices.Contains(above, "") || slices.Contains(under, "") {
 		return false
 	}
-	c.Offset, c.Factor, c.Divisor = unless(above[0], "0"), "0", ""
+	c.Offset = unless(above[0], "0")
+	c.Factor = "0"
+	c.Divisor = ""
 	if len(above) == 2 {
 		c.Factor = above[1]
 	}
@@ -127,7 +133,8 @@ func (r *importer) dataType(t *swc.DataType, n *node) bool {
 	}
 	shape, ok := read(n)
 	if ok {
-		t.Shape, t.Emitter = shape, n.Take("TYPE-EMITTER").String()
+		t.Shape = shape
+		t.Emitter = n.Take("TYPE-EMITTER").String()
 		t.Invalid = r.value(props(n), "INVALID-VALUE")
 	}
 	return ok
@@ -178,9 +185,12 @@ func arrayElement(f *swc.Field, n *node, lengthTag string) bool {
 
 func (r *importer) implementationShape(n *node, categoryTag string) (s swc.Shape, ok bool) {
 	p := props(n)
-	s, ok = r.semantics(p), true
+	s = r.semantics(p)
+	ok = true
 	s.Const = p.TakeIf("SW-IMPL-POLICY", "CONST")
-	kind, list, pointer := n.Child(categoryTag).String(), n.Take("SUB-ELEMENTS"), p.Take("SW-POINTER-TARGET-PROPS")
+	kind := n.Child(categoryTag).String()
+	list := n.Take("SUB-ELEMENTS")
+	pointer := p.Take("SW-POINTER-TARGET-PROPS")
 	parts := members(list, func(m swc.Member, n *node) *swc.Field {
 		if shape, ok := r.implementationShape(n, "CATEGORY"); ok {
 			return &swc.Field{Member: m, Shape: shape}
@@ -196,7 +206,8 @@ func (r *importer) implementationShape(n *node, categoryTag string) (s swc.Shape
 			s.Array = parts[0]
 		}
 	case len(parts) > 0:
-		s.Fields, s.Union = parts, kind == "UNION"
+		s.Fields = parts
+		s.Union = kind == "UNION"
 	case pointer != nil:
 		s.Pointer = new(swc.Shape)
 		*s.Pointer, ok = r.implementationShape(pointer, "TARGET-CATEGORY")
@@ -227,7 +238,8 @@ func (r *importer) specification(n *node) *swc.Value {
 	v := &swc.Value{}
 	switch n.Tag {
 	case "NUMERICAL-VALUE-SPECIFICATION":
-		v.Domain, v.Number = swc.Raw, number(n, "VALUE")
+		v.Domain = swc.Raw
+		v.Number = number(n, "VALUE")
 	case "TEXT-VALUE-SPECIFICATION":
 		return &swc.Value{Domain: swc.Raw, Text: n.Take("VALUE").String()}
 	case "CONSTANT-REFERENCE":
@@ -246,7 +258,8 @@ func (r *importer) specification(n *node) *swc.Value {
 			return v
 		}
 	case "ARRAY-VALUE-SPECIFICATION", "RECORD-VALUE-SPECIFICATION":
-		v.Record, v.Items = n.Tag == "RECORD-VALUE-SPECIFICATION", []*swc.Value{}
+		v.Record = n.Tag == "RECORD-VALUE-SPECIFICATION"
+		v.Items = []*swc.Value{}
 		for _, item := range cmp.Or(n.Take("ELEMENTS"), n.Take("FIELDS")).All() {
 			v.Items = append(v.Items, r.specification(item.Take()))
 		}

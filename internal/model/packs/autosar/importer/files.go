@@ -39,7 +39,8 @@ func (r *importer) nameFiles() {
 		base := unfit.ReplaceAllString(path.Base(s.Location), "_")
 		for i, name := 2, base; s.def.Name == ""; i++ {
 			if key := nameKey(swc.KindFile, name); !r.names[key] {
-				s.def.Name, r.names[key] = name, true
+				s.def.Name = name
+				r.names[key] = true
 			}
 			name = base + "_" + strconv.Itoa(i)
 		}

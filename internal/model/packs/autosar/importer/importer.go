@@ -44,7 +44,8 @@ func Import(old *swc.Model, files []File, options Options) (*Plan, error) {
 	}
 	roots := make([]*node, len(files))
 	for i, f := range files {
-		roots[i], r.sources = f.Root, append(r.sources, &source{File: f})
+		roots[i] = f.Root
+		r.sources = append(r.sources, &source{File: f})
 	}
 	arxml.MakeAbsolute(roots)
 	r.collect()
@@ -99,7 +100,8 @@ func (r *importer) identify() {
 		head := e.def.Head()
 		at := head.Path()
 		if old := r.byPath[at]; old != nil && old.Head().Kind.Space() == head.Kind.Space() {
-			e.old, replaced[old] = old, true
+			e.old = old
+			replaced[old] = true
 			head.Name = old.Head().Name
 		} else if old != nil {
 			between := old.Head().Address() + " and " + e.file()
@@ -167,11 +169,13 @@ func unless[T comparable](value, usual T) (kept T) {
 }
 
 func (r *importer) read(e *entry) {
-	head, n := e.def.Head(), e.node
+	head := e.def.Head()
+	n := e.node
 	if head.Kind == swc.KindOther {
 		return
 	}
-	m, ok := member(n), true
+	m := member(n)
+	ok := true
 	head.Description, head.UUID = m.Description, m.UUID
 	switch d := e.def.(type) {
 	case *swc.BaseType:

@@ -27,7 +27,8 @@ func members[T any](list *node, read func(swc.Member, *node) *T) []*T {
 	for _, n := range list.All() {
 		if name := n.Name(); swc.IsIdentifier(name) && !seen[name] {
 			if item := read(member(n), n); item != nil {
-				all, seen[name] = append(all, item), true
+				all = append(all, item)
+				seen[name] = true
 			} else {
 				n.Leave()
 			}

@@ -20,7 +20,8 @@ func newLinker(m *swc.Model, entries []*entry) *linker {
 	l := &linker{m, map[string]string{}, map[string]bool{}, map[swc.Definition]bool{}}
 	imported := map[swc.Definition]bool{}
 	for _, e := range entries {
-		imported[e.def], l.listed[e.def] = true, true
+		imported[e.def] = true
+		l.listed[e.def] = true
 		l.list(e.def.Head().Folder(), e.node)
 		if e.implementation != nil {
 			l.list(e.implementation.def.Head().Folder(), e.implementation.node)

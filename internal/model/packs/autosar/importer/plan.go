@@ -120,7 +120,8 @@ func (r *importer) plan() *Plan {
 	p.Create = append(p.Create, slices.DeleteFunc(r.externals, func(d swc.Definition) bool { return !used[d] })...)
 	slices.SortFunc(p.Create, compare)
 	r.planFiles(p)
-	p.Define, p.Unmodelled = append(p.Define, r.enriched()...), unmodelled.list()
+	p.Define = append(p.Define, r.enriched()...)
+	p.Unmodelled = unmodelled.list()
 	return p
 }
 

@@ -30,7 +30,9 @@ func (r *importer) at(at, dest string, kinds ...swc.Kind) swc.Definition {
 		return nil
 	}
 	if head := d.Head(); !known {
-		head.External, head.Package, head.ShortName = true, path.Dir(at), path.Base(at)
+		head.External = true
+		head.Package = path.Dir(at)
+		head.ShortName = path.Base(at)
 		r.enter(d)
 		r.externals = append(r.externals, d)
 	}

@@ -12,7 +12,8 @@ import (
 const unknown = "?"
 
 func (r *importer) connectors(c *swc.Component, n *node) {
-	end, seen := r.model.Ends(c), map[string]bool{}
+	end := r.model.Ends(c)
+	seen := map[string]bool{}
 	outer := func(ref *node) string {
 		if name := below(ref, c.Path()); end(name).Port != nil {
 			return name
@@ -47,7 +48,8 @@ func (r *importer) connectors(c *swc.Component, n *node) {
 			k.From, k.To = outer(n.Child("REQUIRED-OUTER-PORT-REF")), outer(n.Child("PROVIDED-OUTER-PORT-REF"))
 		case "DELEGATION-SW-CONNECTOR":
 			iref := first(n.Take("INNER-PORT-IREF"))
-			k.From, k.To = inner(iref), outer(n.Child("OUTER-PORT-REF"))
+			k.From = inner(iref)
+			k.To = outer(n.Child("OUTER-PORT-REF"))
 			if iref.Child("TARGET-R-PORT-REF") != nil {
 				k.From, k.To = k.To, k.From
 			}
@@ -56,13 +58,15 @@ func (r *importer) connectors(c *swc.Component, n *node) {
 			return nil
 		}
 		m.Name = unless(m.Name, k.Short())
-		k.Member, seen[k.Key()] = m, true
+		k.Member = m
+		seen[k.Key()] = true
 		return k
 	})
 }
 
 func (r *importer) system(s *swc.System, n *node) {
-	s.Category, s.Version = unless(category(n), "SYSTEM_DESCRIPTION"), n.Take("SYSTEM-VERSION").String()
+	s.Category = unless(category(n), "SYSTEM_DESCRIPTION")
+	s.Version = n.Take("SYSTEM-VERSION").String()
 	root := n.Take("ROOT-SOFTWARE-COMPOSITIONS").Child("ROOT-SW-COMPOSITION-PROTOTYPE")
 	s.Root = r.ref(root, "SOFTWARE-COMPOSITION-TREF", swc.KindComposition)
 	if s.Root != "" {
@@ -83,7 +87,9 @@ func (r *importer) system(s *swc.System, n *node) {
 					s.MappingName = unless(group.Name(), s.MappingShort())
 				}
 				group.Take().TakeIf("SHORT-NAME", s.MappingShort())
-				s.Mappings, mapped[m.Instance], used[ecu] = append(s.Mappings, m), true, true
+				s.Mappings = append(s.Mappings, m)
+				mapped[m.Instance] = true
+				used[ecu] = true
 			}
 		}
 	}
@@ -91,7 +97,8 @@ func (r *importer) system(s *swc.System, n *node) {
 		if ecu := r.ref(element, "FIBEX-ELEMENT-REF", swc.KindECU); ecu != "" {
 			element.Take()
 			if !used[ecu] {
-				s.ECUs, used[ecu] = append(s.ECUs, ecu), true
+				s.ECUs = append(s.ECUs, ecu)
+				used[ecu] = true
 			}
 		}
 	}
@@ -114,7 +121,8 @@ func (r *importer) instancePath(s *swc.System, iref *node) string {
 		if instance == nil {
 			return ""
 		}
-		names, c = append(names, instance.Name), r.model.Component(instance.Type)
+		names = append(names, instance.Name)
+		c = r.model.Component(instance.Type)
 	}
 	return strings.Join(names, ".")
 }

@@ -73,7 +73,8 @@ func (p *plan) reach(path []string, adds bool) *plan {
 			if p.below == nil {
 				p.below = map[string]*plan{}
 			}
-			p.below[step], p.order = &plan{}, append(p.order, step)
+			p.below[step] = &plan{}
+			p.order = append(p.order, step)
 		}
 		p = p.below[step]
 		p.adds = p.adds || adds

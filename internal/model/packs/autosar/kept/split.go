@@ -88,7 +88,8 @@ func groups(pieces []piece) (all [][]piece) {
 			k := key{alike.tag, alike.identity, count[alike]}
 			count[alike]++
 			if _, known := index[k]; !known {
-				index[k], all = len(all), append(all, nil)
+				index[k] = len(all)
+				all = append(all, nil)
 			}
 			all[index[k]] = append(all[index[k]], piece{child, p.part})
 		}

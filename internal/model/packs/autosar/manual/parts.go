@@ -91,7 +91,8 @@ func (p *page) types() {
 			if u := p.UnitOf(p.Form(t.Shape)); u != nil {
 				unit = cmp.Or(u.Symbol, u.Name)
 			}
-			values, allowed := meaning(p.CompuMethod(t.CompuMethod)), limits(p.Constraint(t.Constraint))
+			values := meaning(p.CompuMethod(t.CompuMethod))
+			allowed := limits(p.Constraint(t.Constraint))
 			return p.cells(t.Name, shape(t.Shape), values, allowed, unit, t.Description)
 		})
 	}

@@ -130,7 +130,8 @@ func (t *meter) load(j job) sum {
 
 // starts returns how often in a second a job is started, by its events and by the given callers.
 func (t *meter) starts(j job, callers []job) (rate sum) {
-	task, sporadic := t.task(j), false
+	task := t.task(j)
+	sporadic := false
 	for _, e := range j.Events {
 		if period := e.Period.Or(0); period > 0 {
 			rate.certain += 1 / period

@@ -190,7 +190,8 @@ func capacity(ecu *swc.ECU, kind string) (bytes *float64, present bool) {
 		if m.Type == kind && m.Size == "" {
 			return nil, true
 		} else if m.Type == kind {
-			total, present = total+math.Floor(m.Size.Or(0)*m.Budget.Or(1)+1e-6), true
+			total = total + math.Floor(m.Size.Or(0)*m.Budget.Or(1)+1e-6)
+			present = true
 		}
 	}
 	if !present {

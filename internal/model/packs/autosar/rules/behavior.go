@@ -36,7 +36,8 @@ func (c *checker) behavior(d *swc.Component) {
 	}
 	symbols := map[string]string{}
 	for _, r := range d.Runnables {
-		at, symbol := "/runnables/"+r.Name, d.SymbolOf(r)
+		at := "/runnables/" + r.Name
+		symbol := d.SymbolOf(r)
 		if r.Symbol != "" {
 			c.symbol(at+"/symbol", symbol)
 		}

@@ -118,7 +118,8 @@ func (c *checker) cycles(t *swc.DataType, trail []string) {
 		}
 		return
 	}
-	c.acyclic[t], trail = false, append(trail, t.Name)
+	c.acyclic[t] = false
+	trail = append(trail, t.Name)
 	var visit func(swc.Shape)
 	visit = func(s swc.Shape) {
 		if inner := c.Type(s.Type); inner != nil && inner.Kind == swc.KindImplementation {

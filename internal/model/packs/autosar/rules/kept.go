@@ -18,9 +18,11 @@ type Link struct {
 func Links(m *swc.Model, links []Link) []*Fault {
 	c := &checker{Model: m}
 	w := writer.New(m)
-	present, listed := map[string]bool{}, map[swc.Definition]bool{}
+	present := map[string]bool{}
+	listed := map[swc.Definition]bool{}
 	for _, l := range links {
-		owner, path := m.Owner(l.Address), w.PathOf(l.Address)
+		owner := m.Owner(l.Address)
+		path := w.PathOf(l.Address)
 		if owner == nil || owner.Head().Verbatim != "" {
 			continue
 		}

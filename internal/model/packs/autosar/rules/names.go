@@ -148,7 +148,8 @@ func (c *checker) names() {
 		c.version("/version", d.Version)
 		c.name(space, "/rootName", d.RootShort())
 		c.name(space, "/mappingName", d.MappingShort())
-		groups, seen := namespace{}, map[[2]string]bool{}
+		groups := namespace{}
+		seen := map[[2]string]bool{}
 		for _, m := range d.Mappings {
 			if key := [2]string{m.Short(), m.ECU}; !seen[key] {
 				seen[key] = true
@@ -179,7 +180,8 @@ func (c *checker) behaviorNames(d *swc.Component) {
 		if !swc.IsIdentifier(r.Name) {
 			continue // the names made of it would only repeat the fault
 		}
-		at, points := "/runnables/"+r.Name+"/", namespace{}
+		at := "/runnables/" + r.Name + "/"
+		points := namespace{}
 		for i := range r.Events {
 			c.name(space, at+"events/"+strconv.Itoa(i), r.EventName(i))
 		}

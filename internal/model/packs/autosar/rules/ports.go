@@ -47,7 +47,8 @@ func (c *checker) typed(at string, list []*swc.Prototype) {
 
 func (c *checker) ports(d *swc.Component) {
 	for _, p := range d.Ports {
-		at, i := "/ports/"+p.Name, c.InterfaceOf(p)
+		at := "/ports/" + p.Name
+		i := c.InterfaceOf(p)
 		switch {
 		case p.Provides == "" && p.Requires == "":
 			c.fail("shape", at, "the port has no interface").hint("set provides or requires")

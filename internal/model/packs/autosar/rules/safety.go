@@ -45,7 +45,8 @@ func (c *checker) sharedMemory(s *swc.System, ecu *swc.ECU, placed []swc.Placed)
 	groups := map[*swc.Partition]*group{} // nil stands for the rest of the ECU
 	c.in = s
 	for _, p := range placed {
-		at, in := "/mappings/"+p.Mapping().Instance, p.Partitions(ecu)
+		at := "/mappings/" + p.Mapping().Instance
+		in := p.Partitions(ecu)
 		if len(in) == 0 {
 			join(groups, nil, p)
 			continue
@@ -87,7 +88,8 @@ func (c *checker) sharedTime(ecu *swc.ECU, placed []swc.Placed) {
 		}
 	}
 	for _, task := range ecu.Tasks {
-		at, g := "/tasks/"+task.Name, groups[task]
+		at := "/tasks/" + task.Name
+		g := groups[task]
 		if g == nil || task.Coexistence != "" {
 			continue
 		}
@@ -120,7 +122,8 @@ func (c *checker) inputs(wiring *swc.Wiring, placed []swc.Placed) {
 				return e.Instance.Type.ASIL.Below(p.Type.ASIL)
 			})
 			if lower >= 0 {
-				c.in, c.unguarded[port] = p.Type, true
+				c.in = p.Type
+				c.unguarded[port] = true
 				c.fail("asil-input", "/ports/"+port.Name, "%s relies on %s",
 					rated(p), rated(*sources[lower].Instance)).
 					hint("say in this port's measures how the input is checked, or raise the provider's asil")

@@ -17,7 +17,9 @@ func (c *checker) connectors(d *swc.Component) {
 	if len(d.Connectors) == 0 {
 		return
 	}
-	end, feeds, pairs := c.Ends(d), map[string][]feed{}, map[string]bool{}
+	end := c.Ends(d)
+	feeds := map[string][]feed{}
+	pairs := map[string]bool{}
 	var requirers []string
 	for _, k := range d.Connectors {
 		at := "/connectors/" + k.Key()

@@ -41,7 +41,8 @@ func (c *checker) system(s *swc.System) {
 			}
 			continue
 		}
-		at, ecu := "/mappings/"+p.Mapping().Instance, c.ECUOf(p)
+		at := "/mappings/" + p.Mapping().Instance
+		ecu := c.ECUOf(p)
 		if i := slices.IndexFunc(p.Mappings, func(m *swc.Mapping) bool { return c.ECU(m.ECU) != ecu }); i >= 0 {
 			c.fail("ecu-mapping", at, "%s is on %s, and through %s on %s",
 				p.Path, p.Mapping().ECU, p.Mappings[i].Instance, p.Mappings[i].ECU).

@@ -123,7 +123,8 @@ func (m *Model) Add(d Definition) {
 	if m.byName == nil {
 		m.byName = make(map[string][]Definition, cap(m.All))
 	}
-	m.All, m.byName[d.Head().Name] = append(m.All, d), append(m.byName[d.Head().Name], d)
+	m.All = append(m.All, d)
+	m.byName[d.Head().Name] = append(m.byName[d.Head().Name], d)
 }
 
 // Get returns what a reference, "name" or "kind:name", means, or nil.

@@ -53,7 +53,8 @@ func Model(m *swc.Model, release string) (*Files, error) {
 	imported := map[swc.Definition]*document{}
 	for _, f := range swc.Each[*swc.File](m) {
 		doc := out.document(out.freeName(f.Location))
-		doc.root, doc.imported = cmp.Or(out.verbatim(f), doc.root), true
+		doc.root = cmp.Or(out.verbatim(f), doc.root)
+		doc.imported = true
 		if release != "" {
 			doc.root.NameSchema(xsdOf(release))
 		}

@@ -67,7 +67,8 @@ func (w *Writer) comSpecs(tag string, p *swc.Port, provided bool) *node {
 		return nil
 	}
 	if s := p.ModeSpec; s != nil {
-		enhanced, group := flag("ENHANCED-MODE-API", s.Enhanced), w.interfaceMember("MODE-GROUP-REF", p, i.GroupName())
+		enhanced := flag("ENHANCED-MODE-API", s.Enhanced)
+		group := w.interfaceMember("MODE-GROUP-REF", p, i.GroupName())
 		spec := arxml.New("MODE-SWITCH-SENDER-COM-SPEC", enhanced, group, number("QUEUE-LENGTH", s.QueueLength))
 		if !provided {
 			asynchronous := flag("SUPPORTS-ASYNCHRONOUS-MODE-SWITCH", s.Asynchronous)
@@ -88,7 +89,8 @@ func (w *Writer) comSpec(p *swc.Port, i *swc.Interface, s *swc.ComSpec, provided
 		return ifRequired
 	}
 	target := func(tag string) *node { return w.interfaceMember(tag, p, s.Name) }
-	form, queue := w.model.ElementForm(i, s.Name), number("QUEUE-LENGTH", s.QueueLength)
+	form := w.model.ElementForm(i, s.Name)
+	queue := number("QUEUE-LENGTH", s.QueueLength)
 	switch i.Type {
 	case swc.ClientServer:
 		return arxml.New(side("SERVER", "CLIENT")+"-COM-SPEC", target("OPERATION-REF"), when(provided, queue))
