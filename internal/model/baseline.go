@@ -114,12 +114,8 @@ func (e *engine) checkBaseline(
 	const query = `SELECT elements FROM model_baselines WHERE workspace = ? AND id = ?`
 	err := e.Store.Query(ctx, query, workspace, id).Scan(&stored)
 	if errors.Is(err, db.ErrNoRows) || err == nil && (len(stored) == 0 || stored[0] != tableVersion) {
-		fault := graph.Fault{
-			Rule:    staleBaseline,
-			Message: "the baseline is unknown or too old",
-			Hint:    "read again, and use the baseline of that reply",
-		}
-		return []change.Fault{{Fault: fault}}, nil
+		const hint = "read again, and use the baseline of that reply"
+		return []change.Fault{change.NewFault(staleBaseline, "the baseline is unknown or too old", hint)}, nil
 	}
 	if err != nil {
 		return nil, err
@@ -139,12 +135,10 @@ func stale(then map[uint64]uint64, m *graph.Model, operations []change.Operation
 			} else if now == 0 {
 				what = "removed or renamed"
 			}
-			faults = append(faults, change.Fault{Operation: i + 1, Fault: graph.Fault{
-				Rule:    staleBaseline,
-				Address: operations[i].At,
-				Message: "its element was " + what + " since the baseline",
-				Hint:    "read it again, and use the new baseline",
-			}})
+			fault := change.NewFault(staleBaseline, "its element was "+what+" since the baseline",
+				"read it again, and use the new baseline")
+			fault.Operation, fault.Address = i+1, operations[i].At
+			faults = append(faults, fault)
 		}
 	})
 	return faults

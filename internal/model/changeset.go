@@ -9,7 +9,6 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/folder"
-	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 )
 
@@ -108,8 +107,7 @@ func (e *engine) checkPlaces(files []change.File) error {
 			continue
 		}
 		if err := f.CanHold(file.Path); err != nil {
-			fault := graph.Fault{Rule: "bad-file", Message: err.Error(), Hint: "give the new element another file"}
-			faults = append(faults, change.Fault{Fault: fault})
+			faults = append(faults, change.NewFault("bad-file", err.Error(), "give the new element another file"))
 		}
 	}
 	if faults != nil {

@@ -59,11 +59,8 @@ func (e *engine) review(ctx context.Context, call *wicket.Call, r *record) (*pac
 	case verdict == wicket.Approved:
 		return e.commit(ctx, call.Workspace, r)
 	case verdict == wicket.Rejected:
-		rejected := &pack.Outcome{
-			ID:     r.id,
-			Status: pack.Rejected,
-			Next:   "a person rejected it, and nothing was written",
-		}
+		const next = "a person rejected it, and nothing was written"
+		rejected := &pack.Outcome{ID: r.id, Status: pack.Rejected, Next: next}
 		return rejected, e.conclude(ctx, call.Workspace, r, pack.Rejected)
 	}
 	next := "nothing is written until a person approves it: ask the user to run `wicket approve " + r.id + "`"
@@ -156,11 +153,8 @@ func (e *engine) restage(m *graph.Model, r *record) (*staging, error) {
 	}
 	s, faults := stage(m, r.Operations, r.Lenient)
 	if faults == nil && !r.covers(s) {
-		faults = []change.Fault{{Fault: graph.Fault{
-			Rule:    staleBaseline,
-			Message: "the model has changed, and the change set would now make other edits than were reviewed",
-			Hint:    "stage it again",
-		}}}
+		const message = "the model has changed, and the change set would now make other edits than were reviewed"
+		faults = []change.Fault{change.NewFault(staleBaseline, message, "stage it again")}
 	}
 	if faults != nil {
 		return nil, refusal(wicket.Conflict, faults)

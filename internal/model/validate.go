@@ -45,12 +45,12 @@ func (e *engine) validate(ctx context.Context, _ *wicket.Call, in validateParams
 	if in.Severity != "" {
 		faults = withSeverity(faults, graph.Severity(in.Severity))
 	}
-	list, err := listOf(faults, in.Paging, func(f graph.Fault) graph.Fault { return f })
-	for i := range min(len(list.Items), change.MaxFaults) { // near names take time to find
-		list.Items[i] = list.Items[i].Explained()
+	shown, next, err := page(faults, in.Paging)
+	for i := range min(len(shown), change.MaxFaults) {
+		shown[i] = shown[i].Explained()
 	}
-	out.Faults = list.Items
-	return &wicket.Result{Data: out, Count: new(len(list.Items)), Next: list.Next}, err
+	out.Faults = shown
+	return &wicket.Result{Data: out, Count: new(len(shown)), Next: next}, err
 }
 
 // canonical returns the address of a kind or value as faults and deltas spell it.

@@ -15,6 +15,11 @@ type Fault struct {
 	graph.Fault
 }
 
+// NewFault returns a fault of a change set as a whole.
+func NewFault(rule, message, hint string) Fault {
+	return Fault{Fault: graph.Fault{Rule: rule, Message: message, Hint: hint}}
+}
+
 // Staged is a change set that has been applied to a copy of a model.
 type Staged struct {
 	Base, Model *graph.Model

@@ -106,28 +106,28 @@ func (w *writer) replace(e *graph.Edit, successor *graph.Element) bool {
 	}
 	now := e.Before.Clone()
 	reuseNodes(now, successor.Node().Clone(), e.Kind.Schema)
-	text, err := yamltree.Rewrite(e.File.Pieces[e.Piece], e.Before, now)
+	return w.trySplice(e.Element, e.Before, now) == nil
+}
+
+// trySplice turns the text of an element's document from one tree into another.
+func (w *writer) trySplice(e *graph.Element, old, now *yamltree.Node) error {
+	text, err := yamltree.Rewrite(e.File.Pieces[e.Piece], old, now)
 	if err == nil {
 		w.open(e.File.Path)[e.Piece] = text
 	}
-	return err == nil
+	return err
 }
 
-// splice turns the text of an element's document from one tree into another, and reports whether it could.
+// splice is like trySplice, but refuses the change set if that fails. It reports whether it could.
 func (w *writer) splice(e *graph.Element, old, now *yamltree.Node) bool {
-	text, err := yamltree.Rewrite(e.File.Pieces[e.Piece], old, now)
-	if err != nil {
-		fault := e.Errorf("layout", "%v", err).WithHint("make this change by hand")
-		if errors.Is(err, yamltree.ErrAlias) {
-			fault = e.Errorf("alias", "%v", err).
-				WithHint("give each place that shares the value its own in the same change set, " +
-					"or edit the file by hand")
-		}
-		w.blame(fault)
-		return false
+	err := w.trySplice(e, old, now)
+	if errors.Is(err, yamltree.ErrAlias) {
+		const hint = "give each place that shares the value its own in the same change set, or edit the file by hand"
+		w.blame(e.Errorf("alias", "%v", err).WithHint(hint))
+	} else if err != nil {
+		w.blame(e.Errorf("layout", "%v", err).WithHint("make this change by hand"))
 	}
-	w.open(e.File.Path)[e.Piece] = text
-	return true
+	return err == nil
 }
 
 func (w *writer) rewrite(e *graph.Edit) {
@@ -141,7 +141,8 @@ func (w *writer) rewrite(e *graph.Edit) {
 	}
 	wasNamedAfterIt := e.File.Path == usualFile(e.Kind, e.Was.Namespace, e.Was.Name)
 	if wasNamedAfterIt && w.existing(path) == path && w.open(path) == nil {
-		w.pieces[path], w.pieces[e.File.Path] = w.pieces[e.File.Path], make([]string, len(e.File.Pieces))
+		w.pieces[path] = w.pieces[e.File.Path]
+		w.pieces[e.File.Path] = make([]string, len(e.File.Pieces))
 		w.placed[e.Element] = path
 	}
 }
@@ -177,4 +178,49 @@ func (w *writer) create(e *graph.Element) {
 	}
 	w.pieces[path] = append(pieces, marker+yamltree.Format(w.assemble(e, nil), like))
 	w.placed[e] = path
+}
+
+// assemble returns the tree of a document with the elements that it holds, as the draft has them.
+// written is the document as its file has it, or nil.
+func (w *writer) assemble(host *graph.Element, written *yamltree.Node) *yamltree.Node {
+	root := host.Node().Clone()
+	if host.Place() == nil {
+		return root
+	}
+	entries := map[*contract.Place][]*yamltree.Node{}
+	replaced := map[*graph.Element]bool{}
+	for _, e := range host.Held() {
+		entry := e.Node().Clone()
+		if w.draft.IsRemoved(e) {
+			// One that is removed and created again is edited where it stands.
+			before := w.draft.EditOf(e).Before
+			successor := w.draft.Namesake(e)
+			isCreatedAgain := successor != nil && successor.File == nil && successor.Host() == host
+			if before == nil || !isCreatedAgain || replaced[successor] {
+				continue
+			}
+			replaced[successor] = true
+			entry = before.Clone()
+			entry.Key = successor.Node().Key
+			reuseNodes(entry, successor.Node().Clone(), e.Schema())
+		}
+		if !replaced[e] {
+			entries[e.Place()] = append(entries[e.Place()], entry)
+		}
+	}
+	for _, place := range host.Place().Layout.Holds {
+		graph.Join(root, written, place, entries[place])
+	}
+	return root
+}
+
+// rewriteHost writes the edits of a document that a layout describes, and of all that it holds.
+func (w *writer) rewriteHost(host *graph.Element) {
+	text := host.File.Pieces[host.Piece]
+	written, _ := yamltree.Parse(text) // it was parsed before
+	if w.draft.IsRemoved(host) {
+		w.open(host.File.Path)[host.Piece] = yamltree.Without(text, written)
+	} else if now := w.assemble(host, written); !yamltree.Equal(written, now) {
+		w.splice(host, written, now)
+	}
 }

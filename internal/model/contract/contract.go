@@ -4,6 +4,7 @@ package contract
 
 import (
 	"hash/maphash"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"wicket.example/wicket/internal/model/yamltree"
 )
 
-// What a pack's folder holds.
+// A pack's folder holds these.
 const (
 	FileName      = "pack.yaml"
 	StarterFolder = "starter"
@@ -169,10 +170,10 @@ func (c *Contract) IsPlaceholder(n *yamltree.Node) bool {
 
 // IsModelFile reports whether a model reads the file at this slash-separated
 // path inside its folder.
-func IsModelFile(path string) bool {
-	extension := path[strings.LastIndexByte(path, '.')+1:]
-	isYAML := extension != path && (strings.EqualFold(extension, "yaml") || strings.EqualFold(extension, "yml"))
-	return isYAML && !slices.ContainsFunc(strings.Split(path, "/"), IsSkipped)
+func IsModelFile(file string) bool {
+	extension := path.Ext(file)
+	isYAML := strings.EqualFold(extension, ".yaml") || strings.EqualFold(extension, ".yml")
+	return isYAML && !slices.ContainsFunc(strings.Split(file, "/"), IsSkipped)
 }
 
 // IsSkipped reports whether a model passes over a file or folder of this name.

@@ -47,9 +47,6 @@ func (m *Model) acyclicRefs() (starts []Value, leaving map[Value][]edge) {
 	}
 	var buffer [4]Value
 	for _, e := range m.elements {
-		if !e.document.acyclic {
-			continue
-		}
 		for _, o := range e.document.references {
 			if !o.ref.Acyclic {
 				continue

@@ -17,7 +17,6 @@ type document struct {
 	namespace, name string
 	key, hash       uint64
 	violations      int     // of the schema; they are the first faults
-	acyclic         bool    // one of its references must not form a cycle
 	aliased         bool    // whether it has YAML aliases
 	foreign         bool    // it holds something that is no element
 	unreadable      bool    // and that something may have been meant as one
@@ -44,13 +43,7 @@ func parseDocument(c *contract.Contract, file, text string) *document {
 			return d.templateAt(syntax.At)
 		}
 		d.unreadable, d.values = true, syntax.Expanded
-		d.faults = []Fault{{
-			Severity: Error,
-			Rule:     "syntax",
-			Message:  syntax.Message,
-			Hint:     "repair it, or " + ignoreIt,
-			Position: positionOf(syntax.At),
-		}}
+		d.faults = []Fault{faultAt(syntax.At, Error, "syntax", syntax.Message, "repair it, or "+ignoreIt)}
 	}
 	if at := unfilledName(c, root); at != nil && c.Mismatch(root) == nil {
 		return d.templateAt(at.At)
@@ -95,7 +88,6 @@ func (d *document) examine(c *contract.Contract) {
 		if kinds := spelt.kinds(c, o.ref); len(kinds) == 1 && o.ref.Labels == nil && c.Identity.Group == nil {
 			d.references[i].likely = kinds[0].Key(cmp.Or(spelt.namespace, d.namespace), spelt.name)
 		}
-		d.acyclic = d.acyclic || o.ref.Acyclic
 	}
 	for i := range d.faults {
 		d.faults[i].Address = strings.TrimPrefix(d.faults[i].Address, e.Address())

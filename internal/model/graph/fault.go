@@ -9,7 +9,6 @@ import (
 // A Severity says whether a fault blocks a change that brings it in.
 type Severity string
 
-// The severities.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
@@ -52,6 +51,11 @@ type Fault struct {
 	OfPack bool `json:"-"`
 
 	advice func() string // a hint that is costly to work out
+}
+
+// faultAt returns a fault of a document that is no element.
+func faultAt(at yamltree.Position, severity Severity, rule, message, hint string) Fault {
+	return Fault{Severity: severity, Rule: rule, Message: message, Hint: hint, Position: positionOf(at)}
 }
 
 // Errorf returns an error at the value.

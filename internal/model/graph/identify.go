@@ -13,20 +13,14 @@ const ignoreIt = "list the file in " + contract.IgnoreFile + " if it is no part 
 
 // templateAt returns the document as one that some other tool fills in.
 func (d *document) templateAt(at yamltree.Position) *document {
-	fault := Fault{
-		Severity: Warning,
-		Rule:     "not-an-element",
-		Message:  "this is a template, and is passed over",
-		Hint:     ignoreIt,
-		Position: positionOf(at),
-	}
+	fault := faultAt(at, Warning, "not-an-element", "this is a template, and is passed over", ignoreIt)
 	return &document{foreign: true, values: d.values, faults: []Fault{fault}}
 }
 
 // identify sets the document's kind, namespace and name, if it is an element.
 func (d *document) identify(c *contract.Contract, file string) bool {
 	fail := func(severity Severity, at *yamltree.Node, rule, message, hint string) bool {
-		d.faults = []Fault{{Severity: severity, Rule: rule, Message: message, Hint: hint, Position: positionOf(at.At)}}
+		d.faults = []Fault{faultAt(at.At, severity, rule, message, hint)}
 		d.unreadable = severity == Error
 		return false
 	}

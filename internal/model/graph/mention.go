@@ -1,9 +1,9 @@
 package graph
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"wicket.example/wicket/internal/model/contract"
 )
@@ -14,11 +14,16 @@ func (m *Model) Mentions(of Address) []Value {
 	if !slices.Contains(m.Contract.Mentioned, of.Kind) {
 		return nil
 	}
+	const edge = `(^|$|[^\pL\p{Nd}_-])`
+	word, err := regexp.Compile(edge + regexp.QuoteMeta(of.Name) + edge)
+	if err != nil { // the name is not UTF-8, so no text has it
+		return nil
+	}
 	var found []Value
 	var visit func(v Value, may bool)
 	visit = func(v Value, may bool) {
 		may = may || v.schema != nil && slices.Contains(v.schema.Mentions, of.Kind)
-		if may && hasWord(v.node.Text, of.Name) && !v.isReference() {
+		if may && strings.Contains(v.node.Text, of.Name) && word.MatchString(v.node.Text) && !v.isReference() {
 			found = append(found, v)
 		}
 		for _, item := range v.node.Items {
@@ -32,22 +37,6 @@ func (m *Model) Mentions(of Address) []Value {
 		}
 	}
 	return found
-}
-
-func hasWord(text, word string) bool {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' }
-	for from := 0; word != ""; from++ {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			break
-		}
-		from += i
-		before, after := text[:from], text[from+len(word):]
-		if strings.TrimRightFunc(before, inWord) == before && strings.TrimLeftFunc(after, inWord) == after {
-			return true
-		}
-	}
-	return false
 }
 
 // Placeholders returns those that stand for a value which may refer to an element of a kind.

@@ -66,10 +66,7 @@ func (l layout) entries(kind Kind, items []*Node, indent int) string {
 			out.WriteByte('-')
 		}
 		head, body := l.value(item, kind, indent)
-		if head != "" {
-			out.WriteString(" " + head)
-		}
-		out.WriteString(l.newline + body)
+		out.WriteString(spaced(head) + l.newline + body)
 	}
 	return out.String()
 }

@@ -42,7 +42,8 @@ func readJSON(dec *jsontext.Decoder) (*Node, error) {
 	for dec.PeekKind() != ']' && dec.PeekKind() != '}' {
 		var key string
 		if n.Kind == Map {
-			if token, err = dec.ReadToken(); err != nil {
+			token, err := dec.ReadToken()
+			if err != nil {
 				return nil, err
 			}
 			key = token.String()

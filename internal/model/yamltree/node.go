@@ -13,7 +13,6 @@ import (
 // A Kind is a node's JSON type.
 type Kind uint8
 
-// The kinds of node.
 const (
 	Null Kind = iota
 	Bool
@@ -26,7 +25,7 @@ const (
 // A Style is how a node is written.
 type Style uint8
 
-// The styles. A node with none is a plain scalar or a block collection.
+// A node with no style is a plain scalar or a block collection.
 const (
 	Flow Style = 1 << iota
 	Single

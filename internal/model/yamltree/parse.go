@@ -105,11 +105,12 @@ func Parse(text string) (*Node, error) {
 	if err := loader.Load(&document); err != nil {
 		return nil, syntaxError(text, err)
 	}
-	switch err := loader.Load(&next); {
-	case err == nil:
+	err = loader.Load(&next)
+	if err == nil {
 		const message = "a second document starts here; end lines with LF or CRLF"
 		return nil, &SyntaxError{At: positionOf(&next), Message: message}
-	case !errors.Is(err, io.EOF):
+	}
+	if !errors.Is(err, io.EOF) {
 		return nil, syntaxError(text, err)
 	}
 	var c converter
@@ -212,14 +213,8 @@ func (c *converter) entries(n *Node, y *yaml.Node, depth int) {
 	n.Kind = Map
 	n.Items = make([]*Node, 0, len(y.Content)/2)
 	var merged []*Node
-	var keys map[string]bool // for long maps only
-	if len(y.Content) > 32 {
-		keys = make(map[string]bool, len(y.Content)/2)
-	}
+	keys := make(map[string]bool, len(y.Content)/2)
 	isNew := func(key string) bool {
-		if keys == nil {
-			return n.Get(key) == nil
-		}
 		seen := keys[key]
 		keys[key] = true
 		return !seen

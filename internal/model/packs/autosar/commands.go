@@ -59,10 +59,11 @@ func (c commands) resources(
 	}
 	systems := swc.Each[*swc.System](m)
 	if in.System != "" {
-		systems = make([]*swc.System, 1)
-		if systems[0], err = find[*swc.System](m, swc.KindSystem, in.System); err != nil {
+		system, err := find[*swc.System](m, swc.KindSystem, in.System)
+		if err != nil {
 			return out, err
 		}
+		systems = []*swc.System{system}
 	}
 	var only *swc.ECU
 	if in.ECU != "" {

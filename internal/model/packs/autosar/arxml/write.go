@@ -2,7 +2,6 @@ package arxml
 
 import (
 	"bytes"
-	"cmp"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -179,14 +178,7 @@ func (p *printer) escape(text string, attribute bool) {
 		if c > '>' && c < '{' {
 			continue
 		}
-		other := entity(c)
-		if attribute {
-			other = cmp.Or(other, attributeEntity(c))
-		}
-		if c == '{' && !p.document {
-			other = "&#123;"
-		}
-		if other != "" {
+		if other := p.entity(c, attribute); other != "" {
 			p.put(text[done:i], other)
 			done = i + utf8.RuneLen(c)
 		}
@@ -194,7 +186,8 @@ func (p *printer) escape(text string, attribute bool) {
 	p.WriteString(text[done:])
 }
 
-func entity(c rune) string {
+// entity returns what to write for a character, or "" if it can stand as it is.
+func (p *printer) entity(c rune, attribute bool) string {
 	switch {
 	case c == '&':
 		return "&amp;"
@@ -204,20 +197,16 @@ func entity(c rune) string {
 		return "&gt;"
 	case c == '\r':
 		return "&#xD;"
+	case c == '"' && attribute:
+		return "&quot;"
+	case c == '\t' && attribute:
+		return "&#x9;"
+	case c == '\n' && attribute:
+		return "&#xA;"
+	case c == '{' && !p.document: // so that only a link holds "{{"
+		return "&#123;"
 	case c < ' ' && c != '\t' && c != '\n', c == 0xFFFE, c == 0xFFFF:
 		return "\uFFFD" // XML cannot hold it
-	}
-	return ""
-}
-
-func attributeEntity(c rune) string {
-	switch c {
-	case '"':
-		return "&quot;"
-	case '\t':
-		return "&#x9;"
-	case '\n':
-		return "&#xA;"
 	}
 	return ""
 }

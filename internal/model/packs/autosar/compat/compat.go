@@ -37,14 +37,13 @@ func New(provider, requirer Version) *Checker {
 
 // Interfaces returns the reasons why p cannot serve r.
 func (c *Checker) Interfaces(p, r *swc.Interface) (reasons []Reason) {
-	add := func(where string, reason Reason) {
+	add := func(reason Reason) {
 		if reason.Text != "" {
-			reason.Text = where + reason.Text
 			reasons = append(reasons, reason)
 		}
 	}
 	lacks := func(sort, name string) {
-		add("", Reason{Text: fmt.Sprintf("%s has no %s %s", p.Name, sort, name), Missing: name})
+		add(Reason{Text: fmt.Sprintf("%s has no %s %s", p.Name, sort, name), Missing: name})
 	}
 	switch {
 	case p == r && c.same:
@@ -52,32 +51,32 @@ func (c *Checker) Interfaces(p, r *swc.Interface) (reasons []Reason) {
 	case p.Type != r.Type:
 		return []Reason{differs("%s is %s and %s is %s", p.Name, p.Type, r.Name, r.Type)}
 	case p.External || r.External:
-		add("", external(p.Head(), r.Head()))
+		add(external(p, r))
 		return reasons
 	case p.Service != r.Service:
-		add("", differs("only one of %s and %s is a service", p.Name, r.Name))
+		add(differs("only one of %s and %s is a service", p.Name, r.Name))
 	}
 	for _, want := range r.Elements {
 		switch got := swc.Find(p.Elements, want.Name); {
 		case got == nil:
 			lacks("element", want.Name)
 		case got.Queued != want.Queued:
-			add(want.Name+": ", differs("it is queued on one side only"))
+			add(differs("it is queued on one side only").in(want.Name))
 		case p.Type != swc.Trigger:
-			add(want.Name+": ", c.fit(c.from, got.Type, c.to, want.Type))
+			add(c.fit(c.from, got.Type, c.to, want.Type).in(want.Name))
 		}
 	}
 	for _, want := range r.Operations {
 		if got := swc.Find(p.Operations, want.Name); got == nil {
 			lacks("operation", want.Name)
 		} else {
-			add(want.Name+": ", c.arguments(got, want))
-			add(want.Name+": ", errorCodes(p, got, r, want))
+			add(c.arguments(got, want).in(want.Name))
+			add(errorCodes(p, got, r, want).in(want.Name))
 		}
 	}
 	if p.Type == swc.ModeSwitch {
 		provided, required := c.from.ModeGroup(p.Group), c.to.ModeGroup(r.Group)
-		add("", worse(modes(provided, required), c.stored(c.from, provided, c.to, required)))
+		add(worse(modes(provided, required), c.stored(c.from, provided, c.to, required)))
 	}
 	return reasons
 }
@@ -85,7 +84,8 @@ func (c *Checker) Interfaces(p, r *swc.Interface) (reasons []Reason) {
 func differs(format string, args ...any) Reason { return Reason{Text: fmt.Sprintf(format, args...)} }
 
 // external compares two elements of which one is external.
-func external(a, b *swc.Element) Reason {
+func external(first, second swc.Definition) Reason {
+	a, b := first.Head(), second.Head()
 	if a.Path() == b.Path() {
 		return Reason{}
 	}
@@ -152,7 +152,7 @@ func modes(p, r *swc.ModeGroup) Reason {
 	case p == nil || r == nil || p == r:
 		return Reason{}
 	case p.External || r.External:
-		return external(p.Head(), r.Head())
+		return external(p, r)
 	case len(p.Modes) != len(r.Modes):
 		return differs("%s has %d modes and %s has %d", p.Name, len(p.Modes), r.Name, len(r.Modes))
 	case p.Initial != r.Initial:

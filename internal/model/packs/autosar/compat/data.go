@@ -122,7 +122,7 @@ func (c *Checker) shapes(from *side, a swc.Shape, to *side, b swc.Shape) Reason 
 func (c *Checker) forms(from *side, a swc.Form, to *side, b swc.Form) Reason {
 	switch {
 	case (a.Unknown || b.Unknown) && a.Def != nil && b.Def != nil && (a.Def.External || b.Def.External):
-		return external(a.Def.Head(), b.Def.Head())
+		return external(a.Def, b.Def)
 	case a.Unknown || b.Unknown:
 		return Reason{}
 	case a.Application() != b.Application():
@@ -175,7 +175,7 @@ func (c *Checker) throughMapping(from *side, a swc.Form, to *side, b swc.Form) R
 
 func primitives(from *side, a swc.Form, to *side, b swc.Form) (reason Reason) {
 	if x, y := from.BaseType(a.Base), to.BaseType(b.Base); x != nil && y != nil && (x.External || y.External) {
-		reason = external(x.Head(), y.Head())
+		reason = external(x, y)
 	} else if x != nil && y != nil && (x.Bits != y.Bits || encoding(x) != encoding(y)) {
 		return differs("%s is %d bits (%s) and %s is %d bits (%s)",
 			name(a), x.Bits, encoding(x), name(b), y.Bits, encoding(y))
@@ -186,7 +186,7 @@ func primitives(from *side, a swc.Form, to *side, b swc.Form) (reason Reason) {
 	reason = worse(reason, methods(from.CompuMethod(a.CompuMethod), to.CompuMethod(b.CompuMethod)))
 	given, wanted := from.Constraint(a.Constraint), to.Constraint(b.Constraint)
 	if given != nil && wanted != nil && (given.External || wanted.External) {
-		return worse(reason, external(given.Head(), wanted.Head()))
+		return worse(reason, external(given, wanted))
 	}
 	stored, _ := from.BaseType(a.Base).Range()
 	sent := from.Limits(a).Within(stored)
@@ -213,7 +213,7 @@ func sameUnit(a, b *swc.Unit) bool {
 
 func methods(a, b *swc.CompuMethod) Reason {
 	if a != nil && b != nil && (a.External || b.External) {
-		return external(a.Head(), b.Head())
+		return external(a, b)
 	}
 	factor, offset := a.Scale()
 	if f, o := b.Scale(); !(swc.Range{Min: f, Max: f}).Has(factor) || !(swc.Range{Min: o, Max: o}).Has(offset) {

@@ -22,9 +22,9 @@ func newLinker(m *swc.Model, entries []*entry) *linker {
 	for _, e := range entries {
 		imported[e.def] = true
 		l.listed[e.def] = true
-		l.list(e.def.Head().Folder(), e.node)
-		if e.implementation != nil {
-			l.list(e.implementation.def.Head().Folder(), e.implementation.node)
+		e.node.WalkNamed(e.def.Head().Folder(), l.notePresent)
+		if i := e.implementation; i != nil {
+			i.node.WalkNamed(i.def.Head().Folder(), l.notePresent)
 		}
 	}
 	for _, d := range m.All {
@@ -47,9 +47,7 @@ func newLinker(m *swc.Model, entries []*entry) *linker {
 	return l
 }
 
-func (l *linker) list(folder string, element *node) {
-	element.WalkNamed(folder, func(path string, _ *node) { l.present[path] = true })
-}
+func (l *linker) notePresent(path string, _ *node) { l.present[path] = true }
 
 // tieNamesakes makes the names below n follow the model's, where they are second definitions of something in it:
 // another variant, or another file's version. The path is that of n.
@@ -80,9 +78,7 @@ func (l *linker) link(target string) string {
 		}
 		if owner := l.model.Owner(address); at != target && !l.listed[owner] {
 			l.listed[owner] = true
-			for _, e := range writer.New(l.model).Elements(owner) {
-				l.list(e.Folder, e.Node)
-			}
+			writer.New(l.model).WalkNamed(owner, l.notePresent)
 		}
 		rest := target[len(at):]
 		return kept.Link{Address: address, Rest: rest, Dangling: rest != "" && !l.present[target]}.String()

@@ -16,7 +16,6 @@ import (
 // A Verdict says whether a need fits its budget.
 type Verdict string
 
-// The verdicts.
 const (
 	OK      Verdict = "ok"
 	Unknown Verdict = "unknown"

@@ -23,14 +23,14 @@ func Links(m *swc.Model, links []Link) []*Fault {
 	for _, l := range links {
 		owner := m.Owner(l.Address)
 		path := w.PathOf(l.Address)
-		if owner == nil || owner.Head().Verbatim != "" {
+		if owner == nil || owner.Head().Verbatim != "" || l.Rest == "" {
 			continue
 		}
-		if !listed[owner] && l.Rest != "" {
+		if !listed[owner] {
 			listed[owner] = true
-			visitMembers(w, owner, func(path string, _ *arxml.Node) { present[path] = true })
+			w.WalkNamed(owner, func(path string, _ *arxml.Node) { present[path] = true })
 		}
-		if path != "" && l.Rest != "" && !l.Dangling && !present[path+l.Rest] {
+		if path != "" && !l.Dangling && !present[path+l.Rest] {
 			c.in = l.In
 			c.fail("kept-reference", l.At, "this imported ARXML refers to %s, which is gone", path+l.Rest).
 				hint("keep that under its name, or remove %s", l.In.Head().Address()+l.At)
@@ -39,17 +39,11 @@ func Links(m *swc.Model, links []Link) []*Fault {
 	return c.faults
 }
 
-func visitMembers(w *writer.Writer, d swc.Definition, visit func(path string, member *arxml.Node)) {
-	for _, e := range w.Elements(d) {
-		e.Node.WalkNamed(e.Folder, visit)
-	}
-}
-
 // keptNames checks that what is kept of a definition can be read, and that none of its members has a name from it.
 func (c *checker) keptNames() {
 	w := writer.New(c.Model)
 	modelled, foreign := map[string]bool{}, map[string]bool{}
-	visitMembers(w, c.in, func(path string, member *arxml.Node) {
+	w.WalkNamed(c.in, func(path string, member *arxml.Node) {
 		switch {
 		case member.Kept != nil:
 			modelled[path] = true

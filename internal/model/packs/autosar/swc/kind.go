@@ -7,7 +7,6 @@ import (
 // A Kind is a kind of element in the contract.
 type Kind string
 
-// The kinds.
 const (
 	KindBaseType       Kind = "baseType"
 	KindUnit           Kind = "unit"

@@ -156,39 +156,31 @@ func Each[T Definition](m *Model) []T {
 	return list
 }
 
-// BaseType follows a reference. Like its siblings, it returns nil for a broken one.
+// BaseType follows a reference, as do the like methods below. Each returns nil for a broken one.
 func (m *Model) BaseType(ref string) *BaseType { return get[*BaseType](m, KindBaseType, ref) }
 
-// Unit follows a reference.
 func (m *Model) Unit(ref string) *Unit { return get[*Unit](m, KindUnit, ref) }
 
-// CompuMethod follows a reference.
 func (m *Model) CompuMethod(ref string) *CompuMethod {
 	return get[*CompuMethod](m, KindCompuMethod, ref)
 }
 
-// Constraint follows a reference.
 func (m *Model) Constraint(ref string) *Constraint { return get[*Constraint](m, KindConstraint, ref) }
 
 // Type follows a reference to an application or implementation type.
 func (m *Model) Type(ref string) *DataType { return get[*DataType](m, KindImplementation, ref) }
 
-// Constant follows a reference.
 func (m *Model) Constant(ref string) *Constant { return get[*Constant](m, KindConstant, ref) }
 
-// ModeGroup follows a reference.
 func (m *Model) ModeGroup(ref string) *ModeGroup { return get[*ModeGroup](m, KindModeGroup, ref) }
 
-// MappingSet follows a reference.
 func (m *Model) MappingSet(ref string) *MappingSet { return get[*MappingSet](m, KindMappingSet, ref) }
 
-// Interface follows a reference.
 func (m *Model) Interface(ref string) *Interface { return get[*Interface](m, KindInterface, ref) }
 
 // Component follows a reference to a component or composition.
 func (m *Model) Component(ref string) *Component { return get[*Component](m, KindComponent, ref) }
 
-// ECU follows a reference.
 func (m *Model) ECU(ref string) *ECU { return get[*ECU](m, KindECU, ref) }
 
 // CountTrue returns how many of the conditions hold.

@@ -25,7 +25,7 @@ func (v Vocabulary) Word(tag string) (word string, ok bool) {
 	return "", false
 }
 
-// The vocabularies. An empty word is a field's default.
+// In these vocabularies, an empty word is a field's default.
 var (
 	ComponentTags = Vocabulary{
 		{"", "APPLICATION-SW-COMPONENT-TYPE"},

@@ -66,7 +66,6 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 // A Domain says how a scalar value is meant.
 type Domain int
 
-// The domains.
 const (
 	ByType   Domain = iota // physical for an application type, else raw
 	Raw                    // as stored

@@ -22,6 +22,13 @@ func (w *Writer) Elements(d swc.Definition) []Element { return w.elements(d, kep
 // Content is like [Writer.Elements], but in the writer's own spelling, so that two definitions can be compared.
 func (w *Writer) Content(d swc.Definition) []Element { return w.elements(d, kept.ApplyContent) }
 
+// WalkNamed visits all that has a short name in the [Writer.Elements] of a definition, with its path.
+func (w *Writer) WalkNamed(d swc.Definition, visit func(path string, member *arxml.Node)) {
+	for _, e := range w.Elements(d) {
+		e.Node.WalkNamed(e.Folder, visit)
+	}
+}
+
 func (w *Writer) elements(d swc.Definition, apply func(*node, func(string) string) error) []Element {
 	head := d.Head()
 	if head.Elsewhere() || !head.Kind.InPackage() {
