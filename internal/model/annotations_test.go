@@ -23,7 +23,7 @@ func rigPack() pack.Pack {
 		}
 		return nil
 	}
-	return pack.Pack{Name: "rig", Files: os.DirFS("testdata/rig"), Resolvers: map[string]graph.Resolver{"literal": literal}}
+	return pack.Pack{Name: "rig", Files: os.DirFS("testdata/rig"), Code: graph.Code{Resolvers: map[string]graph.Resolver{"literal": literal}}}
 }
 
 func rig(t *testing.T) *packtest.Model {

@@ -18,10 +18,11 @@ import (
 	"wicket.example/wicket/internal/storage/filetx"
 )
 
-// orCommit lets a command that proposes be called with {"commit": id}, which
+// allowCommit lets a command that proposes be called with {"commit": id}, which
 // is how an approval resumes it.
-func (e *engine) orCommit(bind func(jsontext.Value) (wicket.Func, error)) func(jsontext.Value) (wicket.Func, error) {
-	return func(arguments jsontext.Value) (wicket.Func, error) {
+func (e *engine) allowCommit(op *wicket.Operation) {
+	bind := op.Bind
+	op.Bind = func(arguments jsontext.Value) (wicket.Func, error) {
 		var in struct {
 			Commit string `json:"commit"`
 		}

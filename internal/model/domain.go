@@ -87,7 +87,7 @@ func New(cfg Config, parts Parts) *wicket.Domain {
 		// The tool list is the same for every pack. help and discover name these.
 		op.Unlisted = true
 		if slices.Contains(e.pack.Proposing, op.Name) {
-			op.Bind = e.orCommit(op.Bind)
+			e.allowCommit(op)
 		}
 	}
 	return &wicket.Domain{
@@ -101,9 +101,10 @@ func New(cfg Config, parts Parts) *wicket.Domain {
 
 // open returns the model's folder under the pack's contract as that is now.
 func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
-	text, unread := "", fs.ErrNotExist
+	var text []byte
+	unread := fs.ErrNotExist
 	if e.pack.Files != nil {
-		text, unread = e.pack.ContractText()
+		text, unread = contract.ReadFile(e.pack.Files, contract.FileName)
 	}
 	if filetx.Missing(unread) {
 		var names []string
@@ -119,14 +120,14 @@ func (e *engine) open() (*folder.Folder, *contract.Contract, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.folder == nil || text+e.pack.ImportsStamp(e.contract) != e.text {
+	if e.folder == nil || string(text)+e.pack.ImportsStamp(e.contract) != e.text {
 		c, err := e.pack.Contract()
 		if err != nil {
 			return nil, nil, wicket.Errorf(wicket.Unavailable, "%v", err)
 		}
-		e.text = text + e.pack.ImportsStamp(c)
+		e.text = string(text) + e.pack.ImportsStamp(c)
 		e.contract = c
-		e.folder = folder.New(e.Dir, c, e.pack.Code())
+		e.folder = folder.New(e.Dir, c, e.pack.Code)
 	}
 	return e.folder, e.contract, nil
 }

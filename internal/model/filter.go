@@ -109,10 +109,12 @@ func holds(v graph.Value, wanted *yamltree.Node) bool {
 			return isWantedScalar || fitsPattern(item.Key(), wanted.Text) && (v.IsMap() || v.Schema().Keyed())
 		})
 	}
-	// A reference matches however it is spelt.
-	target := v.Target()
-	return fitsPattern(v.String(), wanted.Text) || target.Exists() &&
-		(fitsPattern(label(target), wanted.Text) || fitsPattern(target.Address(), wanted.Text) || target == v.Resolve(wanted.Text))
+	fits := func(text string) bool { return fitsPattern(text, wanted.Text) }
+	if fits(v.String()) {
+		return true
+	}
+	target := v.Target() // a reference matches however it is spelt
+	return target.Exists() && (fits(label(target)) || fits(target.Address()) || target == v.Resolve(wanted.Text))
 }
 
 // fitsPattern compares in any letter case, with * for any text.

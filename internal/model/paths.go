@@ -123,7 +123,7 @@ func (e *engine) Other(ctx context.Context, call *wicket.Call, folderOrRevision 
 	if err := e.admit(call, named); err != nil {
 		return nil, err
 	}
-	other := folder.New(place, c, e.pack.Code())
+	other := folder.New(place, c, e.pack.Code)
 	other.Admit = func(files []string) error {
 		paths := make([]string, len(files))
 		for i, file := range files {

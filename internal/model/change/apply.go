@@ -159,7 +159,7 @@ func (s *stager) update(v graph.Value, value *yamltree.Node) {
 	case value == nil:
 		s.createAt(v, nil)
 	case yamltree.Equal(v.Node(), value):
-	case v.IsElement() && value.Kind != yamltree.Map && (v.IsMap() || !v.Owner().Place().IsNamedByKey()):
+	case v.IsElement() && value.Kind != yamltree.Map && (v.IsMap() || !v.Owner().Place.IsNamedByKey()):
 		s.refuse(v.Address(), "type", "add the field to the address", "an element's value must be an object")
 	case value.Kind == yamltree.Null:
 		s.remove(v)
@@ -266,7 +266,7 @@ func (s *stager) remove(v graph.Value) {
 // isEmptied refuses to go on if a document still holds other elements.
 func (s *stager) isEmptied(e *graph.Element) bool {
 	var left []string
-	for _, held := range e.Held() {
+	for _, held := range e.Held {
 		if !s.draft.IsRemoved(held) {
 			left = append(left, held.Address())
 		}

@@ -33,7 +33,7 @@ func (s *stager) destination(a graph.Address, file string) graph.Destination {
 	}
 	at.Host = s.hostFor(a, file)
 	if at.Host != nil {
-		at.Place = at.Host.Place().Layout.PlaceOf(a.Kind)
+		at.Place = at.Host.Place.Layout.PlaceOf(a.Kind)
 		at.File = s.fileOf(at.Host)
 		return at
 	}
@@ -52,13 +52,13 @@ func (s *stager) destination(a graph.Address, file string) graph.Destination {
 func (s *stager) hostFor(a graph.Address, file string) *graph.Element {
 	var best *graph.Element
 	for _, e := range s.draft.Elements() {
-		place := e.Place()
+		place := e.Place
 		switch {
 		case place == nil || place.IsHeld() || place.Layout.PlaceOf(a.Kind) == nil:
 		case file != "" && file == s.fileOf(e):
 			return e
 		case file != "" || e.Namespace != a.Namespace:
-		case best == nil || cmp.Or(place.Rank-best.Place().Rank, len(best.Held())-len(e.Held())) < 0:
+		case best == nil || cmp.Or(place.Rank-best.Place.Rank, len(best.Held)-len(e.Held)) < 0:
 			best = e
 		}
 	}
@@ -78,10 +78,10 @@ func inGroup(kind *contract.Kind, namespace, file string) string {
 
 // refuseHeldValues refuses a document's value that would be read as elements of their own.
 func (s *stager) refuseHeldValues(e *graph.Edit) {
-	if e.Removed || e.Place().IsHeld() {
+	if e.Removed || e.Place.IsHeld() {
 		return
 	}
-	for _, place := range e.Place().Layout.Holds {
+	for _, place := range e.Place.Layout.Holds {
 		// Entries that are no elements stay with the document, and may be edited there.
 		now, was := e.Node().Get(place.In...), e.Before.Get(place.In...)
 		changed := len(place.In) > 0 && now != nil && !yamltree.Equal(now, was)
@@ -97,13 +97,13 @@ func (s *stager) refuseHeldValues(e *graph.Edit) {
 // refuseMisplaced refuses each new or edited element that its file would not make the one that it is meant to be.
 func (s *stager) refuseMisplaced(after *graph.Model) {
 	for _, e := range s.draft.Edits {
-		if e.Removed || e.Place() == nil && e.Identity().Group == nil {
+		if e.Removed || e.Place == nil && e.Identity().Group == nil {
 			continue
 		}
 		file := s.fileOf(e.Element)
 		isThere := func(part *graph.Element) bool {
 			// Where documents go by their position, another may have taken the name.
-			return part.File.Path == file && (!e.Place().IsNamedByFile() || part.Hash() == e.Node().Hash())
+			return part.File.Path == file && (!e.Place.IsNamedByFile() || part.Hash() == e.Node().Hash())
 		}
 		if now := after.Lookup(e.Kind, e.Namespace, e.Name); now != nil && slices.ContainsFunc(now.Parts(), isThere) {
 			continue
@@ -112,7 +112,7 @@ func (s *stager) refuseMisplaced(after *graph.Model) {
 		fault = fault.WithHint("make this change by hand")
 		if e.Before == nil {
 			fault = e.Errorf("bad-file", "in %s it would not be read as this element", file)
-			fault = fault.WithHint("give a file in its namespace that the pack reads: %s", globsOf(e.Place()))
+			fault = fault.WithHint("give a file in its namespace that the pack reads: %s", globsOf(e.Place))
 		}
 		s.blame(fault)
 	}

@@ -69,7 +69,7 @@ func matchingOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *ma
 	m.newNames = map[graph.Value]string{}
 	for _, e := range draft.Edits {
 		old := e.Original(before)
-		if e.Removed && e.Before != nil && e.Place().IsNamedByFile() {
+		if e.Removed && e.Before != nil && e.Place.IsNamedByFile() {
 			m.noteNewPositions(draft, e.File.Path)
 		}
 		if e.Before == nil || e.Removed || old == nil {
@@ -89,7 +89,7 @@ func matchingOf(before *graph.Model, draft *graph.Draft, after *graph.Model) *ma
 func (m *matching) noteNewPositions(draft *graph.Draft, file string) {
 	nameless := func(in *graph.Model) []*graph.Element {
 		return slices.DeleteFunc(in.Elements(), func(e *graph.Element) bool {
-			return !e.Place().IsNamedByFile() || e.File == nil || e.File.Path != file
+			return !e.Place.IsNamedByFile() || e.File == nil || e.File.Path != file
 		})
 	}
 	left, now := nameless(draft.Model), nameless(m.after)

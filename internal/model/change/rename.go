@@ -31,7 +31,7 @@ func (s *stager) renameElement(e *graph.Element, to string) {
 	other := s.draft.Lookup(e.Kind, namespace, name)
 	isFixed := func(part *graph.Element) bool { return part.Identity().Namespace == nil }
 	switch {
-	case e.Place().IsNamedByFile():
+	case e.Place.IsNamedByFile():
 		s.refuse(address, "bad-operation", "move the file by hand", "it is named after its file")
 	case namespace != e.Namespace && slices.ContainsFunc(e.Parts(), isFixed):
 		s.refuse(address, "bad-operation", "remove it, and create it there", "its namespace is that of its file")

@@ -1,13 +1,33 @@
+// Package change applies a change set's operations to a copy of a model, writes
+// the touched elements, validates the result, and says exactly what differs.
 package change
 
 import (
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/model/graph"
 )
 
 // MaxFaults is how many faults one reply explains, since the search for near names takes time.
 const MaxFaults = 100
+
+// An Operation is one step of a change set.
+type Operation struct {
+	Op    string         `json:"op" enum:"create,update,remove,rename"`
+	At    string         `json:"at"`
+	Value jsontext.Value `json:"value,omitzero"`
+	To    string         `json:"to,omitzero" jsonschema:"new name"`
+	File  string         `json:"file,omitzero"`
+}
+
+const (
+	Create = "create"
+	Update = "update"
+	Remove = "remove"
+	Rename = "rename"
+)
 
 // A Fault is a reason to refuse a change set.
 type Fault struct {
@@ -101,7 +121,7 @@ func (s *stager) finish(lenient bool) *Staged {
 // refuseLostIdentities refuses each value with which its document would no longer be read as its element.
 func (s *stager) refuseLostIdentities() {
 	for _, e := range s.draft.Edits {
-		if e.Place() != nil {
+		if e.Place != nil {
 			s.refuseHeldValues(e)
 			continue
 		}
@@ -115,16 +135,4 @@ func (s *stager) refuseLostIdentities() {
 			s.blame(fault.WithHint("keep to what discover shows"))
 		}
 	}
-}
-
-// warnOfDuplicates tells of each edited element that is defined a second time, where the edit does not reach.
-func (s *stager) warnOfDuplicates() (warnings []graph.Fault) {
-	for _, e := range s.draft.Edits {
-		if was := e.Original(s.base); e.Before != nil && was.Duplicate() != nil && was.Node() == e.Before {
-			other := was.Duplicate().File.Path
-			warning := was.Warnf("duplicate", "it is defined again in %s, which stays as it is", other)
-			warnings = append(warnings, warning.WithHint("rename or remove this one, and the address means the other"))
-		}
-	}
-	return warnings
 }

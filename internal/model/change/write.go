@@ -29,7 +29,7 @@ func (s *stager) write() []File {
 	hosts := map[*graph.Element]bool{}
 	for _, e := range s.draft.Edits {
 		switch successor, host := s.draft.Namesake(e.Element), e.Host(); {
-		case e.Place() != nil:
+		case e.Place != nil:
 			if host.File != nil && !hosts[host] {
 				hosts[host] = true
 				w.rewriteHost(host)
@@ -44,7 +44,7 @@ func (s *stager) write() []File {
 		}
 	}
 	for _, e := range s.draft.Edits {
-		if e.Before == nil && !e.Removed && s.placed[e.Element] == "" && !e.Place().IsHeld() {
+		if e.Before == nil && !e.Removed && s.placed[e.Element] == "" && !e.Place.IsHeld() {
 			w.create(e.Element)
 		}
 	}
@@ -184,12 +184,12 @@ func (w *writer) create(e *graph.Element) {
 // written is the document as its file has it, or nil.
 func (w *writer) assemble(host *graph.Element, written *yamltree.Node) *yamltree.Node {
 	root := host.Node().Clone()
-	if host.Place() == nil {
+	if host.Place == nil {
 		return root
 	}
 	entries := map[*contract.Place][]*yamltree.Node{}
 	replaced := map[*graph.Element]bool{}
-	for _, e := range host.Held() {
+	for _, e := range host.Held {
 		entry := e.Node().Clone()
 		if w.draft.IsRemoved(e) {
 			// One that is removed and created again is edited where it stands.
@@ -205,10 +205,10 @@ func (w *writer) assemble(host *graph.Element, written *yamltree.Node) *yamltree
 			reuseNodes(entry, successor.Node().Clone(), e.Schema())
 		}
 		if !replaced[e] {
-			entries[e.Place()] = append(entries[e.Place()], entry)
+			entries[e.Place] = append(entries[e.Place], entry)
 		}
 	}
-	for _, place := range host.Place().Layout.Holds {
+	for _, place := range host.Place.Layout.Holds {
 		graph.Join(root, written, place, entries[place])
 	}
 	return root

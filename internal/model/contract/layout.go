@@ -68,7 +68,6 @@ type Grouping struct {
 	Joins []Path `json:"joins"`
 }
 
-// What a namespace can be.
 const (
 	PerFile   = "file"
 	PerFolder = "folder"

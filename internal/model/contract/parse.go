@@ -132,6 +132,9 @@ func (p *parser) matchers(n *yamltree.Node) []matcher {
 }
 
 func (p *parser) pattern(n *yamltree.Node) *regexp.Regexp {
+	if n == nil {
+		return nil
+	}
 	pattern, err := regexp.Compile(n.Text)
 	if err != nil {
 		p.fail(n, "%v", err)
@@ -156,9 +159,7 @@ func (p *parser) kinds() {
 			Tagged:   true,
 		}
 		p.decode(entry, kind, "schema", "example", "names")
-		if names := entry.Get("names"); names != nil {
-			kind.Names = p.pattern(names)
-		}
+		kind.Names = p.pattern(entry.Get("names"))
 		switch {
 		case kind.Name == "" || strings.ContainsAny(kind.Name, "/:~* "):
 			p.fail(entry, "a kind's name cannot be empty or hold a space or any of / : ~ *")

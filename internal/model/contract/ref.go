@@ -127,9 +127,7 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 		p.contract.HasScopes = true
 	}
 	r.Dotted = r.Repeat != nil || slices.ContainsFunc(r.In, func(scope Path) bool { return scope.Names() > 1 })
-	if pattern := n.Get("pattern"); pattern != nil {
-		r.Pattern = p.pattern(pattern)
-	}
+	r.Pattern = p.pattern(n.Get("pattern"))
 	r.when = p.matchers(n.Get("when"))
 	if r.Resolver != "" {
 		p.contract.Resolvers = append(p.contract.Resolvers, r.Resolver)
@@ -146,14 +144,10 @@ func (p *parser) ref(n *yamltree.Node) *Ref {
 
 // checkRef refuses keys that do not go together.
 func (p *parser) checkRef(r *Ref, hasKinds bool) {
-	forms := 0
-	for _, given := range []bool{hasKinds, r.In != nil, r.Address, r.Resolver != ""} {
-		if given {
-			forms++
-		}
-	}
+	forms := []bool{hasKinds, r.In != nil, r.Address, r.Resolver != ""}
+	given := slices.DeleteFunc(forms, func(isGiven bool) bool { return !isGiven })
 	switch {
-	case forms != 1:
+	case len(given) != 1:
 		p.fail(r.node, "x-ref needs either kinds (to), a scope (in), address or resolver")
 	case !hasKinds && (r.Labels != nil || r.KindFrom != "" || r.NamespaceFrom != ""):
 		p.fail(r.node, "labels, kindFrom and namespaceFrom need kinds (to)")

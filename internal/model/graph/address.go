@@ -31,6 +31,12 @@ func Steps(path string) []string {
 	return steps
 }
 
+// ElementOf returns the part of an address that names its element.
+func ElementOf(address string) string {
+	steps := strings.SplitN(address, "/", 3)
+	return strings.Join(steps[:min(2, len(steps))], "/")
+}
+
 // SplitLabel is the reverse of [Element.Label].
 func SplitLabel(kind *contract.Kind, label string) (namespace, name string) {
 	if !kind.Identity.Namespaced {

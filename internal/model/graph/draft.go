@@ -90,12 +90,12 @@ func (d *Draft) Add(a Address, root *yamltree.Node, at Destination) *Element {
 		Name:      a.Name,
 		model:     d.Model,
 		key:       a.Kind.Key(a.Namespace, a.Name),
-		place:     at.Place,
+		Place:     at.Place,
 		host:      at.Host,
 	}
 	e.Value = Value{e, root, a.Kind.Schema}
 	if at.Host != nil {
-		at.Host.held = append(at.Host.held, e)
+		at.Host.Held = append(at.Host.Held, e)
 	}
 	e.becomePart(at.File)
 	d.track(e, nil)
@@ -144,7 +144,7 @@ func (m *Model) Sum() (sum uint64) {
 func (e *Element) Stamp() (differed bool) {
 	id := e.Identity()
 	if id.Name == nil {
-		if e.place.IsNamedByKey() {
+		if e.Place.IsNamedByKey() {
 			e.node.Key = e.Name
 		}
 		return false

@@ -19,15 +19,16 @@ type Element struct {
 	File      *File // nil in a draft's new element
 	Piece     int   // the index in File.Pieces
 
+	Place *contract.Place // where in a layout it stands; nil if its document says its kind
+	Held  []*Element      // those that stand inside its document, in a draft the removed ones too
+
 	model    *Model
 	document *document
 	key      uint64
 	edited   bool // in a draft
 	aliased  bool // its document has YAML aliases
 
-	place *contract.Place
-	host  *Element // the document that holds it
-	held  []*Element
+	host  *Element   // the document that holds it
 	part  string     // what follows the name of a further part
 	first *Element   // the first part, if this is a further one
 	parts []*Element // the further ones
@@ -64,12 +65,12 @@ const PartMark = "@"
 func byPrecedence(elements []*Element) []*Element {
 	rank := func(e *Element) int {
 		switch {
-		case e.place == nil:
+		case e.Place == nil:
 			return 0
 		case e.schema == nil: // it is there by name alone
 			return math.MaxInt32
 		}
-		return e.place.Rank
+		return e.Place.Rank
 	}
 	return slices.SortedStableFunc(slices.Values(elements), func(a, b *Element) int {
 		return cmp.Or(rank(a)-rank(b), strings.Count(a.File.Path, "/")-strings.Count(b.File.Path, "/"))
@@ -105,11 +106,8 @@ func (e *Element) Parts() []*Element {
 	return parts
 }
 
-// Place returns where in a layout the element stands, or nil if its document says its kind.
-func (e *Element) Place() *contract.Place { return e.place }
-
 // Identity says where the element's tree has its kind, namespace and name, if anywhere.
-func (e *Element) Identity() *contract.Identity { return identityAt(e.Kind, e.place) }
+func (e *Element) Identity() *contract.Identity { return identityAt(e.Kind, e.Place) }
 
 // Host returns the element that is the document in which e stands: e itself, unless it is held.
 func (e *Element) Host() *Element {
@@ -118,6 +116,3 @@ func (e *Element) Host() *Element {
 	}
 	return e
 }
-
-// Held returns the elements that stand inside the element's document, in a draft the removed ones too.
-func (e *Element) Held() []*Element { return e.held }

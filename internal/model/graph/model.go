@@ -13,13 +13,12 @@ import (
 	"wicket.example/wicket/internal/model/contract"
 )
 
-// Rules are a pack's rules in Go. They also meet elements that are not
-// [Element.Valid], and references that lead nowhere.
-type Rules func(*Model) []Fault
-
 // Code is what a built-in pack adds to its contract. Any of it may be missing.
 type Code struct {
-	Check     Rules
+	// Check holds the rules that the contract cannot state. They also meet
+	// elements that are not [Element.Valid], and references that lead nowhere.
+	Check func(*Model) []Fault
+	// Resolvers find what the contract's references with a resolver name.
 	Resolvers map[string]Resolver
 }
 
@@ -101,7 +100,7 @@ func (m *Model) addElements(f *File, storage []Element) {
 		e := &storage[len(m.elements)]
 		*e = Element{
 			Value: Value{e, d.root, d.schema()}, Kind: d.kind, Namespace: d.namespace, Name: d.name,
-			File: f, Piece: piece, model: m, document: d, key: d.key, place: d.place, aliased: d.aliased,
+			File: f, Piece: piece, model: m, document: d, key: d.key, Place: d.place, aliased: d.aliased,
 		}
 		if m.groups.Grouping != nil && d.kind.Identity.Namespaced {
 			e.Namespace = m.groups.of(f.Path)
@@ -127,7 +126,7 @@ func (m *Model) addElements(f *File, storage []Element) {
 		for _, inner := range d.held {
 			held := add(inner, piece)
 			held.host = e
-			e.held = append(e.held, held)
+			e.Held = append(e.Held, held)
 		}
 	}
 }

@@ -50,7 +50,7 @@ func (o occurrence) appendEach(occurrences []occurrence) []occurrence {
 			occurrences = append(occurrences, o)
 		}
 	case !isText:
-	case o.ref.Pattern == nil:
+	case o.ref.Pattern == nil: // the usual case, for which Spans would allocate
 		o.text = o.whole()
 		occurrences = append(occurrences, o)
 	default:

@@ -247,7 +247,7 @@ func (d *Draft) followAnchors(shared sharedTexts) {
 			}
 		}
 		visit(e.Value)
-		for _, held := range e.held {
+		for _, held := range e.Held {
 			visit(held.Value)
 		}
 	}

@@ -221,13 +221,12 @@ func (e *Element) resolveElement(o occurrence) (*Element, *miss) {
 			return nil, nil
 		}
 	}
-	name, sought := spelt.name, kinds // the hint captures these copies, so that a hit allocates nothing
 	return nil, &miss{BrokenReference, fmt.Sprintf("there is no %s %q", orList(kinds), text), func() string {
-		declaration := spelling{sought[0].Name, namespace, name}
+		declaration := spelling{kinds[0].Name, namespace, spelt.name}
 		if namespace == m.Contract.Identity.DefaultNamespace {
 			declaration.namespace = ""
 		}
-		near := Sentence(m.suggestElement(sought, name))
+		near := Sentence(m.suggestElement(kinds, spelt.name))
 		return fmt.Sprintf("%s If it is defined elsewhere, create external/%s", near, Escape(declaration.String()))
 	}}
 }

@@ -20,10 +20,7 @@ type Pack struct {
 	Name string
 	// Files holds the contract, pack.yaml, and in starter/ what init copies.
 	Files fs.FS
-	// Check holds the rules that the contract cannot state.
-	Check graph.Rules
-	// Resolvers find what the contract's references with a resolver name.
-	Resolvers map[string]graph.Resolver
+	graph.Code
 	// Build generates files in place of the engine's Markdown and Mermaid, which
 	// render.Docs makes. It gets a value for each of Options, and a model with
 	// no errors or, if the caller forces it, only errors against the pack's rules.
@@ -36,9 +33,6 @@ type Pack struct {
 	// Proposing names the commands that call [Host.Propose].
 	Proposing []string
 }
-
-// Code returns the functions that a model of the pack calls.
-func (p Pack) Code() graph.Code { return graph.Code{Check: p.Check, Resolvers: p.Resolvers} }
 
 // An Option is a setting of build.
 type Option struct {
@@ -111,18 +105,11 @@ type Outcome struct {
 // A Status is how far a change set has come.
 type Status string
 
-// The states of a change set.
 const (
 	Staged    Status = "staged"
 	Committed Status = "committed"
 	Rejected  Status = "rejected"
 )
-
-// ContractText returns the text of the pack's contract as it is now.
-func (p Pack) ContractText() (string, error) {
-	data, err := contract.ReadFile(p.Files, contract.FileName)
-	return string(data), err
-}
 
 // ImportsStamp returns a text that changes when a schema that the contract imports does.
 func (p Pack) ImportsStamp(c *contract.Contract) string {
@@ -137,11 +124,11 @@ func (p Pack) ImportsStamp(c *contract.Contract) string {
 
 // Contract reads the pack's contract.
 func (p Pack) Contract() (*contract.Contract, error) {
-	text, err := p.ContractText()
+	text, err := contract.ReadFile(p.Files, contract.FileName)
 	if err != nil {
 		return nil, fmt.Errorf("the contract of the pack %s cannot be read: %w", p.Name, err)
 	}
-	c, err := contract.Parse(text, p.Files)
+	c, err := contract.Parse(string(text), p.Files)
 	if err != nil {
 		return nil, fmt.Errorf("the contract of the pack %s is broken:\n%w", p.Name, err)
 	}

@@ -142,9 +142,9 @@ func Run(t *testing.T, p pack.Pack) {
 	}
 	texts := m.Files()
 	maps.DeleteFunc(texts, func(path, _ string) bool { return !contract.IsModelFile(path) })
-	starter := graph.New(c, p.Code(), nil).With(texts)
+	starter := graph.New(c, p.Code, nil).With(texts)
 	for _, e := range starter.Elements() {
-		if e.Place().IsNamedByFile() {
+		if e.Place.IsNamedByFile() {
 			continue
 		}
 		rename := []change.Operation{{Op: change.Rename, At: e.Address(), To: e.Name + "2"}}

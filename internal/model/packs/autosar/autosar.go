@@ -23,11 +23,10 @@ var files embed.FS
 func Pack() pack.Pack {
 	d := &decoder{}
 	return pack.Pack{
-		Name:      "autosar",
-		Files:     files,
-		Check:     d.check,
-		Resolvers: map[string]graph.Resolver{"literal": literalsOf},
-		Build:     d.build,
+		Name:  "autosar",
+		Files: files,
+		Code:  graph.Code{Check: d.check, Resolvers: map[string]graph.Resolver{"literal": literalsOf}},
+		Build: d.build,
 		Options: []pack.Option{
 			{
 				Name:        "schema",

@@ -133,8 +133,7 @@ func (c commands) export(ctx context.Context, call *wicket.Call, in exportParams
 		}
 	}
 	for _, f := range source.Faults() {
-		steps := strings.SplitN(f.Address, "/", 3)
-		if f.Severity == graph.Error && len(steps) > 1 && addresses[steps[0]+"/"+steps[1]] {
+		if f.Severity == graph.Error && addresses[graph.ElementOf(f.Address)] {
 			return nil, wicket.Errorf(wicket.Refused, "the export would hold an error: %s", f)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/model/graph"
+	"wicket.example/wicket/internal/model/packs/autosar/kept"
 	"wicket.example/wicket/internal/model/packs/autosar/rules"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 	"wicket.example/wicket/internal/model/yamltree"
@@ -133,7 +134,7 @@ func nearest(v graph.Value, steps []string) graph.Value {
 	return v
 }
 
-// check is the pack's [graph.Rules].
+// check runs the pack's rules.
 func (d *decoder) check(m *graph.Model) []graph.Fault {
 	model := d.decode(m)
 	faults := model.faults
@@ -169,4 +170,31 @@ func (d *decoder) whole(m *graph.Model, err error) (*swc.Model, error) {
 			WithHint("check its folder, or start one with init or import")
 	}
 	return model.Model, nil
+}
+
+// visitKept visits each text in an element that is ARXML to be written again.
+func visitKept(v graph.Value, visit func(text graph.Value)) {
+	for _, item := range v.Items() {
+		if !item.Node().IsScalar() {
+			visitKept(item, visit)
+		} else if key := item.Node().Key; key == "xml" || key == "verbatim" && v.IsElement() {
+			visit(item)
+		}
+	}
+}
+
+// linksOf returns the links of an element that go on beyond their address.
+func linksOf(e *graph.Element, d swc.Definition) (links []rules.Link) {
+	if d.Head().Source == nil && d.Head().Verbatim == "" {
+		return nil
+	}
+	visitKept(e.Value, func(text graph.Value) {
+		for _, l := range kept.Links(text.String()) {
+			if l.Rest != "" {
+				at := strings.TrimPrefix(text.Parent().Address(), e.Address())
+				links = append(links, rules.Link{Link: l, In: d, At: at})
+			}
+		}
+	})
+	return links
 }

@@ -8,6 +8,7 @@ import (
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/packs/autosar/importer"
+	"wicket.example/wicket/internal/model/packs/autosar/kept"
 	"wicket.example/wicket/internal/model/packs/autosar/swc"
 	"wicket.example/wicket/internal/model/yamltree"
 )
@@ -87,4 +88,21 @@ func create(d swc.Definition) change.Operation {
 		panic(err) // the XML parser has let through only valid UTF-8, and numbers are parsed
 	}
 	return change.Operation{Op: change.Create, At: head.Address(), Value: value}
+}
+
+// relink returns the updates that tie what earlier imports kept to what this one defines.
+func relink(base *graph.Model, replaced []string, link func(path string) string) (updates []change.Operation) {
+	slices.Sort(replaced)
+	for _, e := range base.Elements() {
+		if _, gone := slices.BinarySearch(replaced, e.Address()); gone {
+			continue
+		}
+		visitKept(e.Value, func(text graph.Value) {
+			if linked := kept.Relink(text.String(), link); linked != text.String() {
+				value := yamltree.Text(linked).JSON()
+				updates = append(updates, change.Operation{Op: change.Update, At: text.Address(), Value: value})
+			}
+		})
+	}
+	return updates
 }

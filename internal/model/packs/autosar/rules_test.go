@@ -15,7 +15,7 @@ func load(t testing.TB, files map[string]string) *graph.Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return graph.New(c, p.Code(), nil).With(files)
+	return graph.New(c, p.Code, nil).With(files)
 }
 
 // Each case breaks the example with one edit. The numbers are those of docs/autosar.md.

@@ -8,17 +8,17 @@ type Edits []*Edit
 // both it replaces one. A node that is no longer what Was says has been changed in the model, and stays.
 type Edit struct {
 	// At holds the steps from the member's node down, with spaces between them.
-	At  string `json:"at,omitzero"`
-	Was string `json:"was,omitzero"`
-	XML string `json:"xml,omitzero"`
+	At  string `json:"at"`
+	Was string `json:"was"`
+	XML string `json:"xml"`
 	// While is a sibling that the added node restates. Once the model changes that, the node is not added.
-	While string `json:"while,omitzero"`
+	While string `json:"while"`
 	// Implied marks XML that says nothing beyond the model, such as a default.
-	Implied bool `json:"implied,omitzero"`
+	Implied bool `json:"implied"`
 	// Attributes are NAME=VALUE, in their order. A bare NAME is the place of one that the model gives.
-	Attributes []string `json:"attributes,omitzero"`
+	Attributes []string `json:"attributes"`
 	// Without lists, as NAME=VALUE, attributes that the model gives and the file lacked.
-	Without []string `json:"without,omitzero"`
+	Without []string `json:"without"`
 	// Rank is the node's place among its siblings, from 1.
-	Rank int `json:"rank,omitzero"`
+	Rank int `json:"rank"`
 }

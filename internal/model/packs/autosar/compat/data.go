@@ -199,9 +199,7 @@ func primitives(from *side, a swc.Form, to *side, b swc.Form) (reason Reason) {
 	return reason
 }
 
-func encoding(b *swc.BaseType) string {
-	return cmp.Or(b.Encoding, "NONE")
-}
+func encoding(b *swc.BaseType) string { return cmp.Or(b.Encoding, "NONE") }
 
 func sameUnit(a, b *swc.Unit) bool {
 	if a == nil || b == nil {

@@ -136,10 +136,11 @@ func (f *frame) add(inner *frame) *frame {
 
 // head is the height of the frame's title and text.
 func (f *frame) head() float64 {
-	if f.caption == "" {
-		return padding + lineHeight*float64(1+len(f.lines))
+	lines := 1 + len(f.lines)
+	if f.caption != "" {
+		lines++
 	}
-	return padding + lineHeight*float64(2+len(f.lines))
+	return padding + lineHeight*float64(lines)
 }
 
 func (f *frame) measure() {

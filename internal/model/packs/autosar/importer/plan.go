@@ -113,11 +113,9 @@ func (r *importer) plan() *Plan {
 		}
 		e.listUnmodelled(unmodelled)
 	}
-	used := map[swc.Definition]bool{}
-	for _, d := range after.Used {
-		used[d] = true
-	}
-	p.Create = append(p.Create, slices.DeleteFunc(r.externals, func(d swc.Definition) bool { return !used[d] })...)
+
+	isUnused := func(d swc.Definition) bool { return !after.IsUsed[d] }
+	p.Create = append(p.Create, slices.DeleteFunc(r.externals, isUnused)...)
 	slices.SortFunc(p.Create, compare)
 	r.planFiles(p)
 	p.Define = append(p.Define, r.enriched()...)

@@ -10,14 +10,14 @@ import (
 )
 
 // Apply makes the edits of the members in a generated element. The function turns stored references into paths.
-func Apply(generated *node, expand func(string) string) error {
-	return (&applier{expand: expand}).element(generated)
-}
-
-// ApplyContent is like [Apply], but only for what the model does not say. Two elements that differ in nothing
+// With contentOnly it adds only what the model does not say, so that two elements that differ in nothing
 // but their spelling come out alike.
-func ApplyContent(generated *node, expand func(string) string) error {
-	return (&applier{expand: expand, contentOnly: true}).element(generated)
+func Apply(generated *node, expand func(string) string, contentOnly bool) error {
+	a := &applier{expand: expand, contentOnly: contentOnly}
+	if result, _ := a.node(generated, a.plan(generated.Kept)); result != nil {
+		*generated = *result
+	}
+	return a.err
 }
 
 type applier struct {
@@ -38,13 +38,6 @@ type plan struct {
 type addition struct {
 	*arxml.Edit
 	step string
-}
-
-func (a *applier) element(n *node) error {
-	if result, _ := a.node(n, a.plan(n.Kept)); result != nil {
-		*n = *result
-	}
-	return a.err
 }
 
 func (a *applier) plan(edits *arxml.Edits) *plan {

@@ -42,13 +42,6 @@ func step(tag string, earlier int) string {
 	return tag + "[" + strconv.Itoa(earlier) + "]"
 }
 
-func join(at, step string) string {
-	if at == "" {
-		return step
-	}
-	return at + " " + step
-}
-
 // isWrapper reports whether a node means nothing but its children. The model writes one only if it has something
 // to put in it, so one is made wherever an edit needs it.
 func isWrapper(n *node) bool {

@@ -34,12 +34,10 @@ type piece struct {
 // Contradiction says why two definitions of one path cannot be parts of one element, or returns "".
 func Contradiction(a, b *node) string {
 	switch {
-	case a.Tag != b.Tag:
-		return fmt.Sprintf("%s against %s", a.Tag, b.Tag)
-	case a.IsRemark() || arxml.Equal(a, b):
+	case a.Tag == b.Tag && a.IsRemark(), arxml.Equal(a, b):
 		return ""
-	case a.Text != b.Text && !sameNumber(a.Text, b.Text):
-		return fmt.Sprintf("%s is %q against %q", a.Tag, a.Text, b.Text)
+	case a.Tag != b.Tag, a.Text != b.Text && !sameNumber(a.Text, b.Text):
+		return arxml.Differ(a, b)
 	case cmp.Or(a.Attr("INTERVAL-TYPE"), "CLOSED") != cmp.Or(b.Attr("INTERVAL-TYPE"), "CLOSED"):
 		return fmt.Sprintf("only one %s is closed", a.Tag)
 	}

@@ -21,7 +21,8 @@ func (p *page) components() {
 					accesses = append(accesses, access.Field+" "+list)
 				}
 			}
-			return p.cells(r.Name, joined(r.Events, event), strings.Join(accesses, "; "), seconds(r.WCET), r.Description)
+			starts := joined(r.Events, event)
+			return p.cells(r.Name, starts, strings.Join(accesses, "; "), seconds(r.WCET), r.Description)
 		})
 		p.prototypes("Variable", c.Variables)
 		p.prototypes("Parameter", c.Parameters)

@@ -6,6 +6,7 @@
 package resources
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -184,17 +185,15 @@ func memory(ecu *swc.ECU, placed, stray []swc.Placed) (uses []Use) {
 
 // capacity returns the bytes of one type that may be used, or nil if a size is missing.
 func capacity(ecu *swc.ECU, kind string) (bytes *float64, present bool) {
-	total := 0.0
 	for _, m := range ecu.Memories {
-		if m.Type == kind && m.Size == "" {
-			return nil, true
-		} else if m.Type == kind {
-			total = total + math.Floor(m.Size.Or(0)*m.Budget.Or(1)+1e-6)
-			present = true
+		if m.Type != kind {
+			continue
 		}
+		if m.Size == "" {
+			return nil, true
+		}
+		bytes = cmp.Or(bytes, new(0.0))
+		*bytes += math.Floor(m.Size.Or(0)*m.Budget.Or(1) + 1e-6)
 	}
-	if !present {
-		return nil, false
-	}
-	return &total, true
+	return bytes, bytes != nil
 }

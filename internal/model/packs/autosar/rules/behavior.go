@@ -133,9 +133,7 @@ func (c *checker) event(d *swc.Component, r *swc.Runnable, at string, e *swc.Eve
 	for _, cause := range causes {
 		switch cause.Field {
 		case "period":
-			if e.Period.Or(0) <= 0 {
-				c.fail("period", at+"/period", "the period is %s", e.Period).hint("give a time above 0, in seconds")
-			}
+			c.period(at, e.Period)
 		case "data", "dataError":
 			c.port(d, at, cause.Value, swc.Access{Field: cause.Field, Types: swc.DataInterfaces})
 		case "operation":

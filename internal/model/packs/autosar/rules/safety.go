@@ -27,7 +27,6 @@ func rated(p swc.Placed) string { return p.Path + " (" + p.Type.ASIL.String() + 
 
 // safety checks that no instance can interfere with one of a higher ASIL: through memory, time or data.
 func (c *checker) safety(s *swc.System, placed []swc.Placed) {
-	defer func() { c.in = s }()
 	on := c.ByECU(placed)
 	anyRated := slices.ContainsFunc(placed, func(p swc.Placed) bool { return p.Type.ASIL.IsRated() })
 	for _, ecu := range swc.Each[*swc.ECU](c.Model) {

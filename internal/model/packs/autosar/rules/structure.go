@@ -69,11 +69,9 @@ func (c *checker) direction(at string, from, to swc.End) bool {
 // feeds checks what reaches one requirer. Several inner ports may together
 // provide the members of an outer one.
 func (c *checker) feeds(feeds []feed, required *swc.Interface, outer bool) {
+	known := slices.DeleteFunc(slices.Clone(feeds), func(f feed) bool { return f.provided == nil })
 	sources := map[string][]string{} // by member
-	for _, f := range feeds {
-		if f.provided == nil {
-			continue
-		}
+	for _, f := range known {
 		for _, e := range f.provided.Elements {
 			sources[e.Name] = append(sources[e.Name], f.From)
 		}
@@ -81,10 +79,7 @@ func (c *checker) feeds(feeds []feed, required *swc.Interface, outer bool) {
 			sources[op.Name] = append(sources[op.Name], f.From)
 		}
 	}
-	for _, f := range feeds {
-		if f.provided == nil {
-			continue
-		}
+	for _, f := range known {
 		var problems []string
 		for _, reason := range c.compat.Interfaces(f.provided, required) {
 			if !reason.Unsure && (!outer || sources[reason.Missing] == nil) {

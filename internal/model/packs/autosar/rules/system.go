@@ -11,10 +11,13 @@ import (
 
 func (c *checker) ecu(e *swc.ECU) {
 	for _, t := range e.Tasks {
-		if t.Period.Or(1) <= 0 {
-			c.fail("period", "/tasks/"+t.Name+"/period", "the period is %s", t.Period).
-				hint("give a time above 0, in seconds")
-		}
+		c.period("/tasks/"+t.Name, t.Period)
+	}
+}
+
+func (c *checker) period(at string, period swc.Number) {
+	if period.Or(1) <= 0 {
+		c.fail("period", at+"/period", "the period is %s", period).hint("give a time above 0, in seconds")
 	}
 }
 

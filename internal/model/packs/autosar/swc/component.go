@@ -188,7 +188,6 @@ type ComSpec struct {
 	Sides
 }
 
-// Key returns the name.
 func (c ComSpec) Key() string { return c.Name }
 
 // A ModeSpec is the com spec of a mode port.

@@ -20,7 +20,6 @@ type Member struct {
 	Kept        arxml.Edits `json:"kept"`
 }
 
-// Key returns the name.
 func (m Member) Key() string { return m.Name }
 
 // Find returns the member of a list that has the given name, or nil.
@@ -86,7 +85,6 @@ func Marshal(d Definition) ([]byte, error) {
 	return json.Marshal(d, json.Deterministic(true), json.OmitZeroStructFields(true))
 }
 
-// Head returns e.
 func (e *Element) Head() *Element { return e }
 
 // Address returns the element's address in the model.

@@ -144,7 +144,8 @@ func (v *Value) unmarshalSpelled(data []byte) error {
 		return errValue
 	}
 	switch {
-	case CountTrue(s.Constant != "", s.Record != nil, s.Raw != nil, s.Physical != nil) > 1, s.Unit != "" && s.Physical == nil:
+	case CountTrue(s.Constant != "", s.Record != nil, s.Raw != nil, s.Physical != nil) > 1,
+		s.Unit != "" && s.Physical == nil:
 		return errors.New("it mixes forms, and may have only one of constant, record, raw, and physical with its unit")
 	case s.Constant != "":
 		v.Constant = s.Constant

@@ -17,10 +17,10 @@ type Element struct {
 }
 
 // Elements returns the ARXML of a definition with all that is kept of it: its own, and a component's implementation.
-func (w *Writer) Elements(d swc.Definition) []Element { return w.elements(d, kept.Apply) }
+func (w *Writer) Elements(d swc.Definition) []Element { return w.elements(d, false) }
 
 // Content is like [Writer.Elements], but in the writer's own spelling, so that two definitions can be compared.
-func (w *Writer) Content(d swc.Definition) []Element { return w.elements(d, kept.ApplyContent) }
+func (w *Writer) Content(d swc.Definition) []Element { return w.elements(d, true) }
 
 // WalkNamed visits all that has a short name in the [Writer.Elements] of a definition, with its path.
 func (w *Writer) WalkNamed(d swc.Definition, visit func(path string, member *arxml.Node)) {
@@ -29,7 +29,7 @@ func (w *Writer) WalkNamed(d swc.Definition, visit func(path string, member *arx
 	}
 }
 
-func (w *Writer) elements(d swc.Definition, apply func(*node, func(string) string) error) []Element {
+func (w *Writer) elements(d swc.Definition, contentOnly bool) []Element {
 	head := d.Head()
 	if head.Elsewhere() || !head.Kind.InPackage() {
 		return nil
@@ -47,7 +47,7 @@ func (w *Writer) elements(d swc.Definition, apply func(*node, func(string) strin
 		elements = append(elements, Element{Implementation(c), i.Package, i.Source})
 	}
 	for _, e := range elements {
-		w.fail(d, apply(e.Node, w.expand))
+		w.fail(d, kept.Apply(e.Node, w.expand, contentOnly))
 	}
 	return elements
 }

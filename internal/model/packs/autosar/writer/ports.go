@@ -91,21 +91,15 @@ func (w *Writer) comSpec(p *swc.Port, i *swc.Interface, s *swc.ComSpec, provided
 	target := func(tag string) *node { return w.interfaceMember(tag, p, s.Name) }
 	form := w.model.ElementForm(i, s.Name)
 	queue := number("QUEUE-LENGTH", s.QueueLength)
+	suffix := side("PROVIDE", "REQUIRE") + "-COM-SPEC"
 	switch i.Type {
 	case swc.ClientServer:
 		return arxml.New(side("SERVER", "CLIENT")+"-COM-SPEC", target("OPERATION-REF"), when(provided, queue))
 	case swc.Parameter:
-		return arxml.New(
-			"PARAMETER-"+side("PROVIDE", "REQUIRE")+"-COM-SPEC",
-			w.value("INIT-VALUE", s.Init, form),
-			target("PARAMETER-REF"),
-		)
+		return arxml.New("PARAMETER-"+suffix, w.value("INIT-VALUE", s.Init, form), target("PARAMETER-REF"))
 	case swc.NvData:
-		return arxml.New(
-			"NV-"+side("PROVIDE", "REQUIRE")+"-COM-SPEC",
-			w.value(side("RAM-BLOCK-", "")+"INIT-VALUE", s.Init, form),
-			target("VARIABLE-REF"),
-		)
+		init := w.value(side("RAM-BLOCK-", "")+"INIT-VALUE", s.Init, form)
+		return arxml.New("NV-"+suffix, init, target("VARIABLE-REF"))
 	}
 	n := arxml.New("QUEUED-"+side("SENDER", "RECEIVER")+"-COM-SPEC",
 		target("DATA-ELEMENT-REF"),

@@ -29,11 +29,8 @@ func (w *Writer) connectors(c *swc.Component) *node {
 		if e.Port != nil {
 			dest = e.Port.Tag()
 		}
-		return arxml.New(
-			tag,
-			instanceRef("CONTEXT-COMPONENT-REF", c, e.Instance),
-			w.memberRef("TARGET-"+side+"-PORT-REF", dest, e.Owner, e.Name),
-		)
+		port := w.memberRef("TARGET-"+side+"-PORT-REF", dest, e.Owner, e.Name)
+		return arxml.New(tag, instanceRef("CONTEXT-COMPONENT-REF", c, e.Instance), port)
 	}
 	return list("CONNECTORS", c.Connectors, func(k *swc.Connector) *node {
 		from, to := end(k.From), end(k.To)
@@ -58,11 +55,9 @@ func (w *Writer) connectors(c *swc.Component) *node {
 }
 
 func (w *Writer) system(s *swc.System) []*node {
-	var (
-		ecus   = slices.Clone(s.ECUs)
-		groups []*node
-		irefs  = map[string]*node{} // by the mapping's name
-	)
+	var groups []*node
+	ecus := slices.Clone(s.ECUs)
+	irefs := map[string]*node{} // by the mapping's name
 	for _, m := range s.Mappings {
 		ecus = append(ecus, m.ECU)
 		if irefs[m.Short()] == nil {

@@ -16,11 +16,11 @@ type node = arxml.Node
 type Writer struct {
 	model *swc.Model
 	// Used lists what has been referred to, in the order of first use.
-	Used []swc.Definition
+	Used   []swc.Definition
+	IsUsed map[swc.Definition]bool
 	// Err is the first failure to read what is kept of an element.
 	Err     error
-	paths   map[string]string // by address
-	seen    map[swc.Definition]bool
+	paths   map[string]string                    // by address
 	members map[swc.Definition]map[string]string // of externals: name to tag
 }
 
@@ -29,7 +29,7 @@ func New(m *swc.Model) *Writer {
 	return &Writer{
 		model:   m,
 		paths:   map[string]string{},
-		seen:    map[swc.Definition]bool{},
+		IsUsed:  map[swc.Definition]bool{},
 		members: map[swc.Definition]map[string]string{},
 	}
 }
@@ -42,11 +42,8 @@ func (w *Writer) Modelled(d swc.Definition) *arxml.Node {
 	case *swc.BaseType:
 		n.Add(baseType(d)...)
 	case *swc.Unit:
-		n.Add(
-			arxml.Leaf("DISPLAY-NAME", d.Symbol),
-			number("FACTOR-SI-TO-UNIT", d.Factor),
-			number("OFFSET-SI-TO-UNIT", d.Offset),
-		)
+		n.Add(arxml.Leaf("DISPLAY-NAME", d.Symbol))
+		n.Add(number("FACTOR-SI-TO-UNIT", d.Factor), number("OFFSET-SI-TO-UNIT", d.Offset))
 	case *swc.CompuMethod:
 		n.Add(w.compuMethod(d)...)
 	case *swc.Constraint:
@@ -100,8 +97,8 @@ func (w *Writer) memberRef(tag, dest string, owner swc.Definition, name string) 
 }
 
 func (w *Writer) use(d swc.Definition) {
-	if !w.seen[d] {
-		w.seen[d] = true
+	if !w.IsUsed[d] {
+		w.IsUsed[d] = true
 		w.Used = append(w.Used, d)
 	}
 }

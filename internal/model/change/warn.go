@@ -58,3 +58,15 @@ func someOf(names []string, few int) string {
 	}
 	return list
 }
+
+// warnOfDuplicates tells of each edited element that is defined a second time, where the edit does not reach.
+func (s *stager) warnOfDuplicates() (warnings []graph.Fault) {
+	for _, e := range s.draft.Edits {
+		if was := e.Original(s.base); e.Before != nil && was.Duplicate() != nil && was.Node() == e.Before {
+			other := was.Duplicate().File.Path
+			warning := was.Warnf("duplicate", "it is defined again in %s, which stays as it is", other)
+			warnings = append(warnings, warning.WithHint("rename or remove this one, and the address means the other"))
+		}
+	}
+	return warnings
+}

@@ -172,11 +172,11 @@ func (s *stager) blame(f graph.Fault) {
 	if s.byElement == nil {
 		s.byElement = map[string][]int{}
 		for i, place := range s.effects {
-			s.byElement[elementOf(place)] = append(s.byElement[elementOf(place)], i)
+			s.byElement[graph.ElementOf(place)] = append(s.byElement[graph.ElementOf(place)], i)
 		}
 	}
-	suspects := s.byElement[elementOf(f.Address)]
-	if e := s.base.Find(elementOf(f.Address)); e != nil && suspects == nil {
+	suspects := s.byElement[graph.ElementOf(f.Address)]
+	if e := s.base.Find(graph.ElementOf(f.Address)); e != nil && suspects == nil {
 		for _, ref := range e.Refs() {
 			suspects = append(suspects, s.byElement[ref.To.Owner().Address()]...)
 		}
@@ -195,9 +195,4 @@ func (s *stager) blame(f graph.Fault) {
 		}
 	}
 	s.faults = append(s.faults, fault)
-}
-
-func elementOf(address string) string {
-	steps := strings.SplitN(address, "/", 3)
-	return strings.Join(steps[:min(2, len(steps))], "/")
 }
