@@ -12,6 +12,7 @@ import (
 func (a *App) newUpstreams(cfg *config.Config) *upstream.Pool {
 	pool := upstream.New(cfg.Servers, upstream.Options{
 		Dir:          a.DataDir,
+		ConfigPath:   cfg.Path,
 		Version:      a.Version,
 		Secrets:      cfg.Secrets,
 		MaxProcesses: cfg.HTTP.Processes,

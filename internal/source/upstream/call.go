@@ -89,6 +89,7 @@ func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext
 		s.mu.Lock()
 		in.failures, s.err = 0, nil
 		s.mu.Unlock()
+		s.recordSuccess()
 		if result.Kind() != '{' {
 			return nil, &dial.UnreadableError{Why: errors.New("a result must be a JSON object")}
 		}
@@ -147,12 +148,14 @@ func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect
 		s.mu.Lock()
 		in.timedOut = true
 		s.mu.Unlock()
+		s.recordFailure(explained)
 	case in.process != nil && in.session.Err() != nil && in.ctx.Err() == nil:
 		in.fail(explained)
 	case in.process == nil: // the session may well be good, but the server is not healthy
 		s.mu.Lock()
 		s.err = explained
 		s.mu.Unlock()
+		s.recordFailure(explained)
 	}
 	failure := wicket.Errorf(wicket.Unavailable, "%s failed: %v", s.Name, explained)
 	if effect != wicket.Read && !dial.NotRun(err) && !errors.Is(err, ErrNotRun) {

@@ -45,7 +45,8 @@ type instance struct {
 	changes  chan struct{}          // holds a token while stale is not empty
 	done     chan struct{}          // closed when nothing is left of it
 	listing  sync.Mutex             // keeps an older list from being published after a newer one
-	secrets  *secret.Set            // what it was given, and may repeat
+	failing  sync.Once
+	secrets  *secret.Set // what it was given, and may repeat
 
 	ready    chan struct{} // closed when the next three are set
 	session  *dial.Session
@@ -117,6 +118,8 @@ func (in *instance) run(leaving []*instance, pause time.Duration) {
 	} else if err != nil {
 		in.startErr = in.explain(err)
 		in.fail(in.startErr)
+	} else {
+		in.server.recordSuccess()
 	}
 	close(in.ready)
 	if !errors.Is(in.startErr, errReplaced) {
@@ -280,13 +283,11 @@ func (in *instance) follow() {
 
 // fail records why the instance ended. The first restart is at once, and each
 // further one in a row waits twice as long.
-func (in *instance) fail(err error) {
+func (in *instance) fail(err error) { in.failing.Do(func() { in.failOnce(err) }) }
+
+func (in *instance) failOnce(err error) {
 	s := in.server
 	s.mu.Lock()
-	if in.err != nil {
-		s.mu.Unlock()
-		return
-	}
 	in.err = err
 	if s.instances[in.key] == in {
 		s.err = err
@@ -300,6 +301,7 @@ func (in *instance) fail(err error) {
 		in.retryAt = time.Now().Add(min(125*time.Millisecond<<min(in.failures-1, 10), longest))
 	}
 	s.mu.Unlock()
+	s.recordFailure(err)
 	if s.pool.serving() { // a command shows the error itself
 		s.pool.options.Log.Warn("a server failed", "server", s.Name, "error", err)
 	}

@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// Dir is the data folder. Without one, no catalog is saved.
 	Dir string
+	// ConfigPath names the config, whose servers' logs are kept apart from those of any other.
+	ConfigPath string
 	// Version is Wicket's own.
 	Version string
 	// Secrets names environment variables that no server inherits.

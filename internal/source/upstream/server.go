@@ -30,6 +30,7 @@ type server struct {
 	secrets    func() []string
 	saving     sync.Mutex
 	saves      *rate.Limiter
+	cleared    atomic.Int64 // the second in which its last failure was last forgotten
 
 	mu        sync.Mutex
 	catalog   *catalog
@@ -140,10 +141,14 @@ func (s *server) listTools(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.startLimit())
 	defer cancel()
-	err = in.refresh(ctx, mcp.Tools)
-	if err != nil {
-		return in.explain(err)
+	if err := in.refresh(ctx, mcp.Tools); err != nil {
+		explained := in.explain(err)
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			s.recordFailure(explained)
+		}
+		return explained
 	}
+	s.recordSuccess()
 	return nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"wicket.example/wicket/internal/source/upstream/serverlog"
 )
 
 // A State is how a server stands.
@@ -24,6 +26,9 @@ type Status struct {
 	Tools    int
 	Protocol string // the revision last agreed with it
 	Err      error  // why it failed
+	// LastFailure is set if the server has failed, in any process, since it last worked. State and Err
+	// tell of this process alone.
+	LastFailure *serverlog.Failure
 }
 
 // Status returns the status of every server, without starting any.
@@ -37,9 +42,11 @@ func (p *Pool) Status() []Status {
 }
 
 func (s *server) status() Status {
+	lastFailure := s.pool.Log(s.Name).LastFailure()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status := Status{Name: s.Name, State: Loading, Tools: len(s.domain.Load().Operations), Err: s.err}
+	status.LastFailure = lastFailure
 	if s.catalog != nil {
 		status.State, status.Protocol = Saved, s.catalog.Protocol
 	}
