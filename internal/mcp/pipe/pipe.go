@@ -2,10 +2,7 @@
 // the scheduler as it can. That work is most of what a small relayed call costs.
 package pipe
 
-import (
-	"io"
-	"os"
-)
+import "io"
 
 // A Pipe is one end of a pipe or a socket, for one goroutine at a time.
 type Pipe interface {
@@ -14,7 +11,7 @@ type Pipe interface {
 	WriteNow([]byte) (int, error)
 }
 
-// plain is a file as package os handles it.
-type plain struct{ *os.File }
+// plain is a file or a socket as the standard library handles it.
+type plain struct{ io.ReadWriter }
 
 func (plain) WriteNow([]byte) (int, error) { return 0, nil }

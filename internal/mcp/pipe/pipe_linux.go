@@ -2,6 +2,7 @@ package pipe
 
 import (
 	"io"
+	"net"
 	"os"
 	"syscall"
 	"unsafe"
@@ -25,7 +26,15 @@ type raw struct {
 }
 
 // New takes an end of an os.Pipe.
-func New(file *os.File) Pipe {
+func New(file *os.File) Pipe { return newRaw(file) }
+
+// Socket takes one direction of a connection.
+func Socket(conn *net.UnixConn) Pipe { return newRaw(conn) }
+
+func newRaw(file interface {
+	io.ReadWriter
+	syscall.Conn
+}) Pipe {
 	conn, err := file.SyscallConn()
 	if err != nil {
 		return plain{file}

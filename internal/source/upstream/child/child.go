@@ -28,16 +28,17 @@ var (
 
 // A Command is a program to start.
 type Command struct {
-	Name string
-	Args []string
-	Env  []string
-	Dir  string
+	Name string   `json:"name"`
+	Args []string `json:"args"`
+	Env  []string `json:"env"`
+	Dir  string   `json:"dir"`
 	// Stderr gets all that the program writes there.
-	Stderr io.Writer
+	Stderr io.Writer `json:"-"`
 }
 
 // A Process is a running program.
 type Process struct {
+	PID int
 	// Stdin never blocks, even if the program is not reading.
 	Stdin io.Writer
 	// Stdout ends when the program does.
@@ -61,7 +62,7 @@ func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 			return nil, fmt.Errorf("its working directory %s %w", c.Dir, ErrNoDirectory)
 		}
 	}
-	path, err := c.find()
+	path, err := c.Find()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,8 @@ func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 		return nil, err
 	}
 	p := &Process{
-		Stdin:  &outbox{pipe: pipe.New(ours[0])},
+		PID:    cmd.Process.Pid,
+		Stdin:  pipe.NewOutbox(pipe.New(ours[0])),
 		Stdout: closeAtEnd{pipe.New(ours[1]), ours[1]},
 		stdin:  ours[0],
 		group:  g,
@@ -126,8 +128,8 @@ func start(c Command, adjust func(*exec.Cmd)) (_ *Process, err error) {
 	return p, nil
 }
 
-// find looks the program up on the PATH that it will have itself.
-func (c Command) find() (string, error) {
+// Find looks the program up on the PATH that it will have itself.
+func (c Command) Find() (string, error) {
 	if filepath.Base(c.Name) != c.Name {
 		path := c.Name
 		if !filepath.IsAbs(path) {
