@@ -21,7 +21,8 @@ const abandonedFor = 30 * time.Second
 // message goes to nobody, and from then on callers take turns. A log line may
 // also be about a call that has ended, so it needs a session with one caller.
 type calls struct {
-	timeout time.Duration
+	timeout     time.Duration
+	longestTurn time.Duration
 
 	mu         sync.Mutex
 	running    []*call
@@ -63,6 +64,10 @@ func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 		cs.queue = slices.DeleteFunc(cs.queue, func(o *call) bool { return o == c })
 		cs.wakeQueue()
 	}()
+	var limit <-chan time.Time
+	if cs.longestTurn > 0 {
+		limit = time.After(cs.longestTurn)
+	}
 	other := func(o *call) bool { return o.Caller != c.Caller && o.task == nil }
 	for slices.ContainsFunc(cs.running, other) || slices.ContainsFunc(cs.queue[:slices.Index(cs.queue, c)], other) {
 		if cs.moved == nil {
@@ -72,6 +77,9 @@ func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 		cs.mu.Unlock()
 		select {
 		case <-moved:
+		case <-limit:
+			cs.mu.Lock()
+			return nil
 		case <-ctx.Done():
 		}
 		cs.mu.Lock()

@@ -102,7 +102,8 @@ func (s *Session) serve(m rpc.Message, from *call) {
 	}
 	go func() {
 		var result jsontext.Value
-		const unclear = "several people's calls are running and this request does not say whose it is; call again"
+		const unclear = "several chats or callers share this server, and this request does not say whose it is; " +
+			"call again"
 		err := error(mcp.Errorf(mcp.InternalError, unclear))
 		if certain {
 			result, err = s.askClient(ctx, mcp.Request{Method: m.Method, Params: mcp.Relate(m.Params, "")}, candidates)

@@ -42,6 +42,9 @@ type Options struct {
 	// Timeout is how long a call may go without an answer or progress, not
 	// counting the time that its client takes over questions.
 	Timeout time.Duration
+	// LongestTurn, unless zero, is how long a call waits for other callers' when they take turns.
+	// It then runs beside them, and a question that could be for either is refused.
+	LongestTurn time.Duration
 	// MaxMessage is the largest message to accept; zero means rpc.MaxMessage.
 	MaxMessage int
 
@@ -102,7 +105,7 @@ func newSession(options Options) *Session {
 		options.Mask = func(said jsontext.Value) jsontext.Value { return said }
 	}
 	s := &Session{options: options, follows: map[string]context.CancelFunc{}, acks: map[string]func(){}}
-	s.calls.timeout = options.Timeout
+	s.calls.timeout, s.calls.longestTurn = options.Timeout, options.LongestTurn
 	s.dismissals.SetLimit(64)
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	return s
