@@ -10,6 +10,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/dial"
+	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/mcp/rpc"
 )
 
@@ -84,7 +85,8 @@ func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext
 		return nil, err
 	}
 	r.Definition = t.definitionIn(listed)
-	result, err := in.session.Call(ctx, r)
+	result, err := in.session.Call(in.withoutRoots(ctx), r)
+	err = in.fromHost(err)
 	if err == nil {
 		s.mu.Lock()
 		in.failures, s.err = 0, nil
@@ -98,6 +100,18 @@ func (in *instance) call(ctx context.Context, r dial.Request, t *tool) (jsontext
 		}
 	}
 	return result, err
+}
+
+// withoutRoots keeps a caller's roots from a shared legacy server. That is told of none,
+// but may ask all the same, and would keep them for the next caller.
+func (in *instance) withoutRoots(ctx context.Context) context.Context {
+	client := mcp.ClientFrom(ctx)
+	if !in.server.Shared || in.session.Modern() || !client.Can(mcp.Request{Method: mcp.ListRoots}) || client.Sole {
+		return ctx
+	}
+	rootless := *client
+	rootless.Capabilities = rawjson.With(client.Capabilities, rawjson.Member{Name: "roots"})
+	return mcp.WithClient(ctx, &rootless)
 }
 
 // definitionIn returns the tool as an instance lists it, which the saved catalog may not know.
@@ -129,7 +143,7 @@ func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect
 		message, data := in.secrets.Text(relayed.Message), in.secrets.JSON(relayed.Data)
 		return &mcp.Error{Code: relayed.Code, Message: message, Data: data}
 	}
-	if refusal, ok := errors.AsType[*wicket.Error](err); ok && refusal.Code == wicket.Conflict {
+	if refusal, ok := errors.AsType[*wicket.Error](err); ok && (refusal.Code == wicket.Conflict || in.link != nil) {
 		return refusal
 	}
 	if ctx.Err() != nil {
@@ -148,14 +162,14 @@ func (in *instance) failure(ctx context.Context, err error, effect wicket.Effect
 		s.mu.Lock()
 		in.timedOut = true
 		s.mu.Unlock()
-		s.recordFailure(explained)
-	case in.process != nil && in.session.Err() != nil && in.ctx.Err() == nil:
+		in.recordFailure(explained)
+	case s.Command != "" && in.session.Err() != nil && in.ctx.Err() == nil:
 		in.fail(explained)
-	case in.process == nil: // the session may well be good, but the server is not healthy
+	case s.Command == "": // the session may well be good, but the server is not healthy
 		s.mu.Lock()
 		s.err = explained
 		s.mu.Unlock()
-		s.recordFailure(explained)
+		in.recordFailure(explained)
 	}
 	failure := wicket.Errorf(wicket.Unavailable, "%s failed: %v", s.Name, explained)
 	if effect != wicket.Read && !dial.NotRun(err) && !errors.Is(err, ErrNotRun) {

@@ -26,7 +26,7 @@ type Config struct {
 
 	// Timeout limits one call; zero means the default.
 	Timeout time.Duration
-	// Shared lets all HTTP callers use one process.
+	// Shared lets all chats on the machine, or all HTTP callers, use one process.
 	Shared bool
 	// Broken, if set, is why this server cannot be started, such as a variable
 	// that is not set. It affects no other server.

@@ -17,7 +17,7 @@ var ErrLogin = errors.New("a login is needed")
 // A Cause is a kind of failure that has a remedy of its own.
 type Cause int
 
-// The causes.
+// The causes. A host sends their numbers, so new ones go at the end.
 const (
 	OtherCause     Cause = iota
 	NeedsLogin           // the error itself says how to log in
@@ -31,11 +31,13 @@ const (
 // A Failure says why a server could not start, list its tools or go on running.
 // It does not wrap the error behind it, whose text may hold a secret.
 type Failure struct {
-	Cause Cause
+	Cause Cause `json:"cause"`
 	// Summary says what went wrong.
-	Summary string
+	Summary string `json:"summary"`
 	// Output is the end of what the server wrote besides messages, if that may be shown.
-	Output string
+	Output string `json:"output"`
+
+	recorded bool // by the host that told of it
 }
 
 func (f *Failure) Error() string {
@@ -66,6 +68,12 @@ func causeOf(err error) Cause {
 
 // explain adds to an error how the process ended and what it last wrote, and masks secrets.
 func (in *instance) explain(err error) error {
+	if told, ok := errors.AsType[*Failure](err); ok && told.recorded {
+		return told
+	}
+	if errors.Is(err, dial.ErrClosed) && in.link != nil {
+		return in.link.loss()
+	}
 	summary := err.Error()
 	if errors.Is(err, dial.ErrClosed) && in.process != nil {
 		if exit := in.process.Exit(); exit != "" {
@@ -74,6 +82,10 @@ func (in *instance) explain(err error) error {
 	}
 	failure := &Failure{Cause: causeOf(err), Summary: in.secrets.Text(summary)}
 	output, options := in.output.String(), &in.server.pool.options
+	if output != "" && options.hosting != nil && in.isUsed() { // it may tell of another chat's calls
+		failure.Summary += "; `wicket logs` shows its output"
+		return failure
+	}
 	if output == "" || !options.ManyCallers {
 		failure.Output = output
 		return failure

@@ -32,7 +32,16 @@ const (
 	longestBackoff = 30 * time.Second
 )
 
-func (c Config) startLimit() time.Duration { return max(c.Timeout, leastStartLimit) }
+// callLimit is how long a call may go without an answer or progress.
+func (c Config) callLimit() time.Duration { return cmp.Or(c.Timeout, defaultTimeout) }
+
+func (s *server) startLimit() time.Duration {
+	limit := max(s.Timeout, leastStartLimit)
+	if s.hosted() {
+		return limit + hostMargin
+	}
+	return limit
+}
 
 // An instance is one process of a server, or one session with a remote one.
 type instance struct {
@@ -48,9 +57,10 @@ type instance struct {
 	failing  sync.Once
 	secrets  *secret.Set // what it was given, and may repeat
 
-	ready    chan struct{} // closed when the next three are set
+	ready    chan struct{} // closed when the next four are set
 	session  *dial.Session
-	process  *child.Process
+	process  *child.Process // if it is this Wicket's own
+	link     *hostLink      // if a host runs it
 	startErr error
 
 	// The rest is guarded by server.mu.
@@ -73,7 +83,8 @@ func newInstance(s *server, key instanceKey, declared declaration) *instance {
 	secrets := secret.NewSet(s.secrets())
 	in := &instance{
 		server: s, key: key, declared: declared, lastUsed: time.Now(), stale: map[mcp.List]bool{},
-		output: &tail{log: s.pool.options.Log, server: s.Name, secrets: secrets}, secrets: secrets,
+		output:  &tail{log: s.pool.options.Log, server: s.Name, secrets: secrets, file: s.newLog(secrets)},
+		secrets: secrets,
 		changes: make(chan struct{}, 1), ready: make(chan struct{}), done: make(chan struct{}),
 	}
 	in.ctx, in.stop = context.WithCancelCause(s.pool.ctx)
@@ -119,7 +130,9 @@ func (in *instance) run(leaving []*instance, pause time.Duration) {
 		in.startErr = in.explain(err)
 		in.fail(in.startErr)
 	} else {
+		in.server.cleared.Store(0)
 		in.server.recordSuccess()
+		defer in.recordRunning()()
 	}
 	close(in.ready)
 	if !errors.Is(in.startErr, errReplaced) {
@@ -129,12 +142,16 @@ func (in *instance) run(leaving []*instance, pause time.Duration) {
 		in.follow()
 	}
 	in.withdraw()
+	if in.link != nil {
+		in.leave()
+	}
 	if in.session != nil {
 		in.session.Close()
 	}
 	if in.process != nil {
 		in.process.Stop()
 	}
+	in.output.file.Note("")
 	in.stop(nil)
 }
 
@@ -196,7 +213,7 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 	}
 	options := dial.Options{
 		Version: p.options.Version, Modern: modern, Capabilities: in.declared.capabilities,
-		Timeout: cmp.Or(s.Timeout, defaultTimeout), MaxMessage: p.options.maxMessage,
+		Timeout: s.callLimit(), MaxMessage: p.options.maxMessage,
 		OnChange: in.notified, OnStray: in.output.line, Between: in.between,
 		Mask: func(said jsontext.Value) jsontext.Value { return in.secrets.JSON(said, "progressToken") },
 	}
@@ -207,13 +224,24 @@ func (in *instance) connect(ctx context.Context, modern bool) (err error) {
 		}
 		return err
 	}
-	process, err := child.Start(child.Command{
-		Name:   s.Command,
-		Args:   s.Args,
-		Dir:    s.Dir,
-		Env:    p.environment(s.Config),
-		Stderr: in.output,
-	})
+	var command child.Command
+	switch {
+	case p.options.hosting != nil:
+		command, options.LongestTurn = p.options.hosting.Command, longestTurn
+	case s.hosted():
+		var key string
+		if command, key, err = s.sharedCommand(); err == nil {
+			err = in.join(ctx, command, key, options)
+		}
+		if !errors.Is(err, errNoHost) || ctx.Err() != nil {
+			return err
+		}
+		in.output.file.Note("[not shared] " + err.Error())
+	default:
+		command = child.Command{Name: s.Command, Args: s.Args, Dir: s.Dir, Env: p.environment(s.Config)}
+	}
+	command.Stderr = in.output
+	process, err := child.Start(command)
 	if err != nil {
 		return err
 	}
@@ -255,7 +283,7 @@ func (in *instance) follow() {
 		case <-in.ctx.Done():
 			return
 		case <-in.session.Done():
-			if in.process != nil {
+			if s.Command != "" {
 				in.fail(in.explain(in.session.Err()))
 				return
 			}
@@ -301,7 +329,7 @@ func (in *instance) failOnce(err error) {
 		in.retryAt = time.Now().Add(min(125*time.Millisecond<<min(in.failures-1, 10), longest))
 	}
 	s.mu.Unlock()
-	s.recordFailure(err)
+	in.recordFailure(err)
 	if s.pool.serving() { // a command shows the error itself
 		s.pool.options.Log.Warn("a server failed", "server", s.Name, "error", err)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/source/upstream/serverlog"
 )
 
 // Options are what all servers of a pool have in common.
@@ -28,6 +29,15 @@ type Options struct {
 	Secrets []string
 	// OnChange is called after a domain has changed.
 	OnChange func()
+	// OnRun, if set, is called after what [Pool.Running] returns has changed.
+	OnRun func()
+	// OnClient, if set, is told the name of the only client there is.
+	OnClient func(name string)
+	// StartHost, if set, has another process give some orders to [RunHost], and returns once that listens.
+	// Without it, a shared server is shared only by the callers of this pool.
+	StartHost func(ctx context.Context, orders []byte) error
+	// Linger is how long a host waits for another chat once the last has gone; zero means a minute.
+	Linger time.Duration
 	// Locked, if set, reports whether a call is allowed only for the exact
 	// definition that its tool had.
 	Locked func() bool
@@ -43,7 +53,8 @@ type Options struct {
 	// Idle is how long an HTTP caller's process outlasts its last call; zero means 15 minutes.
 	Idle time.Duration
 
-	maxMessage int // lower in tests
+	hosting    *hosting // set in a host
+	maxMessage int      // lower in tests
 }
 
 // A Pool is the servers of a config.
@@ -60,14 +71,15 @@ type Pool struct {
 	expect   func()
 	starting chan struct{} // holds a token for each server that is being started for its catalog
 
-	mu       sync.Mutex
-	servers  []*server
-	secrets  []string
-	lineage  string
-	started  bool
-	sole     *mcp.Client
-	sessions map[string]*mcp.Client // by caller, for what servers say between calls
-	watchers map[*watcher]struct{}
+	mu        sync.Mutex
+	servers   []*server
+	secrets   []string
+	lineage   string
+	started   bool
+	sole      *mcp.Client
+	sessions  map[string]*mcp.Client // by caller, for what servers say between calls
+	watchers  map[*watcher]struct{}
+	processes map[*instance]Process
 
 	lastClient *mcp.Client // the last one that could do something new
 	clientsCan abilities
@@ -78,10 +90,11 @@ func New(configs []Config, options Options) *Pool {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.MaxProcesses = cmp.Or(options.MaxProcesses, 32)
 	options.Idle = cmp.Or(options.Idle, 15*time.Minute)
+	options.Linger = cmp.Or(options.Linger, time.Minute)
 	options.Version = cmp.Or(options.Version, "unknown")
 	p := &Pool{
 		options: options, expected: make(chan struct{}), starting: make(chan struct{}, 4*runtime.NumCPU()),
-		sessions: map[string]*mcp.Client{}, watchers: map[*watcher]struct{}{},
+		sessions: map[string]*mcp.Client{}, watchers: map[*watcher]struct{}{}, processes: map[*instance]Process{},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.inherited = sync.OnceValue(inheritedSecrets)
@@ -107,6 +120,13 @@ func (p *Pool) Start() {
 	}
 	p.load(servers)
 	p.spawn(p.maintain)
+}
+
+// Restore loads the saved catalogs for [Pool.Status], and starts no server.
+func (p *Pool) Restore() {
+	for _, s := range p.all() {
+		s.restore()
+	}
 }
 
 // Update swaps the config. A server whose entry is unchanged keeps running; any
@@ -195,6 +215,7 @@ func (p *Pool) maintain() {
 		}
 		if prune {
 			pruneCatalogs(p.options.Dir)
+			serverlog.Prune(p.options.Dir, keptFor)
 		}
 		for _, s := range p.all() {
 			s.maintain()

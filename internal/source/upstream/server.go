@@ -144,7 +144,7 @@ func (s *server) listTools(ctx context.Context) error {
 	if err := in.refresh(ctx, mcp.Tools); err != nil {
 		explained := in.explain(err)
 		if !errors.Is(ctx.Err(), context.Canceled) {
-			s.recordFailure(explained)
+			in.recordFailure(explained)
 		}
 		return explained
 	}
@@ -198,8 +198,8 @@ func (s *server) publish(in *instance, list mcp.List, items []jsontext.Value) {
 func (s *server) publishTools(in *instance, lines []byte) {
 	s.mu.Lock()
 	c, about := *cmp.Or(s.catalog, &catalog{}), in.session.Server
-	// An instance that is kept serves all the callers there are.
-	common := !in.used || in.kept || bytes.Equal(lines, c.tools)
+	// An instance that is kept or hosted serves all the callers there are.
+	common := !in.used || in.kept || in.link != nil || bytes.Equal(lines, c.tools)
 	c.private = in.used && (c.private || !bytes.Equal(lines, c.tools))
 	c.Protocol, c.Capabilities = about.Protocol, about.Capabilities
 	c.Instructions, c.Description = in.secrets.Text(about.Instructions), in.secrets.Text(describe(about.Info))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"wicket.example/wicket/internal/source/upstream/secret"
+	"wicket.example/wicket/internal/source/upstream/serverlog"
 )
 
 // tailSize is how much of a server's output an error shows. A model pays for it.
@@ -18,6 +19,7 @@ type tail struct {
 	log     *slog.Logger
 	server  string
 	secrets *secret.Set
+	file    *serverlog.Writer // gets all of it
 
 	mu   sync.Mutex
 	text []byte
@@ -27,6 +29,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	if t.log.Enabled(context.Background(), slog.LevelDebug) {
 		t.log.Debug(t.secrets.Text(strings.TrimSpace(string(p))), "server", t.server)
 	}
+	_, _ = t.file.Write(p)
 	// More is kept than shown, so that a secret is still whole when it is masked.
 	const kept = 8 * tailSize
 	t.mu.Lock()

@@ -22,6 +22,9 @@ import (
 
 func TestMain(m *testing.M) {
 	mcptest.Main()
+	if slices.Contains(os.Args, sdkServerArgument) {
+		serveSDK()
+	}
 	if os.Getenv(parentVariable) != "" {
 		beParent()
 	}

@@ -1,11 +1,13 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/mcp"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
@@ -28,6 +30,10 @@ func (p *Pool) Greet(caller string, client *mcp.Client) {
 		p.sessions[caller] = &mcp.Client{Capabilities: client.Capabilities, Link: client.Session}
 	}
 	p.mu.Unlock()
+	if client.Sole && p.options.OnClient != nil {
+		name := cmp.Or(client.Name, rawjson.Text(rawjson.Get(client.Meta, mcp.MetaClientInfo, "name")))
+		p.options.OnClient(clip.Line(name, 100))
+	}
 	p.noteClient(client)
 	p.expect()
 	if client.Modern || !client.Can(mcp.Request{Method: mcp.ListRoots}) {
@@ -130,7 +136,7 @@ func (p *Pool) Subscribe(ctx context.Context, caller, name, uri string, notify f
 	defer cancel()
 	if err := in.session.Subscribe(patient, uri); err != nil {
 		s.unfollow(f)
-		return in.failure(ctx, err, wicket.Read)
+		return in.failure(ctx, in.fromHost(err), wicket.Read)
 	}
 	context.AfterFunc(ctx, func() { s.unfollow(f) })
 	return nil
