@@ -15,6 +15,7 @@ import (
 	"wicket.example/wicket/internal/gate/relay"
 	"wicket.example/wicket/internal/gate/surface"
 	"wicket.example/wicket/internal/mcp/serve"
+	"wicket.example/wicket/internal/running"
 	"wicket.example/wicket/internal/script"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/source/openapi"
@@ -40,6 +41,8 @@ type Options struct {
 	// Without the first, filters run in this process. Without the second, or with NoScripts, there are no scripts.
 	FilterWorker, ScriptWorker []string
 	NoScripts                  bool
+	// Host is the command line of the process that runs a shared server. Without it, no other chat shares one.
+	Host []string
 }
 
 // An App is Wicket, running. Its parts open files and start processes only when first needed.
@@ -60,6 +63,7 @@ type App struct {
 	journal     *filetx.Journal
 	snapshot    atomic.Pointer[snapshot]
 	configError atomic.Pointer[error]
+	record      running.Record
 
 	mu      sync.Mutex
 	closers []func() error

@@ -33,7 +33,10 @@ func (a *App) Reload(cfg *config.Config, profiles ...string) error {
 }
 
 // SetConfigError notes why the config's files are not in force. With nil, they are.
-func (a *App) SetConfigError(err error) { a.configError.Store(&err) }
+func (a *App) SetConfigError(err error) {
+	a.configError.Store(&err)
+	a.showConfigError(err)
+}
 
 // ConfigError returns why the config's files are not in force, or nil if they are.
 func (a *App) ConfigError() error {

@@ -59,6 +59,7 @@ func (e *env) using(
 	options.Version = releaseVersion()
 	options.FilterWorker = workerCommandLine(filterWorker)
 	options.ScriptWorker = workerCommandLine(scriptWorker)
+	options.Host = workerCommandLine(sharedHost)
 	if options.DataDir, err = config.DataDir(e.data); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
+	"wicket.example/wicket/internal/doctor"
 	"wicket.example/wicket/internal/search/embed"
 	"wicket.example/wicket/internal/search/report"
 	"wicket.example/wicket/internal/step/approval"
@@ -208,6 +209,9 @@ func (e *env) afterImport(ctx context.Context, imported *importJSON, files []*cl
 			return err
 		}
 		e.showTokens(imported)
+		if suggestion := doctor.SuggestSharing(cfg.Servers); suggestion != "" {
+			e.warnf("%s", suggestion)
+		}
 		if err := e.offerEmbedder(ctx, a, imported.Saved); err != nil {
 			return err
 		}

@@ -72,10 +72,11 @@ func rootCommand(e *env) *cobra.Command {
 	group("Run", serveCommand(e), findCommand(e), callCommand(e), runCommand(e), approveCommand(e), uiCommand(e))
 	group("Set up", importCommand(e), installCommand(e), uninstallCommand(e),
 		addCommand(e), removeCommand(e), secretCommand(e), loginCommand(e), doctorCommand(e))
+	group("Watch", statusCommand(e), logsCommand(e))
 	group("Measure", reportCommand(e), evalCommand(e), lintCommand(e), lockCommand(e), embedderCommand(e))
 	group("Manage", modelCommand(e), auditCommand(e), tokenCommand(e),
 		backupCommand(e), restoreCommand(e), memoryCommand(e), artifactsCommand(e))
-	root.AddCommand(versionCommand(e))
+	root.AddCommand(versionCommand(e), hostCommand(e))
 	root.AddCommand(workerCommand(e, filterWorker, jq.Work), workerCommand(e, scriptWorker, engine.Work))
 	return root
 }

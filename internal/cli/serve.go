@@ -41,6 +41,7 @@ func serveCommand(e *env) *cobra.Command {
 			return err
 		}
 		return e.using(command.Context(), cfg, options, func(ctx context.Context, a *app.App) error {
+			a.ShowInStatus(web.addr, e.profile)
 			a.Start()
 			defer a.Results.Expire()()
 			if web.addr != "" {

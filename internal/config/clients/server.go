@@ -23,7 +23,7 @@ type Server struct {
 	Timeout      string   `json:"timeout,omitzero" jsonschema:"the limit on one call: a time such as 90s, or a number, which is seconds below 1000 and milliseconds from there"`
 	IncludeTools []string `json:"includeTools,omitzero" jsonschema:"the only tools that any caller may use"`
 	ExcludeTools []string `json:"excludeTools,omitempty" jsonschema:"tools that no caller may use"`
-	Shared       bool     `json:"shared,omitzero" jsonschema:"let all HTTP callers use one process"`
+	Shared       bool     `json:"shared,omitzero" jsonschema:"run one process for all chats on the machine, or for all HTTP callers"`
 	Disabled     bool     `json:"disabled,omitzero" jsonschema:"keep the entry but do not use it"`
 }
 
