@@ -35,7 +35,8 @@ type call struct {
 	cancel  context.CancelCauseFunc
 
 	// The rest is guarded by calls.mu.
-	token    int64 // for progress; also the call's place in time
+	token    int64     // for progress; also the call's place in time
+	began    time.Time // zero while it waits for its turn
 	deadline time.Time
 	asking   int
 	asks     []context.CancelFunc

@@ -47,7 +47,8 @@ func (cs *calls) begin(ctx context.Context, c *call) error {
 	cs.mixed = cs.mixed || cs.lastToken > 0 && cs.lastCaller != c.Caller
 	cs.lastCaller = c.Caller
 	cs.lastToken++
-	c.token, c.deadline = cs.lastToken, time.Now().Add(cs.timeout)
+	c.token, c.began = cs.lastToken, time.Now()
+	c.deadline = c.began.Add(cs.timeout)
 	cs.running = append(cs.running, c)
 	if !cs.timing && cs.timeout > 0 {
 		cs.timing = true
@@ -68,7 +69,7 @@ func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 	if cs.longestTurn > 0 {
 		limit = time.After(cs.longestTurn)
 	}
-	other := func(o *call) bool { return o.Caller != c.Caller && o.task == nil }
+	other := func(o *call) bool { return o.Caller != c.Caller && o.task == nil && !cs.overdue(o) }
 	for slices.ContainsFunc(cs.running, other) || slices.ContainsFunc(cs.queue[:slices.Index(cs.queue, c)], other) {
 		if cs.moved == nil {
 			cs.moved = make(chan struct{})
@@ -88,6 +89,11 @@ func (cs *calls) awaitTurn(ctx context.Context, c *call) error {
 		}
 	}
 	return nil
+}
+
+// overdue reports whether a call has run for longer than a turn may last.
+func (cs *calls) overdue(c *call) bool {
+	return cs.longestTurn > 0 && !c.began.IsZero() && time.Since(c.began) >= cs.longestTurn
 }
 
 func (cs *calls) wakeQueue() {

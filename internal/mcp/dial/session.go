@@ -42,8 +42,8 @@ type Options struct {
 	// Timeout is how long a call may go without an answer or progress, not
 	// counting the time that its client takes over questions.
 	Timeout time.Duration
-	// LongestTurn, unless zero, is how long a call waits for other callers' when they take turns.
-	// It then runs beside them, and a question that could be for either is refused.
+	// LongestTurn, unless zero, is how long a call keeps other callers' waiting when they take turns.
+	// They then run beside it, and a question that could be for either is refused.
 	LongestTurn time.Duration
 	// MaxMessage is the largest message to accept; zero means rpc.MaxMessage.
 	MaxMessage int
