@@ -133,6 +133,7 @@ func (in *instance) run(leaving []*instance, pause time.Duration) {
 		in.server.cleared.Store(0)
 		in.server.recordSuccess()
 		defer in.recordRunning()()
+		in.server.pool.freeMemorySoon()
 	}
 	close(in.ready)
 	if !errors.Is(in.startErr, errReplaced) {

@@ -70,6 +70,7 @@ type Pool struct {
 	expected chan struct{}
 	expect   func()
 	starting chan struct{} // holds a token for each server that is being started for its catalog
+	freeing  atomic.Bool   // memory is about to be freed
 
 	mu        sync.Mutex
 	servers   []*server

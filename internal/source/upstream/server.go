@@ -30,7 +30,8 @@ type server struct {
 	secrets    func() []string
 	saving     sync.Mutex
 	saves      *rate.Limiter
-	cleared    atomic.Int64 // the second in which its last failure was last forgotten
+	failures   *rate.Limiter // of those that are recorded, since every call to a server that is down fails
+	cleared    atomic.Int64  // the second in which its last failure was last forgotten
 
 	mu        sync.Mutex
 	catalog   *catalog
@@ -50,6 +51,7 @@ func newServer(p *Pool, config Config) *server {
 		pool:      p,
 		loaded:    make(chan struct{}),
 		saves:     rate.NewLimiter(rate.Every(time.Minute), savesAtOnce),
+		failures:  rate.NewLimiter(1, savesAtOnce),
 		err:       config.Broken,
 		instances: map[instanceKey]*instance{},
 		displaced: map[string]bool{},
