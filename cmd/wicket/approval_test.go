@@ -47,6 +47,20 @@ func TestAnApprovalHoldsOnlyForWhatItWasShownFor(t *testing.T) {
 	holds(t, elsewhere.read("notes.txt"), "notes of two")
 }
 
+func TestAnApprovalHoldsOnlyForTheVariablesThatItsServerInherits(t *testing.T) {
+	t.Parallel()
+	here := newDesk(t, `{}`).folder("one", "c.json", `{"mcpServers":{"db":{"command":"mcptest"}},`+careful+`}`)
+	call := func(variables ...string) string {
+		command := here.command("call", "--profile", "careful", "db/env", `{"name":"STAGE"}`)
+		command.Env = append(command.Env, variables...)
+		out, _ := command.CombinedOutput()
+		return string(out)
+	}
+	here.run("approve", pendingID(t, call("STAGE=staging", "TERM_SESSION_ID=1")), "--yes")
+	holds(t, call("STAGE=production", "TERM_SESSION_ID=1"), "needs a person's approval")
+	holds(t, call("STAGE=staging", "TERM_SESSION_ID=2"), "staging")
+}
+
 func TestACallThatAnEarlierReleaseLeftPendingIsApprovedForThePersonsProject(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, `{}`)

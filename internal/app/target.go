@@ -21,7 +21,7 @@ func (a *App) target(session dispatch.Session, domain string) approval.Target {
 	cfg := a.Config()
 	for _, server := range cfg.Servers {
 		if server.Name == domain {
-			return serverTarget(cfg, server, session.Dir)
+			return a.serverTarget(cfg, server, session.Dir)
 		}
 	}
 	if api, found := cfg.API(domain); found && api.Name == domain {
@@ -44,7 +44,7 @@ func (a *App) target(session dispatch.Session, domain string) approval.Target {
 	return approval.NewTarget("")
 }
 
-func serverTarget(cfg *config.Config, server upstream.Config, sessionDir string) approval.Target {
+func (a *App) serverTarget(cfg *config.Config, server upstream.Config, sessionDir string) approval.Target {
 	place := server.Command
 	if address, err := url.Parse(server.URL); place == "" && err == nil {
 		place = address.Host
@@ -54,7 +54,12 @@ func serverTarget(cfg *config.Config, server upstream.Config, sessionDir string)
 		text += ", working in " + dir
 	}
 	// A server may also take its folder from the client's roots, so the chat's own counts either way.
-	return approval.NewTarget(text, encoded(server), sessionDir)
+	parts := []string{encoded(server), sessionDir}
+	// Replicas are one service, though each has variables of its own, such as its host's name.
+	if runsProgram := server.Command != "" || server.HeadersHelper != ""; runsProgram && !a.ManyCallers {
+		parts = append(parts, a.Upstreams.Inherited()...)
+	}
+	return approval.NewTarget(text, parts...)
 }
 
 func (a *App) roots(cfg *config.Config, session dispatch.Session) string {

@@ -23,6 +23,7 @@ func (a *App) newUpstreams(cfg *config.Config) *upstream.Pool {
 		Idle:         cfg.HTTP.ProcessIdle,
 		ManyCallers:  a.ManyCallers,
 		Caller:       func(ctx context.Context) string { return dispatch.Running(ctx).Session.Key() },
+		Approved:     wasApproved,
 		Locked:       func() bool { return a.Config().Locked },
 		Transport:    oauth.Transport(a.DataDir),
 		OnChange:     func() { a.Catalog.Invalidate() },
@@ -59,4 +60,9 @@ func (a *App) showConfigError(err error) {
 			chat.ConfigError = err.Error()
 		}
 	})
+}
+
+func wasApproved(ctx context.Context) bool {
+	running := dispatch.Running(ctx)
+	return running != nil && running.Consent == dispatch.WicketAsked
 }

@@ -36,7 +36,7 @@ func (s *server) call(ctx context.Context, r dial.Request, t *tool) (jsontext.Va
 	modern := s.wantsModern(mcp.ClientFrom(ctx))
 	for attempt := 1; ; attempt++ {
 		in, err := s.acquireIn(ctx, r.Caller, modern)
-		if errors.Is(err, errRetired) {
+		if errors.Is(err, errRetired) && !s.pool.approved(ctx) {
 			if next := s.pool.server(s.Name); next != nil && next != s {
 				return next.call(ctx, r, t)
 			}

@@ -49,3 +49,20 @@ func (c Config) equal(other Config) bool {
 	c.Broken, other.Broken = nil, nil
 	return reflect.DeepEqual(c, other)
 }
+
+// sessionVariables are the starts of the names of variables that tell one terminal,
+// login or run of a client from the next, and do not choose what a server acts on.
+const sessionVariables = `_ PWD OLDPWD SHLVL TERM COLORTERM COLUMNS LINES WINDOWID TMUX STY ITERM_ KITTY_ WEZTERM_ WT_
+	GNOME_TERMINAL_ KONSOLE_ SSH_ GPG_ DBUS_ XDG_SESSION_ XAUTHORITY SECURITYSESSIONID INVOCATION_ID JOURNAL_STREAM
+	SYSTEMD_ VSCODE_ CURSOR_ CLAUDECODE CLAUDE_CODE_ CODEX_ GEMINI_CLI OPENCODE`
+
+// Inherited returns the variables that a program gets from Wicket, sorted, less those of the terminal or the client.
+// Any of them may choose the account or the database that it acts on.
+func (p *Pool) Inherited() []string {
+	inherited := slices.DeleteFunc(p.environment(Config{}), func(variable string) bool {
+		isStart := func(start string) bool { return strings.HasPrefix(variable, start) }
+		return isStart(lineageVariable) || slices.ContainsFunc(strings.Fields(sessionVariables), isStart)
+	})
+	slices.Sort(inherited)
+	return inherited
+}

@@ -48,6 +48,9 @@ type Options struct {
 	ManyCallers bool
 	// Caller, if set, names the caller of a tool as the pool's methods are told it. Else the call's name does.
 	Caller func(context.Context) string
+	// Approved, if set, reports whether a person has approved a call.
+	// Such a call is never passed on to an entry that has replaced the one that was shown.
+	Approved func(context.Context) bool
 	// MaxProcesses is how many callers may each have a process of one server; zero means 32.
 	MaxProcesses int
 	// Idle is how long an HTTP caller's process outlasts its last call; zero means 15 minutes.
@@ -268,6 +271,10 @@ func (p *Pool) server(name string) *server {
 }
 
 func (p *Pool) locked() bool { return p.options.Locked != nil && p.options.Locked() }
+
+func (p *Pool) approved(ctx context.Context) bool {
+	return p.options.Approved != nil && p.options.Approved(ctx)
+}
 
 func (p *Pool) changed() {
 	if p.options.OnChange != nil {

@@ -378,6 +378,17 @@ func TestTheEnvironmentLacksOthersSecretsAndWicketDoesNotStartItself(t *testing.
 	start(t, Options{}, testServer("other")).pid("other")
 }
 
+func TestAnApprovedCallNeverReachesAnEntryThatReplacedItsOwn(t *testing.T) {
+	t.Parallel()
+	f := start(t, Options{Approved: func(context.Context) bool { return true }}, testServer("s"))
+	old := f.pid("s")
+	work, _ := f.operation("s/count").Bind(nil)
+	f.Update([]Config{testServer("s", "-tools", "1")}, nil)
+	eventually(t, "the old process ends", func() bool { return !alive(old) })
+	_, err := work(t.Context(), &wicket.Call{Caller: "local"})
+	contains(t, err, "its entry in the config has changed")
+}
+
 func TestUpdateKeepsUnchangedServersAndRunningCalls(t *testing.T) {
 	t.Parallel()
 	f := start(t, Options{}, testServer("same"), testServer("changed"), testServer("removed"))

@@ -36,7 +36,7 @@ const (
 	maxSaved = 64 << 10
 )
 
-// Shapes keeps what has been learned in a folder, which is only a cache. Each caller in each workspace has its own.
+// Shapes keeps what has been learned in a folder, which is only a cache. Each caller has its own, in each project.
 type Shapes struct {
 	// ConfigPath keeps apart the shapes of two configs, whose servers of one name may hold other data.
 	ConfigPath string
@@ -148,7 +148,7 @@ func (s *Shapes) learn(session dispatch.Session, e *catalog.Entry, result *wicke
 
 // path depends on the definition, so that another server's tool of the same name starts anew.
 func (s *Shapes) path(session dispatch.Session, e *catalog.Entry) string {
-	owner := sha256.Sum256([]byte(session.Workspace + "\x00" + session.Key() + "\x00" + s.ConfigPath))
+	owner := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", session.Workspace, session.Key(), s.ConfigPath, session.Dir))
 	operation := sha256.Sum256([]byte(e.ID + "\x00" + string(e.Definition)))
 	return filepath.Join(s.dir, fmt.Sprintf("%x", owner[:16]), fmt.Sprintf("%x.json", operation[:16]))
 }
