@@ -20,6 +20,8 @@ type Call struct {
 	Parent *Call
 	// Denied is set if the call was refused for lack of a right or an approval, and not for a mistake.
 	Denied bool
+	// Tokens is filled in by the step that shapes results, for the audit log.
+	Tokens Tokens
 
 	dispatcher    *Dispatcher
 	access        Access
@@ -31,6 +33,14 @@ type Call struct {
 	mu      sync.Mutex
 	id      string
 	leftOut []string // the operations whose work it went without, though the caller can see them
+}
+
+// Tokens estimates how the gateway changed what a call costs a model. Both are 0 if it changed nothing.
+type Tokens struct {
+	// Whole is the result as its tool gave it, if the model did not get that.
+	Whole int `json:"whole"`
+	// Sent is what the model read in its place, and what it wrote to get that.
+	Sent int `json:"sent"`
 }
 
 func (d *Dispatcher) newCall(session Session, request Request) *Call {
