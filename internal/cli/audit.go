@@ -23,40 +23,47 @@ const usualRows, maxRows = 100, 100_000
 
 func auditCommand(e *env) *cobra.Command {
 	var query audit.Query
-	var outcome, since, head string
+	var outcome, since, before, head string
 	var verify bool
 	command := &cobra.Command{
-		Use:     "audit",
-		Short:   "List the calls that were made, or verify the log",
-		Example: "  wicket audit --tool 'github/*' --outcome denied --since 24h\n  wicket audit --verify",
-		Args:    cobra.NoArgs,
+		Use:   "audit [PART]",
+		Short: "List the calls that were made, or verify the log",
+		Long:  "List the calls that were made, or verify the log. PART keeps the tools whose name holds it.",
+		Example: `  wicket audit pull_request
+  wicket audit --tool 'github/*' --outcome denied --since 24h
+  wicket audit --verify`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	flags := command.Flags()
 	flags.StringVar(&query.Tool, "tool", "", "only operations that match a `GLOB` over domain/name")
 	flags.StringVar(&query.Caller, "caller", "", "only the caller `NAME`")
 	flags.StringVar(&query.Workspace, "workspace", "", "only the workspace `W`")
-	flags.StringVar(&outcome, "outcome", "", "only this `OUTCOME`: ok, error, denied or unfinished")
+	flags.StringVar(&query.Route, "route", "", "only calls that came by `ROUTE`, such as call_tool or console")
+	flags.StringVar(&outcome, "outcome", "", "only this `OUTCOME`: ok, error, denied, held, rejected or unfinished")
 	flags.StringVar(&since, "since", "", "only since `WHEN`: a span such as 2h or 7d, a date, or an RFC 3339 time")
+	flags.StringVar(&before, "before", "", "only before `WHEN`, given likewise")
 	flags.IntVarP(&query.Limit, "limit", "n", 0, "only the newest `N`; 0 for all (default 100, or all with --json)")
 	flags.BoolVar(&verify, "verify", false, "check the whole log's hashes, and print the newest")
 	flags.StringVar(&head, "head", "", "verify, and check that the log still holds a `HASH` printed earlier")
-	command.RunE = e.withApp(func(ctx context.Context, a *app.App, _ []string) (err error) {
+	command.RunE = e.withApp(func(ctx context.Context, a *app.App, args []string) (err error) {
+		if len(args) > 0 {
+			query.Part = args[0]
+		}
+		query.Outcome = audit.Outcome(outcome)
 		if verify || head != "" {
-			if query != (audit.Query{}) || outcome != "" || since != "" {
+			if query != (audit.Query{}) || since != "" || before != "" {
 				return usagef("--verify checks the whole log, and takes no filter")
 			}
 			return e.verifyAudit(ctx, a.Audit, head)
 		}
-		switch o := audit.Outcome(outcome); o {
-		case "", audit.OK, audit.Failed, audit.Denied:
-			query.Outcome = o
-		case "unfinished":
-			query.Unfinished = true
-		default:
-			return usagef("--outcome: %q is not one of ok, error, denied, unfinished", outcome)
+		if outcome != "" && !slices.Contains(audit.Outcomes(), query.Outcome) {
+			return usagef("--outcome: %q is not one of ok, error, denied, held, rejected, unfinished", outcome)
 		}
-		if query.Since, err = parseSince(since); err != nil {
+		if query.Since, err = parseWhen(since); err != nil {
 			return usagef("--since: %w", err)
+		}
+		if query.Before, err = parseWhen(before); err != nil {
+			return usagef("--before: %w", err)
 		}
 		if query.Limit < 0 {
 			return usagef("--limit cannot be negative")
@@ -72,7 +79,7 @@ func auditCommand(e *env) *cobra.Command {
 	return command
 }
 
-func parseSince(text string) (time.Time, error) {
+func parseWhen(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
@@ -117,14 +124,13 @@ func (e *env) printCalls(ctx context.Context, log *audit.Log, query audit.Query,
 			e.warnf("These are the newest %s calls; %s shows more.", commas(most), flag)
 			break
 		}
-		outcome, took := "unfinished", "-"
+		took := "-"
 		if !call.Unfinished {
-			outcome = strings.TrimSpace(string(call.Outcome) + " " + string(call.Code))
 			took = fmt.Sprintf("%.1f", call.Millis)
 		}
 		rows = append(rows, strings.Join([]string{
 			call.Time.Local().Format(time.DateTime), auditCell(call.Caller), auditCell(call.Tool),
-			call.Effect.String(), auditCell(call.Route), took, auditCell(outcome),
+			call.Effect.String(), auditCell(call.Route), took, auditCell(outcomeOf(call)),
 		}, "\t"))
 	}
 	if rows == nil {
@@ -137,6 +143,18 @@ func (e *env) printCalls(ctx context.Context, log *audit.Log, query audit.Query,
 		fmt.Fprintln(table, row)
 	}
 	return table.Flush()
+}
+
+// outcomeOf says how a call ended. An approval's id joins a held call, the verdict and a rejected repeat.
+func outcomeOf(call audit.Call) string {
+	switch state := call.State(); {
+	case state == audit.Held, state == audit.Rejected:
+		return fmt.Sprintf("%s (%s as %s)", call.Outcome, state, call.Approval.ID)
+	case call.Approval.ID != "":
+		return fmt.Sprintf("%s (%s, a call of %s)", state, call.Approval.ID, call.Approval.Tool)
+	default:
+		return strings.TrimSpace(string(state) + " " + string(call.Code))
+	}
 }
 
 // auditCell escapes a name that a caller chose, which could otherwise forge a row or drive the terminal.

@@ -164,14 +164,18 @@ func (l *Log) Close() error {
 	return err
 }
 
-// add queues a line and returns its number.
+// add queues a call's line and returns its number.
 func (l *Log) add(e *Entry, outcome Outcome, err error) uint64 {
-	line := e.appendLine(make([]byte, 0, 512), outcome, err)
+	return l.enqueue(e.appendLine(make([]byte, 0, 512), outcome, err), outcome == "")
+}
+
+// enqueue returns the line's number. The caller must write one that is to be durable.
+func (l *Log) enqueue(line []byte, durable bool) uint64 {
 	l.mu.Lock()
 	l.queue = append(l.queue, line...)
 	l.queued++
 	number, closed := l.queued, l.closed
-	if outcome == "" {
+	if durable {
 		l.needed = number
 	} else {
 		l.schedule(0)

@@ -92,7 +92,7 @@ func TestEachCallIsListedOnce(t *testing.T) {
 		"a/write:ok a/read:ok":                       {Tool: "a"},
 		"a/write:ok":                                 {Outcome: OK, Limit: 1},
 		"b/drop:denied":                              {Tool: "*/dr*"},
-		"b/hang:":                                    {Unfinished: true},
+		"b/hang:":                                    {Outcome: Unfinished},
 		"":                                           {Since: time.Now().Add(time.Hour)},
 	} {
 		var got []string

@@ -4,41 +4,12 @@ import (
 	"bytes"
 	"context"
 	"iter"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
-	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
-
-// A Query picks calls. A field left empty picks all.
-type Query struct {
-	Tool       string // a glob over domain/name; with no slash, over domains
-	Caller     string
-	Workspace  string
-	Outcome    Outcome
-	Unfinished bool // only calls that began and have not ended
-	Since      time.Time
-	Limit      int
-}
-
-func (q Query) matchesTool(tool string) bool {
-	if q.Tool == "" || policy.Match(q.Tool, tool) {
-		return true
-	}
-	return !strings.Contains(q.Tool, "/") && policy.Match(q.Tool+"/*", tool)
-}
-
-func (q Query) matches(c *Call) bool {
-	return q.matchesTool(c.Tool) &&
-		(q.Caller == "" || q.Caller == c.Caller) &&
-		(q.Workspace == "" || q.Workspace == c.Workspace) &&
-		(q.Outcome == "" || q.Outcome == c.Outcome) &&
-		(!q.Unfinished || c.Unfinished) &&
-		!c.Time.Before(q.Since)
-}
 
 // clockSlack is how far out of order records may be: replicas' clocks differ,
 // and a store that was down gets its records late.
@@ -48,41 +19,71 @@ const clockSlack = 24 * time.Hour
 // lines, which [Log.Verify] reports.
 func (l *Log) Calls(ctx context.Context, q Query) iter.Seq2[Call, error] {
 	return func(yield func(Call, error) bool) {
+		reached := q.OlderThan == ""
+		count := 0
+		for r, err := range l.records(ctx, q.Since) {
+			switch {
+			case err != nil:
+				yield(Call{}, err)
+				return
+			case !reached:
+				reached = r.Cursor == q.OlderThan
+			case r.isCall() && q.matches(&r.Call):
+				count++
+				if !yield(r.Call, nil) || count == q.Limit {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A stored record is a line that tells of a call or a lookup.
+type stored struct {
+	Call
+	// Lookup is the time of a lookup, and zero for a call.
+	Lookup time.Time `json:"lookup"`
+	// ended marks the line that began a call, if a later one has its outcome.
+	ended bool
+}
+
+// isCall holds for exactly one line of each call.
+func (r *stored) isCall() bool { return r.Lookup.IsZero() && !r.ended }
+
+// records yields the log's records, newest first, until the rest are sure to be from before a time.
+func (l *Log) records(ctx context.Context, since time.Time) iter.Seq2[*stored, error] {
+	return func(yield func(*stored, error) bool) {
 		if l == nil {
 			return
 		}
 		_ = l.write(ctx, 0) // what is stored can be read even so
 		// Going backward, a call's end comes before its beginning.
-		ended, count := map[string]bool{}, 0
+		ended := map[string]bool{}
 		for segment, err := range l.store.Segments(ctx, true) {
 			if err != nil {
-				yield(Call{}, err)
+				yield(nil, err)
 				return
 			}
 			var latest time.Time
 			for line := range backward(segment.Lines) {
-				call, ok := parse(line)
+				r, ok := parse(line)
 				if !ok {
 					continue
 				}
-				if call.Time.After(latest) {
-					latest = call.Time
+				if r.Time.After(latest) {
+					latest = r.Time
 				}
-				if call.Unfinished && ended[call.ID] {
-					delete(ended, call.ID)
-					continue
+				if r.Unfinished {
+					r.ended = ended[r.ID]
+					delete(ended, r.ID)
+				} else if r.ID != "" {
+					ended[r.ID] = true
 				}
-				if call.ID != "" && !call.Unfinished {
-					ended[call.ID] = true
-				}
-				if q.matches(&call) {
-					count++
-					if !yield(call, nil) || count == q.Limit {
-						return
-					}
+				if !yield(r, nil) {
+					return
 				}
 			}
-			if !latest.IsZero() && latest.Add(clockSlack).Before(q.Since) {
+			if !latest.IsZero() && latest.Add(clockSlack).Before(since) {
 				return
 			}
 		}
@@ -91,9 +92,20 @@ func (l *Log) Calls(ctx context.Context, q Query) iter.Seq2[Call, error] {
 
 func isCall(line []byte) bool { return bytes.HasPrefix(line, []byte(`{"time":`)) }
 
-func parse(line []byte) (call Call, ok bool) {
-	ok = isCall(line) && bytes.HasSuffix(line, []byte(sealClose)) &&
-		json.Unmarshal(line, &call, rawjson.Lenient()) == nil
-	call.Unfinished = call.Outcome == ""
-	return call, ok
+func parse(line []byte) (*stored, bool) {
+	_, hash, sealed := unseal(line)
+	if !sealed || !isCall(line) && !bytes.HasPrefix(line, []byte(lookupOpen)) {
+		return nil, false
+	}
+	r := new(stored)
+	if json.Unmarshal(line, r, rawjson.Lenient()) != nil {
+		return nil, false
+	}
+	r.Cursor = string(hash[:16])
+	if r.Lookup.IsZero() {
+		r.Unfinished = r.Outcome == ""
+	} else {
+		r.Time = r.Lookup
+	}
+	return r, true
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/dispatch"
@@ -21,6 +22,7 @@ func (l *Log) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (*w
 	}
 	result, err := next(ctx)
 	entry.record.ID = running.IDIfAny() // a read has one only if it is a parent
+	entry.record.Tokens = running.Tokens
 	if err != nil || result.Raw != nil && mcp.IsError(result.Raw) {
 		entry.End(Failed, err)
 	} else {
@@ -35,7 +37,17 @@ func (l *Log) Refused(call *dispatch.Call, err error) {
 	if call.Denied {
 		outcome = Denied
 	}
-	l.Refuse(recordOf(call), outcome, err)
+	record := recordOf(call)
+	if asked, ok := errors.AsType[unapproved](err); ok {
+		record.Approval = asked.Approval()
+	}
+	l.Refuse(record, outcome, err)
+}
+
+// An unapproved error is that of a call which waits for a person, or which one has rejected.
+type unapproved interface {
+	error
+	Approval() Approval
 }
 
 func recordOf(call *dispatch.Call) Record {
