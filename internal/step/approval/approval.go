@@ -12,6 +12,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/mcp"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 // A Store keeps questions and verdicts until they expire.
@@ -94,6 +95,25 @@ func (e *PendingError) Error() string { return e.Refusal().Error() }
 
 func (e *PendingError) Unwrap() error { return e.Refusal() }
 
+// Approval tells the audit log what the call waits for.
+func (e *PendingError) Approval() audit.Approval {
+	return audit.Approval{ID: e.ID, Tool: e.Tool, Verdict: wicket.Pending}
+}
+
+// A rejectedError says that a call did not run, because a person rejected it.
+type rejectedError struct{ tool, id string }
+
+func (e *rejectedError) Error() string { return e.Unwrap().Error() }
+
+func (e *rejectedError) Unwrap() error {
+	return wicket.Errorf(wicket.Refused, "a person rejected this call of %s", e.tool)
+}
+
+// Approval tells the audit log which verdict the call met.
+func (e *rejectedError) Approval() audit.Approval {
+	return audit.Approval{ID: e.id, Tool: e.tool, Verdict: wicket.Rejected}
+}
+
 // permit returns nil if a person allows this one call, with exactly these arguments.
 func (a Approver) permit(ctx context.Context, client *mcp.Client, asker Asker, arguments jsontext.Value) error {
 	body := slices.Clone(arguments)
@@ -115,7 +135,7 @@ func (a Approver) permit(ctx context.Context, client *mcp.Client, asker Asker, a
 	case verdict == wicket.Pending:
 		return &PendingError{Tool: asker.Tool, ID: id}
 	case verdict == wicket.Rejected:
-		return wicket.Errorf(wicket.Refused, "a person rejected this call of %s", asker.Tool)
+		return &rejectedError{tool: asker.Tool, id: id}
 	}
 	return nil
 }
