@@ -70,6 +70,7 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 	if err != nil {
 		return withNote(raw, fmt.Sprintf("This result is unfiltered, as it could not be saved: %v", err))
 	}
+	noteWhole(ctx, r)
 	// The filter has chosen the fields, so minimal has nothing to add.
 	shaped := s.shorten(ctx, call, r.with(selected, b.beside), max(call.Detail, wicket.Standard))
 	return withNote(shaped, fmt.Sprintf(`Unfiltered: results/get {"id":%q}`, id))
@@ -129,6 +130,7 @@ func (s *Store) shorten(
 	if err := s.save(ctx, call, short.ID, raw); err != nil {
 		return withNote(raw, fmt.Sprintf("This result is not shortened, as it could not be saved: %v", err))
 	}
+	noteWhole(ctx, r)
 	return r.with(text, b.beside)
 }
 

@@ -18,6 +18,14 @@ func (s *Store) CheckFilter(filter string) error {
 // An operation that pages its own reply is told the same budget.
 func (s *Store) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (*wicket.Result, error) {
 	running := dispatch.Running(ctx)
+	result, err := s.runAndShape(ctx, running, call, next)
+	weigh(running, result, err)
+	return result, err
+}
+
+func (s *Store) runAndShape(
+	ctx context.Context, running *dispatch.Call, call *wicket.Call, next wicket.Next,
+) (*wicket.Result, error) {
 	filter, err := Compile(running.Select)
 	if err != nil {
 		return nil, err
