@@ -103,6 +103,7 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	a.Surface.Part = a.partOf
 	a.Surface.Returns = shapes.Of
 	a.Surface.Notice = a.notice
+	a.Surface.LookedUp = a.recordLookup
 	return a, nil
 }
 

@@ -8,15 +8,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/gate/catalog"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/lock"
 	"wicket.example/wicket/internal/search/embed"
 	"wicket.example/wicket/internal/search/report"
+	"wicket.example/wicket/internal/search/tokens"
 	"wicket.example/wicket/internal/search/tools"
 	"wicket.example/wicket/internal/search/vectors"
 	"wicket.example/wicket/internal/step/audit"
+	"wicket.example/wicket/internal/step/results"
 )
 
 // newVectors returns the store of embeddings, which does nothing until there is a model.
@@ -65,11 +69,24 @@ func (a *App) Report(ctx context.Context, session dispatch.Session) (*report.Rep
 			calls[call.Tool]++
 		}
 	}
+	return a.report(ctx, session, calls), nil
+}
+
+// Costs is [App.Report] without the pins, for which the audit log must be read.
+func (a *App) Costs(ctx context.Context, session dispatch.Session) *report.Report {
+	return a.report(ctx, session, nil)
+}
+
+func (a *App) report(ctx context.Context, session dispatch.Session, calls map[string]int) *report.Report {
 	listed := a.Surface.List(ctx, session)
 	// The helpers exist only for the gateway's sake, so they are no part of the cost without it.
 	all := slices.DeleteFunc(a.Tools(session), func(t tools.Tool) bool {
 		section := a.Catalog.Current().Section(t.Domain.Name)
 		return section == nil || section.Helper
 	})
-	return report.New(all, listed, a.Surface.Instructions(ctx, session), calls), nil
+	return report.New(all, listed, a.Surface.Instructions(ctx, session), calls)
+}
+
+func (a *App) recordLookup(session dispatch.Session, arguments, reply jsontext.Value) {
+	a.Audit.Lookup(session, tokens.Approximate(arguments)+tokens.Approximate(results.Text(reply)))
 }

@@ -128,7 +128,9 @@ func (f *facade) call(ctx context.Context, session dispatch.Session, arguments j
 	case err != nil:
 		request.Target = dispatch.Missed(name, err)
 	case strings.EqualFold(name, helpCommand):
-		return envelope.ToolResult(helpCommand, f.help(request.Arguments))
+		reply, err := envelope.ToolResult(helpCommand, f.help(request.Arguments))
+		f.view.lookedUp(session, arguments, reply)
+		return reply, err
 	default:
 		request.Target = f.view.access.ResolveAmong(name, f.entries)
 	}

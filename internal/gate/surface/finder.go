@@ -48,7 +48,9 @@ func (t finder) call(ctx context.Context, session dispatch.Session, arguments js
 		return envelope.ToolError(findTool, err), err
 	}
 	found.runnerFor = t.surface.view(session).runnerFor
-	return envelope.TextResult(found.String()), nil
+	reply := envelope.TextResult(found.String())
+	t.surface.lookedUp(session, arguments, reply)
+	return reply, nil
 }
 
 func (t finder) read(ctx context.Context, arguments jsontext.Value) (Query, error) {

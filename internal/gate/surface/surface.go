@@ -31,6 +31,8 @@ type Surface struct {
 	Returns func(session dispatch.Session, e *catalog.Entry, budget int) string
 	// Notice, if set, returns what a model should know with every search, or "".
 	Notice func() string
+	// LookedUp, if set, is told of each search and each request for help that is answered.
+	LookedUp func(session dispatch.Session, arguments, reply jsontext.Value)
 
 	dispatcher *dispatch.Dispatcher
 	query      *wicket.Operation // see queryReader
@@ -178,6 +180,12 @@ func (s *Surface) Call(
 		return nil, err
 	}
 	return fitResult(session.Client, result), nil
+}
+
+func (s *Surface) lookedUp(session dispatch.Session, arguments, reply jsontext.Value) {
+	if s.LookedUp != nil {
+		s.LookedUp(session, arguments, reply)
+	}
 }
 
 // Encode returns what came of a call as an MCP tool result.

@@ -30,6 +30,7 @@ type view struct {
 	dispatcher *dispatch.Dispatcher
 	access     dispatch.Access
 	layout     Layout
+	lookedUp   func(session dispatch.Session, arguments, reply jsontext.Value)
 
 	prompting prompting
 	pages     pages
@@ -47,6 +48,7 @@ func (s *Surface) newView(access dispatch.Access, drawsPages bool) *view {
 	v := &view{
 		dispatcher:  s.dispatcher,
 		layout:      s.layout,
+		lookedUp:    s.lookedUp,
 		access:      access,
 		prompting:   promptingOf(access.Profile),
 		byName:      map[string]tool{},
