@@ -47,7 +47,7 @@ func sectionsOf(text string) []section {
 	}
 	// paragraph is where the plain paragraph in progress starts, or else one of these.
 	const none, other = -1, -2
-	at := frontMatter(text)
+	at := FrontMatter(text)
 	paragraph := none
 	fence := ""
 	comment := false
@@ -120,8 +120,8 @@ func opensBlock(line string) bool {
 	return numbered || strings.ContainsAny(line[:1], ">|<") || strings.Trim(marker, "-*+_") == ""
 }
 
-// frontMatter returns the length of a byte order mark and of YAML between two lines of ---.
-func frontMatter(text string) int {
+// FrontMatter returns the length of a byte order mark and of YAML between two lines of ---.
+func FrontMatter(text string) int {
 	rest := strings.TrimPrefix(withLineFeeds(text), "\ufeff")
 	mark := len(text) - len(rest)
 	at := mark

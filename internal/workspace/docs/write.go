@@ -69,7 +69,7 @@ func (d *Store) upsert(s *record.Space, p upsertParams) (*wicket.Result, error) 
 		if text != old || doc.Title != before.Title {
 			doc.revision = before.Version + 1
 			doc.Size = len(text)
-			doc.Summary, _ = fulltext.Excerpt(strings.TrimSpace(text[frontMatter(text):]), "", 200)
+			doc.Summary, _ = fulltext.Excerpt(strings.TrimSpace(text[FrontMatter(text):]), "", 200)
 		}
 		return record.Required("title or body", doc.Title)
 	})
