@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"net/http"
 	"net/url"
@@ -11,9 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -46,8 +43,8 @@ func (d desk) want(text string, args ...string) {
 }
 
 // console starts the console and returns its address.
-func (d desk) console() string {
-	cmd := d.command("ui", "--no-browser")
+func (d desk) console(flags ...string) string {
+	cmd := d.command(append([]string{"ui", "--no-browser"}, flags...)...)
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		d.t.Fatal(err)
@@ -98,70 +95,45 @@ func TestTheConsoleAnswersOnlyItsOwnPages(t *testing.T) {
 	d.want("kept", "call", "memory/list")
 }
 
-func browser(t *testing.T) context.Context {
-	// Chrome comes first, since Ubuntu's chromium may be a stub that asks for a snap.
-	path, err := exec.LookPath("google-chrome")
-	if err != nil {
-		path, err = exec.LookPath("chromium")
-	}
-	if err != nil {
-		t.Skip("neither google-chrome nor chromium is on the PATH")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	return ctx
-}
-
 func TestAPersonWorksTheConsoleByKeyboard(t *testing.T) {
 	t.Parallel()
-	ctx := browser(t)
 	d := newDesk(t, `{"domains":["memory","tasks","docs"],"mcpServers":{"gone":{"command":"./absent"}},"profiles":{"careful":{"ask":["tasks"]}}}`)
 	const markup = `<img src=x onerror=alert(1)>`
 	d.want(`"ok":true`, "call", "memory/add", `{"title":"`+markup+`","body":"\nfirst\nsecond"}`)
 	d.want("wicket approve", "call", "--profile", "careful", "tasks/upsert", `{"title":"Ship it"}`)
-	address := d.console()
+	b := d.browse()
 
-	// follow does something that loads a page, which must show all of texts.
-	follow := func(action chromedp.Action[chromedp.Void], texts ...string) {
-		t.Helper()
-		if _, err := chromedp.RunResponse(ctx, action); err != nil {
-			t.Fatal(err)
-		}
-		shown, err := chromedp.Run(ctx, chromedp.Text(chromedp.CSS("body")))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, text := range texts {
-			if !strings.Contains(shown, text) {
-				t.Fatalf("the page lacks %q:\n%s", text, shown)
-			}
-		}
-	}
-	press := func(selector, keys string) chromedp.Action[chromedp.Void] {
-		return chromedp.SendKeys(chromedp.CSS(selector), keys)
-	}
+	b.open("").awaits("failed").shows("gone", "memory", "built in")
+	b.press(`nav a[href="./tools"]`, kb.Enter).shows("find_tool", "call_tool")
+	b.press(`[name=query]`, "delete a task"+kb.Enter).shows("tasks/delete", "The exact reply")
+	b.press(`.rows a`, kb.Enter).shows(`"ifVersion"`)
 
-	follow(chromedp.Navigate(address), "gone", "failed", "memory", "built in")
-	follow(press(`nav a[href="./tools"]`, kb.Enter), "find_tool", "call_tool")
-	follow(press(`[name=query]`, "delete a task"+kb.Enter), "tasks/delete(")
-
-	follow(press(`nav a[href="./approvals"]`, kb.Enter), "Run tasks/upsert", "Ship it")
-	follow(press(`[value=approved]`, kb.Enter), "is approved", "Nothing is waiting")
+	b.press(`nav a[href="./approvals"]`, kb.Enter).shows("Run tasks/upsert", "Ship it")
+	b.press(`[value=approved]`, kb.Enter).shows("is approved", "Nothing is waiting")
 	d.want(`"ok":true`, "call", "--profile", "careful", "tasks/upsert", `{"title":"Ship it"}`)
 
-	follow(press(`nav a[href="./workspace"]`, kb.Enter), markup)
-	follow(press(`.rows a`, kb.Enter), "Body")
-	follow(press(`textarea`, kb.PageDown+kb.End+" and third"+kb.Tab+kb.Enter), "Saved.")
+	b.press(`nav a[href="./workspace"]`, kb.Enter).shows(markup)
+	b.press(`.rows a`, kb.Enter).shows("Body")
+	b.press(`textarea`, kb.PageDown+kb.End+" and third"+kb.Tab+kb.Enter).shows("Saved.")
 	d.want(`"body":"\nfirst\nsecond and third"`, "call", "memory/get", `{"id":1}`)
-	follow(press(`[value=delete]`, kb.Enter), "Deleted.", "Nothing here")
-	follow(press(`[value=restore]`, kb.Enter), "Restored.", markup)
+	b.press(`[value=delete]`, kb.Enter).shows("Deleted.", "Nothing here")
+	b.press(`[value=restore]`, kb.Enter).shows("Restored.", markup)
 
-	follow(press(`nav a[href="./activity"]`, kb.Enter), "memory/restore", "console")
-	follow(press(`[name=tool]`, "tasks"+kb.Enter), "tasks/upsert", "denied")
+	b.press(`nav a[href="./activity"]`, kb.Enter).shows("memory/restore", "console")
+	b.press(`[name=tool]`, "tasks"+kb.Enter).shows("tasks/upsert", "held")
+}
+
+func TestTheConsoleOffersOnlyWhatItsProfileAllows(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, `{"domains":["memory","tasks","docs"],"mcpServers":{"off":{"command":"mcptest","disabled":true}},
+		"profiles":{"careful":{"ask":["tasks"]},"reader":{"allow":["memory:read","tasks:read"]}}}`)
+	d.want(`"ok":true`, "call", "memory/add", `{"body":"Tea at four."}`)
+	d.want("wicket approve", "call", "--profile", "careful", "tasks/upsert", `{"title":"Ship it"}`)
+	b := d.browse("--profile", "reader")
+
+	b.open("").lacks("disabled")
+	b.open("workspace").shows("Tea at four.").lacks("docs", "Delete")
+	b.click(`.rows a`).shows("Tea at four.").lacks("Save", "Delete")
+	b.open("approvals").shows("you can only reject it").wants(`!document.querySelector("[value=approved]")`)
+	b.click(`[value=rejected]`).shows("is rejected")
 }

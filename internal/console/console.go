@@ -1,14 +1,12 @@
-// Package console is the local web page. It is rendered on the server, runs no
-// script, and reaches operations through dispatch like any caller.
+// Package console is the local web page. It is rendered on the server, and
+// reaches operations through dispatch like any caller.
 package console
 
 import (
-	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
-	"errors"
-	"fmt"
 	"html/template"
 	"net"
 	"net/http"
@@ -18,17 +16,18 @@ import (
 
 	"wicket.example/wicket/internal/app"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/step/audit"
 )
 
 const (
-	route   = "console" // in the audit log
+	route   = audit.RouteConsole
 	maxForm = 32 << 20
 
-	contentPolicy = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; " +
-		"frame-ancestors 'none'; base-uri 'none'"
+	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; " +
+		"img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 
-//go:embed pages style.css
+//go:embed pages style.css live.js
 var assets embed.FS
 
 // A Console is an http.Handler. Every address starts with its launch token: a
@@ -43,24 +42,43 @@ type Console struct {
 
 	deciding sync.Mutex
 	last     decision
+
+	checks checks
 }
 
 // New returns the console of a running Wicket, in one session.
 func New(a *app.App, session dispatch.Session) *Console {
 	c := &Console{app: a, session: session, token: rand.Text()}
+	c.checks.ctx, c.checks.cancel = context.WithCancel(context.Background())
 	c.pages = template.Must(template.New("").Funcs(functions()).ParseFS(assets, "pages/*.html"))
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", c.page("Servers", c.servers))
-	mux.HandleFunc("POST /{$}", c.check)
+	mux.Handle("POST /{$}", c.page("Servers", c.check))
 	mux.Handle("GET /tools", c.page("Tools", c.tools))
+	mux.Handle("GET /usage", c.page("Usage", c.usage))
+	mux.HandleFunc("GET /waiting", c.waiting)
 	mux.Handle("GET /approvals", c.page("Approvals", c.approvals))
 	mux.Handle("POST /approvals", c.page("Approvals", c.decide))
 	mux.Handle("GET /activity", c.page("Activity", c.activity))
 	mux.Handle("GET /workspace", c.page("Workspace", c.workspace))
 	mux.Handle("POST /workspace", c.page("Workspace", c.change))
 	mux.Handle("GET /style.css", http.FileServerFS(assets))
+	mux.HandleFunc("GET /live.js", serveScript)
 	c.routes = http.NewCrossOriginProtection().Handler(http.StripPrefix("/"+c.token, mux))
 	return c
+}
+
+// serveScript names the type itself, since Windows may have another for the extension.
+func serveScript(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+	http.ServeFileFS(w, r, assets, "live.js")
+}
+
+// Wait ends the checks of servers, and returns when no approved change is being written.
+func (c *Console) Wait() {
+	c.checks.stop()
+	c.deciding.Lock()
+	defer c.deciding.Unlock()
 }
 
 func (c *Console) access() dispatch.Access { return c.app.Dispatcher.Access(c.session) }
@@ -103,41 +121,4 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func loopback(address string) bool {
 	host, _, _ := net.SplitHostPort(address)
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
-}
-
-// A frame is what every page has around its own data.
-type frame struct {
-	Title   string
-	Pending int
-	Notice  string
-	Problem string
-	Data    any // each page's own type
-}
-
-// page renders the template named like the title, with what fill puts in the
-// frame. An error is shown above whatever could be filled in.
-func (c *Console) page(title string, fill func(*http.Request, *frame) error) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		f, status := &frame{Title: title}, http.StatusOK
-		err := r.ParseForm()
-		if err == nil {
-			err = fill(r, f)
-		} else if errors.As(err, new(*http.MaxBytesError)) {
-			err = fmt.Errorf("the form is larger than %d MiB", maxForm>>20)
-		}
-		if err != nil {
-			f.Problem, status = err.Error(), http.StatusUnprocessableEntity
-		}
-		if pending, err := c.app.Approvals.Store.Pending(r.Context()); err == nil {
-			f.Pending = len(pending)
-		}
-		var page bytes.Buffer
-		if err := c.pages.ExecuteTemplate(&page, strings.ToLower(title)+".html", f); err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.WriteHeader(status)
-		_, _ = page.WriteTo(w)
-	})
 }

@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -33,7 +34,7 @@ func (b browser) send(r *http.Request) *httptest.ResponseRecorder {
 	return w
 }
 
-// want gets a page, or posts a form to it, and checks that the reply holds a text.
+// want gets a page, or posts a form to it, and checks that the page which it ends at holds a text.
 func (b browser) want(page string, form url.Values, text string) {
 	b.t.Helper()
 	r := httptest.NewRequest(http.MethodGet, origin+b.Path()+page, strings.NewReader(form.Encode()))
@@ -41,7 +42,11 @@ func (b browser) want(page string, form url.Values, text string) {
 		r.Method = http.MethodPost
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	if got := b.send(r).Body.String(); !strings.Contains(got, text) {
+	reply := b.send(r)
+	if next, _, _ := strings.Cut(reply.Header().Get("Location"), "#"); next != "" {
+		reply = b.send(httptest.NewRequest(http.MethodGet, origin+next, nil))
+	}
+	if got := strings.ReplaceAll(reply.Body.String(), "<wbr>", ""); !strings.Contains(got, text) {
 		b.t.Errorf("%s %v lacks %q:\n%s", page, form, text, got)
 	}
 }
@@ -73,19 +78,22 @@ func TestOnlyItsOwnAddressOpensTheConsole(t *testing.T) {
 	}
 }
 
-func TestARecordIsShownAsTextAndCanBeChanged(t *testing.T) {
+func TestARecordIsShownAsTextAndCanBeDeleted(t *testing.T) {
 	b := open(t)
 	if err := b.remember("", "<b>Tuesdays</b>"); err != nil {
 		t.Fatal(err)
 	}
-	form := func(action string) url.Values {
-		return url.Values{"domain": {"memory"}, "id": {"1"}, "version": {"1"}, "body": {"Fridays"}, "action": {action}}
+	form := func(action, version string) url.Values {
+		return url.Values{"domain": {"memory"}, "id": {"1"}, "version": {version}, "action": {action}}
 	}
 	b.want("workspace", nil, "&lt;b&gt;Tuesdays")
-	b.want("workspace", form("save"), "Saved.")
-	b.want("workspace?id=1", nil, "Fridays")
-	b.want("workspace", form("delete"), "Undo the deletion")
-	b.want("workspace", form("restore"), "Restored.")
+	b.want("workspace", form("delete", "7"), "Nothing was deleted")
+	b.want("workspace", form("delete", "1"), "Undo")
+	b.want("workspace", form("delete", "1"), "Undo") // a double click
+	b.want("workspace?id=1", nil, "Memory 1 is deleted")
+	b.want("workspace", form("restore", ""), "Restored.")
+	b.want("workspace", form("shred", ""), "no action")
+	b.want("activity?since=soon", nil, "is not a time")
 	b.want("activity", nil, "memory/restore")
 	b.want("tools?query=delete", nil, "memory/delete")
 }
@@ -121,4 +129,31 @@ func TestAnAPIIsShownLikeAServer(t *testing.T) {
 	b.want("", nil, "Check pets")
 	b.want("", nil, "reading its spec")
 	b.want("tools?domain=pets", nil, "pets/get_pets")
+}
+
+func TestAFormCannotDoWhatThePageDoesNotOffer(t *testing.T) {
+	a := apptest.New(t, `{"domains":["memory"],"profiles":{"asks":{"ask":["*:write"]},"reads":{"allow":["*:read"]}}}`)
+	b := browser{console.New(a, dispatch.Local(policy.Named("reads", nil))), t, a}
+	if err := b.remember("", "kept"); err != nil || b.remember("asks", "held") == nil {
+		t.Fatal(err)
+	}
+	items, err := a.Approvals.Store.Pending(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.want("approvals", url.Values{"stamp": {items[0].Stamp()}, "verdict": {"approved"}}, "stays pending")
+	for _, action := range []string{"save", "delete"} {
+		form := url.Values{"domain": {"memory"}, "id": {"1"}, "version": {"1"}, "body": {"mine"}, "action": {action}}
+		b.want("workspace", form, "does not allow "+action)
+	}
+	b.want("workspace", url.Values{"domain": {"docs"}, "body": {"mine"}, "action": {"save"}}, "mine</textarea>")
+	b.want("workspace?id=1", nil, "kept")
+}
+
+func TestAMistakeInTheConfigIsOnEveryPage(t *testing.T) {
+	b := open(t)
+	b.app.SetConfigError(errors.New("config.json:3: a comma is missing"))
+	for _, page := range []string{"", "tools", "usage", "approvals", "activity", "workspace"} {
+		b.want(page, nil, "a comma is missing")
+	}
 }

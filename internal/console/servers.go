@@ -1,65 +1,128 @@
 package console
 
 import (
+	"context"
 	"net/http"
+	"net/url"
 	"slices"
+	"time"
 
 	"wicket.example/wicket/internal/search/report"
 	"wicket.example/wicket/internal/source/upstream"
 )
 
+// patience is how long a page waits for servers that are still loading.
+const patience = 500 * time.Millisecond
+
 type serversPage struct {
 	*report.Report
-	Saving int // percent
-	Rows   []serverRow
+	Rows []serverRow
 }
+
+// Busy reports whether a row will soon change.
+func (p *serversPage) Busy() bool {
+	return slices.ContainsFunc(p.Rows, func(row serverRow) bool {
+		return row.State == checking || row.State == upstream.Loading
+	})
+}
+
+// Width returns a bar's width, in percent of the longest.
+func (p *serversPage) Width(tokens int) float64 {
+	longest := max(p.Shared, 1)
+	for _, cost := range p.Servers {
+		longest = max(longest, cost.Before, cost.After)
+	}
+	return 100 * float64(tokens) / float64(longest)
+}
+
+// The states that the page adds to a server's own, or words otherwise.
+const (
+	builtIn  upstream.State = "built in"
+	idle     upstream.State = "idle"
+	checking upstream.State = "checking"
+	disabled upstream.State = "disabled"
+)
 
 type serverRow struct {
 	report.Cost
-	State, Problem string
-	Upstream       bool
-	// The bars' widths, in percent of the longest.
-	BeforeWidth, AfterWidth float64
+	State     upstream.State
+	Checkable bool
+	Problem   string
+	FailedAt  time.Time // zero if it is not known
+}
+
+// costs does not wait long for a server that hangs.
+func (c *Console) costs(ctx context.Context) *report.Report {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	c.app.Dispatcher.WaitBriefly(ctx)
+	return c.app.Costs(ctx, c.session)
 }
 
 func (c *Console) servers(r *http.Request, f *frame) error {
-	c.app.Dispatcher.WaitBriefly(r.Context())
-	costs, err := c.app.Report(r.Context(), c.session)
-	if err != nil {
-		return err
+	// A check that ends while the page is made must leave the page busy, or its result would be missed.
+	underWay := c.checks.underWay()
+	page := &serversPage{Report: c.costs(r.Context())}
+	for _, cost := range page.Servers {
+		page.Rows = append(page.Rows, serverRow{Cost: cost, State: builtIn})
 	}
-	page := &serversPage{Report: costs, Saving: max(0, 100*(costs.Before-costs.After)/max(costs.Before, 1))}
-	longest := max(costs.Shared, 1)
-	for _, cost := range costs.Servers {
-		page.Rows = append(page.Rows, serverRow{Cost: cost, State: "built in"})
-		longest = max(longest, cost.Before, cost.After)
-	}
+	access := c.access()
 	for _, status := range c.app.Statuses() {
-		if c.access().Section(status.Name) == nil {
+		if access.Section(status.Name) == nil {
 			continue
 		}
 		i := slices.IndexFunc(page.Rows, func(row serverRow) bool { return row.Name == status.Name })
 		if i < 0 {
-			i, page.Rows = 0, slices.Insert(page.Rows, 0, serverRow{Cost: report.Cost{Name: status.Name}})
+			i = len(page.Rows)
+			page.Rows = append(page.Rows, serverRow{Cost: report.Cost{Name: status.Name}})
 		}
-		page.Rows[i].State, page.Rows[i].Upstream = string(status.State), true
-		if status.State == upstream.Failed {
-			page.Rows[i].Problem = status.Err.Error()
+		page.Rows[i].setHealth(status, underWay[status.Name])
+	}
+	for _, name := range c.app.Config().Off {
+		if access.Profile.MayReach(name) {
+			page.Rows = append(page.Rows, serverRow{Cost: report.Cost{Name: name}, State: disabled})
 		}
 	}
-	page.Rows = append(page.Rows, serverRow{Cost: report.Cost{After: costs.Shared}})
-	for i, row := range page.Rows {
-		page.Rows[i].BeforeWidth = 100 * float64(row.Before) / float64(longest)
-		page.Rows[i].AfterWidth = 100 * float64(row.After) / float64(longest)
-	}
+	slices.SortStableFunc(page.Rows, func(a, b serverRow) int { return a.rank() - b.rank() })
 	f.Data = page
 	return nil
 }
 
-// check connects to a server, to see whether it answers now.
-func (c *Console) check(w http.ResponseWriter, r *http.Request) {
-	if section := c.access().Section(r.PostFormValue("server")); section != nil && section.Upstream {
-		c.app.Check(r.Context(), section.Name)
+func (row *serverRow) setHealth(status upstream.Status, isChecked bool) {
+	row.Checkable = true
+	row.State = status.State
+	switch {
+	case status.LastFailure != nil: // which may have been in a chat's process
+		row.State = upstream.Failed
+		row.Problem = status.LastFailure.Text
+		row.FailedAt = status.LastFailure.Time
+	case status.State == upstream.Failed:
+		row.Problem = status.Err.Error()
+	case status.State == upstream.Saved:
+		row.State = idle
 	}
-	http.Redirect(w, r, c.Path(), http.StatusSeeOther)
+	if isChecked {
+		row.State = checking
+	}
+}
+
+// rank puts first what needs attention.
+func (row serverRow) rank() int {
+	switch {
+	case row.Problem != "":
+		return 0
+	case row.Checkable:
+		return 1
+	}
+	return 2
+}
+
+// check starts to connect to a server, to see whether it answers now.
+func (c *Console) check(r *http.Request, f *frame) error {
+	name := r.PostFormValue("server")
+	if section := c.access().Section(name); section != nil && section.Upstream {
+		c.checks.start(section.Name, func(ctx context.Context) { c.app.Check(ctx, section.Name) })
+	}
+	f.redirect = "#server-" + url.PathEscape(name)
+	return nil
 }

@@ -3,182 +3,131 @@ package console
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"html/template"
 	"net/http"
 	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json"
+	"strconv"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/envelope"
-	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/console/markdown"
+	"wicket.example/wicket/internal/workspace/fulltext"
 )
 
-// A record is what the page shows of a memory, a task or a doc.
-type record struct {
-	ID      int64    `json:"id"`
-	Title   string   `json:"title"`
-	Body    string   `json:"body"`
-	Summary string   `json:"summary"`
-	Passage string   `json:"passage"`
-	Project string   `json:"projectKey"`
-	Tags    []string `json:"tags"`
-	Status  string   `json:"status"`
-	Pinned  bool     `json:"pinned"`
-	Version int64    `json:"version"`
-}
-
+// A workspacePage is a list, or else one record.
 type workspacePage struct {
-	Domains []string // those that are on and that the caller may see
-	Domain  string
-	Query   string
-	Deleted bool
+	Domains []string // those that are on, and that the profile may list or search
+	Place   place
+	May     rights
+
 	Records []record
 	Next    string
-	Editing *record
-	// Undo is the id of the record that was just deleted.
-	Undo string
+	Done    string // what the last change did
+	Undo    int64  // the record that was just deleted
+
+	Record *record       // as it is stored
+	Doc    template.HTML // its body, if it is a doc that is being read
+	Form   *form
+	// Differences are between the record and the form, if the record changed while that was open.
+	Differences []difference
+	// Confirms is set if the page asks whether the subtasks shall go too.
+	Confirms bool
 }
 
-// params are those of the commands that the page runs.
-type params struct {
-	ID        string  `json:"id,omitzero"`
-	Query     string  `json:"query,omitzero"`
-	Cursor    string  `json:"cursor,omitzero"`
-	Deleted   bool    `json:"deleted,omitzero"`
-	Title     *string `json:"title,omitzero"`
-	Body      *string `json:"body,omitzero"`
-	Status    string  `json:"status,omitzero"`
-	IfVersion string  `json:"ifVersion,omitzero"`
+// Searches reports whether the list can be searched.
+func (p *workspacePage) Searches() bool { return p.May.Search && p.Place.View != deleted }
+
+// Link returns the address that a row leads to.
+func (p *workspacePage) Link(row record) string {
+	more := withID("id", row.ID)
+	if row.Section == "" && row.Passage == "" {
+		return p.Place.address(more)
+	}
+	passageOf(row, p.Place.Query).addTo(more)
+	return p.Place.address(more) + "#" + markdown.Anchor
 }
 
-// run calls an operation through dispatch, and returns its data as a T.
-func run[T any](
-	c *Console, r *http.Request, name string, detail wicket.Detail, p params,
-) (reply envelope.Reply[T], err error) {
-	arguments, err := json.Marshal(p)
-	if err != nil {
-		return reply, err
-	}
-	target := c.app.Dispatcher.Resolve(r.Context(), c.session, name)
-	request := dispatch.Request{Target: target, Arguments: arguments, Detail: detail, Route: route}
-	result, err := c.app.Dispatcher.Run(r.Context(), c.session, request)
-	if err != nil {
-		return reply, err
-	}
-	return envelope.As[T](target.Name, result)
+// Excerpt returns what a row shows of its text.
+func (p *workspacePage) Excerpt(row record) string {
+	excerpt, _ := fulltext.Excerpt(row.Passage, p.Place.Query, excerptSize)
+	return cmp.Or(excerpt, row.Summary, row.Body)
 }
 
 func (c *Console) newWorkspacePage(r *http.Request, f *frame) *workspacePage {
-	page := &workspacePage{Query: strings.TrimSpace(r.FormValue("query")), Deleted: r.FormValue("deleted") != ""}
-	for _, name := range []string{"memory", "tasks", "docs"} {
-		if section := c.access().Section(name); section != nil && !section.Upstream {
-			page.Domains, page.Domain = append(page.Domains, name), cmp.Or(page.Domain, name)
+	page := &workspacePage{}
+	for _, domain := range []string{memoryDomain, tasksDomain, docsDomain} {
+		if may := c.rightsIn(domain); may.List || may.Search {
+			page.Domains = append(page.Domains, domain)
 		}
 	}
-	if slices.Contains(page.Domains, r.FormValue("domain")) {
-		page.Domain = r.FormValue("domain")
+	domain := r.FormValue("domain")
+	if !slices.Contains(page.Domains, domain) {
+		domain = cmp.Or(page.Domains...)
 	}
+	page.Place = readPlace(r.Form, domain)
+	page.May = c.rightsIn(domain)
 	f.Data = page
 	return page
 }
 
 func (c *Console) workspace(r *http.Request, f *frame) error {
 	page := c.newWorkspacePage(r, f)
-	if id := r.FormValue("id"); id != "" && page.Domain != "" {
-		record, err := c.whole(r, page.Domain, id)
-		if err == nil {
-			page.Editing = &record
-		}
-		return err
+	switch {
+	case page.Domains == nil:
+		return nil
+	case r.Form.Has("id"):
+		return c.open(r, page)
 	}
+	page.Done = notices()[r.FormValue("done")]
+	page.Undo = number(r, "undo")
 	return c.browse(r, page)
 }
 
-func (c *Console) whole(r *http.Request, domain, id string) (record, error) {
-	reply, err := run[record](c, r, domain+"/get", wicket.Full, params{ID: id})
-	whole := reply.Data
-	// A long body comes in pages.
-	for err == nil && reply.Next != "" && domain != "tasks" {
-		reply, err = run[record](c, r, domain+"/get", wicket.Full, params{ID: id, Cursor: reply.Next})
-		whole.Body += reply.Data.Body
-	}
-	return whole, err
+// number returns a field that holds an id or a version, or 0.
+func number(r *http.Request, field string) int64 {
+	n, _ := strconv.ParseInt(r.FormValue(field), 10, 64)
+	return n
 }
 
 func (c *Console) browse(r *http.Request, page *workspacePage) error {
-	if page.Domain == "" {
+	at := page.Place
+	p := params{Cursor: at.cursor(), Deleted: at.View == deleted, Replaced: at.View == replaced}
+	if at.View == archived {
+		p.Archived = new(true)
+	}
+	command := "list"
+	if at.Query != "" && page.Searches() {
+		command = "search"
+		p.Query = at.Query
+	} else if !page.May.List {
 		return nil
 	}
-	cmd, p := "/list", params{Cursor: r.FormValue("cursor"), Deleted: page.Deleted}
-	if page.Query != "" && !page.Deleted {
-		cmd, p.Query = "/search", page.Query
+	detail := wicket.Standard
+	if at.Domain == docsDomain {
+		detail = wicket.Full // only then has a hit its doc's version, and its whole passage
 	}
-	reply, err := run[[]record](c, r, page.Domain+cmd, wicket.Standard, p)
-	page.Records, page.Next = reply.Data, reply.Next
+	reply, err := run[[]record](c, r, at.Domain+"/"+command, detail, p)
+	page.Records = reply.Data
+	page.Next = reply.Next
 	return err
 }
 
-func (c *Console) change(r *http.Request, f *frame) error {
-	page, id := c.newWorkspacePage(r, f), r.PostFormValue("id")
-	var err error
-	switch action := r.PostFormValue("action"); {
-	case page.Domain != r.PostFormValue("domain"):
-		return errors.New("that domain is not on")
-	case action == "save":
-		if err := c.save(r, page); err != nil {
-			return err
-		}
-		f.Notice = "Saved."
-	case action == "delete", action == "restore":
-		_, err = run[record](c, r, page.Domain+"/"+action, wicket.Minimal, params{ID: id})
-		if err == nil && action == "delete" {
-			f.Notice, page.Undo = "Deleted.", id
-		} else if err == nil {
-			f.Notice = "Restored."
-		}
-	default:
-		return fmt.Errorf("no action %q", action)
-	}
-	return errors.Join(err, c.browse(r, page))
-}
-
-// save writes the fields that were changed. If that fails, the form comes back as it was typed.
-func (c *Console) save(r *http.Request, page *workspacePage) error {
-	p := params{ID: r.PostFormValue("id"), IfVersion: r.PostFormValue("version")}
-	typed := record{
-		Title:  r.PostFormValue("title"),
-		Body:   strings.ReplaceAll(r.PostFormValue("body"), "\r\n", "\n"),
-		Status: r.PostFormValue("status"),
-	}
-	_, _ = fmt.Sscan(p.ID+" "+p.IfVersion, &typed.ID, &typed.Version)
-	page.Editing = &typed
-	old, err := c.whole(r, page.Domain, p.ID)
+func (c *Console) open(r *http.Request, page *workspacePage) error {
+	stored, err := c.load(r, page.Place.Domain, number(r, "id"))
 	if err != nil {
-		return err
+		return errors.Join(err, c.browse(r, page))
 	}
-	// A browser sends every line end as CRLF, whatever the record has.
-	body := typed.Body
-	if strings.Contains(old.Body, "\r\n") {
-		body = strings.ReplaceAll(body, "\n", "\r\n")
+	page.show(r, stored)
+	return nil
+}
+
+// show puts a record on the page: a doc to be read, and any other in its form if it may be saved.
+func (p *workspacePage) show(r *http.Request, stored record) {
+	p.Record = &stored
+	isDoc := p.Place.Domain == docsDomain
+	switch {
+	case p.May.Save && (!isDoc || r.Form.Has("edit")):
+		p.Form = newForm(stored)
+	case isDoc:
+		p.Doc = markdown.Render(stored.Body, readPassage(r).in(stored.Body))
 	}
-	if typed.Body != strings.ReplaceAll(old.Body, "\r\n", "\n") {
-		p.Body = &body
-	}
-	if typed.Title != old.Title {
-		p.Title = &typed.Title
-	}
-	if typed.Status != old.Status {
-		p.Status = typed.Status
-	}
-	cmd := "/upsert"
-	if page.Domain == "memory" {
-		cmd = "/update"
-	}
-	_, err = run[record](c, r, page.Domain+cmd, wicket.Minimal, p)
-	if err == nil {
-		page.Editing = nil
-	}
-	return err
 }
