@@ -86,7 +86,7 @@ func (q Queue) record(ctx context.Context, person dispatch.Session, d Decision) 
 		Tool:      "approvals/" + string(d.Verdict),
 		Route:     d.Route,
 		Effect:    wicket.Write,
-		Approval:  audit.Approval{ID: d.Item.ID, Tool: d.Item.Tool, Verdict: d.Verdict},
+		Approval:  &audit.Approval{ID: d.Item.ID, Tool: d.Item.Tool, Verdict: d.Verdict},
 		Arguments: rawjson.Object(
 			rawjson.Member{Name: "id", Value: rawjson.Quote(d.Item.ID)},
 			rawjson.Member{Name: "tool", Value: rawjson.Quote(d.Item.Tool)}),

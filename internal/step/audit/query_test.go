@@ -15,9 +15,9 @@ func TestAQueryPicksByPartRouteTimeAndVerdict(t *testing.T) {
 	start := time.Now().Add(-time.Hour)
 	const pull = "github/create_pull_request"
 	for i, r := range []Record{
-		{Tool: pull, Route: "call_tool", Approval: Approval{"a1", pull, wicket.Pending}},
-		{Tool: "approvals/rejected", Route: RouteConsole, Effect: wicket.Write, Approval: Approval{"a1", pull, wicket.Rejected}},
-		{Tool: pull, Route: "call_tool", Approval: Approval{"a1", pull, wicket.Rejected}},
+		{Tool: pull, Route: "call_tool", Approval: &Approval{"a1", pull, wicket.Pending}},
+		{Tool: "approvals/rejected", Route: RouteConsole, Effect: wicket.Write, Approval: &Approval{"a1", pull, wicket.Rejected}},
+		{Tool: pull, Route: "call_tool", Approval: &Approval{"a1", pull, wicket.Rejected}},
 		{Tool: "git/pull", Route: "direct"},
 		{Tool: "memory/list", Route: RouteConsole, Effect: wicket.Read},
 	} {

@@ -39,7 +39,7 @@ func (l *Log) Refused(call *dispatch.Call, err error) {
 	}
 	record := recordOf(call)
 	if asked, ok := errors.AsType[unapproved](err); ok {
-		record.Approval = asked.Approval()
+		record.Approval = new(asked.Approval())
 	}
 	l.Refuse(record, outcome, err)
 }

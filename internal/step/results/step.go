@@ -18,14 +18,6 @@ func (s *Store) CheckFilter(filter string) error {
 // An operation that pages its own reply is told the same budget.
 func (s *Store) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (*wicket.Result, error) {
 	running := dispatch.Running(ctx)
-	result, err := s.runAndShape(ctx, running, call, next)
-	weigh(running, result, err)
-	return result, err
-}
-
-func (s *Store) runAndShape(
-	ctx context.Context, running *dispatch.Call, call *wicket.Call, next wicket.Next,
-) (*wicket.Result, error) {
 	filter, err := Compile(running.Select)
 	if err != nil {
 		return nil, err
@@ -33,10 +25,17 @@ func (s *Store) runAndShape(
 	call.MaxTokens = s.config.Load().MaxTokens
 	result, err := next(ctx)
 	shortens := running.Target.Entry.NeedsShortening && !running.Verbatim
-	if err != nil || filter == nil && !shortens {
-		return result, err
+	if err == nil && (filter != nil || shortens) {
+		result, err = s.shapeResult(ctx, call, running.Target.Name, result, filter, shortens)
 	}
-	raw, err := envelope.ToolResult(running.Target.Name, result)
+	weigh(running, result, err)
+	return result, err
+}
+
+func (s *Store) shapeResult(
+	ctx context.Context, call *wicket.Call, name string, result *wicket.Result, filter *Filter, shortens bool,
+) (*wicket.Result, error) {
+	raw, err := envelope.ToolResult(name, result)
 	if err != nil {
 		return nil, err
 	}
