@@ -49,7 +49,7 @@ func TestUsageAgreesWithWhatTheModelWasSent(t *testing.T) {
 	near("reading on", cell("Tokens", 4, 2), reread+rest)
 	near("a script's call", cell("Tokens", 5, 1), whole)
 	near("a script", cell("Tokens", 5, 2), script+reply)
-	turns, _ := strconv.Atoi(strings.TrimPrefix(b.text(`[aria-label=Tokens] tbody:first-of-type tr:first-child .main`), "Turns that carried the list: "))
+	turns, _ := strconv.Atoi(strings.TrimPrefix(b.text(`[aria-label=Tokens] tbody:first-of-type tr:first-child .main`), "Turns that carried the list:\u00a0"))
 	near("a search", cell("Tokens", 2, 2)-cell("Tokens", 1, 2)/turns, search+found)
 	if calls := cell("Tools", 1, 1); calls != 3 {
 		t.Errorf("up/rows has %d calls", calls)
