@@ -52,17 +52,18 @@ func Set(h http.Header, r mcp.Request) {
 // Check is the receiver's side of [Set].
 func Check(h http.Header, r mcp.Request) error {
 	if got := h[method]; len(got) != 1 || got[0] != r.Method {
-		return mismatch(method)
+		return Mismatch(method)
 	}
 	if target, ok := Target(r); ok {
 		if got, ok := decode(h[name]); !ok || got != target {
-			return mismatch(name)
+			return Mismatch(name)
 		}
 	}
 	return nil
 }
 
-func mismatch(header string) error {
+// Mismatch returns the error for a header that does not say what the body does.
+func Mismatch(header string) error {
 	return mcp.Errorf(mcp.HeaderMismatch, "the %s header is missing or does not match the body", header)
 }
 
@@ -156,7 +157,7 @@ func (p Params) Check(h http.Header, arguments jsontext.Value) error {
 			got = number(got)
 		}
 		if wanted != sent || got != want {
-			return mismatch(m.header)
+			return Mismatch(m.header)
 		}
 	}
 	return nil

@@ -13,6 +13,9 @@ type Member struct {
 	Value jsontext.Value
 }
 
+// TextMember returns a member whose value is a string.
+func TextMember(name, text string) Member { return Member{name, Quote(text)} }
+
 // With returns a copy of an object in which the given members are set, each in
 // its old place or else at the end. Any other value counts as an empty object.
 func With(object jsontext.Value, members ...Member) jsontext.Value {
@@ -27,7 +30,8 @@ func With(object jsontext.Value, members ...Member) jsontext.Value {
 			if placed[i] {
 				continue
 			}
-			value, placed[i] = members[i].Value, true
+			value = members[i].Value
+			placed[i] = true
 		}
 		out = appendMember(out, name, value)
 	}

@@ -13,11 +13,8 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-// How many requests a peer may have unanswered, and how large they may be together.
-const (
-	MaxRunning      = 4096
-	maxRunningBytes = MaxMessage
-)
+// MaxRunning is how many requests a peer may have unanswered. Together they may be as large as [MaxMessage].
+const MaxRunning = 4096
 
 // ErrCancelled is the cause of a request's context when its sender gave it up.
 var ErrCancelled = errors.New("the request was cancelled")
@@ -33,12 +30,12 @@ type Conn struct {
 	// LastID is the id of the last request sent. It may be set before the first.
 	LastID int64
 
-	mu      sync.Mutex
-	waiting map[int64]waiter
-	running map[string]context.CancelCauseFunc
-	held    int // bytes, in the params of those running
-	closed  error
-	doubts  doubts
+	mu          sync.Mutex
+	waiting     map[int64]waiter
+	running     map[string]context.CancelCauseFunc
+	held        int // bytes, in the params of those running
+	closed      error
+	unaddressed unaddressedErrors
 }
 
 // A waiter is a request that has been sent and not answered.
@@ -102,8 +99,8 @@ func (c *Conn) abandon(number int64) bool {
 	defer c.mu.Unlock()
 	_, unanswered := c.waiting[number]
 	delete(c.waiting, number)
-	if unanswered && number <= c.doubts.lastSuspect {
-		c.doubts.errors = nil // they may have been this request's
+	if unanswered && number <= c.unaddressed.lastSuspect {
+		c.unaddressed.errors = nil // they may have been this request's
 	}
 	return unanswered
 }
@@ -150,9 +147,9 @@ func (c *Conn) Begin(ctx context.Context, m Message) (context.Context, error) {
 	switch {
 	case c.running[string(m.ID)] != nil:
 		return nil, mcp.Errorf(mcp.InvalidRequest, "a request with the id %.100s is still running", m.ID)
-	case c.held+len(m.Params) > maxRunningBytes && len(m.Params) > smallLine:
+	case c.held+len(m.Params) > MaxMessage && len(m.Params) > smallLine:
 		const message = "the running requests would hold over %d MiB; wait for some to finish"
-		return nil, mcp.Errorf(mcp.InternalError, message, maxRunningBytes>>20)
+		return nil, mcp.Errorf(mcp.InternalError, message, MaxMessage>>20)
 	case len(c.running) >= MaxRunning:
 		const message = "%d requests are running already; wait for some to finish"
 		return nil, mcp.Errorf(mcp.InternalError, message, MaxRunning)

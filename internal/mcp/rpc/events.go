@@ -75,7 +75,8 @@ func (r *Reader) Event() (e Event, tooLarge error) {
 			}
 			e.Data = append(append(e.Data, '\n'), value...)
 			if len(e.Data) > r.limit {
-				e.Data, tooLarge = e.Data[:min(edge, r.limit)], &TooLargeError{r.limit}
+				e.Data = e.Data[:min(edge, r.limit)]
+				tooLarge = &TooLargeError{r.limit}
 			}
 		default:
 			continue

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"sync"
 
@@ -139,33 +138,6 @@ func errorOf(value jsontext.Value) *mcp.Error {
 	return &mcp.Error{Code: code, Message: message, Data: rawjson.Get(value, "data")}
 }
 
-// edge is how much of either end of a message Salvage looks at.
-const edge = 256
-
-var edges = sync.OnceValues(func() (head, tail *regexp.Regexp) {
-	const version, id = `"jsonrpc"\s*:\s*"2\.0"`, `"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[\w .:-]*")`
-	return regexp.MustCompile(`^(?:data:)?\s*\{\s*(?:(?:` + version + `|` + id + `)\s*,\s*)*"(\w+)"`),
-		regexp.MustCompile(`,\s*` + id + `\s*(?:,\s*` + version + `\s*)?\}\s*$`)
-})
-
-// Salvage finds the id of a message that is too large or not valid, and whether
-// it is a response, so that nobody waits for it in vain.
-func Salvage(data []byte) Message {
-	head, tail := edges()
-	first := head.FindSubmatch(data[:min(edge, len(data))])
-	if first == nil {
-		return Message{}
-	}
-	m := Message{ID: first[1]}
-	if last := tail.FindSubmatch(data[max(0, len(data)-edge):]); m.ID == nil && last != nil {
-		m.ID = last[1]
-	}
-	if name := string(first[2]); name != "result" && name != "error" {
-		m.Method = unknownMethod
-	}
-	return m
-}
-
 // IsBatch reports whether data is an array of messages, as 2025-03-26 allows.
 func IsBatch(data jsontext.Value) bool {
 	return data.Kind() == '[' && rawjson.Valid(data)
@@ -190,10 +162,11 @@ func (m Message) split(head []byte) (_, body []byte) {
 	case m.Error != nil:
 		head, body = append(head, `,"error":`...), rawjson.Object(
 			rawjson.Member{Name: "code", Value: strconv.AppendInt(nil, m.Error.Code, 10)},
-			rawjson.Member{Name: "message", Value: rawjson.Quote(m.Error.Message)},
+			rawjson.TextMember("message", m.Error.Message),
 			rawjson.Member{Name: "data", Value: m.Error.Data})
 	default:
-		head, body = append(head, `,"result":`...), m.Result
+		head = append(head, `,"result":`...)
+		body = m.Result
 	}
 	return head, OneLine(body)
 }
@@ -213,10 +186,12 @@ func (m Message) Write(w io.Writer, prefix, suffix string) (err error) {
 	defer buffers.Put(buffer)
 	out, body := m.split(append((*buffer)[:0], prefix...))
 	if len(body) > smallLine {
-		if _, err = w.Write(out); err == nil {
+		_, err = w.Write(out)
+		if err == nil {
 			_, err = w.Write(body)
 		}
-		out, body = out[:0], nil
+		out = out[:0]
+		body = nil
 	}
 	*buffer = append(append(append(out, body...), '}'), suffix...)
 	if err == nil {

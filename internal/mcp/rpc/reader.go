@@ -48,7 +48,8 @@ func (r *Reader) Line() ([]byte, error) {
 			if length > r.limit && len(parts) > 1 {
 				parts = parts[:1]
 			}
-			parts, r.unread = append(parts, r.unread), make([]byte, 0, largeLine)
+			parts = append(parts, r.unread)
+			r.unread = make([]byte, 0, largeLine)
 		}
 		searched := len(r.unread)
 		r.fill()
@@ -100,7 +101,8 @@ func (r *Reader) fill() {
 }
 
 func (r *Reader) move(size int) {
-	r.unread, r.slab = append(make([]byte, 0, size), r.unread...), size
+	r.unread = append(make([]byte, 0, size), r.unread...)
+	r.slab = size
 }
 
 // ReadBody reads a whole HTTP body, whose length is -1 if unknown.

@@ -133,7 +133,7 @@ func FuzzReader(f *testing.F) {
 
 func TestRunningRequestsHoldOnlySoMuch(t *testing.T) {
 	var conn Conn
-	half := make([]byte, maxRunningBytes/2)
+	half := make([]byte, MaxMessage/2)
 	begin := func(id string, params []byte) error {
 		_, err := conn.Begin(t.Context(), Message{ID: []byte(id), Params: params})
 		return err

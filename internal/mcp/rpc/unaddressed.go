@@ -8,8 +8,8 @@ import (
 	"wicket.example/wicket/internal/mcp"
 )
 
-// doubts are what it takes to tell which request an error without an id is for.
-type doubts struct {
+// unaddressedErrors holds what it takes to tell which request an error without an id is for.
+type unaddressedErrors struct {
 	errors      []*mcp.Error // those not yet delivered
 	lastSuspect int64        // the last request that was sent before the newest of them came
 
@@ -29,15 +29,15 @@ func (m Message) Unaddressed() bool {
 func (c *Conn) Notifying() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.doubts.notifications++
-	c.doubts.notifiedAfter = c.LastID
+	c.unaddressed.notifications++
+	c.unaddressed.notifiedAfter = c.LastID
 }
 
 // Unaddressed takes an error that came without an id. It fails a request once no other message can be meant.
 func (c *Conn) Unaddressed(failure *mcp.Error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch d := &c.doubts; {
+	switch d := &c.unaddressed; {
 	case d.notifications > 0:
 		d.notifications--
 	case !strings.Contains(failure.Message, "notifications/"):
@@ -49,17 +49,17 @@ func (c *Conn) Unaddressed(failure *mcp.Error) {
 
 // answered notes that a request has had an answer of its own. The lock is held.
 func (c *Conn) answered(number int64) {
-	if number > c.doubts.notifiedAfter {
-		c.doubts.notifications = 0
+	if number > c.unaddressed.notifiedAfter {
+		c.unaddressed.notifications = 0
 	}
-	if c.doubts.errors != nil {
+	if c.unaddressed.errors != nil {
 		c.deliverUnaddressed()
 	}
 }
 
 // deliverUnaddressed fails the requests under suspicion if there is an error for each. The lock is held.
 func (c *Conn) deliverUnaddressed() {
-	d := &c.doubts
+	d := &c.unaddressed
 	var suspects []int64
 	for number, w := range c.waiting {
 		if number <= d.lastSuspect && w.method != "subscriptions/listen" { // which is never answered

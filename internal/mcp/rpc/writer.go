@@ -56,7 +56,8 @@ func (w *Writer) SendLine(line []byte) error {
 
 func (w *Writer) flush() {
 	if len(w.pending) > 0 && w.err == nil {
-		if _, w.err = w.out.Write(w.pending); w.err == nil {
+		_, w.err = w.out.Write(w.pending)
+		if w.err == nil {
 			w.writes++
 		}
 	}

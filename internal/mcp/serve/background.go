@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"sync/atomic"
@@ -14,7 +15,7 @@ import (
 
 // A backgroundCall is a call that runs apart from the requests that wait for it.
 type backgroundCall struct {
-	request   mcp.Request
+	request   rpc.Message
 	link      *modernLink // for a modern client
 	session   *session    // for a legacy one
 	ctx       context.Context
@@ -33,7 +34,7 @@ type backgroundCall struct {
 
 func newBackgroundCall(ctx context.Context, m rpc.Message) *backgroundCall {
 	call := &backgroundCall{
-		request:   mcp.Request{Method: m.Method, Params: m.Params},
+		request:   m,
 		questions: make(chan *question),
 		done:      make(chan struct{}),
 	}
@@ -53,8 +54,7 @@ func (call *backgroundCall) offerTask(client *mcp.Client) {
 
 func (s *Server) start(call *backgroundCall, client *mcp.Client) {
 	s.spawn(func() {
-		m := rpc.Message{Method: call.request.Method, Params: call.request.Params}
-		call.result, call.err = s.handle(call.ctx, client, m)
+		call.result, call.err = s.handle(call.ctx, client, call.request)
 		close(call.done)
 	})
 }
@@ -89,18 +89,15 @@ func (call *backgroundCall) ask(
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	var err error
 	select {
 	case <-q.answered:
 	case <-call.ctx.Done():
-		err = context.Cause(call.ctx)
 	case <-ctx.Done():
-		err = context.Cause(ctx)
 	}
 	if closed(q.answered) { // even if the call has ended since
 		return q.results, q.err
 	}
-	return nil, err
+	return nil, cmp.Or(context.Cause(call.ctx), context.Cause(ctx))
 }
 
 // A question is some requests that a call has made of its client at once.
@@ -127,7 +124,8 @@ func (q *question) answer(key string, result jsontext.Value) {
 // refuse ends a question that is still open with an error.
 func (q *question) refuse(err error) {
 	if len(q.open) > 0 {
-		q.err, q.open = err, nil
+		q.err = err
+		q.open = nil
 		close(q.answered)
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -42,7 +40,7 @@ func (s *Server) HTTP(options HTTPOptions) http.Handler {
 	if options.MaxBody <= 0 {
 		options.MaxBody = 32 << 20
 	}
-	return &endpoint{server: s, options: options}
+	return &endpoint{server: s, options: options, unread: unread{byCaller: map[string]int{}}}
 }
 
 type endpoint struct {
@@ -56,14 +54,14 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer release()
 	switch origin := r.Header.Get("Origin"); {
 	case !e.allowsHost(r.Host):
-		refuse(w, http.StatusForbidden, "the host %q is not one of this server's names", r.Host)
+		Refuse(w, http.StatusForbidden, "the host %q is not one of this server's names", r.Host)
 	case origin != "" && !e.allowsOrigin(origin, r.Host):
-		refuse(w, http.StatusForbidden, "requests from the origin %q are not allowed", origin)
+		Refuse(w, http.StatusForbidden, "requests from the origin %q are not allowed", origin)
 	case r.Method == http.MethodPost:
 		e.post(w, r)
 	case r.Header.Get(header.Session) == "" || r.Method != http.MethodGet && r.Method != http.MethodDelete:
 		w.Header().Set("Allow", http.MethodPost)
-		refuse(w, http.StatusMethodNotAllowed, "send MCP messages by POST")
+		Refuse(w, http.StatusMethodNotAllowed, "send MCP messages by POST")
 	default:
 		session := e.session(w, r)
 		if session == nil {
@@ -79,40 +77,11 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (e *endpoint) allowsHost(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	_, err := netip.ParseAddr(name)
-	if err == nil || strings.EqualFold(name, "localhost") {
-		return true
-	}
-	return listed(e.options.Hosts, name) || listed(e.options.Hosts, host)
-}
-
-func (e *endpoint) allowsOrigin(origin, host string) bool {
-	if listed(e.options.Origins, origin) {
-		return true
-	}
-	page, err := url.Parse(origin)
-	if err != nil {
-		return false
-	}
-	address, _ := netip.ParseAddr(page.Hostname())
-	// Where any host is allowed, a page on the same host may be one that rebound its name.
-	sameHost := strings.EqualFold(page.Host, host) && !slices.Contains(e.options.Hosts, "*")
-	return sameHost || address.IsLoopback() || page.Hostname() == "localhost"
-}
-
-func listed(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(s string) bool {
-		return s == "*" || strings.EqualFold(strings.TrimSuffix(s, "/"), name)
-	})
-}
-
 func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 	// A web page can send any other type without asking the server first.
 	kind, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
 	if !strings.EqualFold(strings.TrimSpace(kind), "application/json") {
-		refuse(w, http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
+		Refuse(w, http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
 		return
 	}
 	body, err := rpc.ReadBody(r.Body, r.ContentLength, int(e.options.MaxBody))
@@ -125,7 +94,7 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 				_, _ = io.CopyN(io.Discard, r.Body, rpc.MaxMessage)
 			}
 		}
-		refuse(w, status, "%v", err)
+		Refuse(w, status, "%v", err)
 		return
 	}
 	version := r.Header.Get(header.Version)
@@ -177,18 +146,19 @@ func (e *endpoint) hasRoom(w http.ResponseWriter, r *http.Request) bool {
 		e.options.OnLimit(http.StatusTooManyRequests)
 	}
 	w.Header().Set("Retry-After", "1")
-	refuse(w, http.StatusTooManyRequests, "over the limit of %d MiB of replies that you have not read", mostUnread>>20)
+	Refuse(w, http.StatusTooManyRequests, "over the limit of %d MiB of replies that you have not read", mostUnread>>20)
 	return false
 }
 
 func modernStatus(err *mcp.Error) int {
-	if err != nil {
-		switch err.Code {
-		case mcp.MethodNotFound:
-			return http.StatusNotFound
-		case mcp.HeaderMismatch, mcp.MissingCapability, mcp.UnsupportedVersion:
-			return http.StatusBadRequest
-		}
+	if err == nil {
+		return http.StatusOK
+	}
+	switch err.Code {
+	case mcp.MethodNotFound:
+		return http.StatusNotFound
+	case mcp.HeaderMismatch, mcp.MissingCapability, mcp.UnsupportedVersion:
+		return http.StatusBadRequest
 	}
 	return http.StatusOK
 }
@@ -245,7 +215,7 @@ func (e *endpoint) postBatch(w http.ResponseWriter, r *http.Request, batch []byt
 func (e *endpoint) session(w http.ResponseWriter, r *http.Request) *httpSession {
 	session := e.server.sessions.find(r.Context(), e.options.Caller(r.Context()), r.Header.Get(header.Session))
 	if session == nil {
-		refuse(w, http.StatusNotFound, "the session has ended; send initialize again")
+		Refuse(w, http.StatusNotFound, "the session has ended; send initialize again")
 	}
 	return session
 }

@@ -86,7 +86,8 @@ func (s *Server) serveWithInput(ctx context.Context, r modernRequest, link *mode
 		return s.handle(ctx, r.client, r.Message)
 	}
 	call := newBackgroundCall(ctx, r.Message)
-	call.link, link.call = link, call
+	call.link = link
+	link.call = call
 	if takesTasks {
 		call.offerTask(r.client)
 	}
@@ -104,9 +105,8 @@ func canAnswer(client *mcp.Client) bool {
 }
 
 func (s *Server) resume(ctx context.Context, r modernRequest, state string) (jsontext.Value, error) {
-	call := s.parked.take(r.caller, state, func(call *backgroundCall) bool {
-		return sameRequest(call.request, mcp.Request{Method: r.Method, Params: r.Params})
-	})
+	isRepeated := func(call *backgroundCall) bool { return sameRequest(call.request, r.Message) }
+	call := s.parked.take(r.caller, state, isRepeated)
 	if call == nil {
 		return nil, mcp.Errorf(mcp.InvalidParams, "requestState has expired, was used already "+
 			"or belongs to another request; send the request again without it")
@@ -126,10 +126,12 @@ func (s *Server) resume(ctx context.Context, r modernRequest, state string) (jso
 	return s.awaitCall(ctx, r.caller, call)
 }
 
-func sameRequest(a, b mcp.Request) bool {
-	targetA, _ := header.Target(a)
-	targetB, _ := header.Target(b)
-	arguments := func(r mcp.Request) []byte {
+func sameRequest(a, b rpc.Message) bool {
+	target := func(m rpc.Message) string {
+		name, _ := header.Target(mcp.Request{Method: m.Method, Params: m.Params})
+		return name
+	}
+	arguments := func(r rpc.Message) []byte {
 		value := rawjson.Get(r.Params, "arguments").Clone()
 		if value.Kind() != '{' {
 			return []byte("{}")
@@ -138,7 +140,7 @@ func sameRequest(a, b mcp.Request) bool {
 		_ = value.Format(jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true))
 		return value
 	}
-	return a.Method == b.Method && targetA == targetB && bytes.Equal(arguments(a), arguments(b))
+	return a.Method == b.Method && target(a) == target(b) && bytes.Equal(arguments(a), arguments(b))
 }
 
 // awaitCall waits until a call ends, becomes a task or asks something, and parks it if it asks.
@@ -174,7 +176,7 @@ func (s *Server) awaitCall(ctx context.Context, caller string, call *backgroundC
 	return rawjson.Object(
 		member{Name: "resultType", Value: jsontext.Value(`"input_required"`)},
 		member{Name: "inputRequests", Value: requests},
-		member{Name: "requestState", Value: rawjson.Quote(state)}), nil
+		rawjson.TextMember("requestState", state)), nil
 }
 
 // inputRequests words questions for a modern client.
@@ -186,7 +188,7 @@ func inputRequests(open map[string]mcp.Request) jsontext.Value {
 			r.Params = jsontext.Value("{}")
 		}
 		requests = append(requests, member{Name: key, Value: rawjson.Object(
-			member{Name: "method", Value: rawjson.Quote(r.Method)}, member{Name: "params", Value: r.Params})})
+			rawjson.TextMember("method", r.Method), member{Name: "params", Value: r.Params})})
 	}
 	return rawjson.Object(requests...)
 }

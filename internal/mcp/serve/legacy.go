@@ -115,7 +115,7 @@ func (s *session) answer(
 			greeting.Capabilities = withLegacyTasks(greeting.Capabilities)
 		}
 		return declare(greeting,
-			member{Name: "protocolVersion", Value: rawjson.Quote(version)},
+			rawjson.TextMember("protocolVersion", version),
 			member{Name: "serverInfo", Value: s.server.identity}), nil
 	case "ping":
 		return nil, nil
@@ -222,7 +222,7 @@ func (l legacyLink) Ask(ctx context.Context, requests map[string]mcp.Request) (m
 	for _, key := range slices.Sorted(maps.Keys(requests)) {
 		r := requests[key]
 		if rawjson.Text(rawjson.Get(r.Params, "mode")) == "url" && rawjson.Get(r.Params, "elicitationId") == nil {
-			r.Params = rawjson.With(r.Params, member{Name: "elicitationId", Value: rawjson.Quote(rand.Text())})
+			r.Params = rawjson.With(r.Params, rawjson.TextMember("elicitationId", rand.Text()))
 		}
 		result, err := l.session.conn.Call(ctx, l.out, r)
 		if err != nil {

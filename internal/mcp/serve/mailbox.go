@@ -38,7 +38,8 @@ func (b *mailbox) Send(_ context.Context, m rpc.Message) error {
 	if m.ID == nil && (full || b.holdsChange(m)) {
 		return nil
 	}
-	b.queue, b.queued = append(b.queue, m), b.queued+len(m.Params)
+	b.queue = append(b.queue, m)
+	b.queued = b.queued + len(m.Params)
 	b.drain()
 	return nil
 }
@@ -65,15 +66,18 @@ func (b *mailbox) drain() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for len(b.queue) > 0 {
-			m, to := b.queue[0], b.to
+			m := b.queue[0]
+			to := b.to
 			b.queue[0] = rpc.Message{}
-			b.queue, b.queued = b.queue[1:], b.queued-len(m.Params)
+			b.queue = b.queue[1:]
+			b.queued = b.queued - len(m.Params)
 			b.mu.Unlock()
 			to(m)
 			b.mu.Lock()
 		}
 		close(b.draining)
-		b.queue, b.draining = nil, nil
+		b.queue = nil
+		b.draining = nil
 	}()
 }
 

@@ -45,8 +45,7 @@ func modernClient(m rpc.Message, meta jsontext.Value, h http.Header) (*mcp.Clien
 	case version == "":
 		return nil, mcp.Errorf(mcp.InvalidParams, "params._meta lacks %s", mcp.MetaVersion)
 	case h != nil && h.Get(header.Version) != version:
-		const message = "the %s header is missing or does not match the body"
-		return nil, mcp.Errorf(mcp.HeaderMismatch, message, header.Version)
+		return nil, header.Mismatch(header.Version)
 	case version != mcp.Modern:
 		return nil, unsupported(version)
 	case client.Capabilities.Kind() != '{':
@@ -63,7 +62,7 @@ func unsupported(version string) error {
 	err := mcp.Errorf(mcp.UnsupportedVersion, "protocol version %q is not supported here", version)
 	err.Data = rawjson.Object(
 		member{Name: "supported", Value: versions()},
-		member{Name: "requested", Value: rawjson.Quote(version)})
+		rawjson.TextMember("requested", version))
 	return err
 }
 

@@ -14,7 +14,7 @@ type parkedCalls struct {
 	lifetime time.Duration
 
 	mu     sync.Mutex
-	calls  map[string]map[string]*backgroundCall
+	calls  perCaller[*backgroundCall]
 	closed bool
 }
 
@@ -28,14 +28,9 @@ func (p *parkedCalls) park(caller string, call *backgroundCall) (state string, e
 		return "", errClosing
 	case len(p.calls[caller]) >= mostParked:
 		return "", mcp.Errorf(mcp.InternalError, "%d calls are waiting for your input already", mostParked)
-	case p.calls == nil:
-		p.calls = map[string]map[string]*backgroundCall{}
-	}
-	if p.calls[caller] == nil {
-		p.calls[caller] = map[string]*backgroundCall{}
 	}
 	state = rand.Text()
-	p.calls[caller][state] = call
+	p.calls.put(caller, state, call)
 	call.expiry = time.AfterFunc(p.lifetime, func() {
 		if p.take(caller, state, func(*backgroundCall) bool { return true }) != nil {
 			call.cancel(errors.New("the client did not send the input that it was asked for"))
@@ -52,10 +47,7 @@ func (p *parkedCalls) take(caller, state string, fits func(*backgroundCall) bool
 		return nil
 	}
 	call.expiry.Stop()
-	delete(p.calls[caller], state)
-	if len(p.calls[caller]) == 0 {
-		delete(p.calls, caller)
-	}
+	p.calls.remove(caller, state)
 	return call
 }
 
@@ -77,5 +69,6 @@ func (p *parkedCalls) clear() {
 			call.cancel(errClosing)
 		}
 	}
-	p.calls, p.closed = nil, true
+	p.calls = nil
+	p.closed = true
 }

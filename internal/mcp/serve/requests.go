@@ -40,20 +40,25 @@ func (s *session) refuse(m rpc.Message, err error, reply func(rpc.Message)) {
 
 // serve answers a request that was begun, unless it is cancelled.
 func (s *session) serve(ctx context.Context, m rpc.Message, out rpc.Sender, reply func(rpc.Message)) {
-	var result jsontext.Value
-	var err error
-	if meta := rawjson.Get(m.Params, "_meta"); !s.sole || !isModern(m, meta) {
-		result, err = s.answer(ctx, m, meta, out)
-	} else if client, invalid := modernClient(m, meta, nil); invalid != nil {
-		err = invalid
-	} else {
-		result, err = s.server.answerModern(ctx, modernRequest{Message: m, client: client, out: out})
-	}
+	result, err := s.answerInItsEra(ctx, m, out)
 	cancelled := ctx.Err() != nil
 	s.conn.End(m)
 	if !cancelled {
 		reply(rpc.Respond(m.ID, result, err))
 	}
+}
+
+// answerInItsEra also takes modern requests on stdio, where they share the stream with legacy ones.
+func (s *session) answerInItsEra(ctx context.Context, m rpc.Message, out rpc.Sender) (jsontext.Value, error) {
+	meta := rawjson.Get(m.Params, "_meta")
+	if !s.sole || !isModern(m, meta) {
+		return s.answer(ctx, m, meta, out)
+	}
+	client, err := modernClient(m, meta, nil)
+	if err != nil {
+		return nil, err
+	}
+	return s.server.answerModern(ctx, modernRequest{Message: m, client: client, out: out})
 }
 
 // batch serves an array of messages in turn, and returns the array of responses or nil.

@@ -77,6 +77,7 @@ func writeJSON(w http.ResponseWriter, status int, m rpc.Message) {
 	_ = m.Write(w, "", "") // there is nobody left to tell of a failure
 }
 
-func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+// Refuse answers an HTTP request with a status and a JSON-RPC error.
+func Refuse(w http.ResponseWriter, status int, format string, args ...any) {
 	writeJSON(w, status, rpc.Respond(nil, nil, mcp.Errorf(mcp.InvalidRequest, format, args...)))
 }

@@ -39,11 +39,13 @@ type Server struct {
 
 // New returns a server. It does no I/O.
 func New(handler mcp.Handler, info Info) *Server {
-	s := &Server{handler: handler, jobs: make(chan func()), parked: parkedCalls{lifetime: parkedLifetime}}
+	s := &Server{handler: handler, jobs: make(chan func())}
+	s.parked = parkedCalls{lifetime: parkedLifetime, calls: perCaller[*backgroundCall]{}}
+	s.tasks.byCaller = map[string][]*task{}
 	s.identity = rawjson.Object(
-		member{Name: "name", Value: rawjson.Quote(info.Name)},
-		member{Name: "version", Value: rawjson.Quote(info.Version)})
-	s.sessions.server = s
+		rawjson.TextMember("name", info.Name),
+		rawjson.TextMember("version", info.Version))
+	s.sessions = sessions{server: s, byCaller: perCaller[*httpSession]{}}
 	s.open, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -86,7 +88,8 @@ func (s *Server) handle(ctx context.Context, client *mcp.Client, m rpc.Message) 
 	defer func() {
 		if p := recover(); p != nil {
 			slog.Error("panic while serving a request", "method", m.Method, "panic", p, "stack", string(debug.Stack()))
-			result, err = nil, mcp.Errorf(mcp.InternalError, "internal error in %s", m.Method)
+			result = nil
+			err = mcp.Errorf(mcp.InternalError, "internal error in %s", m.Method)
 		}
 	}()
 	if m.Params != nil && m.Params.Kind() != '{' {
@@ -99,7 +102,7 @@ func (s *Server) handle(ctx context.Context, client *mcp.Client, m rpc.Message) 
 func declare(g mcp.Greeting, members ...member) jsontext.Value {
 	members = append(members, member{Name: "capabilities", Value: g.Capabilities})
 	if g.Instructions != "" {
-		members = append(members, member{Name: "instructions", Value: rawjson.Quote(g.Instructions)})
+		members = append(members, rawjson.TextMember("instructions", g.Instructions))
 	}
 	return rawjson.Object(members...)
 }

@@ -1,12 +1,10 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -49,7 +47,7 @@ type sessions struct {
 	server *Server
 
 	mu       sync.Mutex
-	byCaller map[string]map[string]*httpSession
+	byCaller perCaller[*httpSession]
 	swept    time.Time
 }
 
@@ -115,36 +113,26 @@ func (t *sessions) add(ctx context.Context, caller, id string) *httpSession {
 		}
 	}
 	if len(t.byCaller[caller]) >= mostSessions {
-		var unused []*httpSession
+		var oldest *httpSession
 		for _, s := range t.byCaller[caller] {
-			if s.users.Load() == 0 {
-				unused = append(unused, s)
+			if s.users.Load() == 0 && (oldest == nil || s.used.Load() < oldest.used.Load()) {
+				oldest = s
 			}
 		}
-		if unused != nil {
-			byLastUse := func(a, b *httpSession) int { return cmp.Compare(a.used.Load(), b.used.Load()) }
-			t.forget(slices.MinFunc(unused, byLastUse))
+		if oldest != nil {
+			t.forget(oldest)
 		}
-	}
-	if t.byCaller == nil {
-		t.byCaller = map[string]map[string]*httpSession{}
-	}
-	if t.byCaller[caller] == nil {
-		t.byCaller[caller] = map[string]*httpSession{}
 	}
 	s := &httpSession{session: t.server.newSession(detach(ctx), caller, false), id: id}
 	s.chat, _, _ = strings.Cut(id, ".")
 	s.users.Add(1)
-	t.byCaller[caller][id] = s
+	t.byCaller.put(caller, id, s)
 	return s
 }
 
 func (t *sessions) forget(s *httpSession) {
 	s.close()
-	delete(t.byCaller[s.caller], s.id)
-	if len(t.byCaller[s.caller]) == 0 {
-		delete(t.byCaller, s.caller)
-	}
+	t.byCaller.remove(s.caller, s.id)
 }
 
 // end closes a session but keeps its entry, so that it is not taken up again.

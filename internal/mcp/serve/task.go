@@ -24,7 +24,7 @@ type task struct {
 
 	mu      sync.Mutex
 	state   taskState
-	inputs  map[string]input // by the key that the client knows
+	inputs  map[string]*input // by the key that the client knows
 	lastKey int
 	changed chan struct{} // closed when there is a new input, or the task has ended
 	fetched bool          // whether the client has had the outcome
@@ -75,12 +75,12 @@ func (t *task) addQuestion(q *question) {
 	defer t.mu.Unlock()
 	for _, key := range slices.Sorted(maps.Keys(q.open)) {
 		t.lastKey++
-		t.inputs[key+"-"+strconv.Itoa(t.lastKey)] = input{question: q, key: key}
+		t.inputs[key+"-"+strconv.Itoa(t.lastKey)] = &input{question: q, key: key}
 	}
 	t.announce()
 }
 
-// announce needs the lock.
+// announce wakes those who wait for a change. The lock is held.
 func (t *task) announce() {
 	t.state.updated = time.Now()
 	close(t.changed)
@@ -94,7 +94,10 @@ func (t *task) end(status mcp.TaskStatus, result jsontext.Value, err *mcp.Error)
 	if t.state.ended() {
 		return false
 	}
-	t.state.status, t.state.result, t.state.err, t.state.message = status, result, err, ""
+	t.state.status = status
+	t.state.result = result
+	t.state.err = err
+	t.state.message = ""
 	if err != nil {
 		t.state.message = err.Message
 	}
@@ -127,13 +130,15 @@ func (t *task) snapshot() taskState {
 		return t.state
 	}
 	if message := t.call.message.Load(); message != nil && *message != t.state.message {
-		t.state.message, t.state.updated = *message, time.Now()
+		t.state.message = *message
+		t.state.updated = time.Now()
 	}
 	state := t.state
 	state.requests = map[string]mcp.Request{}
 	for key, in := range t.inputs {
 		if r, open := in.request(); open {
-			state.status, state.requests[key] = mcp.TaskAsking, r
+			state.status = mcp.TaskAsking
+			state.requests[key] = r
 		} else {
 			delete(t.inputs, key)
 		}
@@ -141,8 +146,8 @@ func (t *task) snapshot() taskState {
 	return state
 }
 
-// request needs the task's lock.
-func (in input) request() (r mcp.Request, open bool) {
+// request returns the input's request, and whether that still needs an answer. The task's lock is held.
+func (in *input) request() (r mcp.Request, open bool) {
 	r, open = in.question.open[in.key]
 	return r, open && in.question.ctx.Err() == nil
 }
@@ -176,11 +181,11 @@ func (s taskState) describe(lifetimeName, intervalName string) jsontext.Value {
 		message.Value = rawjson.Quote(s.message)
 	}
 	return rawjson.Object(
-		member{Name: "taskId", Value: rawjson.Quote(s.id)},
-		member{Name: "status", Value: rawjson.Quote(string(s.status))},
+		rawjson.TextMember("taskId", s.id),
+		rawjson.TextMember("status", string(s.status)),
 		message,
-		member{Name: "createdAt", Value: rawjson.Quote(s.created.UTC().Format(timestamp))},
-		member{Name: "lastUpdatedAt", Value: rawjson.Quote(s.updated.UTC().Format(timestamp))},
+		rawjson.TextMember("createdAt", s.created.UTC().Format(timestamp)),
+		rawjson.TextMember("lastUpdatedAt", s.updated.UTC().Format(timestamp)),
 		member{Name: lifetimeName, Value: lifetime},
 		member{Name: intervalName, Value: milliseconds(pollInterval)})
 }

@@ -42,11 +42,8 @@ func (ts *tasks) add(caller string, call *backgroundCall) (*task, error) {
 	t := &task{
 		call:    call,
 		state:   taskState{id: rand.Text(), status: mcp.TaskWorking, created: now, updated: now},
-		inputs:  map[string]input{},
+		inputs:  map[string]*input{},
 		changed: make(chan struct{}),
-	}
-	if ts.byCaller == nil {
-		ts.byCaller = map[string][]*task{}
 	}
 	ts.byCaller[caller] = append(ts.byCaller[caller], t)
 	go func() {
@@ -59,7 +56,9 @@ func (ts *tasks) add(caller string, call *backgroundCall) (*task, error) {
 // makeRoom reports whether the caller may have one more task. The lock is held.
 func (ts *tasks) makeRoom(caller string) bool {
 	for {
-		own, size, spare := ts.byCaller[caller], 0, -1
+		own := ts.byCaller[caller]
+		size := 0
+		spare := -1
 		for i, t := range slices.Backward(own) {
 			t.mu.Lock()
 			size += len(t.call.request.Params) + len(t.state.result)
@@ -119,7 +118,8 @@ func (ts *tasks) find(caller string, params jsontext.Value) (*task, error) {
 func (ts *tasks) clear() {
 	ts.mu.Lock()
 	all := slices.Concat(slices.Collect(maps.Values(ts.byCaller))...)
-	ts.byCaller, ts.closed = nil, true
+	ts.byCaller = nil
+	ts.closed = true
 	ts.mu.Unlock()
 	for _, t := range all {
 		t.call.cancel(mcp.ErrGone)

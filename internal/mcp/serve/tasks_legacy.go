@@ -151,7 +151,6 @@ func (t *task) claim(key string) (*question, mcp.Request) {
 		return nil, mcp.Request{}
 	}
 	in.claimed = true
-	t.inputs[key] = in
 	return in.question, r
 }
 
@@ -160,7 +159,6 @@ func (t *task) unclaim(key string) {
 	defer t.mu.Unlock()
 	if in, ok := t.inputs[key]; ok {
 		in.claimed = false
-		t.inputs[key] = in
 		t.announce()
 	}
 }

@@ -11,11 +11,11 @@ import (
 const (
 	// mostUnread is how many bytes of replies may wait for one caller before its requests are refused.
 	mostUnread = 128 << 20
-	// piece is how much a client must accept at a time. A smaller reply is not counted.
-	piece = 128 << 10
-	// stalled is how long a client may take over one piece, and hurried how long past mostUnread.
-	stalled = 30 * time.Second
-	hurried = 5 * time.Second
+	// writeSize is how much a client must accept at a time. A smaller reply is not counted.
+	writeSize = 128 << 10
+	// How long a client may take over one write: usually, and once it is past mostUnread.
+	usualPatience = 30 * time.Second
+	shortPatience = 5 * time.Second
 	// revokedGrace is how long a caller whose rights have ended gets to read of that.
 	revokedGrace = time.Second
 )
@@ -30,9 +30,6 @@ type unread struct {
 func (u *unread) add(caller string, size int) (before int) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.byCaller == nil {
-		u.byCaller = map[string]int{}
-	}
 	before = u.byCaller[caller]
 	if before+size == 0 {
 		delete(u.byCaller, caller)
@@ -55,14 +52,14 @@ type timedWriter struct {
 func (w *timedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *timedWriter) Write(data []byte) (written int, err error) {
-	patience := stalled
-	if len(data) > piece {
+	patience := usualPatience
+	if len(data) > writeSize {
 		if w.unread.add(w.caller, len(data)) >= mostUnread {
-			patience = hurried
+			patience = shortPatience
 		}
 		defer w.unread.add(w.caller, -len(data))
 	}
-	for part := range slices.Chunk(data, piece) {
+	for part := range slices.Chunk(data, writeSize) {
 		w.allow(patience)
 		if w.lifetime.Err() != nil {
 			w.allow(revokedGrace)
