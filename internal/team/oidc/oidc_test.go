@@ -72,12 +72,13 @@ func TestABadTokenIsInvalid(t *testing.T) {
 		t.Fatal(err)
 	}
 	for what, token := range map[string]string{
-		"expired":          sign(claims{"email": email, "exp": 1}),
-		"another audience": sign(claims{"email": email, "aud": "other"}),
-		"another key":      signElsewhere(claims{"email": email, "iss": provider.URL}),
-		"no name":          sign(nil),
-		"unverified name":  sign(claims{"email": email, "email_verified": false}),
-		"too long":         strings.Repeat("a", 1<<20),
+		"expired":                      sign(claims{"email": email, "exp": 1}),
+		"another audience":             sign(claims{"email": email, "aud": "other"}),
+		"another key":                  signElsewhere(claims{"email": email, "iss": provider.URL}),
+		"no name":                      sign(nil),
+		"unverified name":              sign(claims{"email": email, "email_verified": false}),
+		"unverified name, in a string": sign(claims{"email": email, "email_verified": "false"}),
+		"too long":                     strings.Repeat("a", 1<<20),
 	} {
 		if _, err := verifier.Verify(t.Context(), token); !errors.Is(err, oidc.ErrInvalid) {
 			t.Errorf("%s: got %v", what, err)

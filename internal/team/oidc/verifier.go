@@ -98,7 +98,8 @@ func (v *Verifier) check(ctx context.Context, raw string) (Identity, error) {
 	// The library keeps only the text of this error.
 	if err != nil && strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys") {
 		return Identity{}, fmt.Errorf("reaching the OpenID provider: %.300w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Identity{}, fmt.Errorf("%w: %.200w", ErrInvalid, err)
 	}
 	var claims map[string]any
@@ -107,14 +108,17 @@ func (v *Verifier) check(ctx context.Context, raw string) (Identity, error) {
 	}
 	nameClaim := cmp.Or(v.config.NameClaim, "sub")
 	name, _ := lookUp(claims, nameClaim).(string)
-	if name == "" || len(name) > 250 || nameClaim == "email" && claims["email_verified"] == false {
+	// Some providers write this claim as a string.
+	unverified := nameClaim == "email" && fmt.Sprint(claims["email_verified"]) == "false"
+	if name == "" || len(name) > 250 || unverified {
 		return Identity{}, fmt.Errorf("%w: it has no usable %q claim", ErrInvalid, nameClaim)
 	}
 	i := slices.IndexFunc(v.config.Rules, func(r Rule) bool { return r.matches(claims) })
 	if i < 0 {
 		return Identity{}, ErrNoRule
 	}
-	name, rule := "oidc:"+name, v.config.Rules[i]
+	name = "oidc:" + name
+	rule := v.config.Rules[i]
 	until := time.Now().Add(min(time.Until(verified.Expiry), time.Minute))
 	return Identity{Name: name, Workspace: cmp.Or(rule.Workspace, name), Profile: rule.Profile, until: until}, nil
 }
@@ -129,7 +133,8 @@ func (v *Verifier) discover() (*provider.IDTokenVerifier, error) {
 		v.rediscover = time.Now().Add(keyLifetime)
 		switch {
 		case err == nil:
-			v.keys, v.failure = found.Verifier(&provider.Config{ClientID: v.config.Audience}), nil
+			v.keys = found.Verifier(&provider.Config{ClientID: v.config.Audience})
+			v.failure = nil
 		case v.keys == nil:
 			v.rediscover = time.Now().Add(retryPause)
 			v.failure = fmt.Errorf("reaching the OpenID provider: %.300w", err)
