@@ -5,7 +5,8 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
-	"maps"
+	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,18 +24,19 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// migrationFiles returns a dialect's files by version.
-func migrationFiles(d dialect) map[int64][]string {
-	files := map[int64][]string{}
-	entries, _ := migrations.ReadDir("migrations")
-	for _, entry := range entries {
-		number, _, _ := strings.Cut(entry.Name(), "_")
-		version, _ := strconv.ParseInt(number, 10, 64)
-		if parts := strings.Split(entry.Name(), "."); len(parts) == 2 || parts[1] == d.name() {
-			files[version] = append(files[version], "migrations/"+entry.Name())
-		}
-	}
-	return files
+// migrationFiles returns a dialect's files, oldest first.
+func migrationFiles(d dialect) []string {
+	names, _ := fs.Glob(migrations, "migrations/*.sql")
+	return slices.DeleteFunc(names, func(name string) bool {
+		parts := strings.Split(name, ".")
+		return len(parts) > 2 && parts[1] != d.name()
+	})
+}
+
+func versionOf(name string) int64 {
+	number, _, _ := strings.Cut(path.Base(name), "_")
+	version, _ := strconv.ParseInt(number, 10, 64)
+	return version
 }
 
 // migrate applies what is missing in one transaction, under a lock, so that
@@ -44,7 +46,7 @@ func (s *Store) migrate(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	// A new database fails this look, and is looked at again under the lock.
-	if applied, err := appliedVersions(ctx, s.on(pool)); err == nil {
+	if applied, err := s.on(pool).Versions(ctx); err == nil {
 		if pending, err := s.pending(applied); err != nil || len(pending) == 0 {
 			return err
 		}
@@ -56,7 +58,7 @@ func (s *Store) migrate(ctx context.Context, pool *sql.DB) error {
 		if _, err := tx.Exec(ctx, `CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)`); err != nil {
 			return err
 		}
-		applied, err := appliedVersions(ctx, tx)
+		applied, err := tx.Versions(ctx)
 		if err != nil {
 			return err
 		}
@@ -64,13 +66,12 @@ func (s *Store) migrate(ctx context.Context, pool *sql.DB) error {
 		if err != nil {
 			return err
 		}
-		for _, version := range slices.Sorted(maps.Keys(pending)) {
-			for _, name := range pending[version] {
-				if err := tx.apply(ctx, name); err != nil {
-					return fmt.Errorf("apply %s: %w", name, err)
-				}
+		for _, name := range pending {
+			if err := tx.apply(ctx, name); err != nil {
+				return fmt.Errorf("apply %s: %w", name, err)
 			}
-			if _, err := tx.Exec(ctx, `INSERT INTO migrations (version) VALUES (?)`, version); err != nil {
+			const record = `INSERT INTO migrations (version) VALUES (?) ON CONFLICT DO NOTHING`
+			if _, err := tx.Exec(ctx, record, versionOf(name)); err != nil {
 				return err
 			}
 		}
@@ -109,33 +110,33 @@ func (tx *Tx) Backfill(ctx context.Context, applied []int64, workspaces []string
 	if err != nil {
 		return err
 	}
-	for _, version := range slices.Sorted(maps.Keys(pending)) {
-		for _, name := range pending[version] {
-			if !isBackfill(name) {
-				continue
-			}
-			if err := tx.backfill(ctx, name, workspaces); err != nil {
-				return fmt.Errorf("apply %s: %w", name, err)
-			}
+	for _, name := range pending {
+		if !isBackfill(name) {
+			continue
+		}
+		if err := tx.backfill(ctx, name, workspaces); err != nil {
+			return fmt.Errorf("apply %s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func appliedVersions(ctx context.Context, q Querier) ([]int64, error) {
-	return Column[int64](q.Query(ctx, `SELECT version FROM migrations ORDER BY version`))
+// Versions returns the migrations that have been applied.
+func (tx *Tx) Versions(ctx context.Context) ([]int64, error) {
+	return Column[int64](tx.Query(ctx, `SELECT version FROM migrations ORDER BY version`))
 }
 
 // pending returns the files still to be applied, and refuses a version that it does not know.
-func (s *Store) pending(applied []int64) (map[int64][]string, error) {
+func (s *Store) pending(applied []int64) ([]string, error) {
 	files := migrationFiles(s.dialect)
 	for _, version := range applied {
-		if files[version] == nil {
+		before := len(files)
+		files = slices.DeleteFunc(files, func(name string) bool { return versionOf(name) == version })
+		if len(files) == before {
 			const message = "the data is from a newer release of Wicket (schema %d) and was left untouched"
 			return nil, wicket.Errorf(wicket.Unavailable, message, version).
 				WithHint("upgrade Wicket")
 		}
-		delete(files, version)
 	}
 	return files, nil
 }

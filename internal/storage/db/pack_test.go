@@ -24,7 +24,10 @@ func TestMigratingWholeVersionsGivesTheirRoomBack(t *testing.T) {
 	run(`CREATE TABLE migrations (version BIGINT PRIMARY KEY)`)
 	const release02 = 11
 	for version := int64(1); version <= release02; version++ {
-		for _, name := range migrationFiles(old.dialect)[version] {
+		for _, name := range migrationFiles(old.dialect) {
+			if versionOf(name) != version {
+				continue
+			}
 			ddl, _ := migrations.ReadFile(name)
 			run(string(ddl))
 		}

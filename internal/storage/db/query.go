@@ -74,10 +74,11 @@ type Rows struct {
 // Scan reads the only row, or returns [ErrNoRows].
 func (r Rows) Scan(into ...any) error {
 	found := false
-	if err := r.Each(func() error {
+	err := r.Each(func() error {
 		found = true
 		return nil
-	}, into...); err != nil || found {
+	}, into...)
+	if err != nil || found {
 		return err
 	}
 	return ErrNoRows
@@ -134,7 +135,8 @@ func bind(d dialect, query string, args []any) (string, []any, error) {
 		if len(bound) == len(args) {
 			return "", nil, fmt.Errorf("too few arguments for %q", query)
 		}
-		before, arg := query[start:i], args[len(bound)]
+		before := query[start:i]
+		arg := args[len(bound)]
 		start = i + 1
 		switch value := arg.(type) {
 		case string:
@@ -146,11 +148,12 @@ func bind(d dialect, query string, args []any) (string, []any, error) {
 				arg = []byte{}
 			}
 		case []int64, []string:
-			var ok bool
-			if before, ok = strings.CutSuffix(before, "IN ("); !ok || strings.HasSuffix(before, "NOT ") {
+			if !strings.HasSuffix(before, "IN (") || strings.HasSuffix(before, "NOT IN (") {
 				return "", nil, fmt.Errorf("a list must stand in IN (?), without NOT, in %q", query)
 			}
-			start++
+			// The dialect writes the whole of "IN (?)".
+			before = strings.TrimSuffix(before, "IN (")
+			start += len(")")
 			texts, _ := value.([]string)
 			if err := storable(strings.Join(texts, " ")); err != nil {
 				return "", nil, err

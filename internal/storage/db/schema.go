@@ -16,15 +16,13 @@ type Field struct {
 // who copy them all. Whatever else is in the database is not Wicket's to touch.
 func (tx *Tx) Tables(ctx context.Context) (map[string][]Field, error) {
 	var schema strings.Builder
-	for _, names := range migrationFiles(tx.store.dialect) {
-		for _, name := range names {
-			ddl, _ := migrations.ReadFile(name)
-			schema.Write(ddl)
-		}
+	for _, name := range migrationFiles(tx.store.dialect) {
+		ddl, _ := migrations.ReadFile(name)
+		schema.Write(ddl)
 	}
 	tables := map[string][]Field{}
 	var table, name, kind string
-	return tables, tx.Query(ctx, tx.store.dialect.columns()).Each(func() error {
+	err := tx.Query(ctx, tx.store.dialect.columns()).Each(func() error {
 		if !strings.Contains(schema.String(), "CREATE TABLE "+table+" (") {
 			return nil
 		}
@@ -42,10 +40,8 @@ func (tx *Tx) Tables(ctx context.Context) (map[string][]Field, error) {
 		tables[table] = append(tables[table], field)
 		return nil
 	}, &table, &name, &kind)
+	return tables, err
 }
-
-// Versions returns the migrations that have been applied.
-func (tx *Tx) Versions(ctx context.Context) ([]int64, error) { return appliedVersions(ctx, tx) }
 
 // Lock makes a write exclude those of one more scope. Take scopes in sorted order.
 func (tx *Tx) Lock(ctx context.Context, scope string) error {

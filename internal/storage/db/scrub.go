@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // SQLite overwrites a deleted row, but its words stay in the full-text index and
@@ -32,21 +34,19 @@ func (tx *Tx) Scrub(ctx context.Context) (err error) {
 
 // A scrubber runs one scrub at a time, with at most one more waiting.
 type scrubber struct {
-	running, waiting turn
+	running, waiting *semaphore.Weighted
 	closing          chan struct{}
 }
 
 func (s *Store) startScrub(pool *sql.DB) {
-	select {
-	case s.scrubber.waiting <- struct{}{}:
-	default:
+	if !s.scrubber.waiting.TryAcquire(1) {
 		return
 	}
 	go func() {
 		ctx := context.Background()
-		_ = s.scrubber.running.take(ctx)
-		defer s.scrubber.running.release()
-		s.scrubber.waiting.release()
+		_ = s.scrubber.running.Acquire(ctx, 1)
+		defer s.scrubber.running.Release(1)
+		s.scrubber.waiting.Release(1)
 		if err := s.scrub(ctx, pool); err != nil {
 			slog.Warn("traces of purged records stay in the store's files until it is next opened", "error", err)
 		}
@@ -56,8 +56,8 @@ func (s *Store) startScrub(pool *sql.DB) {
 // close waits for the scrubs that are under way, and lets no other start.
 func (b *scrubber) close() {
 	close(b.closing)
-	_ = b.waiting.take(context.Background())
-	_ = b.running.take(context.Background())
+	_ = b.waiting.Acquire(context.Background(), 1)
+	_ = b.running.Acquire(context.Background(), 1)
 }
 
 // owedScrub returns the value of the row scrubOwed, or 0.

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/share"
 )
@@ -52,8 +54,8 @@ type dialect interface {
 type Store struct {
 	dialect dialect
 	pool    atomic.Pointer[sql.DB]
-	opening turn
-	closed  bool // guarded by opening
+	opening *semaphore.Weighted // a lock that a context can stop waiting for
+	closed  bool                // guarded by opening
 	// writers queues this process's writes before they take a connection, one at a time for each
 	// scope. Waiting in the database would hold a connection, and on SQLite would mean polling.
 	writers *share.Limit
@@ -72,15 +74,7 @@ func (s *Store) AwaitSearchTurn(ctx context.Context, workspace string) (done fun
 		return leave, err
 	}
 	// SQLite searches on this process's own cores.
-	releaseCore, err := share.TakeCore(ctx)
-	if err != nil {
-		leave()
-		return nil, err
-	}
-	return func() {
-		releaseCore()
-		leave()
-	}, nil
+	return share.TakeAlso(ctx, leave, share.TakeCore)
 }
 
 // New returns the PostgreSQL store at storeURL or, if that is empty, the SQLite
@@ -88,10 +82,10 @@ func (s *Store) AwaitSearchTurn(ctx context.Context, workspace string) (done fun
 func New(dataDir, storeURL string) *Store {
 	s := &Store{
 		dialect:   postgres{storeURL},
-		opening:   make(turn, 1),
+		opening:   semaphore.NewWeighted(1),
 		writers:   share.NewLimit(postgresWriters, 1),
 		searchers: share.NewLimit(math.MaxInt64, int64(min(runtime.NumCPU(), searchesEach))),
-		scrubber:  scrubber{make(turn, 1), make(turn, 1), make(chan struct{})},
+		scrubber:  scrubber{semaphore.NewWeighted(1), semaphore.NewWeighted(1), make(chan struct{})},
 	}
 	if storeURL == "" {
 		s.dialect = sqlite{dataDir}
@@ -113,8 +107,8 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Close closes the store for good.
 func (s *Store) Close() error {
-	_ = s.opening.take(context.Background())
-	defer s.opening.release()
+	_ = s.opening.Acquire(context.Background(), 1)
+	defer s.opening.Release(1)
 	s.closed = true
 	if pool := s.pool.Swap(nil); pool != nil {
 		s.scrubber.close()
@@ -128,10 +122,10 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 	if pool := s.pool.Load(); pool != nil {
 		return pool, nil
 	}
-	if err := s.opening.take(ctx); err != nil {
+	if err := s.opening.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer s.opening.release()
+	defer s.opening.Release(1)
 	if pool := s.pool.Load(); pool != nil {
 		return pool, nil
 	}
@@ -226,10 +220,11 @@ func (s *Store) Read(ctx context.Context, fn func(tx *Tx) error) error {
 
 func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, begin func() (*sql.Tx, error)) error {
 	var tx *sql.Tx
-	if err := s.retry(ctx, func() (err error) {
+	err := s.retry(ctx, func() (err error) {
 		tx, err = begin()
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
@@ -237,7 +232,7 @@ func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, 
 	if err := fn(inside); err != nil {
 		return err
 	}
-	err := tx.Commit()
+	err = tx.Commit()
 	if err == nil && inside.freed > 0 {
 		s.shrink(ctx, pool, inside.freed)
 	}
@@ -249,17 +244,3 @@ func (s *Store) transact(ctx context.Context, pool *sql.DB, fn func(*Tx) error, 
 	}
 	return s.explain(err)
 }
-
-// A turn is a lock that a context can stop waiting for.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) release() { <-t }

@@ -40,15 +40,15 @@ func (h Homes) Enter(ctx context.Context, workspace string, write bool) error {
 }
 
 func (h Homes) enter(ctx context.Context, path string, write bool) error {
-	isSettled := func(recorded bool) bool { return !write && (recorded || !HasHadTables(h.file(path))) }
+	needsClaim := func(hasHome bool) bool { return write || !hasHome && HasHadTables(h.file(path)) }
 	if !write {
 		// A refusal is left to the check under the lock, which sees no mark half written.
-		if recorded, err := h.check(ctx, h.Store, path); err == nil && isSettled(recorded) {
+		if hasHome, err := h.check(ctx, h.Store, path); err == nil && !needsClaim(hasHome) {
 			return nil
 		}
 	}
 	return h.Store.Write(ctx, scopeOf(path), func(tx *db.Tx) error {
-		if recorded, err := h.check(ctx, tx, path); err != nil || isSettled(recorded) {
+		if hasHome, err := h.check(ctx, tx, path); err != nil || !needsClaim(hasHome) {
 			return err
 		}
 		return h.Claim(ctx, tx, path)

@@ -32,13 +32,7 @@ func (c *Calls) Take(ctx context.Context, owner Owner) (release func(), err erro
 	if err != nil {
 		return nil, err
 	}
-	leaveWorkspace, err := c.workspaces.Take(ctx, owner.Workspace)
-	if err != nil {
-		leaveCaller()
-		return nil, err
-	}
-	return func() {
-		leaveWorkspace()
-		leaveCaller()
-	}, nil
+	return TakeAlso(ctx, leaveCaller, func(ctx context.Context) (func(), error) {
+		return c.workspaces.Take(ctx, owner.Workspace)
+	})
 }

@@ -41,13 +41,22 @@ func (l *Limit) Take(ctx context.Context, key string) (release func(), err error
 		own.Release(1)
 		l.leave(key)
 	}
-	if err := l.all.Acquire(ctx, 1); err != nil {
-		releaseOwn()
+	return TakeAlso(ctx, releaseOwn, l.TakeAny)
+}
+
+// TakeAlso takes a second place for someone who holds one. If that fails, it gives
+// the first back. Otherwise release gives back both.
+func TakeAlso(
+	ctx context.Context, releaseFirst func(), take func(context.Context) (func(), error),
+) (release func(), err error) {
+	releaseSecond, err := take(ctx)
+	if err != nil {
+		releaseFirst()
 		return nil, err
 	}
 	return func() {
-		l.all.Release(1)
-		releaseOwn()
+		releaseSecond()
+		releaseFirst()
 	}, nil
 }
 
