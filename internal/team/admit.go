@@ -18,15 +18,16 @@ import (
 )
 
 const (
-	// small is the size of the largest message that is looked at past a limit, and not counted by its size.
-	small = 64 << 10
+	// A request up to smallRequest is not counted by its size, and past a limit is read to see if it is a reply.
+	smallRequest = 64 << 10
 	// recheck is how often a token that is in use is checked.
 	recheck = time.Second
 )
 
 // serveMCP passes a request on if its sender is known and within its limits.
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
-	cfg, authorization := s.settings.Load(), r.Header.Get("Authorization")
+	cfg := s.settings.Load()
+	authorization := r.Header.Get("Authorization")
 	from, refused := s.authenticate(r.Context(), cfg, authorization)
 	if refused != nil {
 		if refused.status == http.StatusUnauthorized {
@@ -71,13 +72,13 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 func weigh(r *http.Request, most int64) int64 {
 	size := r.ContentLength
 	if size < 0 {
-		body := bufio.NewReaderSize(r.Body, small)
-		if _, err := body.Peek(small); err == nil {
+		body := bufio.NewReaderSize(r.Body, smallRequest)
+		if _, err := body.Peek(smallRequest); err == nil {
 			size = most
 		}
 		r.Body = io.NopCloser(body)
 	}
-	if size <= small {
+	if size <= smallRequest {
 		return 0
 	}
 	return min(size, most)
@@ -85,7 +86,7 @@ func weigh(r *http.Request, most int64) int64 {
 
 // isReply reports whether a request asks for no work. It leaves the body to be read again.
 func isReply(r *http.Request) bool {
-	if r.ContentLength <= 0 || r.ContentLength > small {
+	if r.ContentLength <= 0 || r.ContentLength > smallRequest {
 		return false
 	}
 	body, err := io.ReadAll(r.Body)
@@ -101,22 +102,28 @@ func isReply(r *http.Request) bool {
 // reload has changed what its caller may see.
 func (s *Server) endWithRights(ctx context.Context, end func(), authorization string, opened sender) {
 	defer end()
-	for tick := time.Tick(recheck); ; {
-		select {
-		case <-ctx.Done():
+	for awaitRecheck(ctx) {
+		from, refused := s.authenticate(ctx, s.settings.Load(), authorization)
+		revoked := refused != nil && refused.cause == nil // With a cause, the token could not be checked.
+		if revoked || refused == nil && !from.hasRightsOf(opened) {
 			return
-		case <-tick:
-			from, refused := s.authenticate(ctx, s.settings.Load(), authorization)
-			if refused != nil && refused.cause == nil || refused == nil && !from.hasRightsOf(opened) {
-				return
-			}
 		}
+	}
+}
+
+// awaitRecheck waits until tokens are to be checked again, and reports false if ctx ends first.
+func awaitRecheck(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(recheck):
+		return true
 	}
 }
 
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, caller string, refused *refusal) {
 	s.Metrics.Refusal(refused.status)
-	s.noisy.Do(func() {
+	s.refusalLog.Do(func() {
 		log := slog.With("status", refused.status, "reason", refused.message, "from", r.RemoteAddr)
 		if caller != "" {
 			log = log.With("caller", caller)
@@ -129,8 +136,5 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, caller string, r
 	if refused.status == http.StatusTooManyRequests || refused.status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "1")
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(refused.status)
-	response := rpc.Respond(nil, nil, mcp.Errorf(mcp.InvalidRequest, "%s", refused.message))
-	_ = response.Write(w, "", "") // there is nobody left to tell of a failure
+	serve.Refuse(w, refused.status, "%s", refused.message)
 }

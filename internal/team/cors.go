@@ -17,7 +17,8 @@ func (s *Server) shareWithPage(w http.ResponseWriter, r *http.Request, origins [
 	if len(origins) == 0 {
 		return false
 	}
-	h, origin := w.Header(), r.Header.Get("Origin")
+	h := w.Header()
+	origin := r.Header.Get("Origin")
 	h.Add("Vary", "Origin")
 	listed := slices.ContainsFunc(origins, func(allowed string) bool {
 		// With no token to ask for, "*" would hand every tool to any page that the user visits.

@@ -48,7 +48,8 @@ func (s *Server) storeIsDown() bool {
 		} else if err == nil && h.down {
 			slog.Info("the store is answering again")
 		}
-		h.pinged, h.down = time.Now(), err != nil
+		h.pinged = time.Now()
+		h.down = err != nil
 	}
 	return h.down
 }

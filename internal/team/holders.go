@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"sync"
-	"time"
 
 	"wicket.example/wicket/internal/team/token"
 )
@@ -60,12 +59,7 @@ func (h *holders) endInvalid(tokens *token.Verifier) (keys []string) {
 
 // forgetRevoked ends all that is kept for a token soon after the token has ended, until ctx ends.
 func (s *Server) forgetRevoked(ctx context.Context) {
-	for tick := time.Tick(recheck); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	for awaitRecheck(ctx) {
 		for _, key := range s.holders.endInvalid(s.tokens) {
 			s.options.MCP.Forget(key)
 			s.options.Forget(key)

@@ -47,15 +47,15 @@ type Options struct {
 type Server struct {
 	Metrics *metrics.Set
 
-	options  Options
-	endpoint http.Handler
-	tokens   *token.Verifier
-	holders  holders
-	limiter  limit.Limiter
-	cores    *share.Cores
-	settings atomic.Pointer[settings]
-	health   health
-	noisy    rate.Sometimes // logs refusals, of which a stranger can cause any number
+	options    Options
+	endpoint   http.Handler
+	tokens     *token.Verifier
+	holders    holders
+	limiter    limit.Limiter
+	cores      *share.Cores
+	settings   atomic.Pointer[settings]
+	health     health
+	refusalLog rate.Sometimes // A stranger can cause any number of refusals.
 }
 
 // settings are what a reload replaces, all at once.
@@ -69,11 +69,11 @@ type settings struct {
 // New returns a server that is not yet listening.
 func New(cfg Config, profiles map[string]*policy.Profile, options Options) (*Server, error) {
 	s := &Server{
-		Metrics: metrics.New(),
-		options: options,
-		tokens:  token.NewVerifier(options.Store),
-		cores:   share.NewCores(runtime.GOMAXPROCS(0)),
-		noisy:   rate.Sometimes{Interval: time.Second},
+		Metrics:    metrics.New(),
+		options:    options,
+		tokens:     token.NewVerifier(options.Store),
+		cores:      share.NewCores(runtime.GOMAXPROCS(0)),
+		refusalLog: rate.Sometimes{Interval: time.Second},
 	}
 	first, err := s.prepare(cfg, profiles)
 	if err != nil {
@@ -129,13 +129,14 @@ func (s *Server) Reload(cfg Config, profiles map[string]*policy.Profile, rest fu
 		return fmt.Errorf("a change of %s needs a restart", key)
 	}
 	next, err := s.prepare(cfg, profiles)
-	if err == nil {
-		err = rest()
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		s.settings.Store(next)
+	if err := rest(); err != nil {
+		return err
 	}
-	return err
+	s.settings.Store(next)
+	return nil
 }
 
 // Listen opens an address, which is HOST:PORT or, for loopback, a port alone.
@@ -170,14 +171,16 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
-	scheme, start := "http", func() error { return server.Serve(listener) }
-	if s.settings.Load().TLS != nil {
+	scheme := "http"
+	failed := make(chan error, 1)
+	if s.settings.Load().TLS == nil {
+		go func() { failed <- server.Serve(listener) }()
+	} else {
 		latest := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.settings.Load().certificate, nil }
 		server.TLSConfig = &tls.Config{GetCertificate: latest}
-		scheme, start = "https", func() error { return server.ServeTLS(listener, "", "") }
+		scheme = "https"
+		go func() { failed <- server.ServeTLS(listener, "", "") }()
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- start() }()
 	slog.Info("listening", "url", scheme+"://"+listener.Addr().String()+"/mcp", "auth", !s.options.NoAuth)
 	s.advise(ctx)
 	var watching sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"sync"
 	"time"
@@ -128,11 +129,9 @@ func (l *Limiter) usageOf(caller string, now time.Time) *usage {
 	}
 	if now.Sub(l.swept) > forgetAfter {
 		l.swept = now
-		for name, u := range l.callers {
-			if u.open == [kinds]int{} && now.Sub(u.last) > forgetAfter {
-				delete(l.callers, name)
-			}
-		}
+		maps.DeleteFunc(l.callers, func(_ string, u *usage) bool {
+			return u.open == [kinds]int{} && now.Sub(u.last) > forgetAfter
+		})
 	}
 	u := l.callers[caller]
 	if u == nil {

@@ -53,7 +53,8 @@ func Create(ctx context.Context, store *db.Store, t Token) (secret string, err e
 			return "", err
 		}
 	}
-	secret, now := Prefix+rand.Text()+rand.Text(), time.Now().UnixMilli()
+	secret = Prefix + rand.Text() + rand.Text()
+	now := time.Now().UnixMilli()
 	hash := hashOf(secret)
 	made, err := store.Exec(ctx, `INSERT INTO tokens (name, hash, grants, profile, created, expires)
 		VALUES (?, ?, ?, ?, ?, ?)
@@ -81,19 +82,16 @@ func Revoke(ctx context.Context, store *db.Store, name string) error {
 
 // List returns every token, expired ones too, by name.
 func List(ctx context.Context, store *db.Store) (tokens []Token, err error) {
-	err = each(ctx, store, func(t Token) { tokens = append(tokens, t) })
-	return tokens, err
-}
-
-func each(ctx context.Context, store *db.Store, visit func(Token)) error {
 	var t Token
 	var created, expires int64
 	const query = `SELECT name, hash, grants, profile, created, expires FROM tokens ORDER BY name`
-	return store.Query(ctx, query).Each(func() error {
-		t.Created, t.Expires = time.UnixMilli(created).UTC(), time.UnixMilli(expires).UTC()
-		visit(t)
+	err = store.Query(ctx, query).Each(func() error {
+		t.Created = time.UnixMilli(created).UTC()
+		t.Expires = time.UnixMilli(expires).UTC()
+		tokens = append(tokens, t)
 		return nil
 	}, &t.Name, &t.hash, &t.Workspace, &t.Profile, &created, &expires)
+	return tokens, err
 }
 
 // hashOf needs no salt or stretching, as a secret is 256 random bits.

@@ -44,36 +44,34 @@ func NewVerifier(store *db.Store) *Verifier {
 // Verify returns a secret's token. A new token works at once. While the store
 // cannot be read, no token works, and the error is not [ErrInvalid].
 func (v *Verifier) Verify(secret string) (Token, error) {
-	hash, now, r := hashOf(secret), time.Now(), v.latest.Load()
-	t, known := r.byHash[string(hash[:])]
-	if !known || now.Sub(r.began) > maxAge {
-		if known {
-			r = v.read(now.Add(-maxAge), now)
-		} else {
-			r = v.read(now, now)
-		}
-		if r.err != nil {
-			return Token{}, r.err
-		}
-		t, known = r.byHash[string(hash[:])]
+	hash := hashOf(secret)
+	now := time.Now()
+	r := v.latest.Load()
+	if _, known := r.byHash[string(hash[:])]; !known {
+		r = v.read(now, now)
+	} else if now.Sub(r.began) > maxAge {
+		r = v.read(now.Add(-maxAge), now)
 	}
-	if !known || !now.Before(t.Expires) {
-		return Token{}, ErrInvalid
-	}
-	return t, nil
+	return r.check(r.byHash[string(hash[:])], now)
 }
 
 // Recheck is Verify for a token that has passed it before.
 func (v *Verifier) Recheck(t Token) error {
 	now := time.Now()
 	r := v.read(now.Add(-maxAge/2), now)
-	if r.err != nil {
-		return r.err
+	_, err := r.check(r.byHash[t.hash], now)
+	return err
+}
+
+// check passes a token of this reading that has not expired. The zero token, which an unknown hash gives, has.
+func (r *reading) check(t Token, now time.Time) (Token, error) {
+	switch {
+	case r.err != nil:
+		return Token{}, r.err
+	case !now.Before(t.Expires):
+		return Token{}, ErrInvalid
 	}
-	if _, known := r.byHash[t.hash]; !known || !now.Before(t.Expires) {
-		return ErrInvalid
-	}
-	return nil
+	return t, nil
 }
 
 // read returns a reading that began after the given time, or that failed while
@@ -89,9 +87,12 @@ func (v *Verifier) read(after, asked time.Time) *reading {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	r = &reading{began: time.Now(), byHash: map[string]Token{}}
-	r.err = each(ctx, v.store, func(t Token) { r.byHash[t.hash] = t })
-	if r.err != nil {
-		r.byHash = nil
+	var tokens []Token
+	tokens, r.err = List(ctx, v.store)
+	if r.err == nil {
+		for _, t := range tokens {
+			r.byHash[t.hash] = t
+		}
 	}
 	r.ended = time.Now()
 	v.latest.Store(r)
