@@ -57,12 +57,7 @@ type domain struct {
 
 // New returns the domain. Scratch databases are kept in the data folder.
 func New(dataDir string, named map[string]Config, sources Sources) *wicket.Domain {
-	d := &domain{
-		dataDir: dataDir,
-		named:   named,
-		sources: sources,
-		running: share.NewCalls(),
-	}
+	d := &domain{dataDir: dataDir, named: named, sources: sources, running: share.NewCalls()}
 	description := "SQL and CSV; scratch SQLite by default"
 	query := wicket.Op("query", wicket.Read,
 		"Run one read-only SQL statement, such as a SELECT, and get its rows.", d.query).Common()
@@ -104,6 +99,16 @@ type target struct {
 
 func (t target) name() string { return cmp.Or(t.Database, scratch) }
 
+// run is [domain.use] for the caller's own SQL, which may name a table that is not there.
+func (d *domain) run(ctx context.Context, call *wicket.Call, t target, write bool, work sessionWork) error {
+	err := d.use(ctx, call, t, write, work)
+	if _, ok := errors.AsType[noTableError](err); !ok {
+		return err
+	}
+	relations, _ := d.describe(ctx, call, t)
+	return wicket.Errorf(wicket.NotFound, "%v", err).WithHint("%s", d.offer(t, relations))
+}
+
 // use opens the target and runs work on it, within the limits.
 func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write bool, work sessionWork) error {
 	config, named := d.named[t.name()]
@@ -127,7 +132,9 @@ func (d *domain) use(ctx context.Context, call *wicket.Call, t target, write boo
 	defer cancel()
 	release, err := d.running.Take(ctx, share.Owner{Workspace: call.Workspace, Caller: call.Caller})
 	if err != nil {
-		return errNoPlace()
+		const hint = "try again; %d run at once for each caller, %d for each workspace, and %d in all"
+		return wicket.Errorf(wicket.Unavailable, "other SQL calls are still running, so this one did not start").
+			WithHint(hint, share.CallsPerCaller, share.CallsPerWorkspace, share.CallsInAll)
 	}
 	defer release()
 	if config.URL != "" {
@@ -149,17 +156,16 @@ type sqlParams struct {
 	Limit int `json:"limit,omitzero" alias:"maxRows" jsonschema:"the most rows to return; 100 by default"`
 }
 
-// prepare checks the parameters and returns the SQL and a table for its rows.
-func (p sqlParams) prepare(call *wicket.Call) (string, *table, error) {
+// newTable returns a table for as many rows as the call asks for.
+func (p sqlParams) newTable(call *wicket.Call) (*table, error) {
 	if p.Limit < 0 || p.Limit > maxRows {
-		return "", nil, wicket.Errorf(wicket.Invalid, "limit: must be between 1 and %d", maxRows)
+		return nil, wicket.Errorf(wicket.Invalid, "limit: must be between 1 and %d", maxRows)
 	}
 	rows := &table{limit: cmp.Or(p.Limit, defaultRows), maxBytes: maxReplyBytes}
 	if p.Limit <= defaultRows && call.Detail != wicket.Full {
 		rows.replyTo = call
 	}
-	sql, err := checkSQL(p.SQL)
-	return sql, rows, err
+	return rows, nil
 }
 
 // checkSQL returns SQL as the engine is to get it.
@@ -184,16 +190,25 @@ func replyBudget(call *wicket.Call) *pager.Budget {
 }
 
 func (d *domain) query(ctx context.Context, call *wicket.Call, p sqlParams) (*wicket.Result, error) {
-	sql, rows, err := p.prepare(call)
-	if err == nil {
-		err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error {
-			return s.query(ctx, sql, p.Args, rows)
-		})
-	}
+	rows, err := p.newTable(call)
 	if err != nil {
-		return nil, d.pointToTables(ctx, call, p.target, err)
+		return nil, err
+	}
+	if err := d.read(ctx, call, p, rows); err != nil {
+		return nil, err
 	}
 	return &wicket.Result{Data: rows, Count: new(len(rows.Rows)), Note: rows.note()}, nil
+}
+
+// read runs the statement of a query or an export.
+func (d *domain) read(ctx context.Context, call *wicket.Call, p sqlParams, into *table) error {
+	sql, err := checkSQL(p.SQL)
+	if err != nil {
+		return err
+	}
+	return d.run(ctx, call, p.target, false, func(ctx context.Context, s session) error {
+		return s.query(ctx, sql, p.Args, into)
+	})
 }
 
 type execReply struct {
@@ -202,16 +217,21 @@ type execReply struct {
 }
 
 func (d *domain) exec(ctx context.Context, call *wicket.Call, p sqlParams) (*wicket.Result, error) {
-	var reply execReply
-	sql, rows, err := p.prepare(call)
-	if err == nil {
-		err = d.use(ctx, call, p.target, true, func(ctx context.Context, s session) (err error) {
-			reply.Changes, err = s.exec(ctx, sql, p.Args, rows)
-			return err
-		})
-	}
+	rows, err := p.newTable(call)
 	if err != nil {
-		return nil, d.pointToTables(ctx, call, p.target, err)
+		return nil, err
+	}
+	sql, err := checkSQL(p.SQL)
+	if err != nil {
+		return nil, err
+	}
+	var reply execReply
+	err = d.run(ctx, call, p.target, true, func(ctx context.Context, s session) (err error) {
+		reply.Changes, err = s.exec(ctx, sql, p.Args, rows)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	if rows.Columns != nil {
 		reply.table = rows

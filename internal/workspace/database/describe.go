@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -125,7 +124,7 @@ func (d *domain) offer(t target, relations []relation) string {
 
 // selectAll runs a query of Wicket's own, whose answer must be whole.
 func selectAll(ctx context.Context, s session, sql string) (*table, error) {
-	rows := &table{limit: math.MaxInt, maxBytes: maxReplyBytes}
+	rows := allRows(maxReplyBytes)
 	err := s.query(ctx, sql, arguments{}, rows)
 	if err == nil && rows.Truncated {
 		err = wicket.Errorf(wicket.TooLarge, "the schema is larger than %d MiB", maxReplyBytes>>20).

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,25 +35,17 @@ func (d *domain) exportCSV(ctx context.Context, call *wicket.Call, p exportParam
 	if err := d.sources.MayExport(ctx, p.Path != ""); err != nil {
 		return nil, err
 	}
-	sql, err := checkSQL(p.SQL)
+	rows := allRows(sheet.MaxBytes)
+	err := d.read(ctx, call, sqlParams{SQL: p.SQL, Args: p.Args, target: p.target}, rows)
 	if err != nil {
 		return nil, err
-	}
-	rows := &table{limit: math.MaxInt, maxBytes: sheet.MaxBytes}
-	err = d.use(ctx, call, p.target, false, func(ctx context.Context, s session) error {
-		return s.query(ctx, sql, p.Args, rows)
-	})
-	if err != nil {
-		return nil, d.pointToTables(ctx, call, p.target, err)
 	}
 	if rows.Truncated {
 		return nil, wicket.Errorf(wicket.TooLarge, "the rows are over %d MiB; nothing was saved", sheet.MaxBytes>>20).
 			WithHint("export them in parts")
 	}
 	file := &csvFile{decimalComma: p.Decimal == "comma"}
-	if err := file.write(rows); err != nil {
-		return nil, err
-	}
+	file.write(rows)
 	reply := exportReply{Rows: len(rows.Rows), Path: p.Path}
 	if p.Path != "" {
 		reply.Undo, err = d.sources.SaveFile(ctx, call, p.Path, file.text.Bytes())
@@ -76,24 +67,19 @@ type csvFile struct {
 	blobs        int
 }
 
-func (f *csvFile) write(rows *table) error {
+func (f *csvFile) write(rows *table) {
 	f.text.WriteString("\ufeff") // without it, Excel does not take the file for UTF-8
 	header := make([]jsontext.Value, len(rows.Columns))
 	for i, name := range rows.Columns {
 		header[i] = textCell([]byte(name))
 	}
-	if err := f.writeRow(header); err != nil {
-		return err
-	}
+	f.writeRow(header)
 	for _, row := range rows.Rows {
-		if err := f.writeRow(row); err != nil {
-			return err
-		}
+		f.writeRow(row)
 	}
-	return nil
 }
 
-func (f *csvFile) writeRow(row []jsontext.Value) error {
+func (f *csvFile) writeRow(row []jsontext.Value) {
 	delimiter := byte(',')
 	if f.decimalComma {
 		delimiter = ';'
@@ -102,30 +88,29 @@ func (f *csvFile) writeRow(row []jsontext.Value) error {
 		if i > 0 {
 			f.text.WriteByte(delimiter)
 		}
-		cell, err := f.cell(value)
-		if err != nil {
-			return err
-		}
+		cell := f.cell(value)
 		if cell == "" && len(row) == 1 {
 			cell = `""` // readers skip an empty line
 		}
 		f.text.WriteString(cell)
 	}
 	f.text.WriteString("\r\n")
-	return nil
 }
 
-func (f *csvFile) cell(value jsontext.Value) (string, error) {
+func (f *csvFile) cell(value jsontext.Value) string {
 	switch value.Kind() {
 	case 'n':
-		return "", nil
+		return ""
 	case '0':
 		if f.decimalComma {
-			return strings.Replace(string(value), ".", ",", 1), nil
+			return strings.Replace(string(value), ".", ",", 1)
 		}
-		return string(value), nil
+		return string(value)
 	}
 	text, data, err := argument(value)
+	if err != nil { // It is a JSON column's own object, which only looks like a blob.
+		text, data = string(value), nil
+	}
 	if data != nil {
 		f.blobs++
 		text = base64.StdEncoding.EncodeToString(data)
@@ -135,9 +120,9 @@ func (f *csvFile) cell(value jsontext.Value) (string, error) {
 		text = "'" + text
 	}
 	if text == "" || strings.ContainsAny(text, "\",;\t\r\n") || strings.TrimSpace(text) != text {
-		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		text = quoted(text)
 	}
-	return text, err
+	return text
 }
 
 // startsFormula reports whether a spreadsheet may run a text. It takes one such as -19.90 for a number.

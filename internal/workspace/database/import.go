@@ -1,17 +1,11 @@
 package database
 
 import (
-	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/ncruces/go-sqlite3"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/workspace/database/sheet"
@@ -94,7 +88,7 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 		return nil, err
 	}
 	reply := importReply{Rows: rows.Rows}
-	err = d.use(ctx, call, p.target, true, func(ctx context.Context, s session) (err error) {
+	err = d.run(ctx, call, p.target, true, func(ctx context.Context, s session) (err error) {
 		reply.SQL, err = s.load(ctx, load{rows, p.Table, p.Append})
 		return err
 	})
@@ -102,7 +96,7 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 		err = wicket.Errorf(wicket.Conflict, "the table %s exists", p.Table).WithHint("name another, or set append")
 	}
 	if err != nil {
-		return nil, d.pointToTables(ctx, call, p.target, err)
+		return nil, err
 	}
 	_ = rows.Each(func(row []string) error {
 		reply.First = slices.Clone(row)
@@ -117,7 +111,7 @@ func (d *domain) importCSV(ctx context.Context, call *wicket.Call, p importParam
 // typesOf returns which columns of a table hold text and which numbers, since the
 // engine would otherwise convert a value to its column's type in silence.
 func (d *domain) typesOf(ctx context.Context, call *wicket.Call, p importParams) (map[string]sheet.Type, error) {
-	columns := &table{limit: math.MaxInt, maxBytes: maxReplyBytes}
+	columns := allRows(maxReplyBytes)
 	err := d.use(ctx, call, p.target, true, func(ctx context.Context, s session) error {
 		return s.columnTypes(ctx, p.Table, columns)
 	})
@@ -138,15 +132,6 @@ func (d *domain) typesOf(ctx context.Context, call *wicket.Call, p importParams)
 	return types, err
 }
 
-func (s *sqliteSession) columnTypes(ctx context.Context, name string, into *table) error {
-	return s.query(ctx, `SELECT name, type FROM pragma_table_info(?)`, oneArgument(name), into)
-}
-
-func (s postgresSession) columnTypes(ctx context.Context, name string, into *table) error {
-	return s.query(ctx, `SELECT attname, format_type(atttypid, NULL) FROM pg_attribute
-		WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped`, oneArgument(quoted(name)), into)
-}
-
 func (d *domain) source(ctx context.Context, call *wicket.Call, p importParams) ([]byte, error) {
 	switch {
 	case (p.Path == "") == (p.Artifact == ""):
@@ -159,68 +144,4 @@ func (d *domain) source(ctx context.Context, call *wicket.Call, p importParams) 
 		return nil, err
 	}
 	return io.ReadAll(io.LimitReader(artifact, sheet.MaxBytes+1))
-}
-
-func (s *sqliteSession) load(_ context.Context, l load) (string, error) {
-	create := l.create("INTEGER", "REAL")
-	if err := s.own("BEGIN IMMEDIATE"); err != nil {
-		return "", err
-	}
-	if err := s.conn.Exec(create); err != nil {
-		return "", err
-	}
-	placeholders := "?" + strings.Repeat(", ?", len(l.Columns)-1)
-	insert, _, err := s.conn.Prepare("INSERT INTO " + l.columns(nil) + " VALUES (" + placeholders + ")")
-	if err != nil {
-		return "", err
-	}
-	defer insert.Close()
-	err = l.Each(func(row []string) error {
-		for i, text := range row {
-			if err := bindCell(insert, i+1, l.Columns[i].Type, text); err != nil {
-				return err
-			}
-		}
-		return insert.Exec()
-	})
-	if err != nil {
-		return "", err // closing the connection rolls back
-	}
-	return create, s.own("COMMIT")
-}
-
-func bindCell(stmt *sqlite3.Stmt, i int, kind sheet.Type, text string) error {
-	switch {
-	case text == "":
-		return stmt.BindNull(i)
-	case kind == sheet.Integer:
-		n, err := strconv.ParseInt(text, 10, 64)
-		return cmp.Or(err, stmt.BindInt64(i, n))
-	case kind == sheet.Real:
-		f, err := strconv.ParseFloat(text, 64)
-		return cmp.Or(err, stmt.BindFloat(i, f))
-	}
-	return stmt.BindText(i, text)
-}
-
-func (s postgresSession) load(ctx context.Context, l load) (string, error) {
-	create := l.create("bigint", "double precision")
-	if err := s.begin(ctx, "BEGIN READ WRITE"); err != nil {
-		return "", err
-	}
-	if err := s.conn.Exec(ctx, create).Close(); err != nil {
-		return "", err
-	}
-	rows, written := io.Pipe()
-	defer rows.Close()
-	go func() {
-		w := csv.NewWriter(written)
-		err := l.Each(w.Write)
-		w.Flush()
-		written.CloseWithError(cmp.Or(err, w.Error()))
-	}()
-	if _, err := s.conn.CopyFrom(ctx, rows, "COPY "+l.columns(nil)+" FROM STDIN (FORMAT csv)"); err != nil {
-		return "", err
-	}
-	return create, s.commit(ctx)
 }

@@ -41,7 +41,7 @@ func usePostgres(ctx context.Context, config Config, work sessionWork) error {
 	}
 	defer conn.Close(ctx)
 	conn.Frontend().SetMaxBodyLen(maxValueBytes)
-	s := postgresSession{conn}
+
 	if !config.AllowSuperuser {
 		results, err := conn.Exec(ctx, privileged).ReadAll()
 		if err != nil {
@@ -56,7 +56,7 @@ func usePostgres(ctx context.Context, config Config, work sessionWork) error {
 			return wicket.Errorf(wicket.Refused, message, parsed.User).WithHint(hint)
 		}
 	}
-	return explainPostgres(work(ctx, s))
+	return explainPostgres(work(ctx, postgresSession{conn}))
 }
 
 func (s postgresSession) begin(ctx context.Context, start string) error {
@@ -81,7 +81,8 @@ func (s postgresSession) query(ctx context.Context, sql string, args arguments, 
 		return errNotARead()
 	}
 	// Past the cap the rest is not read: closing the connection ends the query.
-	if reader := s.conn.ExecPrepared(ctx, "", values, nil, nil); collect(reader, into) {
+	reader := s.conn.ExecPrepared(ctx, "", values, nil, nil)
+	if collect(reader, into) {
 		_, err = reader.Close()
 	}
 	return err
@@ -109,14 +110,15 @@ func postgresValues(args arguments) ([][]byte, error) {
 // collect reads rows while there is room, and reports whether it read them all.
 func collect(reader *pgconn.ResultReader, into *table) bool {
 	fields := reader.FieldDescriptions()
-	if len(fields) > 0 {
-		columns := make([]string, len(fields))
-		for i, field := range fields {
-			columns[i] = field.Name
-		}
-		into.start(columns)
+	if len(fields) == 0 {
+		return true
 	}
-	for len(fields) > 0 && reader.NextRow() {
+	columns := make([]string, len(fields))
+	for i, field := range fields {
+		columns[i] = field.Name
+	}
+	into.start(columns)
+	for reader.NextRow() {
 		if !into.add(func(i int) jsontext.Value { return postgresCell(fields[i].DataTypeOID, reader.Values()[i]) }) {
 			return false
 		}
@@ -220,3 +222,8 @@ const (
 		FROM pg_index WHERE indrelid = c.oid
 		AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND conindid = indexrelid)`
 )
+
+func (s postgresSession) columnTypes(ctx context.Context, name string, into *table) error {
+	return s.query(ctx, `SELECT attname, format_type(atttypid, NULL) FROM pg_attribute
+		WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped`, oneArgument(quoted(name)), into)
+}

@@ -3,7 +3,9 @@ package database
 import (
 	"cmp"
 	"context"
+	"encoding/csv"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -25,7 +27,7 @@ const (
 		"DECLARE " + guardCursor + " CURSOR WITH HOLD FOR SELECT pg_catalog.current_setting('" + guardSetting + "')"
 )
 
-const errUnknownOutcome = fault("the connection was lost during COMMIT; " +
+var errUnknownOutcome = errors.New("the connection was lost during COMMIT; " +
 	"look at the data before running the script again")
 
 func (s postgresSession) exec(ctx context.Context, script string, args arguments, into *table) (int64, error) {
@@ -111,4 +113,26 @@ func (s postgresSession) awaitBegin(ctx context.Context) {
 			return
 		}
 	}
+}
+
+func (s postgresSession) load(ctx context.Context, l load) (string, error) {
+	create := l.create("bigint", "double precision")
+	if err := s.begin(ctx, "BEGIN READ WRITE"); err != nil {
+		return "", err
+	}
+	if err := s.conn.Exec(ctx, create).Close(); err != nil {
+		return "", err
+	}
+	rows, written := io.Pipe()
+	defer rows.Close()
+	go func() {
+		w := csv.NewWriter(written)
+		err := l.Each(w.Write)
+		w.Flush()
+		written.CloseWithError(cmp.Or(err, w.Error()))
+	}()
+	if _, err := s.conn.CopyFrom(ctx, rows, "COPY "+l.columns(nil)+" FROM STDIN (FORMAT csv)"); err != nil {
+		return "", err
+	}
+	return create, s.commit(ctx)
 }

@@ -120,28 +120,33 @@ func (s *sqliteSession) explain(err error) error {
 		return err
 	}
 	message := strings.NewReplacer("sqlite3: SQL logic error: ", "", "sqlite3: ", "").Replace(err.Error())
+	failure := wicket.Errorf(wicket.Invalid, "%s", message)
 	switch {
 	case s.refusal != nil:
 		return s.refusal
 	case strings.Contains(message, "no such table: "):
 		return noTableError{message}
 	case strings.Contains(message, "no such module: "):
-		return wicket.Errorf(wicket.Invalid, "%s", message).WithHint(modulesHint)
+		return failure.WithHint(modulesHint)
 	case strings.Contains(message, "no such column: ") && !strings.Contains(message, "string literal"),
 		strings.Contains(message, "has no column named "):
-		return wicket.Errorf(wicket.Invalid, "%s", message).WithHint("schema shows each table's columns")
-	case code == sqlite3.TOOBIG:
-		return wicket.Errorf(wicket.TooLarge, "%s", message).
-			WithHint("a value or row can have %d MiB", maxValueBytes>>20)
-	case code == sqlite3.FULL:
-		return wicket.Errorf(wicket.TooLarge, "%s", message).
-			WithHint("free some space; a scratch database holds %d GiB, and so do temporary tables", maxScratchSize>>30)
-	case code == sqlite3.CONSTRAINT:
-		return wicket.Errorf(wicket.Conflict, "%s", message)
-	case code == sqlite3.ERROR || code == sqlite3.MISMATCH || code == sqlite3.RANGE:
-		return wicket.Errorf(wicket.Invalid, "%s", message)
+		return failure.WithHint("schema shows each table's columns")
 	}
-	return wicket.Errorf(wicket.Unavailable, "%s", message)
+	switch code {
+	case sqlite3.ERROR, sqlite3.MISMATCH, sqlite3.RANGE:
+	case sqlite3.TOOBIG:
+		failure.Code = wicket.TooLarge
+		return failure.WithHint("a value or row can have %d MiB", maxValueBytes>>20)
+	case sqlite3.FULL:
+		const hint = "free some space; a scratch database holds %d GiB, and so do temporary tables"
+		failure.Code = wicket.TooLarge
+		return failure.WithHint(hint, maxScratchSize>>30)
+	case sqlite3.CONSTRAINT:
+		failure.Code = wicket.Conflict
+	default:
+		failure.Code = wicket.Unavailable
+	}
+	return failure
 }
 
 // next compiles the first statement, which is nil if there is none. The driver
@@ -149,7 +154,8 @@ func (s *sqliteSession) explain(err error) error {
 func (s *sqliteSession) next(script string) (stmt *sqlite3.Stmt, rest string, err error) {
 	for size := 4096; ; size *= 2 {
 		piece := script[:min(size, len(script))]
-		s.refusal, s.setsKeys = nil, false
+		s.refusal = nil
+		s.setsKeys = false
 		stmt, tail, err := s.conn.Prepare(piece)
 		if len(piece) == len(script) || (err == nil && tail != "") {
 			return stmt, script[len(piece)-len(tail):], err
@@ -248,7 +254,9 @@ func (s *sqliteSession) run(stmt *sqlite3.Stmt, into *table) error {
 			break
 		}
 	}
-	return cmp.Or(stmt.Err(), stmt.Reset())
+	failure := stmt.Err()
+	resetFailure := stmt.Reset()
+	return cmp.Or(failure, resetFailure)
 }
 
 func sqliteCell(stmt *sqlite3.Stmt, i int) jsontext.Value {
@@ -258,7 +266,7 @@ func sqliteCell(stmt *sqlite3.Stmt, i int) jsontext.Value {
 	case sqlite3.FLOAT:
 		f := stmt.ColumnFloat(i)
 		if math.IsInf(f, 0) {
-			return textCell([]byte(strings.TrimPrefix(fmt.Sprint(f), "+") + "inity"))
+			return textCell([]byte(strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(f))))
 		}
 		digits := jsontext.Float(f).String()
 		if !strings.ContainsAny(digits, ".e") {
@@ -304,4 +312,36 @@ func (s *sqliteSession) stats(ctx context.Context) (stats, error) {
 		reply.Rows[r.Name] = count
 	}
 	return reply, err
+}
+
+func (s *sqliteSession) columnTypes(ctx context.Context, name string, into *table) error {
+	return s.query(ctx, `SELECT name, type FROM pragma_table_info(?)`, oneArgument(name), into)
+}
+
+func (s *sqliteSession) load(_ context.Context, l load) (string, error) {
+	create := l.create("INTEGER", "REAL")
+	if err := s.own("BEGIN IMMEDIATE"); err != nil {
+		return "", err
+	}
+	if err := s.conn.Exec(create); err != nil {
+		return "", err
+	}
+	placeholders := "?" + strings.Repeat(", ?", len(l.Columns)-1)
+	insert, _, err := s.conn.Prepare("INSERT INTO " + l.columns(nil) + " VALUES (" + placeholders + ")")
+	if err != nil {
+		return "", err
+	}
+	defer insert.Close()
+	err = l.Each(func(row []string) error {
+		for i, text := range row {
+			if err := bindCell(insert, i+1, l.Columns[i].Type, text); err != nil {
+				return err
+			}
+		}
+		return insert.Exec()
+	})
+	if err != nil {
+		return "", err // closing the connection rolls back
+	}
+	return create, s.own("COMMIT")
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/workspace/database/sheet"
 )
 
 // A binder hands out arguments to the statements of a script. Each ? takes the
@@ -19,7 +21,8 @@ type binder struct {
 }
 
 func (b *binder) bind(stmt *sqlite3.Stmt) error {
-	count, offset := stmt.BindCount(), b.taken
+	count := stmt.BindCount()
+	offset := b.taken
 	for i := 1; i <= count; i++ {
 		if stmt.BindName(i) != "" {
 			offset = 0 // the nameless ones are then gaps in the numbering
@@ -81,22 +84,35 @@ func bindValue(stmt *sqlite3.Stmt, i int, value jsontext.Value) error {
 	case kind != '0':
 		return stmt.BindText(i, text)
 	case strings.ContainsAny(text, ".eE"):
+		return bindText(stmt, i, sheet.Real, text)
+	}
+	return bindText(stmt, i, sheet.Integer, text)
+}
+
+var errRange = errors.New("does not fit in 64 bits; pass it as a string")
+
+// bindText binds a text as the type that it stands for.
+func bindText(stmt *sqlite3.Stmt, i int, kind sheet.Type, text string) error {
+	switch kind {
+	case sheet.Integer:
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return errRange
+		}
+		return stmt.BindInt64(i, n)
+	case sheet.Real:
 		f, err := strconv.ParseFloat(text, 64)
 		if err != nil {
 			return errRange
 		}
 		return stmt.BindFloat(i, f)
 	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return errRange
-	}
-	return stmt.BindInt64(i, n)
+	return stmt.BindText(i, text)
 }
 
-const errRange = fault("does not fit in 64 bits; pass it as a string")
-
-// A fault is an error that can be a constant.
-type fault string
-
-func (f fault) Error() string { return string(f) }
+func bindCell(stmt *sqlite3.Stmt, i int, kind sheet.Type, text string) error {
+	if text == "" {
+		return stmt.BindNull(i)
+	}
+	return bindText(stmt, i, kind, text)
+}

@@ -44,15 +44,11 @@ func (g *sqliteGuard) authorize(
 		default:
 			return sqlite3.AUTH_IGNORE // a script's BEGIN and COMMIT ask for what it has anyway
 		}
-	case sqlite3.AUTH_DROP_VTABLE:
-		if !g.write {
-			refusal = errNotARead()
-		} else if oldfts.Covers(second) {
-			refusal = wicket.Errorf(wicket.Refused, "%s cannot be dropped without the %s module", first, second)
-		}
 	default:
 		if !g.write {
 			refusal = errNotARead()
+		} else if action == sqlite3.AUTH_DROP_VTABLE && oldfts.Covers(second) {
+			refusal = wicket.Errorf(wicket.Refused, "%s cannot be dropped without the %s module", first, second)
 		}
 	}
 	if refusal != nil {

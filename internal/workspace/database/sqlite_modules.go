@@ -1,7 +1,6 @@
 package database
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/ncruces/go-sqlite3"
@@ -32,11 +31,12 @@ func (s *sqliteSession) addModules() error {
 		return err
 	}
 	defer tables.Close()
-	for err == nil && tables.Step() {
-		err = s.conn.Exec("PRAGMA table_info(" + sqlite3.QuoteIdentifier(tables.ColumnText(0)) + ")")
-		if errors.Is(err, sqlite3.ERROR) || errors.Is(err, sqlite3.CORRUPT) {
-			err = nil // only a statement that uses this table need fail
+	for tables.Step() {
+		err := s.conn.Exec("PRAGMA table_info(" + sqlite3.QuoteIdentifier(tables.ColumnText(0)) + ")")
+		// A damaged table need fail only the statements that use it.
+		if err != nil && !errors.Is(err, sqlite3.ERROR) && !errors.Is(err, sqlite3.CORRUPT) {
+			return err
 		}
 	}
-	return cmp.Or(err, tables.Err())
+	return tables.Err()
 }

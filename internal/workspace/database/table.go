@@ -2,6 +2,7 @@ package database
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,6 +24,9 @@ type table struct {
 	bytes  int
 	budget *pager.Budget
 }
+
+// allRows returns a table that only its size limits.
+func allRows(maxBytes int) *table { return &table{limit: math.MaxInt, maxBytes: maxBytes} }
 
 // start empties the table for the rows of another statement.
 func (t *table) start(columns []string) {

@@ -33,11 +33,6 @@ func (a *arguments) UnmarshalJSON(data []byte) error {
 	return errors.New("must be a list or an object")
 }
 
-// A blob is how bytes are written in JSON.
-type blob struct {
-	Base64 []byte `json:"base64"`
-}
-
 // argument returns a value's text, or its bytes if it is a blob. Any other
 // list or object is bound as JSON text.
 func argument(v jsontext.Value) (text string, bytes []byte, err error) {
@@ -67,7 +62,7 @@ func textCell(text []byte) jsontext.Value {
 }
 
 func blobCell(data []byte) jsontext.Value {
-	cell, _ := json.Marshal(blob{data})
+	cell, _ := json.Marshal(map[string][]byte{"base64": data})
 	return cell
 }
 

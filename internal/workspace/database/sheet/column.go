@@ -50,7 +50,7 @@ func (c *Column) see(seen cell) {
 		c.blank.keep(seen)
 		return
 	}
-	if !isASCII(seen.text) && strings.ContainsFunc(seen.text, isOddSpace) {
+	if strings.ContainsFunc(seen.text, isOddSpace) {
 		c.oddSpace.keep(seen)
 	}
 	if tidy(seen.text) != seen.text {
@@ -91,7 +91,7 @@ func (c *Column) value(text string) string {
 // tidy unwraps ="…", and joins accents to their letters, as they are typed in a query.
 func tidy(text string) string {
 	text, _ = literal(text)
-	if isASCII(text) {
+	if norm.NFC.IsNormalString(text) {
 		return text
 	}
 	// Only joining is wanted: the normal form also replaces some Han characters, which names depend on.
@@ -101,16 +101,9 @@ func tidy(text string) string {
 	return text
 }
 
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
+func isOddSpace(r rune) bool {
+	return r > unicode.MaxASCII && r != '\u3000' && unicode.Is(unicode.Zs, r)
 }
-
-func isOddSpace(r rune) bool { return r != ' ' && r != '\u3000' && unicode.Is(unicode.Zs, r) }
 
 // A numberTally is what a column's cells are as numbers. Its arrays are by decimal mark.
 type numberTally struct {
@@ -195,7 +188,8 @@ func (t *numberTally) seeForm(seen cell, a amount) {
 		t.otherUnit = seen
 	}
 	if !t.notable && (a.unit != "" || (a.negative && seen.text[0] != '-')) {
-		t.rewritten, t.notable = [2]cell{seen, seen}, true
+		t.rewritten = [2]cell{seen, seen}
+		t.notable = true
 	}
 	if len(a.digits) > 1 && a.digits[0] == '0' && isDigit(rune(a.digits[1])) {
 		t.padded.keep(seen)

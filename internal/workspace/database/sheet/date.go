@@ -203,7 +203,7 @@ func (d date) iso(order dateOrder) string {
 func dateOfDayNumber(days float64) string {
 	const secondsInDay = 24 * 60 * 60
 	seconds := int64(math.Round(days * secondsInDay))
-	moment := time.Date(1899, time.December, 30+int(seconds/secondsInDay), 0, 0, int(seconds%secondsInDay), 0, time.UTC)
+	moment := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC).Add(time.Duration(seconds) * time.Second)
 	if seconds%secondsInDay == 0 {
 		return moment.Format(time.DateOnly)
 	}

@@ -111,7 +111,8 @@ func (s *Sheet) chooseDelimiter(given string) error {
 		})
 		for width, rows := range widths {
 			if width > 1 && rows > most && 2*rows >= widths[1] {
-				s.delimiter, most = delimiter, rows
+				s.delimiter = delimiter
+				most = rows
 			}
 		}
 	}
@@ -179,12 +180,7 @@ func headerAmong(head []record) int {
 
 // holdsValues reports whether a record has a number, a date or a word for no value.
 func holdsValues(r record) bool {
-	for place := range r.cells {
-		if isValue(r.cell(place)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.cells, func(text string) bool { return isValue(strings.TrimSpace(text)) })
 }
 
 func isValue(text string) bool {

@@ -46,7 +46,8 @@ func parseAmount(text string) (a amount) {
 		first--
 	}
 	a.digits = text[first : last+1]
-	before, after := text[:first], text[last+1:]
+	before := text[:first]
+	after := text[last+1:]
 	if before == "" && after == "" {
 		return a
 	}
@@ -61,7 +62,8 @@ func parseAmount(text string) (a amount) {
 		unit := strings.TrimFunc(part, func(r rune) bool { return unicode.IsSpace(r) || r == '+' || isMinus(r) })
 		for _, r := range part {
 			if r == '+' || isMinus(r) {
-				a.plus, a.negative = r == '+', r != '+'
+				a.plus = r == '+'
+				a.negative = r != '+'
 				signs++
 			}
 		}

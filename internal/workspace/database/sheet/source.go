@@ -171,9 +171,11 @@ func (s *source) records(visit func(record) error) error {
 		if label, _ := r.label(); label == "" || r.line < s.firstLine {
 			continue
 		}
-		if err := visit(r); errors.Is(err, errEnough) {
+		err = visit(r)
+		if errors.Is(err, errEnough) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,8 @@ func (s *Sheet) survey(options Options) error {
 		if len(last) <= waiting {
 			return nil
 		}
-		r, last = last[0], last[1:]
+		r = last[0]
+		last = last[1:]
 		return v.add(r)
 	})
 	if err != nil {

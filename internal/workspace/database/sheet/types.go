@@ -9,8 +9,8 @@ import (
 	"wicket.example/wicket"
 )
 
-// A typist gives each column the type that all its cells fit.
-type typist struct {
+// A typeChooser gives each column the type that all its cells fit.
+type typeChooser struct {
 	*Sheet
 	Options
 	existing map[string]Type
@@ -21,11 +21,11 @@ type typist struct {
 }
 
 func (s *Sheet) chooseTypes(options Options, existing map[string]Type) error {
-	t := typist{Sheet: s, Options: options, existing: existing, forced: map[*Column]bool{}}
+	t := typeChooser{Sheet: s, Options: options, existing: existing, forced: map[*Column]bool{}}
 	if err := t.applyOptions(); err != nil {
 		return err
 	}
-	t.learnCustoms()
+	t.learnConventions()
 	for i := range s.Columns {
 		c := &s.Columns[i]
 		if c.verbatim {
@@ -43,7 +43,7 @@ func (s *Sheet) chooseTypes(options Options, existing map[string]Type) error {
 	return nil
 }
 
-func (t *typist) applyOptions() error {
+func (t *typeChooser) applyOptions() error {
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		t.forced[c] = t.existing[strings.ToLower(c.Name)] != Text
@@ -65,7 +65,7 @@ func (t *typist) applyOptions() error {
 	return nil
 }
 
-func (t *typist) column(option, name string) (*Column, error) {
+func (t *typeChooser) column(option, name string) (*Column, error) {
 	i := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
 	if i < 0 {
 		return nil, wicket.Errorf(wicket.Invalid, "%s: the file has no column %.80q", option, name)
@@ -73,7 +73,7 @@ func (t *typist) column(option, name string) (*Column, error) {
 	return &t.Columns[i], nil
 }
 
-func (t *typist) learnCustoms() {
+func (t *typeChooser) learnConventions() {
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		if c.verbatim || c.namesVersions() {
@@ -91,7 +91,7 @@ func (t *typist) learnCustoms() {
 	}
 }
 
-func (t *typist) chooseNumbers(c *Column) error {
+func (t *typeChooser) chooseNumbers(c *Column) error {
 	n := &c.numbers
 	if kind, known := t.existing[strings.ToLower(c.Name)]; known && kind == Text && !t.forced[c] && !c.mayCountDays() {
 		return nil // the table keeps it as text, so 1.10 must not arrive as 1.1
@@ -147,7 +147,7 @@ func (t *numberTally) obstacle(mark decimalMark) string {
 }
 
 // likelyPoint reports whether a number such as 1.234 or $1,234 has a decimal point, if nothing else in the file tells.
-func (t *typist) likelyPoint(text string) bool {
+func (t *typeChooser) likelyPoint(text string) bool {
 	unit := parseAmount(text).unit
 	switch {
 	case t.marks[comma] || t.delimiter == ';': // the delimiter of countries with a decimal comma
@@ -159,7 +159,7 @@ func (t *typist) likelyPoint(text string) bool {
 }
 
 // keepsCodes reports whether a column stays text since its numbers may be codes, phone numbers or versions.
-func (t *typist) keepsCodes(c *Column) bool {
+func (t *typeChooser) keepsCodes(c *Column) bool {
 	n := &c.numbers
 	isAmount := n.unit.found() || n.signed || c.namesAmounts()
 	var reason string
@@ -173,7 +173,7 @@ func (t *typist) keepsCodes(c *Column) bool {
 	case c.mark == point && n.fractions[point] && c.namesVersions():
 		reason = "1.10 and 1.1 would be one version"
 	case c.mark == point && n.uneven && n.zeroEnded.found():
-		reason = t.twins(c)
+		reason = t.collision(c)
 	}
 	if reason != "" {
 		t.noteOn(c, " is text, since %s (numbers decides)", reason)
@@ -181,8 +181,8 @@ func (t *typist) keepsCodes(c *Column) bool {
 	return reason != ""
 }
 
-// twins names two cells such as 1.10 and 1.1, which differ and would be one number, or returns "".
-func (t *typist) twins(c *Column) (reason string) {
+// collision names two cells such as 1.10 and 1.1, which differ and would be one number, or returns "".
+func (t *typeChooser) collision(c *Column) (reason string) {
 	written := map[string]string{}
 	_ = t.records(func(r record) error { // the survey has met any fault
 		text := r.cell(c.place)
@@ -200,12 +200,14 @@ func (t *typist) twins(c *Column) (reason string) {
 	return reason
 }
 
-func (t *typist) noteNumbers(c *Column) {
+func (t *typeChooser) noteNumbers(c *Column) {
 	n := &c.numbers
-	example, decides := n.rewritten[c.mark], "text keeps it as written"
+	example := n.rewritten[c.mark]
+	decides := "text keeps it as written"
 	switch {
 	case n.readsTwoWays() && t.Decimal == "" && (example.found() || !t.marks[point]):
-		example, decides = n.doubt, "decimal decides"
+		example = n.doubt
+		decides = "decimal decides"
 		if n.notable {
 			example = n.rewritten[c.mark]
 		}
@@ -225,7 +227,7 @@ func (c *Column) mayCountDays() bool {
 	return c.numbers.fits(c.mark) && !c.numbers.notDayNumber && c.namesDates()
 }
 
-func (t *typist) chooseDates(c *Column) error {
+func (t *typeChooser) chooseDates(c *Column) error {
 	d := &c.dates
 	if c.namesVersions() && !c.namesDates() {
 		return nil
@@ -249,7 +251,8 @@ func (t *typist) chooseDates(c *Column) error {
 			d.doubt, remedy)
 		return nil
 	}
-	c.isDate, c.order = true, order
+	c.isDate = true
+	c.order = order
 	if example := d.rewritten[order]; example.found() {
 		t.noteOn(c, ": %q was read as the date %s (dates or text decides)", example.text, c.value(example.text))
 	}
@@ -257,7 +260,7 @@ func (t *typist) chooseDates(c *Column) error {
 }
 
 // orderOf returns the order of a column's dates, and whether anything says that it is that one.
-func (t *typist) orderOf(d *dateTally) (order dateOrder, certain bool) {
+func (t *typeChooser) orderOf(d *dateTally) (order dateOrder, certain bool) {
 	switch given := slices.Index(dateOrders[:], t.Dates); {
 	case given >= 0:
 		return dateOrder(given), true
@@ -282,7 +285,7 @@ func (t *dateTally) latestMisfit(order dateOrder, anyOrder bool) cell {
 }
 
 // noteRest notes what is done to a column's cells besides reading them as numbers or dates.
-func (t *typist) noteRest(c *Column) {
+func (t *typeChooser) noteRest(c *Column) {
 	if c.Type != Text || c.isDate || c.countsDays {
 		if c.blank.found() {
 			t.noteOn(c, " is NULL where it has %s or the like", c.blank.text)
