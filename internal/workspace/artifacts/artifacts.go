@@ -23,11 +23,13 @@ import (
 
 const (
 	// The first maxIndexed bytes of a text are searched, in parts of partSize.
-	maxIndexed, partSize = 4 << 20, 32 << 10
+	maxIndexed = 4 << 20
+	partSize   = 32 << 10
 	// overlap lets a word that a part's end cuts be found whole.
 	overlap = 128
 	// A workspace keeps the newest of its artifacts that have a lifetime, up to these.
-	maxTemporary, maxTemporaryBytes = 100, 512 << 20
+	maxTemporary      = 100
+	maxTemporaryBytes = 512 << 20
 )
 
 // An Artifact describes stored bytes, which never change.
@@ -140,23 +142,21 @@ func (a *Store) Put(ctx context.Context, workspace string, info Info, r io.Reade
 
 // Open returns a reader of the artifact with an id or a hash. It checks what it reads.
 func (a *Store) Open(ctx context.Context, call *wicket.Call, ref string) (*io.SectionReader, error) {
-	s := record.Open(ctx, a.table.Store, call)
-	artifact, err := a.table.Find(s, ref, 0)
+	artifact, err := a.findReadable(record.Open(ctx, a.table.Store, call), ref)
 	if err != nil {
-		return nil, err
-	}
-	if err := a.admit(s, artifact); err != nil {
 		return nil, err
 	}
 	return a.blobs.Open(ctx, call.Workspace, artifact.Hash)
 }
 
-// admit refuses a temporary copy of what the call could not read by itself. It must run outside a write.
-func (a *Store) admit(s *record.Space, artifact *Artifact) error {
-	if artifact.Expires == 0 || a.Admit == nil {
-		return nil
+// findReadable returns the artifact with an id or a hash, unless it is a temporary
+// copy of what the call could not read by itself. It must run outside a write.
+func (a *Store) findReadable(s *record.Space, ref string) (*Artifact, error) {
+	artifact, err := a.table.Find(s, ref, 0)
+	if err != nil || artifact.Expires == 0 || a.Admit == nil {
+		return artifact, err
 	}
-	return a.Admit(s.Ctx, s.Call, artifact.Title)
+	return artifact, a.Admit(s.Ctx, s.Call, artifact.Title)
 }
 
 // Discard erases the artifact with a title, if it still has a lifetime and has never had another title.
@@ -185,7 +185,10 @@ func (a *Store) put(s *record.Space, p upsertParams, r io.Reader) (artifact *Art
 		if err != nil {
 			return err
 		}
-		artifact = &append(known, Artifact{Hash: stored.Hash, Size: &stored.Size})[0]
+		artifact = &Artifact{Hash: stored.Hash, Size: &stored.Size}
+		if len(known) > 0 {
+			artifact = &known[0]
+		}
 		if p.ID != "" {
 			named, err := a.table.Find(s, p.ID, 0)
 			if err != nil {

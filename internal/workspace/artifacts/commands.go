@@ -103,11 +103,8 @@ func (d decoded) Read(p []byte) (int, error) {
 
 // describe also keeps a temporary copy for good, which opens it to the whole workspace.
 func (a *Store) describe(s *record.Space, p upsertParams) (result *wicket.Result, err error) {
-	known, err := a.table.Find(s, p.ID, 0)
+	known, err := a.findReadable(s, p.ID)
 	if err != nil {
-		return nil, err
-	}
-	if err := a.admit(s, known); err != nil {
 		return nil, err
 	}
 	target := record.ByName{ID: strconv.FormatInt(known.ID, 10), Guard: p.Guard}
@@ -126,11 +123,8 @@ type getParams struct {
 }
 
 func (a *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
-	artifact, err := a.table.Find(s, p.ID, 0)
+	artifact, err := a.findReadable(s, p.ID)
 	if err != nil {
-		return nil, err
-	}
-	if err := a.admit(s, artifact); err != nil {
 		return nil, err
 	}
 	size := *artifact.Size
@@ -144,7 +138,8 @@ func (a *Store) get(s *record.Space, p getParams) (*wicket.Result, error) {
 	}
 	room := s.Budget()
 	room.Spend(artifact)
-	data, err := a.read(s, artifact, p.Offset, min(cmp.Or(p.Length, int64(max(room.Left(), utf8.UTFMax))), maxRange))
+	length := cmp.Or(p.Length, int64(max(room.Left(), utf8.UTFMax)))
+	data, err := a.read(s, artifact, p.Offset, min(length, maxRange))
 	if err != nil {
 		return nil, err
 	}

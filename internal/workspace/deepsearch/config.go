@@ -36,7 +36,7 @@ func (c Config) Validate() error {
 	if strings.ContainsFunc(c.Contact, unicode.IsControl) {
 		return errors.New(`"contact" must be one line`)
 	}
-	for _, s := range services(c) {
+	for _, s := range newSources(c, "") {
 		base, err := url.Parse(s.URL)
 		if s.URL != "" && (err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https")) {
 			return fmt.Errorf(`%s: "url" must be an address that starts with https:// or http://`, s.section)

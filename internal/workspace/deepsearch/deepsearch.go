@@ -75,11 +75,11 @@ func (d *domain) search(ctx context.Context, call *wicket.Call, p searchParams) 
 	case p.Limit < 0 || p.Limit > maxLimit:
 		return none, wicket.Errorf(wicket.Invalid, "limit: must be between 1 and %d", maxLimit)
 	}
-	at, notes, err := d.start(query, p)
+	position, notes, err := d.start(query, p)
 	if err != nil {
 		return none, err
 	}
-	answers := d.ask(ctx, query, at)
+	answers := d.ask(ctx, query, position)
 	answered := 0
 	for _, a := range answers {
 		if a.err != nil {
@@ -95,17 +95,18 @@ func (d *domain) search(ctx context.Context, call *wicket.Call, p searchParams) 
 		reasons := cmp.Or(strings.Join(notes, "; "), "all are off in the config")
 		return none, wicket.Errorf(wicket.Unavailable, "no source answered: %s", reasons)
 	}
-	hits := merge(answers, at.seen)
-	hits = hits[:min(len(hits), cmp.Or(p.Limit, defaultLimit), maxResults-len(at.seen))]
+	hits := merge(answers, position.seen)
+	hits = hits[:min(len(hits), cmp.Or(p.Limit, defaultLimit), maxResults-len(position.seen))]
 	room := pager.For(call)
 	room.Spend(notes)
 	// The cursor grows with each result, so its largest form is paid for first.
-	room.Spend(at.after(hits).encode(query))
-	list := wicket.List[hit]{Items: pager.Rows(room, len(hits), func(i int) hit { return hits[i].at(call.Detail) })}
-	at = at.after(hits[:len(list.Items)])
-	more := at.advance(answers)
-	if more && len(at.seen) < maxResults {
-		list.Next = at.encode(query)
+	room.Spend(position.after(hits).encode(query))
+	var list wicket.List[hit]
+	list.Items = pager.Rows(room, len(hits), func(i int) hit { return hits[i].shown(call.Detail) })
+	position = position.after(hits[:len(list.Items)])
+	more := position.advance(answers)
+	if more && len(position.seen) < maxResults {
+		list.Next = position.encode(query)
 	} else if more {
 		notes = append(notes, fmt.Sprintf("a search ends after %d results; narrow the query", maxResults))
 	}
@@ -114,17 +115,17 @@ func (d *domain) search(ctx context.Context, call *wicket.Call, p searchParams) 
 }
 
 // start returns where each source is to be read from, and names those that were asked for and are off.
-func (d *domain) start(query string, p searchParams) (at cursor, notes []string, err error) {
+func (d *domain) start(query string, p searchParams) (position cursor, notes []string, err error) {
 	if p.Cursor != "" {
-		at, err = decodeCursor(p.Cursor, query, len(d.sources))
-		return at, nil, err
+		position, err = decodeCursor(p.Cursor, query, len(d.sources))
+		return position, nil, err
 	}
-	at.pages = make([]byte, len(d.sources))
+	position.pages = make([]byte, len(d.sources))
 	names := strings.FieldsFunc(strings.Join(p.Sources, ","), func(r rune) bool { return r == ',' })
 	if len(names) == 0 {
 		for _, s := range d.sources {
 			if s.off() == "" {
-				at.pages[s.index] = 1
+				position.pages[s.index] = 1
 			}
 		}
 		webIsSetUp := func(s *source) bool { return s.group == web && (s.off() == "" || s.Off) }
@@ -135,30 +136,30 @@ func (d *domain) start(query string, p searchParams) (at cursor, notes []string,
 	for _, name := range names {
 		named := slices.DeleteFunc(slices.Clone(d.sources), func(s *source) bool { return !s.isCalled(name) })
 		if len(named) == 0 {
-			return at, nil, wicket.Errorf(wicket.Invalid, "sources: there is no %q", name).
+			return position, nil, wicket.Errorf(wicket.Invalid, "sources: there is no %q", name).
 				WithHint("use github, github_repositories, github_issues, github_code, " +
 					"wikipedia, hackernews, web, google, brave or searxng")
 		}
 		anyOn := slices.ContainsFunc(named, func(s *source) bool { return s.off() == "" })
 		for _, s := range named {
 			if s.off() == "" {
-				at.pages[s.index] = 1
+				position.pages[s.index] = 1
 			} else if !anyOn {
 				notes = append(notes, fmt.Sprintf("%s is off: %s", s.name, s.off()))
 			}
 		}
 	}
-	return at, notes, nil
+	return position, notes, nil
 }
 
 // ask queries all the sources that have a page to read, at once.
-func (d *domain) ask(ctx context.Context, query string, at cursor) []*answer {
+func (d *domain) ask(ctx context.Context, query string, position cursor) []*answer {
 	ctx, cancel := context.WithTimeoutCause(ctx, d.timeout, fmt.Errorf("no answer within %v", d.timeout))
 	defer cancel()
 	var answers []*answer
 	var all sync.WaitGroup
 	for _, s := range d.sources {
-		if number := int(at.pages[s.index]); number > 0 && s.off() == "" {
+		if number := int(position.pages[s.index]); number > 0 && s.off() == "" {
 			a := &answer{source: s}
 			answers = append(answers, a)
 			all.Go(func() { a.page, a.err = s.ask(ctx, query, number) })

@@ -34,7 +34,8 @@ func askHackerNews(ctx context.Context, s *source, query string, number int) (pa
 		h.Date = day(item.Created)
 		h.Discussion = "https://news.ycombinator.com/item?id=" + url.QueryEscape(item.ID)
 		if h.URL == "" {
-			h.URL, h.Discussion = h.Discussion, ""
+			h.URL = h.Discussion
+			h.Discussion = ""
 		}
 		p.hits = append(p.hits, h)
 	}

@@ -29,7 +29,7 @@ type hit struct {
 	score      float64
 }
 
-func (h hit) at(detail wicket.Detail) hit {
+func (h hit) shown(detail wicket.Detail) hit {
 	h.Title = clip.Line(h.Title, 200)
 	switch detail {
 	case wicket.Minimal:

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -19,12 +21,12 @@ const (
 
 // A rateLimit remembers until when a service asked to be left alone.
 type rateLimit struct {
-	running chan struct{}
+	running *semaphore.Weighted
 	mu      sync.Mutex
 	until   time.Time
 }
 
-func newRateLimit() *rateLimit { return &rateLimit{running: make(chan struct{}, maxConcurrent)} }
+func newRateLimit() *rateLimit { return &rateLimit{running: semaphore.NewWeighted(maxConcurrent)} }
 
 func throttled(wait time.Duration) error {
 	return fmt.Errorf("rate limited; try again in %v", max(wait, time.Second).Round(time.Second))
@@ -38,12 +40,10 @@ func (l *rateLimit) wait() time.Duration {
 
 // enter returns when a request may be sent, or fails if that is not soon.
 func (l *rateLimit) enter(ctx context.Context) (leave func(), err error) {
-	select {
-	case l.running <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := l.running.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	leave = func() { <-l.running }
+	leave = func() { l.running.Release(1) }
 	wait := l.wait()
 	if deadline, _ := ctx.Deadline(); wait > 0 && wait > min(shortWait, time.Until(deadline)) {
 		leave()
@@ -59,9 +59,9 @@ func (l *rateLimit) enter(ctx context.Context) (leave func(), err error) {
 }
 
 // learn notes what a reply says of the limit, and reports whether the request was turned away for it.
-func (l *rateLimit) learn(got *response, message string) (limited bool) {
-	wait, told := waitIn(got.header)
-	switch got.status {
+func (l *rateLimit) learn(reply *http.Response, message string) (limited bool) {
+	wait, told := waitIn(reply.Header)
+	switch reply.StatusCode {
 	case http.StatusTooManyRequests:
 		limited = true
 	case http.StatusForbidden, http.StatusServiceUnavailable:
@@ -102,7 +102,8 @@ func waitIn(header http.Header) (wait time.Duration, told bool) {
 			if reset > year {
 				window = time.Until(time.Unix(int64(reset), 0))
 			}
-			wait, told = max(wait, window), true
+			wait = max(wait, window)
+			told = true
 		}
 	}
 	return wait, told

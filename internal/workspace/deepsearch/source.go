@@ -17,7 +17,7 @@ import (
 type source struct {
 	service
 	name   string
-	group  string // a name for it together with its like
+	group  string // a name that chooses it along with similar sources
 	index  int
 	needs  string // what the config still lacks, if anything
 	fetch  func(ctx context.Context, s *source, query string, number int) (page, error)
@@ -45,31 +45,21 @@ type service struct {
 	section string
 }
 
-func services(c Config) (all [6]service) {
-	with := func(section string, s Service, public string) service {
-		s.URL = cmp.Or(s.URL, public)
-		s.Key = strings.TrimSpace(s.Key)
-		return service{s, section}
-	}
-	return [...]service{
-		with("github", c.GitHub, "https://api.github.com"),
-		with("wikipedia", c.Wikipedia, "https://en.wikipedia.org"),
-		with("hackernews", c.HackerNews, "https://hn.algolia.com"),
-		with("serper", c.Serper, "https://google.serper.dev"),
-		with("brave", c.Brave, "https://api.search.brave.com"),
-		with("searxng", c.SearXNG, ""),
-	}
+// newService applies the defaults to one section of the config.
+func newService(section string, s Service, publicURL string) service {
+	s.URL = cmp.Or(s.URL, publicURL)
+	s.Key = strings.TrimSpace(s.Key)
+	return service{s, section}
 }
 
 // newSources lists the sources in the order that breaks ties between equal ranks.
 func newSources(c Config, version string) []*source {
-	all := services(c)
-	github := all[0]
-	wikipedia := all[1]
-	hackerNews := all[2]
-	serper := all[3]
-	brave := all[4]
-	searxng := all[5]
+	github := newService("github", c.GitHub, "https://api.github.com")
+	wikipedia := newService("wikipedia", c.Wikipedia, "https://en.wikipedia.org")
+	hackerNews := newService("hackernews", c.HackerNews, "https://hn.algolia.com")
+	serper := newService("serper", c.Serper, "https://google.serper.dev")
+	brave := newService("brave", c.Brave, "https://api.search.brave.com")
+	searxng := newService("searxng", c.SearXNG, "")
 	needs := func(s service, field, value string) string {
 		if value != "" {
 			return ""
@@ -88,7 +78,7 @@ func newSources(c Config, version string) []*source {
 		{service: github, name: "github_code", fetch: askGitHub, needs: needs(github, "key", github.Key)},
 	}
 	client := &http.Client{CheckRedirect: stayOnHost}
-	agent := fmt.Sprintf("wicket/%s", cmp.Or(version, "dev"))
+	agent := "wicket/" + cmp.Or(version, "dev")
 	if c.Contact != "" {
 		agent += " (" + c.Contact + ")"
 	}
@@ -119,14 +109,14 @@ func (s *source) isCalled(name string) bool {
 func (s *source) ask(ctx context.Context, query string, number int) (page, error) {
 	p, err := s.fetch(ctx, s, query, number)
 	if err != nil {
-		return page{}, errors.New(s.quote(err.Error()))
+		return page{}, errors.New(s.redact(err.Error()))
 	}
 	p.hits = slices.DeleteFunc(p.hits, func(h hit) bool { return h.URL == "" || len(h.URL) > maxURL })
-	p.warning = s.quote(p.warning)
+	p.warning = s.redact(p.warning)
 	return p, nil
 }
 
-func (s *source) quote(text string) string {
+func (s *source) redact(text string) string {
 	secrets := []string{s.Key}
 	if base, err := url.Parse(s.URL); err == nil {
 		password, _ := base.User.Password()

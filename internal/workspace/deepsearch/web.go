@@ -16,7 +16,11 @@ import (
 
 func askSerper(ctx context.Context, s *source, query string, number int) (page, error) {
 	const size = 10 // more costs a second credit
-	body, err := json.Marshal(map[string]any{"q": query, "num": size, "page": number})
+	body, err := json.Marshal(struct {
+		Query string `json:"q"`
+		Size  int    `json:"num"`
+		Page  int    `json:"page"`
+	}{query, size, number})
 	if err != nil {
 		return page{}, err
 	}

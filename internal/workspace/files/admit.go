@@ -20,7 +20,7 @@ func (o Options) Admit(call *wicket.Call, folder string, paths []string) error {
 	if len(o.Roots) == 0 {
 		return nil // there is nothing to read
 	}
-	v, err := (&domain{Options: o}).open(call)
+	v, err := newDomain(o).open(call)
 	if err != nil {
 		return err
 	}

@@ -152,5 +152,5 @@ func (p *planner) refusal() error {
 	if slices.ContainsFunc(p.conflicts, func(c *conflict) bool { return !c.Mergeable }) {
 		hint = "call roundtrip_start again with every file that you change, and read what differs"
 	}
-	return failure.WithHint("%s", joinNotes(hint, cutNote(room)))
+	return failure.WithHint("%s", joinNotes(hint, noteIfCut(room, readWasCut)))
 }

@@ -64,10 +64,7 @@ func (e edit) apply(text []byte) ([]byte, *wicket.Error) {
 	if len(text)+count*(len(replacement)-len(old)) > filetx.MaxFileSize {
 		return nil, wicket.Errorf(wicket.TooLarge, "the file would be %v", filetx.ErrTooLarge)
 	}
-	if e.All {
-		return bytes.ReplaceAll(text, old, replacement), nil
-	}
-	return bytes.Join([][]byte{text[:at], replacement, text[at+len(old):]}, nil), nil
+	return bytes.Replace(text, old, replacement, count), nil
 }
 
 // inLineEndingsOf returns the edit's texts with CRLF or CR where the file has that,
@@ -131,7 +128,7 @@ func nearMiss(text []byte, old string) string {
 // findLookalike returns where a text differs from a line only in its Unicode form, spaces or punctuation.
 func findLookalike(text []byte, line string) []int {
 	const maxSearched = 1 << 20 // regular expressions are slow, and this is only for a hint
-	if line == "" || len(line) > maxQueryBytes || len(text) > maxSearched {
+	if line == "" || len(line) > maxPatternBytes || len(text) > maxSearched {
 		return nil
 	}
 	pattern, err := regexp.Compile(lookalikePattern(strings.TrimSpace(line)))

@@ -304,7 +304,7 @@ func TestInputPastItsLimitIsRefused(t *testing.T) {
 	contains(t, p.Text("put", params{"path": "long", "content": strings.Repeat("\n", 500_001), "detail": "full"}), "not compared")
 	p.Fail("mkdir", params{"path": strings.Repeat("a/", maxPathDepth)}, wicket.Invalid)
 	p.Fail("get", params{"path": strings.Repeat("a", maxPathBytes+1)}, wicket.Invalid)
-	p.Text("list", params{"glob": strings.Repeat("a", maxGlobBytes)})
-	p.Fail("list", params{"glob": strings.Repeat("a", maxGlobBytes+1)}, wicket.Invalid)
-	p.Fail("search", params{"query": strings.Repeat("a", maxQueryBytes+1)}, wicket.Invalid)
+	p.Text("list", params{"glob": strings.Repeat("a", maxPatternBytes)})
+	p.Fail("list", params{"glob": strings.Repeat("a", maxPatternBytes+1)}, wicket.Invalid)
+	p.Fail("search", params{"query": strings.Repeat("a", maxPatternBytes+1)}, wicket.Invalid)
 }

@@ -89,11 +89,7 @@ func (g *getter) several(ctx context.Context) (*wicket.Result, error) {
 		}
 		rows = append(rows, row)
 	}
-	result := &wicket.Result{Data: rows, Count: new(len(rows))}
-	if failed != nil {
-		result.Note = "could not read " + some(failed)
-	}
-	return result, nil
+	return &wicket.Result{Data: rows, Count: new(len(rows)), Note: noteOn("could not read ", failed)}, nil
 }
 
 func (g *getter) one(name string) (*getReply, error) {
@@ -114,7 +110,7 @@ func (g *getter) one(name string) (*getReply, error) {
 	case errors.Is(err, errBinary):
 		reply.Note = "the file is binary; set encoding to base64 for its bytes, or to utf-16le if it is such text"
 		return reply, nil
-	case err != nil && g.call.Detail == wicket.Minimal: // which asks only for the hash and size
+	case err != nil && g.call.Detail == wicket.Minimal: // Minimal asks only for the hash and size.
 		reply.Note = err.Error()
 		return reply, nil
 	case err != nil:
@@ -180,7 +176,8 @@ func (r *getReply) cut(head []byte) (kept []byte, note string) {
 
 // lines returns the first and last line that were asked for.
 func (p getParams) lines(total int) (first, last int, err error) {
-	first, last = max(p.StartLine, 1), total
+	first = max(p.StartLine, 1)
+	last = total
 	if p.StartLine < 0 {
 		first = max(total+p.StartLine+1, 1)
 	}
@@ -194,11 +191,4 @@ func (p getParams) lines(total int) (first, last int, err error) {
 		err = wicket.Errorf(wicket.Invalid, "no such lines: the file has %d", total)
 	}
 	return first, last, err
-}
-
-func skipLines(text []byte, n int) []byte {
-	for ; n > 0 && len(text) > 0; n-- {
-		_, text, _ = bytes.Cut(text, []byte("\n"))
-	}
-	return text
 }

@@ -14,7 +14,8 @@ import (
 // rulesAbove collects the rules that the folders above p have for it: up to the
 // top of its repository, which may lie above the root, or else up to the root.
 func rulesAbove(p place) (rules ignore.Rules, err error) {
-	start, top := p.absolute(), p.root.Name()
+	start := p.absolute()
+	top := p.root.Name()
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			if rules, err = withIgnoreFile(rules, dir, ".git/info/exclude"); err != nil {

@@ -19,11 +19,9 @@ type matcher struct {
 	folded  bool     // the needles are for the text in lower case
 }
 
-const maxQueryBytes = 1024
-
 func newMatcher(query string, isRegex, ignoreCase bool) (*matcher, error) {
-	if query == "" || len(query) > maxQueryBytes || strings.Contains(query, "\n") {
-		return nil, wicket.Errorf(wicket.Invalid, "query: must be one line of 1 to %d bytes", maxQueryBytes)
+	if query == "" || len(query) > maxPatternBytes || strings.Contains(query, "\n") {
+		return nil, wicket.Errorf(wicket.Invalid, "query: must be one line of 1 to %d bytes", maxPatternBytes)
 	}
 	if !isRegex {
 		query = regexp.QuoteMeta(query)
@@ -53,8 +51,8 @@ func compileMatcher(query string, ignoreCase bool) (*matcher, error) {
 	m := &matcher{pattern: pattern}
 	tree, _ := syntax.Parse(query, syntax.Perl)
 	m.needles = m.required(tree)
-	for i, needle := range m.needles {
-		if m.folded {
+	if m.folded {
+		for i, needle := range m.needles {
 			m.needles[i] = string(lowerASCII(nil, []byte(needle)))
 		}
 	}

@@ -10,9 +10,7 @@ import (
 
 // mergeFile makes in a file as it is now the change that turned base into proposed.
 func mergeFile(name string, base, proposed, now []byte, encoding textfile.Encoding) ([]byte, error) {
-	if isBase64(encoding) {
-		encoding = ""
-	}
+	encoding = textEncoding(encoding)
 	baseText, err := decode(base, encoding)
 	if err != nil {
 		return nil, notText(name, err)

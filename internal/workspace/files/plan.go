@@ -2,11 +2,9 @@ package files
 
 import (
 	"archive/zip"
-	"context"
 	"io/fs"
 	"os"
 	"slices"
-	"sync"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -18,12 +16,13 @@ import (
 type planner struct {
 	*view
 	manifest
-	mode    mode
-	merge   bool
-	members func() (map[string]*zip.File, error)
-	held    map[string]*heldFile
-	claimed map[string]string // the paths that proposals have named, by their folded form
-	size    commitSize
+	proposals []proposal
+	mode      mode
+	merge     bool
+	members   func() (map[string]*zip.File, error)
+	held      map[string]*heldFile
+	claimed   map[string]string // the paths that proposals have named, by their folded form
+	size      commitSize
 
 	outcomes  []outcome
 	changes   []filetx.Change
@@ -80,24 +79,16 @@ func (l leftAlone) shortened(room *pager.Budget) leftAlone {
 	return l
 }
 
-func (v *view) plan(ctx context.Context, m manifest, proposals []proposal, how returnParams) (*planner, error) {
-	p := &planner{
-		view:     v,
-		manifest: m,
-		mode:     how.Mode,
-		merge:    how.Merge,
-		members:  sync.OnceValues(func() (map[string]*zip.File, error) { return v.openSnapshot(ctx, m) }),
-		held:     map[string]*heldFile{},
-		claimed:  map[string]string{},
-	}
+// workOut fills in the outcomes, changes and conflicts.
+func (p *planner) workOut() error {
 	p.compareWithDisk()
-	for _, proposed := range proposals {
+	for _, proposed := range p.proposals {
 		add := p.addFile
 		if proposed.To != "" {
 			add = p.addMove
 		}
 		if err := add(proposed); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if p.merge {
@@ -108,7 +99,7 @@ func (v *view) plan(ctx context.Context, m manifest, proposals []proposal, how r
 			return c.Mergeable
 		})
 	}
-	return p, nil
+	return nil
 }
 
 // claim refuses a place outside the manifest's root, and one that another proposal has named.

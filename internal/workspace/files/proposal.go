@@ -1,7 +1,9 @@
 package files
 
 import (
+	"archive/zip"
 	"context"
+	"sync"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -37,20 +39,29 @@ func (m mode) skips(p proposal, exists bool) bool {
 }
 
 // receive does the part of a preview or commit that needs no lock.
-func (v *view) receive(ctx context.Context, p returnParams) (m manifest, proposals []proposal, err error) {
+func (v *view) receive(ctx context.Context, p returnParams) (*planner, error) {
 	if (p.Zip == "") == (len(p.Changes) == 0) {
-		return m, nil, wicket.Errorf(wicket.Invalid, "give either changes or zip")
+		return nil, wicket.Errorf(wicket.Invalid, "give either changes or zip")
 	}
 	for _, c := range p.Changes {
 		if err := c.validate(); err != nil {
-			return m, nil, err
+			return nil, err
 		}
 	}
-	if m, err = v.loadManifest(ctx, p.ManifestID); err != nil || p.Zip == "" {
-		return m, p.Changes, err
+	m, err := v.loadManifest(ctx, p.ManifestID)
+	if err == nil && p.Zip != "" {
+		p.Changes, err = v.unpack(ctx, p.Zip, m, p.Unwrap)
 	}
-	proposals, err = v.unpack(ctx, p.Zip, m, p.Unwrap)
-	return m, proposals, err
+	return &planner{
+		view:      v,
+		manifest:  m,
+		proposals: p.Changes,
+		mode:      p.Mode,
+		merge:     p.Merge,
+		members:   sync.OnceValues(func() (map[string]*zip.File, error) { return v.openSnapshot(ctx, m) }),
+		held:      map[string]*heldFile{},
+		claimed:   map[string]string{},
+	}, err
 }
 
 // writes reports whether the proposal gives the file other data.

@@ -2,7 +2,6 @@ package files
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"os"
 	"path"
@@ -29,7 +28,8 @@ func (r *textReader) read(at place, encoding textfile.Encoding) ([]byte, error) 
 			return nil, err
 		}
 		r.close()
-		r.folder, r.opened = folder, opened
+		r.folder = folder
+		r.opened = opened
 	}
 	f, err := r.opened.OpenFile(path.Base(at.path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -46,9 +46,12 @@ func (r *textReader) read(at place, encoding textfile.Encoding) ([]byte, error) 
 		return nil, errBinary // without reading the rest
 	}
 	if n == start {
-		info, failure := f.Stat()
-		if failure != nil || info.Size() > filetx.MaxFileSize {
-			return nil, cmp.Or(failure, filetx.ErrTooLarge)
+		info, err := f.Stat()
+		if err != nil {
+			return nil, err
+		}
+		if info.Size() > filetx.MaxFileSize {
+			return nil, filetx.ErrTooLarge
 		}
 		r.buffer.Grow(int(info.Size()))
 		if _, err := r.buffer.ReadFrom(io.LimitReader(f, filetx.MaxFileSize)); err != nil {
@@ -66,5 +69,6 @@ func (r *textReader) close() {
 	if r.opened != nil {
 		_ = r.opened.Close()
 	}
-	r.folder, r.opened = place{}, nil
+	r.folder = place{}
+	r.opened = nil
 }

@@ -30,20 +30,18 @@ func (v *view) listBudget(limit int) *pager.Budget {
 	return pager.For(v.call)
 }
 
-// cutNote tells the caller of a read that the reply is not whole.
-func cutNote(room *pager.Budget) string {
-	if !room.Exceeded() {
-		return ""
-	}
-	return "the reply leaves some out to stay short; detail full gives all"
-}
+// The notes for a reply that is not whole. A read can be repeated for more, and a write cannot.
+const (
+	readWasCut  = "the reply leaves some out to stay short; detail full gives all"
+	writeWasCut = "all was done, but not every path is listed"
+)
 
-// cutWriteNote is like cutNote for a call that cannot be repeated for more.
-func cutWriteNote(room *pager.Budget) string {
+// noteIfCut returns the note if something did not fit in the reply, or else "".
+func noteIfCut(room *pager.Budget, note string) string {
 	if !room.Exceeded() {
 		return ""
 	}
-	return "all was done, but not every path is listed"
+	return note
 }
 
 // maxComparedLines keeps a comparison from taking hundreds of megabytes.
@@ -51,14 +49,11 @@ const maxComparedLines = 500_000
 
 // diffOf returns a change of text as a unified diff, or else says why there is none.
 func diffOf(c filetx.Change, encoding textfile.Encoding) string {
-	if isBase64(encoding) {
-		encoding = ""
-	}
 	for _, side := range []**filetx.Content{&c.Old, &c.New} {
 		if *side == nil {
 			continue
 		}
-		text, err := decode((*side).Data, encoding)
+		text, err := decode((*side).Data, textEncoding(encoding))
 		switch {
 		case errors.Is(err, errBinary):
 			return "Binary files are not compared\n"
@@ -79,6 +74,14 @@ func some(names []string) string {
 		return strings.Join(names[:shown], ", ") + " and more"
 	}
 	return strings.Join(names, ", ")
+}
+
+// noteOn returns a note that ends in some names, or "" if there are none.
+func noteOn(start string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return start + some(names)
 }
 
 // joinNotes makes one note of those that are not empty.

@@ -10,7 +10,7 @@ import (
 
 // RootsFor returns the folders that a call works in, with their links resolved.
 func (o Options) RootsFor(call *wicket.Call) []string {
-	v := &view{domain: &domain{Options: o}, call: call, folders: map[string]string{}}
+	v := newDomain(o).newView(call)
 	names, _ := v.rootNames() // the call itself reports a root that it cannot use
 	var roots []string
 	for _, name := range names {

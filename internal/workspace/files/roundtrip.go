@@ -23,12 +23,11 @@ type previewed struct {
 }
 
 func (v *view) previewRoundTrip(ctx context.Context, p returnParams) (*wicket.Result, error) {
-	m, proposals, err := v.receive(ctx, p)
+	plan, err := v.receive(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := v.plan(ctx, m, proposals, p)
-	if err != nil {
+	if err := plan.workOut(); err != nil {
 		return nil, err
 	}
 	room := v.replyBudget()
@@ -45,7 +44,7 @@ func (v *view) previewRoundTrip(ctx context.Context, p returnParams) (*wicket.Re
 			reply.Changes[i].Diff = diff
 		}
 	}
-	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: cutNote(room)}, nil
+	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: noteIfCut(room, readWasCut)}, nil
 }
 
 type commitReply struct {
@@ -58,13 +57,12 @@ type commitReply struct {
 }
 
 func (v *view) commitRoundTrip(ctx context.Context, p returnParams) (*wicket.Result, error) {
-	m, proposals, err := v.receive(ctx, p)
+	plan, err := v.receive(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	var plan *planner
-	undo, err := v.commit(ctx, func() (_ []filetx.Change, err error) {
-		if plan, err = v.plan(ctx, m, proposals, p); err != nil {
+	undo, err := v.commit(ctx, func() ([]filetx.Change, error) {
+		if err := plan.workOut(); err != nil {
 			return nil, err
 		}
 		for _, o := range plan.outcomes {
@@ -79,7 +77,7 @@ func (v *view) commitRoundTrip(ctx context.Context, p returnParams) (*wicket.Res
 	if err != nil {
 		return nil, err
 	}
-	v.dropCopies(ctx, m, p.Zip != "")
+	v.dropCopies(ctx, plan.manifest, p.Zip != "")
 
 	room := v.replyBudget()
 	reply := commitReply{Undo: undo, leftAlone: plan.shortened(room)}
@@ -100,6 +98,6 @@ func (v *view) commitRoundTrip(ctx context.Context, p returnParams) (*wicket.Res
 			recoded = append(recoded, path)
 		}
 	}
-	note := joinNotes(cutWriteNote(room), becameUTF8Note(recoded...))
+	note := joinNotes(noteIfCut(room, writeWasCut), becameUTF8Note(recoded...))
 	return &wicket.Result{Data: reply, Count: new(len(plan.outcomes)), Note: note}, nil
 }

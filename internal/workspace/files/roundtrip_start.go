@@ -66,7 +66,7 @@ func (v *view) startRoundTrip(ctx context.Context, p startParams) (*wicket.Resul
 		room := v.replyBudget()
 		room.Spend([]string{reply.ManifestID, reply.Root, result.Note, howToGoOn})
 		reply.Entries = pager.Fitting(room, s.entries)
-		result.Note = joinNotes(result.Note, cutNote(room), howToGoOn)
+		result.Note = joinNotes(result.Note, noteIfCut(room, readWasCut), howToGoOn)
 	}
 	if p.Inline {
 		reply.Zip = archive
@@ -137,12 +137,7 @@ func (s *collector) addFile(at place) error {
 }
 
 func (s *collector) note() string {
-	var notes []string
-	if s.missing != nil {
-		notes = append(notes, "not there yet: "+some(s.missing))
-	}
-	if s.skipped != nil {
-		notes = append(notes, "left out, being links, guarded or unreadable: "+some(s.skipped))
-	}
-	return joinNotes(notes...)
+	return joinNotes(
+		noteOn("not there yet: ", s.missing),
+		noteOn("left out, being links, guarded or unreadable: ", s.skipped))
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -80,7 +79,7 @@ type searcher struct {
 	rows      []found
 	found     tally // of rows, and of those that the batch in progress has so far
 	skipped   skipped
-	// loose, unless the matcher is that already, looks at the files until there is a match.
+	// loose is tried on each file while nothing matches exactly. It is nil in the second, loose search.
 	loose        *matcher
 	matchesLoose atomic.Bool
 }
@@ -167,7 +166,8 @@ func (s *searcher) prepare() (w *walker, err error) {
 			return nil, wicket.Errorf(wicket.Invalid, "cursor: is not one that search gave")
 		}
 	}
-	if w, err = s.walker(s.selection); err == nil && w.single != nil {
+	w, err = s.walker(s.selection)
+	if err == nil && w.single != nil {
 		_, err = s.resolve(s.Path, read)
 	}
 	if err != nil {
@@ -264,13 +264,7 @@ func (s *searcher) clip(line []byte, column int) string {
 	line = bytes.TrimRight(line, "\r\n")
 	start := max(0, min(column-width/4, len(line)-width))
 	end := min(len(line), start+width)
-	for start > 0 && start < end && !utf8.RuneStart(line[start]) {
-		start++
-	}
-	for end < len(line) && end > start && !utf8.RuneStart(line[end]) {
-		end--
-	}
-	shown := string(line[start:end])
+	shown := strings.ToValidUTF8(string(line[start:end]), "") // This drops a character that is cut.
 	if start > 0 {
 		shown = "…" + shown
 	}
@@ -282,13 +276,10 @@ func (s *searcher) clip(line []byte, column int) string {
 
 // note says what was not searched and, if nothing was found, what could find more.
 func (s *searcher) note() string {
-	var notes []string
-	if names := s.skipped.unreadable; names != nil {
-		notes = append(notes, "not searched, being guarded, unreadable or too large: "+some(names))
-	}
+	notes := []string{noteOn("not searched, being guarded, unreadable or too large: ", s.skipped.unreadable)}
 	if names := s.skipped.misencoded; names != nil {
-		notes = append(notes, fmt.Sprintf("not searched, not being %s: %s", s.Encoding, some(names)))
-		notes = append(notes, "set encoding for those")
+		const note = "not searched, not being %s: %s; set encoding for those"
+		notes = append(notes, fmt.Sprintf(note, s.Encoding, some(names)))
 	}
 	if names := s.skipped.binary; names != nil {
 		notes = append(notes, fmt.Sprintf("not searched, being binary: %d, such as %s", len(names), names[0]))

@@ -32,6 +32,14 @@ func isBase64(encoding textfile.Encoding) bool {
 	return strings.EqualFold(string(encoding), string(asBase64))
 }
 
+// textEncoding returns the encoding in which to read a file. Base64 only says how its bytes were sent.
+func textEncoding(named textfile.Encoding) textfile.Encoding {
+	if isBase64(named) {
+		return ""
+	}
+	return named
+}
+
 // decode returns a file's text, in the encoding of its byte order mark, or else the named one, or else UTF-8.
 // It fails with errBinary or a [*textfile.EncodingError].
 func decode(data []byte, named textfile.Encoding) ([]byte, error) {
@@ -116,29 +124,4 @@ func isBinary(text []byte) bool { return bytes.IndexByte(text[:min(len(text), 80
 
 func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
-}
-
-// endsLinesInCR reports whether a text's only line ends are those of the old Mac OS.
-func endsLinesInCR(text []byte) bool {
-	return bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') >= 0
-}
-
-func crToLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) }
-
-func lfToCR(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r")) }
-
-func countLines(text []byte) int {
-	n := bytes.Count(text, []byte("\n"))
-	if len(text) > 0 && text[len(text)-1] != '\n' {
-		n++
-	}
-	return n
-}
-
-// lineAt returns the number of the line that holds the byte at offset.
-func lineAt(text []byte, offset int) int {
-	if endsLinesInCR(text) {
-		return 1 + bytes.Count(text[:offset], []byte("\r"))
-	}
-	return 1 + bytes.Count(text[:offset], []byte("\n"))
 }

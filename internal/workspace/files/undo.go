@@ -126,7 +126,8 @@ func (v *view) loadUndo(ctx context.Context, id int64) (int64, []filetx.Step, er
 		return 0, nil, err
 	}
 	var saved undoRecord
-	if err = json.UnmarshalRead(data, &saved); err == nil && saved.Version != undoVersion {
+	err = json.UnmarshalRead(data, &saved)
+	if err == nil && saved.Version != undoVersion {
 		err = wicket.Errorf(wicket.Unavailable, "change %d was recorded by a later release of Wicket", id)
 	}
 	return id, saved.Steps, err
@@ -146,11 +147,12 @@ func (v *view) undo(ctx context.Context, p undoParams) (*wicket.Result, error) {
 	var reply undoReply
 	var err error
 	reply.Undo, err = v.commit(ctx, func() (changes []filetx.Change, err error) {
-		var steps []filetx.Step
-		if reply.Undone, steps, err = v.loadUndo(ctx, p.ID); err != nil {
+		id, steps, err := v.loadUndo(ctx, p.ID)
+		if err != nil {
 			return nil, err
 		}
-		changes, reply.Paths, err = v.revert(reply.Undone, steps)
+		reply.Undone = id
+		changes, reply.Paths, err = v.revert(id, steps)
 		return changes, err
 	})
 	if err != nil {
@@ -163,7 +165,7 @@ func (v *view) undo(ctx context.Context, p undoParams) (*wicket.Result, error) {
 	room := v.replyBudget()
 	count := len(reply.Paths)
 	reply.Paths = pager.Fitting(room, reply.Paths)
-	return &wicket.Result{Data: reply, Count: &count, Note: cutWriteNote(room)}, nil
+	return &wicket.Result{Data: reply, Count: &count, Note: noteIfCut(room, writeWasCut)}, nil
 }
 
 // revert plans the way back. The guards apply as they are now.

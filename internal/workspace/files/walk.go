@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -42,8 +41,6 @@ type walker struct {
 	unreadable []string
 }
 
-func isGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }
-
 // walker prepares a walk to any depth. A path that is not there may be a glob.
 func (v *view) walker(s selection) (*walker, error) {
 	start, err := v.resolve(s.Path, look)
@@ -52,7 +49,7 @@ func (v *view) walker(s selection) (*walker, error) {
 	}
 	w := &walker{view: v, start: start, glob: s.Glob, depth: math.MaxInt, ignored: s.Ignored}
 	info, err := start.root.Lstat(start.path)
-	if err != nil && s.Glob == "" && isGlob(s.Path) {
+	if err != nil && s.Glob == "" && strings.ContainsAny(s.Path, "*?[{") {
 		s.Path, w.glob = doublestar.SplitPattern(s.Path)
 		if w.start, err = v.resolve(s.Path, look); err != nil {
 			return nil, err
@@ -68,7 +65,7 @@ func (v *view) walker(s selection) (*walker, error) {
 		return nil, err
 	case !isValidGlob(w.glob):
 		const message = "glob: is not valid, or has more than %d bytes or %d braces"
-		return nil, wicket.Errorf(wicket.Invalid, message, maxGlobBytes, maxBraces)
+		return nil, wicket.Errorf(wicket.Invalid, message, maxPatternBytes, maxBraces)
 	case !info.IsDir():
 		w.single = fs.FileInfoToDirEntry(info)
 	}
@@ -85,12 +82,12 @@ func (v *view) walker(s selection) (*walker, error) {
 }
 
 const (
-	maxGlobBytes = 1024
-	maxBraces    = 6
+	maxPatternBytes = 1024 // of a glob or a query
+	maxBraces       = 6
 )
 
 func isValidGlob(glob string) bool {
-	small := len(strings.TrimPrefix(glob, "**/")) <= maxGlobBytes && strings.Count(glob, "{") <= maxBraces
+	small := len(strings.TrimPrefix(glob, "**/")) <= maxPatternBytes && strings.Count(glob, "{") <= maxBraces
 	return small && doublestar.ValidatePattern(glob)
 }
 
@@ -172,12 +169,7 @@ func comparePaths(a, b string) int {
 	return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/"))
 }
 
-func (w *walker) note() string {
-	if len(w.unreadable) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("could not read %s", some(w.unreadable))
-}
+func (w *walker) note() string { return noteOn("could not read ", w.unreadable) }
 
 // pageSize applies the default and the cap to a limit.
 func pageSize(limit, usual, most int) (int, error) {

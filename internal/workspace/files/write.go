@@ -68,18 +68,21 @@ func (v *view) replace(ctx context.Context, t target, next rewriter) (change fil
 func (v *view) rewrite(
 	ctx context.Context, t target, encoding textfile.Encoding, next rewriter,
 ) (*wicket.Result, error) {
-	change, undo, err := v.replace(ctx, t, next)
+	var path string
+	change, undo, err := v.replace(ctx, t, func(at place, old *filetx.Content) ([]byte, error) {
+		path = v.show(at)
+		return next(at, old)
+	})
 	if err != nil {
 		return nil, err
 	}
-	base, err := v.rootNamed(change.Root)
-	if err != nil {
-		return nil, err
+	reply := written{
+		Path:    path,
+		SHA256:  change.New.Sum(),
+		Size:    new(len(change.New.Data)),
+		Created: change.Old == nil,
+		Undo:    undo,
 	}
-	reply := written{Path: v.show(place{base, change.Path}), Undo: undo}
-	reply.SHA256 = change.New.Sum()
-	reply.Size = new(len(change.New.Data))
-	reply.Created = change.Old == nil
 	if v.call.Detail == wicket.Full && !v.hidesContent {
 		reply.Diff = diffOf(change, encoding)
 	}

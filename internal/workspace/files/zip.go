@@ -55,11 +55,13 @@ func writeZip(manifestID string, files []packed) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-// maxZipBytes leaves room for the headers of files that do not compress.
-const maxZipHeaders, maxZipBytes = 16 << 20, maxBytes + 16<<20
-
-// maxDeflateRatio is the most by which deflate can shrink anything.
-const maxDeflateRatio = 1032
+const (
+	maxZipHeaders = 16 << 20
+	// maxZipBytes leaves room for the headers of files that do not compress.
+	maxZipBytes = maxBytes + maxZipHeaders
+	// maxDeflateRatio is the most by which deflate can shrink anything.
+	maxDeflateRatio = 1032
+)
 
 // A meteredReader stops a ZIP's list of files, which is read whole, from filling the memory.
 type meteredReader struct {
