@@ -1,6 +1,8 @@
 package permission
 
 import (
+	"maps"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket/internal/config/clients"
@@ -35,7 +37,8 @@ func (s *Set) addCodexMode(mode *document.Node, server, pattern string) {
 		r.standing = policy.Runs
 	case "writes":
 		reads := r
-		reads.hints, reads.standing = map[string]string{"readOnlyHint": "true"}, policy.Runs
+		reads.hints = map[string]string{"readOnlyHint": "true"}
+		reads.standing = policy.Runs
 		s.rules = append(s.rules, reads)
 	}
 	s.rules = append(s.rules, r)
@@ -49,9 +52,7 @@ func grantCodex(_ *Set, r Request) error {
 	defaultMode := clients.Get[string](r.Launcher, codexDefaultMode)
 	byHints := defaultMode == "" || defaultMode == "auto"
 	settings := map[string]jsontext.Value{}
-	for name, setting := range clients.Get[map[string]jsontext.Value](r.Launcher, "tools") {
-		settings[name] = setting
-	}
+	maps.Copy(settings, clients.Get[map[string]jsontext.Value](r.Launcher, "tools"))
 	for _, listed := range r.Listing {
 		mode := "approve"
 		if listed.Prompted {
@@ -63,7 +64,7 @@ func grantCodex(_ *Set, r Request) error {
 		case settings[listed.Name] == nil && (hintsSuffice || mode == defaultMode):
 		case hintsSuffice && listed.Prompted: // the user has allowed this one tool for good
 		default:
-			setting := rawjson.Member{Name: "approval_mode", Value: rawjson.Quote(mode)}
+			setting := rawjson.TextMember("approval_mode", mode)
 			settings[listed.Name] = rawjson.With(settings[listed.Name], setting)
 		}
 	}

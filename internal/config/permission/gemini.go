@@ -173,7 +173,8 @@ func (s *Set) addGeminiRule(r rule, name string) {
 	case name == "*" || name == "mcp_*":
 		r.pattern = "*"
 	case wholeServer && strings.HasPrefix(name, "mcp_"):
-		r.pattern, r.server = "*", server
+		r.pattern = "*"
+		r.server = server
 	case strings.Contains(name, "*") && r.standing == policy.Runs:
 		return
 	case !strings.HasPrefix(name, "mcp_"):
@@ -181,7 +182,8 @@ func (s *Set) addGeminiRule(r rule, name string) {
 		if r.standing != policy.Denied || r.conditional {
 			return
 		}
-		r.pattern, r.bareName = "*", name
+		r.pattern = "*"
+		r.bareName = name
 	default:
 		r.pattern = name
 	}
@@ -192,7 +194,8 @@ func (s *Set) addGeminiRule(r rule, name string) {
 func (s *Set) addGeminiShortName(r rule, name string) {
 	r.pattern = geminiName(r.server, name)
 	if r.server == "" {
-		r.pattern, r.bareName = "*", name
+		r.pattern = "*"
+		r.bareName = name
 		if r.standing == policy.Runs { // the docs promise this wildcard, but it matches nothing
 			return
 		}

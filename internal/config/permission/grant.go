@@ -28,13 +28,6 @@ func (s *Set) Grant(r Request) error {
 	return s.dialect.grant(s, r)
 }
 
-func wanted(listed surface.Listed) policy.Standing {
-	if listed.Prompted {
-		return policy.Prompts
-	}
-	return policy.Runs
-}
-
 // names returns the listed tools that pass a test.
 func (r Request) names(test func(surface.Listed) bool) []string {
 	var names []string
@@ -54,9 +47,18 @@ func (s *Set) Unmet(r Request) (freer, stricter []string) {
 	if !s.Followed() {
 		return nil, nil
 	}
-	excess := func(listed surface.Listed) int { return byFreedom(s.listedStanding(r.Key, listed), wanted(listed)) }
-	freer = r.names(func(listed surface.Listed) bool { return excess(listed) > 0 })
-	stricter = r.names(func(listed surface.Listed) bool { return excess(listed) < 0 })
+	for _, listed := range r.Listing {
+		wanted := policy.Runs
+		if listed.Prompted {
+			wanted = policy.Prompts
+		}
+		switch byFreedom(s.listedStanding(r.Key, listed), wanted) {
+		case 1:
+			freer = append(freer, listed.Name)
+		case -1:
+			stricter = append(stricter, listed.Name)
+		}
+	}
 	return freer, stricter
 }
 

@@ -15,10 +15,9 @@ func openCodeName(server, tool string) string { return underscored(server) + "_"
 // readOpenCode reads "tools" and then "permission", as OpenCode merges them from its files. The last match wins.
 func readOpenCode(s *Set) error {
 	folder := clients.OpenCode.Folder()
-	paths := []string{
-		filepath.Join(folder, "config.json"),
-		filepath.Join(folder, "opencode.json"),
-		filepath.Join(folder, "opencode.jsonc"),
+	var paths []string
+	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
+		paths = append(paths, filepath.Join(folder, name))
 	}
 	if !slices.Contains(paths, s.file.Path) {
 		paths = append(paths, s.file.Path)

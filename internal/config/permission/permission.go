@@ -93,7 +93,8 @@ func Read(file *clients.File, edited map[string]*document.Document) (*Set, error
 }
 
 func (s *Set) reread() (err error) {
-	s.file, s.rules = s.file.Client.File(s.Edited[s.file.Path]), nil
+	s.file = s.file.Client.File(s.Edited[s.file.Path])
+	s.rules = nil
 	if s.entries, err = s.file.Entries(); err != nil || s.dialect == nil {
 		return err
 	}

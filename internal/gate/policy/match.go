@@ -19,11 +19,13 @@ func Match(glob, name string) bool {
 			}
 			if glob[g]|name[n] >= utf8.RuneSelf {
 				if want, got := first(glob[g:]), first(name[n:]); want == "?" || strings.EqualFold(want, got) {
-					g, n = g+len(want), n+len(got)
+					g = g + len(want)
+					n = n + len(got)
 					continue
 				}
 			} else if glob[g] == '?' || lower(glob[g]) == lower(name[n]) {
-				g, n = g+1, n+1
+				g = g + 1
+				n = n + 1
 				continue
 			}
 		}
@@ -33,7 +35,8 @@ func Match(glob, name string) bool {
 		for resume++; resume < len(name) && !utf8.RuneStart(name[resume]); {
 			resume++
 		}
-		g, n = star+1, resume
+		g = star + 1
+		n = resume
 	}
 	return strings.Trim(glob[g:], "*") == ""
 }

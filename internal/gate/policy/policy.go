@@ -61,17 +61,17 @@ func (p *Profile) Decide(id string, effect wicket.Effect) Decision {
 }
 
 func (p *Profile) allows(id string, effect wicket.Effect) bool {
-	return p.Allow == nil || atMost(p.Allow, id, effect)
+	return p.Allow == nil || slices.ContainsFunc(p.Allow, func(s Scope) bool { return s.allows(id, effect) })
 }
 
 // Forbids reports whether a deny scope covers an operation.
 func (p *Profile) Forbids(id string, effect wicket.Effect) bool {
-	return p != nil && atLeast(p.Deny, id, effect)
+	return p != nil && restricts(p.Deny, id, effect)
 }
 
 // Asks reports whether an ask scope or rule covers an operation.
 func (p *Profile) Asks(id string, effect wicket.Effect) bool {
-	return p != nil && (p.rules.Of(id, effect) == Asks || atLeast(p.Ask, id, effect))
+	return p != nil && (p.rules.Of(id, effect) == Asks || restricts(p.Ask, id, effect))
 }
 
 // MayReach reports whether the profile could allow anything in a domain whose
@@ -84,22 +84,13 @@ func (p *Profile) MayReach(domain string) bool {
 		return false
 	}
 	for _, s := range p.Deny {
-		of, name, _ := strings.Cut(s.glob, "/")
+		domainGlob, name, _ := strings.Cut(s.glob, "/")
 		coversReads := !s.bounded || s.effect == wicket.Read
-		if name == "*" && Match(of, domain) && coversReads {
+		if name == "*" && Match(domainGlob, domain) && coversReads {
 			return false
 		}
 	}
-	for _, s := range p.Allow {
-		if of, _, _ := strings.Cut(s.glob, "/"); Match(of, domain) {
-			return true
-		}
-	}
-	return p.Allow == nil
-}
-
-func atMost(scopes []Scope, id string, effect wicket.Effect) bool {
-	return slices.ContainsFunc(scopes, func(s Scope) bool { return s.allows(id, effect) })
+	return p.Allow == nil || slices.ContainsFunc(p.Allow, func(s Scope) bool { return Match(s.Domain(), domain) })
 }
 
 // allows matches the domain apart from the name, lest "*docs" allow every server's resources in a folder docs.
@@ -109,13 +100,9 @@ func (s Scope) allows(id string, effect wicket.Effect) bool {
 	return (!s.bounded || effect <= s.effect) && Match(domainGlob, domain) && Match(nameGlob, name)
 }
 
-func atLeast(scopes []Scope, id string, effect wicket.Effect) bool {
-	for _, s := range scopes {
-		if (!s.bounded || effect >= s.effect) && Match(s.glob, id) {
-			return true
-		}
-	}
-	return false
+// restricts reports whether a deny or ask scope covers an operation. Its effect counts for stronger ones too.
+func restricts(scopes []Scope, id string, effect wicket.Effect) bool {
+	return slices.ContainsFunc(scopes, func(s Scope) bool { return (!s.bounded || effect >= s.effect) && s.Names(id) })
 }
 
 // A Scope is GLOB[:EFFECT] over domain/name. A glob with no slash names whole domains.
@@ -133,7 +120,8 @@ func (s *Scope) UnmarshalText(text []byte) error {
 		if err := s.effect.UnmarshalText([]byte(s.glob[i+1:])); err != nil {
 			return fmt.Errorf("scope %q: %w; write ? for a colon in a name", text, err)
 		}
-		s.glob, s.bounded = s.glob[:i], true
+		s.glob = s.glob[:i]
+		s.bounded = true
 	}
 	if !strings.Contains(s.glob, "/") {
 		s.glob += "/*"
@@ -172,6 +160,7 @@ func ToolScope(server, tool string) Scope {
 
 // UpTo returns the scope with an effect.
 func (s Scope) UpTo(effect wicket.Effect) Scope {
-	s.effect, s.bounded = effect, true
+	s.effect = effect
+	s.bounded = true
 	return s
 }

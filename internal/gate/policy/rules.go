@@ -32,23 +32,17 @@ type Rule struct {
 func ParseRules(texts []string) (Rules, error) {
 	var rules Rules
 	for _, text := range texts {
-		rule, err := parseRule(text)
-		if err != nil {
+		sign := strings.LastIndexByte(text, '=')
+		rule := Rule{Standing: Standing(text[sign+1:])}
+		if sign <= 0 || !slices.Contains([]Standing{Runs, Prompts, ByHints, Pinned, Asks, Denied}, rule.Standing) {
+			return nil, fmt.Errorf("rule %q: write SCOPE=allow, prompt, hints, pin, ask or deny", text)
+		}
+		if err := rule.Scope.UnmarshalText([]byte(text[:sign])); err != nil {
 			return nil, err
 		}
 		rules = append(rules, rule)
 	}
 	return rules, nil
-}
-
-func parseRule(text string) (Rule, error) {
-	sign := strings.LastIndexByte(text, '=')
-	rule := Rule{Standing: Standing(text[sign+1:])}
-	if sign <= 0 || !slices.Contains([]Standing{Runs, Prompts, ByHints, Pinned, Asks, Denied}, rule.Standing) {
-		return Rule{}, fmt.Errorf("rule %q: write SCOPE=allow, prompt, hints, pin, ask or deny", text)
-	}
-	err := rule.Scope.UnmarshalText([]byte(text[:sign]))
-	return rule, err
 }
 
 // String writes a rule as [ParseRules] reads it.
@@ -99,9 +93,9 @@ func (r Rules) ForChanges() Rules {
 // deniesAll reports whether nothing in a domain can run, whatever it comes to hold.
 func (r Rules) deniesAll(domain string) bool {
 	for _, rule := range slices.Backward(r) {
-		of, name, _ := strings.Cut(rule.Scope.glob, "/")
+		domainGlob, name, _ := strings.Cut(rule.Scope.glob, "/")
 		switch {
-		case !Match(of, domain):
+		case !Match(domainGlob, domain):
 		case rule.Standing != Denied:
 			return false
 		case name == "*" && !rule.Scope.bounded:

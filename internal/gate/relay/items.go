@@ -103,7 +103,7 @@ func definitions(items []item) []jsontext.Value {
 	for i, it := range items {
 		all[i] = it.definition
 		if it.public != it.name {
-			all[i] = rawjson.With(it.definition, member{Name: key(it.list), Value: rawjson.Quote(it.public)})
+			all[i] = rawjson.With(it.definition, rawjson.TextMember(key(it.list), it.public))
 		}
 	}
 	return all

@@ -23,6 +23,6 @@ func (r *request) claimants(ctx context.Context, uri string) []item {
 		return owners(offers, uri)
 	}
 	it := item{list: mcp.Resources, server: pages[i].Server, name: pages[i].URI, public: uri}
-	it.granted = !r.sees(it) // else a scope that asks for approval would not
+	it.granted = !r.sees(it) // Granting a visible page would skip a scope that asks for approval.
 	return []item{it}
 }

@@ -11,13 +11,14 @@ import (
 
 func (r *request) getPrompt(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	const method = "prompts/get"
-	name, arguments := rawjson.Text(rawjson.Get(params, "name")), rawjson.Get(params, "arguments")
+	name := rawjson.Text(rawjson.Get(params, "name"))
+	arguments := rawjson.Get(params, "arguments")
 	it, err := r.named(ctx, name, method, mcp.Prompts)
 	if err != nil {
 		return nil, err
 	}
 	return r.forward(ctx, it, method, arguments,
-		member{Name: "name", Value: rawjson.Quote(it.name)},
+		rawjson.TextMember("name", it.name),
 		member{Name: "arguments", Value: arguments})
 }
 
@@ -25,9 +26,11 @@ func (r *request) getPrompt(ctx context.Context, params jsontext.Value) (jsontex
 func (r *request) complete(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
 	const method = "completion/complete"
 	kind := rawjson.Get(params, "ref", "type")
-	lists, field := []mcp.List{mcp.Prompts}, "name"
+	lists := []mcp.List{mcp.Prompts}
+	field := "name"
 	if rawjson.Text(kind) == "ref/resource" {
-		lists, field = []mcp.List{mcp.Templates, mcp.Resources}, "uri"
+		lists = []mcp.List{mcp.Templates, mcp.Resources}
+		field = "uri"
 	}
 	name := rawjson.Text(rawjson.Get(params, "ref", field))
 	it, err := r.named(ctx, name, method, lists...)
@@ -39,7 +42,7 @@ func (r *request) complete(ctx context.Context, params jsontext.Value) (jsontext
 		return jsontext.Value(`{"completion":{"values":[]}}`), nil
 	}
 	argument := rawjson.Get(params, "argument")
-	ref := rawjson.Object(member{Name: "type", Value: kind}, member{Name: field, Value: rawjson.Quote(it.name)})
+	ref := rawjson.Object(member{Name: "type", Value: kind}, rawjson.TextMember(field, it.name))
 	return r.forward(ctx, it, method, argument,
 		member{Name: "ref", Value: ref},
 		member{Name: "argument", Value: argument},

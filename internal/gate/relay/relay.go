@@ -42,13 +42,12 @@ func New(s *surface.Surface, dispatcher *dispatch.Dispatcher, upstreams mcp.Upst
 // Greet declares all that an upstream could offer: most have not been started yet.
 func (h *relay) Greet(ctx context.Context) mcp.Greeting {
 	r := h.requestIn(ctx)
-	capabilities := `{"tools":{"listChanged":true}}`
+	declared := jsontext.Value(`{"tools":{"listChanged":true}}`)
 	if r.upstreams != nil {
 		r.upstreams.Greet(r.session.Key(), r.session.Client)
-		capabilities = `{"tools":{"listChanged":true},"prompts":{"listChanged":true},` +
-			`"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`
+		declared = jsontext.Value(`{"tools":{"listChanged":true},"prompts":{"listChanged":true},` +
+			`"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}`)
 	}
-	declared := jsontext.Value(capabilities)
 	if r.upstreams != nil && r.session.Client.DrawsPages() {
 		extensions := rawjson.Object(member{Name: mcp.AppsExtension, Value: rawjson.Object()})
 		declared = rawjson.With(declared, member{Name: "extensions", Value: extensions})
@@ -94,7 +93,8 @@ func listResult(list mcp.List, params jsontext.Value, items func() []jsontext.Va
 }
 
 func (r *request) callTool(ctx context.Context, params jsontext.Value) (jsontext.Value, error) {
-	name, arguments := rawjson.Text(rawjson.Get(params, "name")), rawjson.Get(params, "arguments")
+	name := rawjson.Text(rawjson.Get(params, "name"))
+	arguments := rawjson.Get(params, "arguments")
 	if name == "" {
 		return nil, mcp.Errorf(mcp.InvalidParams, "params.name must name a tool")
 	}

@@ -20,13 +20,13 @@ func (r *request) readResource(ctx context.Context, params jsontext.Value) (json
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.forward(ctx, it, method, nil, member{Name: "uri", Value: rawjson.Quote(it.name)})
+	result, err := r.forward(ctx, it, method, nil, rawjson.TextMember("uri", it.name))
 	if err != nil || it.public == it.name {
 		return result, err
 	}
-	contents := slices.Collect(rawjson.Elements(rawjson.Get(result, "contents")))
-	for i, content := range contents {
-		contents[i] = it.publish(content)
+	var contents []jsontext.Value
+	for content := range rawjson.Elements(rawjson.Get(result, "contents")) {
+		contents = append(contents, it.publish(content))
 	}
 	return rawjson.With(result, member{Name: "contents", Value: rawjson.Array(contents)}), nil
 }
@@ -37,7 +37,7 @@ func (it item) publish(object jsontext.Value) jsontext.Value {
 		return object
 	}
 	it.name = rawjson.Text(rawjson.Get(object, "uri"))
-	return rawjson.With(object, member{Name: "uri", Value: rawjson.Quote(it.qualified())})
+	return rawjson.With(object, rawjson.TextMember("uri", it.qualified()))
 }
 
 func (h *relay) Subscribe(ctx context.Context, uri string, notify func(mcp.Notification)) error {
@@ -95,7 +95,7 @@ func (r *request) locate(ctx context.Context, uri, method string) (item, error) 
 		return visible[0], nil
 	}
 	err := mcp.Errorf(mcp.ResourceNotFound, "resource not found")
-	err.Data = rawjson.Object(member{Name: "uri", Value: rawjson.Quote(uri)})
+	err.Data = rawjson.Object(rawjson.TextMember("uri", uri))
 	if len(visible) > 1 {
 		var uris []string
 		for _, it := range visible[:min(len(visible), 8)] {

@@ -15,7 +15,8 @@ func (h *relay) Watch(ctx context.Context, notify func(mcp.Notification)) {
 	if r.upstreams == nil {
 		return
 	}
-	caller, seed := r.session.Key(), maphash.MakeSeed()
+	caller := r.session.Key()
+	seed := maphash.MakeSeed()
 	digest := func(changed string) uint64 {
 		var h maphash.Hash
 		h.SetSeed(seed)

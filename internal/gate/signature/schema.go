@@ -54,11 +54,11 @@ func (s *shape) add(e schema.Entry) *shape {
 		s.addKeyword(e.Name, e.Value)
 	case e.Role == schema.Part, e.Role == schema.Reference:
 		return s
-	case e.Role == schema.Item, e.Role == schema.Positional && string(e.Name) == "items":
+	case e.Role == schema.Item:
 		s.Items = &shape{}
-		if e.Role == schema.Item {
-			return s.Items
-		}
+		return s.Items
+	case e.Role == schema.Positional && string(e.Name) == "items":
+		s.Items = &shape{} // A tuple shows as a list of anything.
 	case e.Role == schema.Property && len(s.Properties) < maxListed:
 		inner := &shape{}
 		s.Properties = append(s.Properties, property{string(e.Name), e.Value, inner})

@@ -110,7 +110,8 @@ func (c *coercion) appendParts(parts []jsontext.Value, whole jsontext.Value) []j
 
 // allowed returns the types that a schema allows. In doubt, it returns more.
 func (c *coercion) allowed(whole jsontext.Value) types {
-	allowed, variants := allTypes, types(0)
+	allowed := allTypes
+	variants := types(0)
 	c.walk(whole, func(e schema.Entry) {
 		switch {
 		case e.Role == schema.Variant:
@@ -161,17 +162,16 @@ func property(schema jsontext.Value, name []byte) jsontext.Value {
 	if declared := rawjson.Get(schema, "properties", string(name)); declared != nil {
 		return declared
 	}
-	if rest := rawjson.Get(schema, "additionalProperties"); rest.Kind() == '{' {
-		if rawjson.Get(schema, "patternProperties") == nil {
-			return rest
-		}
+	if rawjson.Get(schema, "patternProperties") != nil {
+		return nil // One of the patterns may be for this name.
 	}
-	return nil
+	return only('{', rawjson.Get(schema, "additionalProperties"))
 }
 
 // item returns the schema that an array's schema gives to one element, or nil.
 func item(schema jsontext.Value, index int) jsontext.Value {
-	items, tuple := rawjson.Get(schema, "items"), rawjson.Get(schema, "prefixItems")
+	items := rawjson.Get(schema, "items")
+	tuple := rawjson.Get(schema, "prefixItems")
 	if items.Kind() == '[' { // a tuple, as older drafts write it
 		items, tuple = nil, items
 	}

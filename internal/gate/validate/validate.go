@@ -43,7 +43,8 @@ func Compile(schema jsontext.Value) *Validator {
 	}
 	loosen(document)
 	const location = "wicket:///arguments"
-	v, compiler := &Validator{}, jsonschema.NewCompiler()
+	v := &Validator{}
+	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.RegisterVocabulary(v.budget.vocabulary())
 	compiler.AssertVocabs()

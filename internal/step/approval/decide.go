@@ -33,7 +33,8 @@ func (q Queue) Pending(ctx context.Context, person dispatch.Session) ([]Item, er
 
 // asAsker returns the session of the person who decides, in the name of the caller who asked.
 func asAsker(person dispatch.Session, item Item) dispatch.Session {
-	person.Caller, person.Workspace = item.Caller, item.Workspace
+	person.Caller = item.Caller
+	person.Workspace = item.Workspace
 	return person
 }
 
@@ -88,8 +89,8 @@ func (q Queue) record(ctx context.Context, person dispatch.Session, d Decision) 
 		Effect:    wicket.Write,
 		Approval:  &audit.Approval{ID: d.Item.ID, Tool: d.Item.Tool, Verdict: d.Verdict},
 		Arguments: rawjson.Object(
-			rawjson.Member{Name: "id", Value: rawjson.Quote(d.Item.ID)},
-			rawjson.Member{Name: "tool", Value: rawjson.Quote(d.Item.Tool)}),
+			rawjson.TextMember("id", d.Item.ID),
+			rawjson.TextMember("tool", d.Item.Tool)),
 	})
 	if err != nil {
 		return err

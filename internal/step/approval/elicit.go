@@ -28,7 +28,7 @@ func elicit(ctx context.Context, client *mcp.Client, item Item) wicket.Verdict {
 		return wicket.Pending
 	}
 	answer, err := client.Request(ctx, mcp.Elicit, rawjson.Object(
-		rawjson.Member{Name: "message", Value: rawjson.Quote(Printable(item.Heading() + "\n\n" + item.Body))},
+		rawjson.TextMember("message", Printable(item.Heading()+"\n\n"+item.Body)),
 		rawjson.Member{Name: "requestedSchema", Value: jsontext.Value(form)}))
 	if err != nil {
 		return wicket.Pending

@@ -122,16 +122,11 @@ func (r result) partBeyond(b body) string {
 	return ""
 }
 
-// says reports whether structured content is a copy of the body. SDKs wrap
-// what is no object in one with a single member.
+// says reports whether structured content is a copy of the body, wrapped or not.
 func (b body) says(structured jsontext.Value) bool {
 	copies := []jsontext.Value{structured}
-	for _, value := range rawjson.Members(structured) {
-		copies = append(copies, value)
-		if len(copies) > 2 {
-			copies = copies[:1]
-			break
-		}
+	if _, wrapped := soleMember(structured); wrapped != nil {
+		copies = append(copies, wrapped)
 	}
 	return slices.ContainsFunc(copies, func(value jsontext.Value) bool {
 		if value.Kind() == '"' {
@@ -147,7 +142,8 @@ func sameJSON(x, y jsontext.Value) bool {
 	if bytes.Equal(x, y) {
 		return true
 	}
-	x, y = slices.Clone(x), slices.Clone(y)
+	x = slices.Clone(x)
+	y = slices.Clone(y)
 	sorted := jsontext.ReorderRawObjects(true)
 	return x.Format(sorted) == nil && y.Format(sorted) == nil && bytes.Equal(x, y)
 }
@@ -182,6 +178,11 @@ func (r result) blocksWhere(keep func(block) bool) (blocks []jsontext.Value) {
 		}
 	}
 	return blocks
+}
+
+// content returns the list of all the blocks.
+func (r result) content() jsontext.Value {
+	return rawjson.Array(r.blocksWhere(func(block) bool { return true }))
 }
 
 // with returns the result with other content in place of its own.

@@ -1,6 +1,8 @@
 package results
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"math"
 	"strconv"
@@ -78,15 +80,16 @@ func (s *Store) get(ctx context.Context, call *wicket.Call, p getParams) (*wicke
 }
 
 func (s *Store) pager(call *wicket.Call, p getParams) (pages pager, err error) {
-	pages = pager{limit: p.Limit, budget: s.config.Load().maxTokens() - frameCost, query: fold([]byte(p.Query))}
+	pages = pager{
+		limit:  cmp.Or(p.Limit, math.MaxInt),
+		budget: s.config.Load().maxTokens() - frameCost,
+		query:  bytes.ToLower([]byte(p.Query)),
+	}
 	if p.Cursor != "" {
 		pages.from, err = strconv.Atoi(p.Cursor)
 	}
 	if err != nil || pages.from < 0 || p.Limit < 0 {
 		return pages, wicket.Errorf(wicket.Invalid, "cursor and limit must be whole numbers, 0 or more")
-	}
-	if p.Limit == 0 {
-		pages.limit = math.MaxInt
 	}
 	if call.Detail == wicket.Full {
 		pages.budget = math.MaxInt32 / 16

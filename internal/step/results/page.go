@@ -19,11 +19,9 @@ type pager struct {
 	from     int
 	limit    int
 	budget   int
-	query    []byte // folded
+	query    []byte // in lower case
 	selected string // the filter that led to the value, ready to be continued
 }
-
-func fold(text []byte) []byte { return bytes.ToLower(text) }
 
 // A list is the part of a value that is paged: an array's elements, which have
 // no names, or an object's members.
@@ -98,15 +96,19 @@ func (l list) page(rows []rawjson.Member) jsontext.Value {
 
 // json returns the value with only a page of its main list.
 func (p pager) json(value jsontext.Value) *wicket.Result {
-	if kind := value.Kind(); kind == '"' {
+	kind := value.Kind()
+	if kind == '"' {
 		return p.text(textOf(value))
-	} else if kind != '{' && kind != '[' {
+	}
+	if kind != '{' && kind != '[' {
 		return &wicket.Result{Data: verbatim(value)}
 	}
 	l := mainList(value, p.budget)
 	var result wicket.Result
 	var rows []rawjson.Member
-	room, index, total := p.budget-preview.Cost(l.page(nil), p.budget), -1, 0
+	room := p.budget - preview.Cost(l.page(nil), p.budget)
+	index := -1
+	total := 0
 	for name, row := range l.rows() {
 		index++
 		if !p.matches(name) && !p.matches(row) {
@@ -127,7 +129,8 @@ func (p pager) json(value jsontext.Value) *wicket.Result {
 		}
 		rows = append(rows, rawjson.Member{Name: string(name), Value: row})
 	}
-	result.Data, result.Count = verbatim(l.page(rows)), new(len(rows))
+	result.Data = verbatim(l.page(rows))
+	result.Count = new(len(rows))
 	if total > len(rows) || result.Note != "" {
 		result.Note = fmt.Sprintf("%d in all%s", total, result.Note)
 	}
@@ -145,12 +148,12 @@ func verbatim(value jsontext.Value) any {
 }
 
 func (p pager) matches(value []byte) bool {
-	if len(p.query) == 0 || bytes.Contains(fold(value), p.query) {
+	if len(p.query) == 0 || bytes.Contains(bytes.ToLower(value), p.query) {
 		return true
 	}
 	if !slices.Contains(value, '\\') {
 		return false
 	}
 	quoted := rawjson.Quote(string(p.query))
-	return bytes.Contains(fold(preview.Compact(value)), quoted[1:len(quoted)-1])
+	return bytes.Contains(bytes.ToLower(preview.Compact(value)), quoted[1:len(quoted)-1])
 }

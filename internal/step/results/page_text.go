@@ -16,17 +16,16 @@ func (p pager) text(text []byte) *wicket.Result {
 	if len(p.query) > 0 {
 		return p.search(text, from)
 	}
-	page, end, lines := preview.Head(text[from:], p.budget), 0, 0
-	for line := range bytes.Lines(page) {
-		lines++
-		if lines > p.limit {
-			break
-		}
-		end += len(line)
+	page := preview.Head(text[from:], p.budget)
+	rest := page
+	for lines := 0; lines < p.limit && len(rest) > 0; lines++ {
+		_, rest, _ = bytes.Cut(rest, []byte("\n"))
 	}
+	end := len(page) - len(rest)
 	result := &wicket.Result{Data: string(page[:end])}
 	if from+end < len(text) {
-		result.Next, result.Note = strconv.Itoa(from+end), fmt.Sprintf("%d bytes in all", len(text))
+		result.Next = strconv.Itoa(from + end)
+		result.Note = fmt.Sprintf("%d bytes in all", len(text))
 	}
 	return result
 }
@@ -45,11 +44,12 @@ const (
 
 func (p pager) search(text []byte, from int) *wicket.Result {
 	var result wicket.Result
-	matches, room := []match{}, p.budget
+	matches := []match{}
+	room := p.budget
 	line, counted := 1, 0
 	for at := from; at < len(text); {
 		window := text[at:preview.Boundary(text, min(at+searchWindow+2*len(p.query), len(text)))]
-		folded := fold(window)
+		folded := bytes.ToLower(window)
 		found := bytes.Index(folded, p.query)
 		if found < 0 {
 			at = preview.Boundary(text, min(at+searchWindow, len(text)))
@@ -66,11 +66,13 @@ func (p pager) search(text []byte, from int) *wicket.Result {
 			result.Next = strconv.Itoa(at)
 			break
 		}
-		line, counted = line+bytes.Count(text[counted:at], []byte("\n")), at
+		line = line + bytes.Count(text[counted:at], []byte("\n"))
+		counted = at
 		matches = append(matches, match{Line: line, Cursor: strconv.Itoa(start), Text: string(text[start:end])})
 		at = max(end, at+1)
 	}
-	result.Data, result.Count = matches, new(len(matches))
+	result.Data = matches
+	result.Count = new(len(matches))
 	return &result
 }
 

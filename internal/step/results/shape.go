@@ -33,11 +33,8 @@ const (
 		`results/get {id, select?} reads the original.`
 )
 
-// A Filter is a compiled "select".
-type Filter = jq.Filter
-
 // Compile checks a "select", before its tool runs. An empty one gives nil.
-func Compile(filter string) (*Filter, error) {
+func Compile(filter string) (*jq.Filter, error) {
 	if strings.TrimSpace(filter) == "" {
 		return nil, nil
 	}
@@ -52,7 +49,7 @@ func Compile(filter string) (*Filter, error) {
 // Shape returns as much of a valid MCP tool result as the call asks for, and
 // saves the whole if that is less. It never fails: a result that cannot be
 // filtered or saved is passed on with a note. The filter may be nil.
-func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value, filter *Filter) jsontext.Value {
+func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value, filter *jq.Filter) jsontext.Value {
 	if filter == nil {
 		return s.shorten(ctx, call, raw, call.Detail)
 	}
@@ -79,7 +76,7 @@ func (s *Store) Shape(ctx context.Context, call *wicket.Call, raw jsontext.Value
 // apply returns a filter's one output, or else a list of its outputs, and a
 // filter that has just that value as its output.
 func (s *Store) apply(
-	ctx context.Context, call *wicket.Call, filter *Filter, input jsontext.Value,
+	ctx context.Context, call *wicket.Call, filter *jq.Filter, input jsontext.Value,
 ) (jsontext.Value, string, error) {
 	lines, err := filter.RunIn(ctx, s.workers, share.Owner{Workspace: call.Workspace, Caller: call.Caller}, input)
 	if err != nil {
@@ -108,7 +105,8 @@ type shortened struct {
 func (s *Store) shorten(
 	ctx context.Context, call *wicket.Call, raw jsontext.Value, detail wicket.Detail,
 ) jsontext.Value {
-	minimal, budget := detail == wicket.Minimal, s.config.Load().maxTokens()
+	minimal := detail == wicket.Minimal
+	budget := s.config.Load().maxTokens()
 	if detail == wicket.Full || len(raw) <= frameBytes || !minimal && len(raw) <= budget {
 		return raw
 	}
@@ -146,7 +144,8 @@ func (b body) preview(budget int, minimal bool) shortened {
 		}
 		head := preview.Head(b.text, budget*7/8)
 		short.Lines = bytes.Count(bytes.TrimSuffix(b.text, []byte("\n")), []byte("\n")) + 1
-		short.Head, short.Next = string(head), fmt.Sprint(len(head))
+		short.Head = string(head)
+		short.Next = fmt.Sprint(len(head))
 		short.Tail = string(preview.Tail(b.text[len(head):], budget/8))
 	case minimal:
 		short.Data = preview.Identities(b.json, budget)

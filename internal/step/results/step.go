@@ -6,6 +6,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/dispatch"
+	"wicket.example/wicket/internal/step/results/jq"
 )
 
 // CheckFilter finds a mistake in a "select", before its tool runs.
@@ -33,7 +34,7 @@ func (s *Store) Step(ctx context.Context, call *wicket.Call, next wicket.Next) (
 }
 
 func (s *Store) shapeResult(
-	ctx context.Context, call *wicket.Call, name string, result *wicket.Result, filter *Filter, shortens bool,
+	ctx context.Context, call *wicket.Call, name string, result *wicket.Result, filter *jq.Filter, shortens bool,
 ) (*wicket.Result, error) {
 	raw, err := envelope.ToolResult(name, result)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,11 +68,8 @@ func newID() string {
 }
 
 func isID(id string) bool {
-	if len(id) != 1+2*idBytes || id[0] != 'r' {
-		return false
-	}
-	_, err := hex.DecodeString(id[1:])
-	return err == nil
+	digits, ok := strings.CutPrefix(id, "r")
+	return ok && len(digits) == 2*idBytes && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
 }
 
 // Expire deletes results as their lifetime ends, until stop is called.
@@ -106,7 +104,8 @@ func (s *Store) sweep(ctx context.Context) {
 
 // save sweeps once a minute, or sooner when much is being saved.
 func (s *Store) save(ctx context.Context, call *wicket.Call, id string, raw []byte) error {
-	size, limit := int64(len(raw)), s.config.Load().maxBytes()
+	size := int64(len(raw))
+	limit := s.config.Load().maxBytes()
 	if size > limit {
 		return fmt.Errorf("it is over the %d MB that results.maxMegabytes allows", limit>>20)
 	}

@@ -25,7 +25,8 @@ func Text(raw jsontext.Value) string {
 func (r result) selectable() body {
 	name, wrapped := soleMember(r.structured)
 	if wrapped != nil && r.repeatsContent(wrapped) {
-		r.structured, wrapped = nil, nil
+		r.structured = nil
+		wrapped = nil
 	}
 	b := r.body()
 	// Python's SDKs send a list as a block for each row, so only this tells one row from a list of one.
@@ -39,7 +40,7 @@ func (r result) selectable() body {
 	case r.structured != nil:
 		b.json = r.structured
 	case r.media || len(b.text) == 0 && len(b.beside) > 0:
-		b.json = rawjson.Array(r.blocksWhere(func(block) bool { return true }))
+		b.json = r.content()
 	default:
 		b.json = rawjson.Quote(string(b.text))
 	}
@@ -57,7 +58,7 @@ func (r result) repeatsContent(value jsontext.Value) bool {
 	if value.Kind() == '"' {
 		return rawjson.Text(value) == string(r.text())
 	}
-	return r.media && sameJSON(value, rawjson.Array(r.blocksWhere(func(block) bool { return true })))
+	return r.media && sameJSON(value, r.content())
 }
 
 // soleMember returns the member of an object that has just one. SDKs wrap in such an object what is no object.
@@ -66,7 +67,8 @@ func soleMember(object jsontext.Value) (name string, value jsontext.Value) {
 		if value != nil {
 			return "", nil
 		}
-		name, value = string(key), member
+		name = string(key)
+		value = member
 	}
 	return name, value
 }

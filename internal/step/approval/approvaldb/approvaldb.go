@@ -36,10 +36,12 @@ func (s *Store) Pending(ctx context.Context) ([]approval.Item, error) {
 	err := s.db.Query(ctx, `SELECT id, caller, workspace, tool, title, body, digest, resume, created, expires,
 		target, target_key
 		FROM approvals WHERE verdict = ? AND expires > ? ORDER BY created, id`,
-		string(wicket.Pending), s.now().UnixMilli()).
+		wicket.Pending, s.now().UnixMilli()).
 		Each(func() error {
-			item.Verdict, item.Resume = wicket.Pending, jsontext.Value(resume)
-			item.Created, item.Expires = time.UnixMilli(created), time.UnixMilli(expires)
+			item.Verdict = wicket.Pending
+			item.Resume = jsontext.Value(resume)
+			item.Created = time.UnixMilli(created)
+			item.Expires = time.UnixMilli(expires)
 			items = append(items, item)
 			return nil
 		}, &item.ID, &item.Caller, &item.Workspace, &item.Tool, &item.Title, &item.Body, &item.Digest,
@@ -51,8 +53,8 @@ func (s *Store) Pending(ctx context.Context) ([]approval.Item, error) {
 func (s *Store) Decide(ctx context.Context, item approval.Item, verdict wicket.Verdict) error {
 	changed, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ?, target = ?, target_key = ?
 		WHERE workspace = ? AND id = ? AND digest = ? AND created = ? AND verdict = ? AND expires > ?`,
-		string(verdict), item.Target.Text, item.Target.Key,
-		item.Workspace, item.ID, item.Digest, item.Created.UnixMilli(), string(wicket.Pending), s.now().UnixMilli())
+		verdict, item.Target.Text, item.Target.Key,
+		item.Workspace, item.ID, item.Digest, item.Created.UnixMilli(), wicket.Pending, s.now().UnixMilli())
 	if err == nil && changed == 0 {
 		const message = "%s has been decided, has changed or has expired since it was shown"
 		return wicket.Errorf(wicket.Conflict, message, item.ID)
@@ -63,7 +65,7 @@ func (s *Store) Decide(ctx context.Context, item approval.Item, verdict wicket.V
 // Reopen makes an approved item pending again.
 func (s *Store) Reopen(ctx context.Context, item approval.Item) error {
 	_, err := s.db.Exec(ctx, `UPDATE approvals SET verdict = ? WHERE workspace = ? AND id = ? AND created = ?`,
-		string(wicket.Pending), item.Workspace, item.ID, item.Created.UnixMilli())
+		wicket.Pending, item.Workspace, item.ID, item.Created.UnixMilli())
 	return err
 }
 
@@ -71,20 +73,22 @@ func (s *Store) Reopen(ctx context.Context, item approval.Item) error {
 func (s *Store) Verdict(ctx context.Context, item approval.Item, once bool) (wicket.Verdict, error) {
 	const decided = ` FROM approvals WHERE workspace = ? AND digest = ? AND target_key = ?
 		AND verdict <> ? AND expires > ?`
-	query, which := `SELECT verdict`+decided+` AND id = ?`, item.ID
+	query := `SELECT verdict` + decided + ` AND id = ?`
+	which := item.ID
 	if once {
-		query, which = `DELETE`+decided+` AND caller = ? RETURNING verdict`, item.Caller
+		query = `DELETE` + decided + ` AND caller = ? RETURNING verdict`
+		which = item.Caller
 	}
-	verdict := string(wicket.Pending)
+	verdict := wicket.Pending
 	err := s.db.Write(ctx, scope(item), func(tx *db.Tx) error {
 		err := tx.Query(ctx, query, item.Workspace, item.Digest, item.Target.Key,
-			string(wicket.Pending), s.now().UnixMilli(), which).Scan(&verdict)
+			wicket.Pending, s.now().UnixMilli(), which).Scan(&verdict)
 		if errors.Is(err, db.ErrNoRows) {
 			return nil
 		}
 		return err
 	})
-	return wicket.Verdict(verdict), err
+	return verdict, err
 }
 
 // Put saves an item. Asking again only renews it: that undoes no verdict that
@@ -95,13 +99,13 @@ func (s *Store) Put(ctx context.Context, item approval.Item) error {
 		_, err := tx.Exec(ctx, `DELETE FROM approvals WHERE workspace = ?
 			AND (expires <= ? OR (id = ? AND (digest <> ? OR target_key <> ? OR (verdict = ? AND verdict <> ?))))`,
 			item.Workspace, now.UnixMilli(), item.ID, item.Digest, item.Target.Key,
-			string(wicket.Pending), string(item.Verdict))
+			wicket.Pending, item.Verdict)
 		if err != nil {
 			return err
 		}
 		var pending int
 		err = tx.Query(ctx, `SELECT count(*) FROM approvals WHERE workspace = ? AND verdict = ? AND id <> ?`,
-			item.Workspace, string(wicket.Pending), item.ID).Scan(&pending)
+			item.Workspace, wicket.Pending, item.ID).Scan(&pending)
 		if err != nil {
 			return err
 		}
@@ -114,8 +118,8 @@ func (s *Store) Put(ctx context.Context, item approval.Item) error {
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			ON CONFLICT (workspace, id) DO UPDATE SET expires = excluded.expires`,
 			item.Workspace, item.ID, item.Caller, item.Tool,
-			append([]byte{}, item.Title...), append([]byte{}, item.Body...), item.Digest,
-			string(item.Resume), string(item.Verdict), now.UnixMilli(), now.Add(lifetime).UnixMilli(),
+			[]byte(item.Title), []byte(item.Body), item.Digest,
+			string(item.Resume), item.Verdict, now.UnixMilli(), now.Add(lifetime).UnixMilli(),
 			item.Target.Text, item.Target.Key)
 		return err
 	})

@@ -37,7 +37,8 @@ func Compile(source string) (*Filter, error) {
 	query, err := gojq.Parse(source)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
 		return nil, fmt.Errorf("%w at byte %d", err, syntax.Offset)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	code, err := gojq.Compile(query)

@@ -31,7 +31,8 @@ func wrapsRecord(name string) bool {
 // showIdentities shows the identifying columns and then, while two rows look
 // alike, the column that tells the most apart for its cost.
 func (t *tabulator) showIdentities(rows int) {
-	groups, distinct := make([]int, rows), 1
+	groups := make([]int, rows)
+	distinct := 1
 	for _, c := range t.columns {
 		if c.identifying {
 			c.shown = true

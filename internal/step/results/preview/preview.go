@@ -110,7 +110,7 @@ func (s *shrinker) object(object jsontext.Value, budget, depth int) jsontext.Val
 	if count > len(members) {
 		s.lossy = true
 		marker := fmt.Sprintf("<%d more fields>", count-len(members))
-		members = append(members, rawjson.Member{Name: moreKey, Value: rawjson.Quote(marker)})
+		members = append(members, rawjson.TextMember(moreKey, marker))
 	}
 	return rawjson.Object(members...)
 }

@@ -91,7 +91,8 @@ func (t *tabulator) add(prefix string, objects []jsontext.Value, own bool, depth
 					return false
 				}
 				cells = make([]jsontext.Value, len(objects))
-				names, fields[string(name)] = append(names, string(name)), cells
+				names = append(names, string(name))
+				fields[string(name)] = cells
 			}
 			t.inexact = t.inexact || cells[i] != nil
 			cells[i] = value
@@ -135,7 +136,8 @@ func (t *tabulator) measure(c *column) {
 	c.cost = tokens.Estimate(c.path) + 2
 	absent, null := false, false
 	for i, cell := range c.cells {
-		absent, null = absent || cell == nil, null || cell.Kind() == 'n'
+		absent = absent || cell == nil
+		null = null || cell.Kind() == 'n'
 		if (i == 0 || !c.same) && c.cost <= 2*t.budget {
 			c.cost += Cost(orNull(cell), t.budget)
 		} else if !c.same {
@@ -169,7 +171,8 @@ func (t *tabulator) fill(room int) {
 	byRank := func(a, b *column) int { return cmp.Compare(rank(a), rank(b)) }
 	for _, c := range slices.SortedStableFunc(slices.Values(t.columns), byRank) {
 		if !c.shown && c.cost <= room {
-			c.shown, room = true, room-c.cost
+			c.shown = true
+			room = room - c.cost
 		}
 	}
 }
@@ -214,7 +217,8 @@ func (t *tabulator) encode(shown, count int, listOmitted bool) jsontext.Value {
 		add("rows", rawjson.Array(rows))
 	}
 	if listOmitted && omitted != nil {
-		named, room := 0, min(t.budget/8, maxOmitted)
+		named := 0
+		room := min(t.budget/8, maxOmitted)
 		for ; named < len(omitted) && Cost(omitted[named], room) <= room; named++ {
 			room -= Cost(omitted[named], room)
 		}
@@ -229,7 +233,9 @@ func (t *tabulator) encode(shown, count int, listOmitted bool) jsontext.Value {
 // Step writes a field's name as a step of a jq path, less the dot.
 func Step(name string) string {
 	for i, r := range name {
-		if r != '_' && (r|0x20 < 'a' || r|0x20 > 'z') && (i == 0 || r < '0' || r > '9') {
+		isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_'
+		isDigit := '0' <= r && r <= '9'
+		if !isLetter && (i == 0 || !isDigit) {
 			return string(rawjson.Quote(name))
 		}
 	}
