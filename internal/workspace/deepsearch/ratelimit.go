@@ -59,9 +59,9 @@ func (l *rateLimit) enter(ctx context.Context) (leave func(), err error) {
 }
 
 // learn notes what a reply says of the limit, and reports whether the request was turned away for it.
-func (l *rateLimit) learn(reply *http.Response, message string) (limited bool) {
-	wait, told := waitIn(reply.Header)
-	switch reply.StatusCode {
+func (l *rateLimit) learn(got *response, message string) (limited bool) {
+	wait, told := waitIn(got.header)
+	switch got.status {
 	case http.StatusTooManyRequests:
 		limited = true
 	case http.StatusForbidden, http.StatusServiceUnavailable:

@@ -27,6 +27,12 @@ type request struct {
 	body   []byte
 }
 
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
 // A statusError is a reply other than 200 that is not a rate limit.
 type statusError struct {
 	status  int
@@ -44,21 +50,21 @@ func (e statusError) Error() string {
 // do sends r and decodes the reply. It waits out a short rate limit, once.
 func (s *source) do(ctx context.Context, r request, into any) error {
 	for retried := false; ; retried = true {
-		reply, body, err := s.send(ctx, r)
+		got, err := s.send(ctx, r)
 		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
 		message := ""
-		if reply.StatusCode != http.StatusOK {
-			message = complaint(body)
+		if got.status != http.StatusOK {
+			message = complaint(got.body)
 		}
-		switch limited := s.limit.learn(reply, message); {
+		switch limited := s.limit.learn(got, message); {
 		case limited && !retried:
 		case limited:
 			return throttled(s.limit.wait())
-		case reply.StatusCode != http.StatusOK:
-			return statusError{reply.StatusCode, message}
-		case json.Unmarshal(body, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil:
+		case got.status != http.StatusOK:
+			return statusError{got.status, message}
+		case json.Unmarshal(got.body, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil:
 			return errShape
 		default:
 			return nil
@@ -66,27 +72,26 @@ func (s *source) do(ctx context.Context, r request, into any) error {
 	}
 }
 
-// send returns the reply and its body, which it has read and closed.
-func (s *source) send(ctx context.Context, r request) (*http.Response, []byte, error) {
+func (s *source) send(ctx context.Context, r request) (*response, error) {
 	leave, err := s.limit.enter(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer leave()
 	req, err := s.build(ctx, r)
 	if err != nil {
-		return nil, nil, errors.New(`its "url" in the config is not valid`)
+		return nil, errors.New(`its "url" in the config is not valid`)
 	}
 	reply, err := s.client.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, nil, failure.Err // without the URL
+		return nil, failure.Err // without the URL
 	}
 	defer reply.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes+1))
 	if len(body) > maxReplyBytes {
 		err = fmt.Errorf("its reply is larger than %d MiB", maxReplyBytes>>20)
 	}
-	return reply, body, err
+	return &response{reply.StatusCode, reply.Header, body}, err
 }
 
 func (s *source) build(ctx context.Context, r request) (*http.Request, error) {
