@@ -25,11 +25,12 @@ func (x *Index) Search(
 	if v.size == 0 || words.Squash(query) == "" {
 		return nil, ""
 	}
+	request := spellOut(query)
 	var match fusion.Match
 	if x.dense != nil {
-		match = x.dense.Match(ctx, query, v.visible)
+		match = x.dense.Match(ctx, stressOpening(request), v.visible)
 	}
-	scores := fusion.Fuse(v.score(query), match.Cosines, match.Floor)
+	scores := fusion.Fuse(v.score(request), match.Cosines, match.Floor)
 	x.liftNamed(v, query, scores)
 	return fusion.Best(scores, limit), match.Note
 }
