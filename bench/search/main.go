@@ -1,4 +1,6 @@
-// Search measures how well and how fast tools are found.
+// Search measures how well and how fast tools are found, and memories in several languages.
+//
+// It takes the names of the parts to run: speed, quality, long, languages and core.
 package main
 
 import (
@@ -15,17 +17,42 @@ import (
 	"wicket.example/wicket/internal/search/report"
 )
 
+// The models' folders among the outside data.
+const (
+	defaultModel      = "all-MiniLM-L6-v2"
+	multilingualModel = "paraphrase-multilingual-MiniLM-L12-v2"
+)
+
 func main() {
+	names := os.Args[1:]
+	if len(names) == 0 {
+		names = []string{"speed", "quality", "long", "languages", "core"}
+	}
 	harness.Main(func() {
 		data := ""
-		if model := harness.Data("all-MiniLM-L6-v2"); model != "" {
-			data = harness.Dir()
-			harness.Must(harness.Command(harness.File(struct{}{}), data, "embedder", "pull", model).Output())
+		if model := harness.Data(defaultModel); model != "" {
+			data = dataWith(model)
 		}
-		speed(data)
-		quality(data)
-		hotCore()
+		parts := map[string]func(){
+			"speed":     func() { speed(data) },
+			"quality":   func() { quality(data) },
+			"long":      func() { longQueries(data) },
+			"languages": languages,
+			"core":      hotCore,
+		}
+		for _, name := range names {
+			parts[name]()
+		}
 	})
+}
+
+// dataWith returns a new data folder, with the model from a folder unless that is "".
+func dataWith(model string) string {
+	data := harness.Dir()
+	if model != "" {
+		harness.Must(harness.Command(harness.File(struct{}{}), data, "embedder", "pull", model).Output())
+	}
+	return data
 }
 
 // run returns what a wicket command prints as JSON.
@@ -81,6 +108,14 @@ func quality(data string) {
 		}
 	}
 	table.Print()
+}
+
+// setFolder returns the folder of a set, or "" if its data is missing.
+func setFolder(name string) string {
+	if name == "held-out" {
+		return ownSet("heldout.jsonl", "toucan-scale")
+	}
+	return harness.Data("search", name)
 }
 
 // hotCore measures a server whose common tools are pinned, and whose others are behind search.

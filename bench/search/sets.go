@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,18 +14,17 @@ import (
 	"wicket.example/wicket/internal/search/eval"
 )
 
-//go:embed heldout.jsonl
-var heldOutCases []byte
+//go:embed heldout.jsonl long-*.jsonl
+var ownCases embed.FS
 
-// setFolder returns the folder of a set, or "" if its data is missing.
-func setFolder(name string) string {
-	if name != "held-out" {
-		return harness.Data("search", name)
-	}
-	toucan := harness.Data("search", "toucan-scale", eval.ToolsFile)
-	if toucan == "" {
+// ownSet returns the folder of a set that is made of one of the files of cases
+// here, and the servers that they name in an outside set. It is "" if that is missing.
+func ownSet(casesFile, outsideSet string) string {
+	tools := harness.Data("search", outsideSet, eval.ToolsFile)
+	if tools == "" {
 		return ""
 	}
+	cases := harness.Must(ownCases.ReadFile(casesFile))
 	type server struct {
 		Name        string         `json:"name"`
 		Description string         `json:"description"`
@@ -34,12 +33,12 @@ func setFolder(name string) string {
 	var catalog struct {
 		Servers []server `json:"servers"`
 	}
-	harness.Check(json.Unmarshal(harness.Must(os.ReadFile(toucan)), &catalog))
+	harness.Check(json.Unmarshal(harness.Must(os.ReadFile(tools)), &catalog))
 	catalog.Servers = slices.DeleteFunc(catalog.Servers, func(s server) bool {
-		return !bytes.Contains(heldOutCases, []byte(`["`+s.Name+"/"))
+		return !bytes.Contains(cases, []byte(`["`+s.Name+"/"))
 	})
 	dir := harness.Dir()
 	harness.Check(os.Rename(harness.File(catalog), filepath.Join(dir, eval.ToolsFile)))
-	harness.Check(os.WriteFile(filepath.Join(dir, eval.CasesFile), heldOutCases, 0o600))
+	harness.Check(os.WriteFile(filepath.Join(dir, eval.CasesFile), cases, 0o600))
 	return dir
 }
