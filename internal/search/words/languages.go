@@ -96,13 +96,13 @@ func (l Language) Worth(term string) float64 {
 // "Анны" finds "Анна". For any other term it returns that term and false.
 func (l Language) Beginning(term string) (string, bool) {
 	const shortest = 3 // letters; fewer begin too many other words
-	if !isIn(unicode.Cyrillic, term) || l.stops[term] {
+	if !isIn(unicode.Cyrillic, term) || l.stops[term] || utf8.RuneCountInString(term) <= shortest {
 		return term, false
 	}
 	env := snowballstem.NewEnv(term)
 	russian.Stem(env)
 	if utf8.RuneCountInString(env.Current()) < shortest {
-		return term, false
+		return string([]rune(term)[:shortest]), true
 	}
 	return env.Current(), true
 }

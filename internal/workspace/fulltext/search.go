@@ -55,6 +55,7 @@ type term struct {
 	isPrefix bool    // it also matches longer words
 	matches  []int64 // the newest entries that hold it
 	common   bool    // more entries than those do
+	worth    float64 // how much of a whole word it is
 	weight   float64
 	// rarity is like weight, but does not take a word for common because a tiny index has it twice.
 	rarity float64
@@ -84,8 +85,11 @@ func (x Index) Search(ctx context.Context, workspace string, query Query, n int)
 	if s.onlyStops {
 		texts = words.Split(query.Text)
 	}
+	language := words.LanguageOf(query.Text)
 	for _, text := range mainTerms(texts, min(cmp.Or(query.Terms, maxTerms), maxTerms)) {
-		s.terms = append(s.terms, &term{text: text})
+		t := &term{worth: language.Worth(text)}
+		t.text, t.isPrefix = language.Beginning(text)
+		s.terms = append(s.terms, t)
 	}
 	if len(s.terms) == 0 {
 		return nil, false, nil
@@ -207,18 +211,16 @@ func (s *search) weigh() {
 	}
 	total := count(all, sample)
 	for _, t := range s.terms {
-		t.matches = s.lookup(s.limit, []string{t.text})
+		t.matches = s.lookup(s.limit, []string{t.token()})
 		// A word that no entry holds may be cut short, as "auth" is.
-		t.isPrefix = t.matches == nil && len(t.text) >= 4 && !strings.ContainsFunc(t.text, unicode.IsDigit)
-		if t.isPrefix {
+		if t.matches == nil && !t.isPrefix && len(t.text) >= 4 && !strings.ContainsFunc(t.text, unicode.IsDigit) {
+			t.isPrefix = true
+			t.worth *= weak
 			t.matches = s.lookup(s.limit, []string{t.token()})
 		}
 		held := count(t.matches, s.limit)
 		t.common = len(t.matches) == s.limit
-		t.weight = math.Log(1 + (max(0, total-held)+0.5)/(held+0.5))
-		if t.isPrefix {
-			t.weight *= weak
-		}
+		t.weight = t.worth * math.Log(1+(max(0, total-held)+0.5)/(held+0.5))
 		t.rarity = math.Log((max(total, held) + smallIndex) / (held + 1))
 		s.rarities += t.rarity
 		for _, rowid := range t.matches {
