@@ -69,6 +69,35 @@ func TestTheRightToolComesFirst(t *testing.T) {
 	}
 }
 
+func TestValuesAndShortFormsAreSpeltOut(t *testing.T) {
+	for query, want := range map[string]string{
+		"merge PR 7, or the MR":           "merge PR pull request 7, or the MR merge request",
+		"save it to ~/notes.":             "save it to ~/notes. file",
+		`read "Plan.MD" and C:\logs`:      `read "Plan.MD" file and C:\logs file`,
+		"fetch https://example.com/a.pdf": "fetch https://example.com/a.pdf url",
+		"write to ann@example.org":        "write to ann@example.org email",
+	} {
+		if got := spellOut(query); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	const plain = "ask Mr Lee / @ann about react@18.2 in acme/shop"
+	if got := spellOut(plain); got != plain {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyALongQueryHasItsOpeningStressed(t *testing.T) {
+	for query, want := range map[string]string{
+		"1 2 3 4 5 6 7":   "1 2 3 4 5 6 7",
+		"1 2 3 4 5 6 7 8": "1 2 3 4 5: 1 2 3 4 5 6 7 8",
+	} {
+		if got := stressOpening(query); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestANameThatIsAskedForWholeBeatsALongerOneWithMoreText(t *testing.T) {
 	forge := &wicket.Domain{Name: "forge"}
 	x := NewIndex([]Tool{
