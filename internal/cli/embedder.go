@@ -29,8 +29,10 @@ func embedderCommand(e *env) *cobra.Command {
 		Use:   "pull [MODEL]",
 		Short: "Download a model from Hugging Face, or take it from a folder",
 		Long: "Download a model from Hugging Face, or take it from a folder. " +
-			"Tool, memory and doc search then use it.\nThe default is " + embed.DefaultModel + " (91 MB).",
+			"Tool, memory and doc search then use it.\nThe default is " + embed.DefaultModel + " (91 MB), which knows English.\n" +
+			"For other languages, take " + embed.MultilingualModel + " (480 MB).",
 		Example: `  wicket embedder pull
+  wicket embedder pull paraphrase-multilingual-MiniLM-L12-v2
   wicket embedder pull intfloat/e5-small-v2
   wicket embedder pull ./my-model`,
 		Args: cobra.MaximumNArgs(1),
@@ -99,6 +101,13 @@ func (e *env) showEmbedder(a *app.App) error {
 	}
 	e.printf("%s", line)
 	return nil
+}
+
+// suggestEmbedder points to the local model, unless search has a model already.
+func (e *env) suggestEmbedder(a *app.App) {
+	if a.Vectors.Model() == nil {
+		e.warnf("To find tools by meaning as well as by words, run `wicket embedder pull`.")
+	}
 }
 
 // embedWait is how long one search from the terminal spends on tools that have no vector.

@@ -26,6 +26,9 @@ import (
 // DefaultModel is the model that is pulled when none is named.
 const DefaultModel = "sentence-transformers/all-MiniLM-L6-v2"
 
+// MultilingualModel is the model for people whose texts are not in English.
+const MultilingualModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 // PromptsFile is the optional file in which a model names its prefixes.
 const PromptsFile = "config_sentence_transformers.json"
 
