@@ -102,6 +102,7 @@ func New(cfg *config.Config, options Options) (*App, error) {
 	a.Surface = surface.New(a.Dispatcher, first.layout)
 	a.Surface.Part = a.partOf
 	a.Surface.Returns = shapes.Of
+	a.Surface.Advice = a.searchAdvice
 	a.Surface.Notice = a.notice
 	a.Surface.LookedUp = a.recordLookup
 	return a, nil

@@ -30,6 +30,14 @@ func (a *App) newVectors() *vectors.Store {
 	return store
 }
 
+// searchAdvice points to the local model until there is one. Callers over HTTP, who have no directory, cannot install it.
+func (a *App) searchAdvice(session dispatch.Session) string {
+	if session.Dir == "" || a.Vectors.Model() != nil {
+		return ""
+	}
+	return "The user can run `wicket embedder pull` to search by meaning too."
+}
+
 // unaccepted returns the test for tools that a locked catalog hides.
 func (a *App) unaccepted(cfg *config.Config) (func(*catalog.Entry) bool, error) {
 	if !cfg.Locked {

@@ -262,7 +262,7 @@ func (e *env) offerEmbedder(ctx context.Context, a *app.App, mayAsk bool) error 
 		return nil
 	}
 	if !mayAsk || !isTerminal(e.stdin) || !isTerminal(e.stderr) {
-		e.warnf("To find tools by meaning as well as by words, run `wicket embedder pull`.")
+		e.suggestEmbedder(a)
 		return nil
 	}
 	question := "Download " + embed.DefaultModel + " (91 MB), to find tools by meaning as well as by words?"

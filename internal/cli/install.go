@@ -171,6 +171,7 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target c
 		if names := a.Config().Secrets; len(names) > 0 {
 			e.warnf("Start %s with the variables that the config reads: %s.", edit.client, strings.Join(names, ", "))
 		}
+		e.suggestEmbedder(a)
 		e.warnf("Done. Restart %s; `wicket uninstall %[1]s` takes this back.", edit.client)
 	}
 	return nil

@@ -45,7 +45,7 @@ func Examine(ctx context.Context, a *app.App, statuses []upstream.Status, everyt
 	}
 	if everything {
 		files := slices.Concat(examineConfig(a.Config()), examineData(ctx, a), examineFolders(a.Config()))
-		findings = slices.Concat(files, findings, examineSharing(a.Config().Servers), examineNames(a))
+		findings = slices.Concat(files, findings, examineSharing(a.Config().Servers), examineNames(a), examineSearch(a))
 	}
 	return append(findings, examineClients(ctx, a, working, everything)...)
 }

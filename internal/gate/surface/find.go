@@ -117,6 +117,11 @@ func (s *Surface) find(ctx context.Context, session dispatch.Session, q Query) (
 			s.dispatcher.Catalog.Wait(loading)
 			found = s.view(session).search(ctx, q, nil, from)
 		}
+		if len(found.Hits) == 0 && from == 0 && s.Advice != nil {
+			if advice := s.Advice(session); advice != "" {
+				found.Notes = append(found.Notes, advice)
+			}
+		}
 	case section != nil:
 		found = s.view(session).browse(section, from, q.Limit)
 	default:

@@ -29,6 +29,8 @@ type Surface struct {
 	Part func(ctx context.Context, e *catalog.Entry, path string) (string, error)
 	// Returns, if set, writes the shape of an operation's results in about budget bytes, if that is known.
 	Returns func(session dispatch.Session, e *catalog.Entry, budget int) string
+	// Advice, if set, returns what to add to a search that found nothing, or "".
+	Advice func(session dispatch.Session) string
 	// Notice, if set, returns what a model should know with every search, or "".
 	Notice func() string
 	// LookedUp, if set, is told of each search and each request for help that is answered.
