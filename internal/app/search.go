@@ -30,7 +30,8 @@ func (a *App) newVectors() *vectors.Store {
 	return store
 }
 
-// searchAdvice points to the local model until there is one. Callers over HTTP, who have no directory, cannot install it.
+// searchAdvice points to the local model until there is one.
+// Callers over HTTP, who have no directory, cannot install it.
 func (a *App) searchAdvice(session dispatch.Session) string {
 	if session.Dir == "" || a.Vectors.Model() != nil {
 		return ""

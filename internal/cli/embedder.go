@@ -29,7 +29,8 @@ func embedderCommand(e *env) *cobra.Command {
 		Use:   "pull [MODEL]",
 		Short: "Download a model from Hugging Face, or take it from a folder",
 		Long: "Download a model from Hugging Face, or take it from a folder. " +
-			"Tool, memory and doc search then use it.\nThe default is " + embed.DefaultModel + " (91 MB), which knows English.\n" +
+			"Tool, memory and doc search then use it.\n" +
+			"The default is " + embed.DefaultModel + " (91 MB), which knows English.\n" +
 			"For other languages, take " + embed.MultilingualModel + " (480 MB).",
 		Example: `  wicket embedder pull
   wicket embedder pull paraphrase-multilingual-MiniLM-L12-v2

@@ -25,7 +25,7 @@ var otherStops = sync.OnceValue(func() (languages []map[string]bool) {
 		yo me tú él ella nosotros nos se le lo mi mis su sus nuestro nuestra este esta estos estas ese esa
 		quién cuál cuáles cuándo dónde cómo es son era fue están he ha han hay puedo puede debo debe`,
 		`o a os as um uma e ou mas se que de do da dos das em no na nos nas ao com por para sobre
-		eu me ele ela eles meu minha meus minhas seu sua nosso nossa este esta esse essa
+		eu me ele ela meu minha meus minhas seu sua nosso nossa este esta esse essa
 		quem qual quais quando onde como são era foi estão há posso pode devo deve`,
 		`il lo la i gli le l un uno una e o ma se che di del della dei delle a al alla in nel nella con su per da
 		io mi lui lei noi ci si mio mia miei suo sua nostro nostra questo questa

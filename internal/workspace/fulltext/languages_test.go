@@ -31,7 +31,7 @@ func TestAQuestionIsReadInItsOwnLanguage(t *testing.T) {
 			"Redis Kafka 天气":                          6,
 		} {
 			hits, _, err := index.Search(t.Context(), "w", Query{Text: question}, 4)
-			if err != nil || len(hits) == 0 || hits[0].Place.Part() != want {
+			if err != nil || len(hits) == 0 || hits[0].Part() != want {
 				t.Errorf("%s: got %v, %v; want part %d first", question, hits, err, want)
 			}
 		}

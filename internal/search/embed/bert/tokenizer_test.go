@@ -19,7 +19,7 @@ func smallUnigram() string {
 	trie := make([]unit, 1024)
 	trie[0] = 256 << 10
 	trie[256^'A'] = (256^'A'^512)<<10 | hasValue | 'A'
-	trie[512] = isValue | 0
+	trie[512] = isValue
 	trie[512^'B'] = (512^'B'^768)<<10 | hasValue | 'B'
 	trie[768] = isValue | 2
 	chars, _ := binary.Append(binary.LittleEndian.AppendUint32(nil, 4*1024), binary.LittleEndian, trie)
@@ -27,7 +27,8 @@ func smallUnigram() string {
 	return fmt.Sprintf(`{"added_tokens": [{"content": "<s>"}, {"content": "</s>"}, {"content": "<unk>"}],
 		"normalizer": {"precompiled_charsmap": %q},
 		"model": {"type": "Unigram", "vocab": [["<s>", 0], ["</s>", 0], ["<unk>", 0], ["▁", -3],
-			["▁a", -2], ["▁ab", -4], ["bc", -2], ["c", -5], ["天气", -6]]}}`, base64.StdEncoding.EncodeToString(chars))
+			["▁a", -2], ["▁ab", -4], ["bc", -2], ["c", -5], ["天气", -6]]}}`,
+		base64.StdEncoding.EncodeToString(chars))
 }
 
 func tokenizerOf(t testing.TB, file string) (*tokenizer, error) {
