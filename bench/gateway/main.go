@@ -19,10 +19,11 @@ func main() {
 			return
 		}
 		b := bench{tools}
-		b.tokens()
-		b.calls()
-		b.startUp()
-		b.operations()
+		harness.RunParts(
+			harness.Part{Name: "tokens", Run: b.tokens},
+			harness.Part{Name: "calls", Run: b.calls},
+			harness.Part{Name: "start", Run: b.startUp},
+			harness.Part{Name: "operations", Run: b.operations})
 	})
 }
 

@@ -44,14 +44,10 @@ func main() {
 		return
 	}
 	harness.Main(func() {
-		sections := []struct {
-			name string
-			run  func()
-		}{{"load", load}, {"tokens", cost}, {"oracle", oracle}, {"wapiibench", expected}}
-		for _, section := range sections {
-			if len(os.Args) == 1 || slices.Contains(os.Args[1:], section.name) {
-				section.run()
-			}
-		}
+		harness.RunParts(
+			harness.Part{Name: "load", Run: load},
+			harness.Part{Name: "tokens", Run: cost},
+			harness.Part{Name: "oracle", Run: oracle},
+			harness.Part{Name: "wapiibench", Run: expected})
 	})
 }

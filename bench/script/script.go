@@ -8,6 +8,8 @@ package script
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -93,8 +95,13 @@ func open(config, data string) (routes []route, stop func()) {
 	}, func() { server.Stop(); client.Close() }
 }
 
-// commandLine returns the arguments of "wicket find" or "wicket call" that do what a tool's do.
+// commandLine returns the arguments of "wicket find", "wicket call" or "wicket run" that do what a tool's do.
 func commandLine(tool, arguments string) []string {
+	if source := rawjson.Get([]byte(arguments), "script"); source != nil {
+		path := filepath.Join(harness.Dir(), "job.js")
+		harness.Check(os.WriteFile(path, []byte(rawjson.Text(source)), 0o600))
+		return []string{"run", path}
+	}
 	args := []string{strings.TrimSuffix(tool, "_tool")}
 	for key, value := range rawjson.Members([]byte(arguments)) {
 		switch name := string(key); {

@@ -24,25 +24,17 @@ const (
 )
 
 func main() {
-	names := os.Args[1:]
-	if len(names) == 0 {
-		names = []string{"speed", "quality", "long", "languages", "core"}
-	}
 	harness.Main(func() {
 		data := ""
 		if model := harness.Data(defaultModel); model != "" {
 			data = dataWith(model)
 		}
-		parts := map[string]func(){
-			"speed":     func() { speed(data) },
-			"quality":   func() { quality(data) },
-			"long":      func() { longQueries(data) },
-			"languages": languages,
-			"core":      hotCore,
-		}
-		for _, name := range names {
-			parts[name]()
-		}
+		harness.RunParts(
+			harness.Part{Name: "speed", Run: func() { speed(data) }},
+			harness.Part{Name: "quality", Run: func() { quality(data) }},
+			harness.Part{Name: "long", Run: func() { longQueries(data) }},
+			harness.Part{Name: "languages", Run: languages},
+			harness.Part{Name: "core", Run: hotCore})
 	})
 }
 
