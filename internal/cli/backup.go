@@ -10,6 +10,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/gate/policy"
 	"wicket.example/wicket/internal/storage/backup"
 )
@@ -69,7 +70,8 @@ func readsEveryDomain(profile *policy.Profile) error {
 
 func contentsOf(s backup.Summary) string {
 	return fmt.Sprintf("%s, %s and %s of %s",
-		counted(s.Files, "file"), counted(s.Databases, "scratch database"), counted(s.Rows, "row"), workspacesOf(s))
+		clip.Count(s.Files, "file"), clip.Count(s.Databases, "scratch database"),
+		clip.Count(s.Rows, "row"), workspacesOf(s))
 }
 
 func workspacesOf(summary backup.Summary) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
@@ -183,9 +184,9 @@ func (e *env) showImport(imported importJSON, dryRun bool) {
 	case added == 0:
 		e.printf("Nothing new for %s.", imported.Config)
 	case dryRun:
-		e.printf("Would add %s to %s.", counted(added, "server"), imported.Config)
+		e.printf("Would add %s to %s.", clip.Count(added, "server"), imported.Config)
 	default:
-		e.printf("Added %s to %s.", counted(added, "server"), imported.Config)
+		e.printf("Added %s to %s.", clip.Count(added, "server"), imported.Config)
 	}
 }
 

@@ -119,5 +119,5 @@ func (e *env) printFindings(findings []lint.Finding, checked int) {
 		e.printf("    %s\n    Fix: %s\n", clip.OneLine(list), f.Remedy)
 	}
 	warnings := len(findings) - errors
-	e.printf("%s, %s, %s.", counted(checked, "tool"), counted(errors, "error"), counted(warnings, "warning"))
+	e.printf("%s, %s, %s.", clip.Count(checked, "tool"), clip.Count(errors, "error"), clip.Count(warnings, "warning"))
 }

@@ -75,7 +75,7 @@ func (e *env) lockTools(ctx context.Context, a *app.App, globs []string, check b
 		e.printChanges(changes, path, first, check)
 	}
 	if len(failed) > 0 {
-		return fmt.Errorf("%s did not answer, and could not be compared", counted(len(failed), "server"))
+		return fmt.Errorf("%s did not answer, and could not be compared", clip.Count(len(failed), "server"))
 	} else if check && len(changes) > 0 {
 		return errReported
 	}
@@ -99,7 +99,7 @@ func chosen(changes []lock.Change, globs []string) ([]lock.Change, error) {
 func (e *env) printChanges(changes []lock.Change, path string, first, check bool) {
 	if first {
 		tools := slices.DeleteFunc(changes, func(c lock.Change) bool { return c.Tool == "" })
-		e.printf("Recorded %s in %s.", counted(len(tools), "tool"), path)
+		e.printf("Recorded %s in %s.", clip.Count(len(tools), "tool"), path)
 		return
 	}
 	for _, change := range changes {
@@ -122,8 +122,8 @@ func (e *env) printChanges(changes []lock.Change, path string, first, check bool
 		e.printf("No changes from %s.", path)
 	case check:
 		const advice = `"wicket lock" accepts them all, and "wicket lock SERVER/TOOL" one.`
-		e.printf("%s. %s", counted(len(changes), "change"), advice)
+		e.printf("%s. %s", clip.Count(len(changes), "change"), advice)
 	default:
-		e.printf("Recorded %s in %s.", counted(len(changes), "change"), path)
+		e.printf("Recorded %s in %s.", clip.Count(len(changes), "change"), path)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/source/upstream"
 	"wicket.example/wicket/internal/source/upstream/oauth"
@@ -55,7 +56,7 @@ func loginCommand(e *env) *cobra.Command {
 				if status.Err != nil {
 					return fmt.Errorf("the login is saved, but: %w", status.Err)
 				}
-				e.warnf("Logged in to %s: %s.", server.Name, counted(status.Tools, "tool"))
+				e.warnf("Logged in to %s: %s.", server.Name, clip.Count(status.Tools, "tool"))
 				return nil
 			})
 		},

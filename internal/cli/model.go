@@ -15,6 +15,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/dispatch"
@@ -202,12 +203,12 @@ func (m *modelEnv) printWritten(ctx context.Context, name string, in params) err
 	case m.json:
 		return m.printJSON(reply.Data)
 	case reply.Data.Errors > 0:
-		m.warnf("The model has %s: `wicket model validate` lists them.", counted(reply.Data.Errors, "error"))
+		m.warnf("The model has %s: `wicket model validate` lists them.", clip.Count(reply.Data.Errors, "error"))
 	}
 	if reply.Note != "" {
 		m.warnf("%s", reply.Note)
 	}
-	m.printf("Wrote %s to %s.", counted(reply.Data.Count, "file"), shortPath(reply.Data.Folder))
+	m.printf("Wrote %s to %s.", clip.Count(reply.Data.Count, "file"), shortPath(reply.Data.Folder))
 	return nil
 }
 
@@ -264,7 +265,8 @@ func (m *modelEnv) validateCommand() *cobra.Command {
 					m.printf("%s", approval.Printable(fault.String()))
 				}
 				m.warnf("%s, %s, %s.",
-					counted(all.Elements, "element"), counted(all.Errors, "error"), counted(all.Warnings, "warning"))
+					clip.Count(all.Elements, "element"), clip.Count(all.Errors, "error"),
+					clip.Count(all.Warnings, "warning"))
 			}
 			switch cfg := m.app.Config().Model; {
 			case err == nil && !all.Valid:

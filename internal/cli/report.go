@@ -61,8 +61,8 @@ func (e *env) printReport(r *report.Report) {
 	row("All", commas(r.Tools), commas(r.Before), commas(r.After), "")
 
 	longest = max(r.Before, r.After)
-	e.printf("\nBefore %s %s tokens, %s", bar(r.Before, longest, 40), commas(r.Before), counted(r.Tools, "tool"))
-	e.printf("After  %s %s tokens, %s", bar(r.After, longest, 40), commas(r.After), counted(r.Listed, "tool"))
+	e.printf("\nBefore %s %s tokens, %s", bar(r.Before, longest, 40), commas(r.Before), clip.Count(r.Tools, "tool"))
+	e.printf("After  %s %s tokens, %s", bar(r.After, longest, 40), commas(r.After), clip.Count(r.Listed, "tool"))
 	if r.After < r.Before {
 		saving := 100 - 100*float64(r.After)/float64(r.Before)
 		e.printf("\nIn a client that would list all of these, "+

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/gate/surface"
@@ -66,7 +67,7 @@ func usersClients() []config.Target {
 }
 
 func (e *env) showCost(c clientCost) {
-	tools := counted(c.Tools, "tool")
+	tools := clip.Count(c.Tools, "tool")
 	switch {
 	case c.Searches && c.expose == surface.Direct:
 		e.printf("\n%s searches Wicket's %s itself, so they cost what they would without Wicket.", c.Name, tools)
@@ -86,7 +87,7 @@ func (e *env) showCost(c clientCost) {
 
 func (e *env) showBars(c report.Cost) {
 	longest := max(c.Before, c.After)
-	tools := counted(c.Tools, "tool")
+	tools := clip.Count(c.Tools, "tool")
 	e.printf("Before %s %s tokens on every request, for %s", bar(c.Before, longest, 32), commas(c.Before), tools)
 	e.printf("After  %s %s", bar(c.After, longest, 32), commas(c.After))
 }

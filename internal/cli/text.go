@@ -32,13 +32,6 @@ func indented(text, margin string) string {
 	return strings.ReplaceAll(approval.Printable(strings.TrimSpace(text)), "\n", "\n"+margin)
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // bar returns width cells, of which part out of whole are filled.
 func bar(part, whole, width int) string {
 	eighths := min(8*width, (8*width*part+whole-1)/max(whole, 1))

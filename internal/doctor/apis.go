@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/source/openapi"
 	"wicket.example/wicket/internal/source/upstream"
 )
@@ -12,7 +13,7 @@ func examineAPI(checked upstream.Status, known openapi.Status) []Finding {
 	if checked.Err != nil {
 		return []Finding{{Fail, checked.Name, checked.Err.Error(), ""}}
 	}
-	message := fmt.Sprintf("%s at %s", counted(checked.Tools, "operation"), known.Address)
+	message := fmt.Sprintf("%s at %s", clip.Count(checked.Tools, "operation"), known.Address)
 	findings := []Finding{{OK, checked.Name, message, ""}}
 	if checked.Tools == 0 {
 		findings[0].Level = Warn

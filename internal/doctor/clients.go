@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/config/clients"
 	"wicket.example/wicket/internal/config/document"
@@ -43,7 +44,7 @@ func examineClients(ctx context.Context, a *app.App, working []string, everythin
 		case !canRun(launcher.Command):
 			f = Finding{Fail, string(client), "starts " + launcher.Command + ", which is not there", reinstall}
 		case len(entries) > 1:
-			f.Message += " and lists " + counted(len(entries)-1, "other server")
+			f.Message += " and lists " + clip.Count(len(entries)-1, "other server")
 		}
 		if everything {
 			findings = append(findings, f)

@@ -3,7 +3,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"wicket.example/wicket/internal/app"
@@ -48,11 +47,4 @@ func Examine(ctx context.Context, a *app.App, statuses []upstream.Status, everyt
 		findings = slices.Concat(files, findings, examineSharing(a.Config().Servers), examineNames(a), examineSearch(a))
 	}
 	return append(findings, examineClients(ctx, a, working, everything)...)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

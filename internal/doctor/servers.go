@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/source/upstream"
 )
 
@@ -16,7 +17,8 @@ func examineServer(server upstream.Config, status upstream.Status) Finding {
 	case status.Tools == 0:
 		return Finding{Warn, server.Name, "answers, but lists no tools", ""}
 	}
-	return Finding{OK, server.Name, fmt.Sprintf("%s, protocol %s", counted(status.Tools, "tool"), status.Protocol), ""}
+	summary := fmt.Sprintf("%s, protocol %s", clip.Count(status.Tools, "tool"), status.Protocol)
+	return Finding{OK, server.Name, summary, ""}
 }
 
 // advise says what to do about a server's error, unless the error does.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/model/render"
@@ -60,7 +61,7 @@ func (e *engine) build(ctx context.Context, call *wicket.Call, in buildParams) (
 		files = render.Docs(m)
 	case errs != nil && (!in.Force || !forcible):
 		refused := wicket.Errorf(wicket.Refused, "the model has %s, the first being %s",
-			plural(len(errs), "error"), errs[0]).
+			clip.Count(len(errs), "error"), errs[0]).
 			WithHint("validate lists them")
 		if forcible {
 			refused.Hint += ", and force builds all the same"

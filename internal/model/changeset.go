@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/folder"
 	"wicket.example/wicket/internal/model/pack"
@@ -123,7 +124,7 @@ type Refusal struct {
 }
 
 func refusal(code wicket.Code, faults []change.Fault) error {
-	err := wicket.Errorf(code, "the change set has %s, and nothing was written", plural(len(faults), "fault"))
+	err := wicket.Errorf(code, "the change set has %s, and nothing was written", clip.Count(len(faults), "fault"))
 	if len(faults) > change.MaxFaults {
 		faults = faults[:change.MaxFaults]
 		err.Hint = fmt.Sprintf("these are the first %d", change.MaxFaults)
@@ -133,11 +134,4 @@ func refusal(code wicket.Code, faults []change.Fault) error {
 	}
 	err.Data = Refusal{pack.Rejected, faults}
 	return err
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/model/contract"
 	"wicket.example/wicket/internal/model/pack"
 	"wicket.example/wicket/internal/storage/filetx"
@@ -20,7 +21,7 @@ func (e *engine) init(ctx context.Context, _ *wicket.Call, _ struct{}) (*Written
 	}
 	if elements := m.Elements(); elements != nil {
 		return nil, wicket.Errorf(wicket.Conflict, "%s holds a model already, of %s",
-			e.Dir, plural(len(elements), "element")).
+			e.Dir, clip.Count(len(elements), "element")).
 			WithHint("choose another folder with --dir")
 	}
 	files := pack.Files{}

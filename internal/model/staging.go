@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/model/change"
 	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack"
@@ -108,7 +109,7 @@ func (s *staging) summary() string {
 			parts = append(parts, fmt.Sprint(count[op], " ", op, "d"))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "edits of duplicates") + " in " + plural(len(s.Files), "file")
+	return cmp.Or(strings.Join(parts, ", "), "edits of duplicates") + " in " + clip.Count(len(s.Files), "file")
 }
 
 // record returns what is stored of the change set, with the text that its reviewer sees.
@@ -126,7 +127,7 @@ func (s *staging) record(p pack.Proposal) *record {
 		r.Results[f.Path] = digestOf(f.After)
 	}
 	if s.Weakens != nil {
-		count := plural(len(s.Weakens), "check")
+		count := clip.Count(len(s.Weakens), "check")
 		r.Title = "Weakens " + count + ": " + r.Title
 		r.Body = fmt.Appendf(nil, "This weakens %s:\n! %s\n\n", count, strings.Join(s.Weakens, "\n! "))
 	}

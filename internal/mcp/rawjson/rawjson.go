@@ -125,7 +125,8 @@ func Text(value jsontext.Value) string { return string(unquote(value)) }
 
 // Quote returns text as a JSON string.
 func Quote(text string) jsontext.Value {
-	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text) // invalid UTF-8 is replaced
+	room := make([]byte, 0, len(text)+len(text)/4+2) // JSON as text has an escape every few bytes
+	quoted, _ := jsontext.AppendQuote(room, text)    // invalid UTF-8 is replaced
 	return quoted
 }
 

@@ -94,20 +94,16 @@ func (r *reply) content() (mediaType, text string, isText bool) {
 	return mediaType, string(body), isText
 }
 
-func textMember(name, text string) rawjson.Member {
-	return rawjson.Member{Name: name, Value: rawjson.Quote(text)}
-}
-
 // bytesBlock makes an image only of the types that models take, since another would fail the whole turn.
 func bytesBlock(mediaType, address string, data []byte) jsontext.Value {
 	encoded := base64.StdEncoding.EncodeToString(data)
-	named := textMember("mimeType", mediaType)
+	named := rawjson.TextMember("mimeType", mediaType)
 	switch {
 	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType):
-		return rawjson.Object(textMember("type", "image"), textMember("data", encoded), named)
+		return rawjson.Object(rawjson.TextMember("type", "image"), rawjson.TextMember("data", encoded), named)
 	case strings.HasPrefix(mediaType, "audio/"):
-		return rawjson.Object(textMember("type", "audio"), textMember("data", encoded), named)
+		return rawjson.Object(rawjson.TextMember("type", "audio"), rawjson.TextMember("data", encoded), named)
 	}
-	resource := rawjson.Object(textMember("uri", address), named, textMember("blob", encoded))
-	return rawjson.Object(textMember("type", "resource"), rawjson.Member{Name: "resource", Value: resource})
+	resource := rawjson.Object(rawjson.TextMember("uri", address), named, rawjson.TextMember("blob", encoded))
+	return rawjson.Object(rawjson.TextMember("type", "resource"), rawjson.Member{Name: "resource", Value: resource})
 }

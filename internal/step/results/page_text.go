@@ -7,12 +7,13 @@ import (
 	"unicode/utf8"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/tokens"
 	"wicket.example/wicket/internal/step/results/preview"
 )
 
 func (p pager) text(text []byte) *wicket.Result {
-	from := preview.Boundary(text, min(p.from, len(text)))
+	from := clip.Boundary(text, min(p.from, len(text)))
 	if len(p.query) > 0 {
 		return p.search(text, from)
 	}
@@ -48,11 +49,11 @@ func (p pager) search(text []byte, from int) *wicket.Result {
 	room := p.budget
 	line, counted := 1, 0
 	for at := from; at < len(text); {
-		window := text[at:preview.Boundary(text, min(at+searchWindow+2*len(p.query), len(text)))]
+		window := text[at:clip.Boundary(text, min(at+searchWindow+2*len(p.query), len(text)))]
 		folded := bytes.ToLower(window)
 		found := bytes.Index(folded, p.query)
 		if found < 0 {
-			at = preview.Boundary(text, min(at+searchWindow, len(text)))
+			at = clip.Boundary(text, min(at+searchWindow, len(text)))
 			continue
 		}
 		// Folding keeps the number of characters, but not of bytes.
@@ -78,8 +79,8 @@ func (p pager) search(text []byte, from int) *wicket.Result {
 
 // around returns the part of its line that is near a match.
 func around(text []byte, at, length int) (start, end int) {
-	start = preview.Boundary(text, max(at-matchContext, 0))
-	end = preview.Boundary(text, min(at+length+matchContext, len(text)))
+	start = clip.Boundary(text, max(at-matchContext, 0))
+	end = clip.Boundary(text, min(at+length+matchContext, len(text)))
 	start += bytes.LastIndexByte(text[start:at], '\n') + 1
 	if i := bytes.IndexByte(text[at:end], '\n'); i >= 0 {
 		end = at + i

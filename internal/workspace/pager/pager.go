@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/tokens"
 )
 
@@ -104,7 +105,7 @@ func Head[T string | []byte](b *Budget, text T) T {
 	size, left := 0, b.Left()
 	// Ever smaller steps towards the end of the room count most of the text only once.
 	for step := left / 2; step >= leastStep && size < len(text); step = min(step, left/2) {
-		end := boundary(text, size+step)
+		end := clip.Boundary(text, size+step)
 		if cost := b.cost(quote(text[size:end])); cost <= left {
 			size = end
 			left -= cost
@@ -112,16 +113,7 @@ func Head[T string | []byte](b *Budget, text T) T {
 			step /= 2
 		}
 	}
-	return text[:max(size, boundary(text, utf8.UTFMax))]
-}
-
-// boundary moves an offset back to the start of its character, or to the end of the text.
-func boundary[T string | []byte](text T, at int) int {
-	at = min(at, len(text))
-	for back := 1; back < utf8.UTFMax && at < len(text) && !utf8.RuneStart(text[at]); back++ {
-		at--
-	}
-	return at
+	return text[:max(size, clip.Boundary(text, utf8.UTFMax))]
 }
 
 // Rows returns a page of the first of n rows: as many as fit, and at least one,

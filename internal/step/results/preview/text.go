@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/search/tokens"
 )
 
@@ -22,25 +23,17 @@ func Head(text []byte, budget int) []byte {
 	if end := bytes.LastIndexByte(text[:n], '\n') + 1; end > n/2 {
 		return text[:end]
 	}
-	return text[:Boundary(text, n)]
+	return text[:clip.Boundary(text, n)]
 }
 
 // Tail is like [Head], for the end of text.
 func Tail(text []byte, budget int) []byte {
 	n := fitting(len(text), budget, func(n int) []byte { return text[len(text)-n:] })
-	tail := text[Boundary(text, len(text)-n):]
+	tail := text[clip.Boundary(text, len(text)-n):]
 	if start := bytes.IndexByte(tail, '\n') + 1; n < len(text) && start < n/2 {
 		return tail[start:]
 	}
 	return tail
-}
-
-// Boundary moves an offset back to the start of its character.
-func Boundary(text []byte, at int) int {
-	for back := 1; back < utf8.UTFMax && at > 0 && at < len(text) && !utf8.RuneStart(text[at]); back++ {
-		at--
-	}
-	return at
 }
 
 // fitting returns a length, of at least one character, at which part fits.
