@@ -172,9 +172,25 @@ func (e *env) install(ctx context.Context, a *app.App, edit clientEdit, target c
 			e.warnf("Start %s with the variables that the config reads: %s.", edit.client, strings.Join(names, ", "))
 		}
 		e.suggestEmbedder(a)
-		e.warnf("Done. Restart %s; `wicket uninstall %[1]s` takes this back.", edit.client)
+		e.warnf("Done. Restart %s; %s takes this back.", edit.client, e.undoCommand(edit))
 	}
 	return nil
+}
+
+// undoCommand names the uninstall command, with the flags that it needs to find this install.
+func (e *env) undoCommand(edit clientEdit) string {
+	command := fmt.Sprintf("`wicket uninstall %s`", edit.client)
+	var flags []string
+	if edit.file != edit.client.UserFile() {
+		flags = append(flags, "--file")
+	}
+	if e.data != "" {
+		flags = append(flags, "--data")
+	}
+	if len(flags) == 0 {
+		return command
+	}
+	return command + " with the same " + strings.Join(flags, " and ")
 }
 
 func (e *env) showInstallation(client clients.Client, in *config.Installation, report installJSON) {
