@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/app"
+	"wicket.example/wicket/internal/config"
 	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/gate/dispatch"
 	"wicket.example/wicket/internal/gate/signature"
@@ -38,6 +40,9 @@ It prints the result's text, or with --json the whole result, and exits 1 if the
 				}
 			}
 			request.Target = a.Dispatcher.Resolve(ctx, e.session, args[0])
+			if request.Target.Err != nil {
+				e.warnIfDomainIsOff(a.Config(), args[0])
+			}
 			result, err := a.Dispatcher.Run(ctx, e.watchedSession(), request)
 			return e.printResult(request.Target, result, err)
 		}),
@@ -45,6 +50,15 @@ It prints the result's text, or with --json the whole result, and exits 1 if the
 	command.Flags().TextVar(&request.Detail, "detail", wicket.Standard, "how much to return: `minimal|standard|full`")
 	command.Flags().StringVar(&request.Select, "select", "", "a jq `FILTER` for the result")
 	return command
+}
+
+// warnIfDomainIsOff tells a person what a model is not told: that the tool is of a domain that the config leaves off.
+func (e *env) warnIfDomainIsOff(cfg *config.Config, tool string) {
+	domain, _, _ := strings.Cut(tool, "/")
+	configured := slices.Concat(cfg.Domains, cfg.SourceNames(), cfg.Off)
+	if slices.Contains(config.WorkspaceDomains(), domain) && !slices.Contains(configured, domain) {
+		e.warnf(`Wicket's own domain %s is off until you add it to "domains" in the config.`, domain)
+	}
 }
 
 func (e *env) readArguments(arg string) (arguments jsontext.Value, err error) {
