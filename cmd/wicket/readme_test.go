@@ -98,7 +98,7 @@ func textOfFile(t *testing.T, path string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(text)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
 // A readerShell is the terminal of someone who follows a page.
