@@ -83,7 +83,7 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "array", Items: schemaOf(t.Elem(), tag)}
 	case kind == reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
-	case kind == reflect.Float64:
+	case kind == reflect.Float32 || kind == reflect.Float64:
 		return &jsonschema.Schema{Type: "number"}
 	}
 	return &jsonschema.Schema{Type: "integer"}

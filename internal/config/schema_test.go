@@ -32,6 +32,7 @@ func TestTheSchemaAgreesWithLoad(t *testing.T) {
 	for text, valid := range map[string]bool{
 		`{"mcpServers": {"a": {"command": "x", "timeout": 5, "trust": true}}, "domains": ["memory"], "expose": {"a": "facade"}}`: true,
 		`{"tools": {"a/b": {"effect": "write"}}, "profiles": {"r": {"allow": ["a/*:read"]}}, "model": {"dir": "m"}}`:             true,
+		`{"embeddings": {"url": "http://localhost:11434/v1", "model": "m", "minSimilarity": 0.3}}`:                               true,
 		`{"profiles": {"r": {"alow": []}}}`: false, `{"domains": ["memo"]}`: false, `{"expose": {"a": "all"}}`: false,
 		`{"model": {}}`: false, `{"locked": "yes"}`: false, `{"mcpServers": {"a": {"args": "x"}}}`: false,
 	} {
