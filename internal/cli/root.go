@@ -47,6 +47,9 @@ func Main() int {
 	return 1
 }
 
+// Commands returns the tree of commands for the reference in the docs to describe. Only [Main] can run them.
+func Commands() *cobra.Command { return rootCommand(&env{}) }
+
 func rootCommand(e *env) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "wicket",
