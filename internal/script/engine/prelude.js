@@ -78,6 +78,15 @@
   };
   const AsyncFunction = (async () => {}).constructor;
 
+  // forEach drops the promise of an async callback, so nothing can catch its error, and QuickJS would lose it.
+  for (const { prototype } of [Array, Map, Set]) {
+    const { forEach } = prototype;
+    prototype.forEach = function (callback, self) {
+      if (!(callback instanceof AsyncFunction)) return forEach.call(this, callback, self);
+      forEach.call(this, (...values) => callback.apply(self, values).catch(fail));
+    };
+  }
+
   return {
     async start(source, args, long) {
       try {

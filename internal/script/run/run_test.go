@@ -195,7 +195,7 @@ func TestAFailureListsTheWritesThatRanAndStartsNoMore(t *testing.T) {
 }
 
 func TestCallsThatAreNotAwaitedStillEnd(t *testing.T) {
-	journal := journalOf(`["write", "fail"].forEach(async name => { await call(name) }); return 1`)
+	journal := journalOf(`["write", "fail"].forEach(name => { call(name) }); return 1`)
 	outcome := runWithin(t, time.Minute, journal, echo)
 	if outcome.Unawaited != 2 || outcome.Unheard == nil || len(journal.Writes) != 1 {
 		t.Errorf("%+v, after %v", outcome, journal.Writes)
@@ -204,6 +204,17 @@ func TestCallsThatAreNotAwaitedStillEnd(t *testing.T) {
 
 // The script's arguments depend on the order of answers, the time and chance. Calls end
 // in a random order, and any write may have to wait, any number of times.
+func TestAnErrorInAnAsyncCallbackOfForEachFailsTheScript(t *testing.T) {
+	check(t, map[string]string{
+		`[null].forEach(async row => row.id); return 1`: "line 1 : TypeError: cannot read property 'id' of null",
+		"new Set([1]).forEach(async () => {\nawait call('echo');\nthrow new Error('late') }); return 1": "" +
+			"line 3 : Error: late",
+		`new Map([[1, "fail"]]).forEach(async name => { await call(name) }); return 1`:                 "line 1 not_found: no such thing",
+		`[1].forEach(async () => { try { await call("fail") } catch {} }); return 1`:                   `1`,
+		`const seen = []; ["a"].forEach(async function (v, i) { this.push(v, i) }, seen); return seen`: `["a",0]`,
+	})
+}
+
 func TestResumingNeverRepeatsAWrite(t *testing.T) {
 	const source = `let order = 0;
 		const chain = async n => {
