@@ -24,6 +24,7 @@ func TestNoOtherCommandShowsAFileWhileGetIsHeldBack(t *testing.T) {
 			return agent("files", fmt.Sprintf(`{"cmd":%q,"params":%s,"detail":"full"}`, cmd, params))
 		}
 		holds(t, files("roundtrip_start", `{"paths":["notes.txt"],"inline":true}`), "does the work of files/get")
+		holds(t, files("search", `{"query":"notes"}`), "does the work of files/get")
 		started := files("roundtrip_start", `{"paths":["notes.txt"]}`)
 		lacks(t, started, "artifactId")
 		changes := fmt.Sprintf(`{"manifestId":%q,"changes":[{"path":"notes.txt","content":"x"}]}`, manifestID(t, started))

@@ -101,6 +101,9 @@ func (s *skipped) add(name string, cause error) {
 }
 
 func (v *view) search(ctx context.Context, p searchParams) (list wicket.List[found], err error) {
+	if v.hidesContent {
+		return list, heldBack("get")
+	}
 	if err := checkEncoding(p.Encoding); err != nil {
 		return list, err
 	}
