@@ -153,6 +153,13 @@ func (p *planner) plan() (*Installation, error) {
 		return nil, err
 	}
 	launcher := file.Launcher(p.target.Command, in.Launch.into(args), p.variables(), earlier)
+	for _, server := range servers {
+		for _, e := range server.Entries {
+			if slices.Contains(in.Moved, e.Node.Key) {
+				launcher.WaitAsFor(e)
+			}
+		}
+	}
 	return in, in.write(permissions, launcher, earlier)
 }
 

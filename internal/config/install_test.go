@@ -150,6 +150,27 @@ func TestImportMakesAConfigThatOthersCouldReadPrivate(t *testing.T) {
 	}
 }
 
+func TestInstallKeepsTheClientWaitingAsLongAsItDidForAServer(t *testing.T) {
+	for _, c := range []struct {
+		client      clients.Client
+		file, limit string
+	}{
+		{clients.Codex, "[mcp_servers.live]\ncommand = 'l'\ntool_timeout_sec = 1800\n", "1800s"},
+		{clients.Codex, "[mcp_servers.live]\ncommand = 'l'\ntool_timeout_sec = 90\n", "600s"},
+		{clients.Gemini, `{"mcpServers": {"live": {"command": "l", "timeout": 1800000}}}`, "1800s"},
+		{clients.Gemini, `{"mcpServers": {"live": {"command": "l", "timeout": 5000}}}`, ""},
+	} {
+		t.Run(string(c.client)+c.limit, func(t *testing.T) {
+			data := home(t)
+			path := write(t, c.client.UserFile(), c.file)
+			importAll(t)
+			install(t, c.client, data)
+			equal(t, must(c.client.File(must(document.Read(path))).Entries())[0].Timeout, c.limit)
+			equal(t, install(t, c.client, data).Changed(), false)
+		})
+	}
+}
+
 func TestUninstallBringsBackALostFileWhole(t *testing.T) {
 	data, path := home(t), clients.Cursor.UserFile()
 	const original = `{"font": 12, "mcpServers": {"live": {"command": "l"}}}`

@@ -24,8 +24,9 @@ type Entry struct {
 	// Ignored are the keys that mean nothing to Wicket or to any client it knows.
 	Ignored []*document.Node
 
-	client Client
-	faults []error
+	client     Client
+	timeoutKey string // under which the file has Timeout
+	faults     []error
 }
 
 // DomainName returns the name under which Wicket serves the server with this key.
@@ -244,8 +245,7 @@ func Timeout(n *document.Node) (time.Duration, error) {
 func (e *Entry) readTimeout(n *document.Node) {
 	text := e.text(n)
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
-		inSeconds := n.Key != "timeout" || e.client == Cline || e.client == Zed
-		if number >= 1000 && !inSeconds {
+		if number >= 1000 && !e.client.countsSeconds(n.Key) {
 			number /= 1000
 		}
 		text = strconv.FormatFloat(number, 'f', -1, 64) + "s"
@@ -254,7 +254,11 @@ func (e *Entry) readTimeout(n *document.Node) {
 		e.fault(n.Errorf(`must be a time, such as "90s" or "5m"`))
 	}
 	e.Timeout = text
+	e.timeoutKey = n.Key
 }
+
+// countsSeconds reports whether the number under a key for a time limit is seconds, and not milliseconds.
+func (c Client) countsSeconds(key string) bool { return key != "timeout" || c == Cline || c == Zed }
 
 func (e *Entry) members(n *document.Node, read func(*document.Node)) {
 	if e.fault(n.Expect(document.Object)) {

@@ -3,6 +3,7 @@ package clients
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -83,6 +84,24 @@ func (f *File) passOn(l *Launcher, name string) {
 	}
 	env[name], _ = jsontext.AppendQuote(nil, reference)
 	Set(l, "env", env)
+}
+
+// WaitAsFor keeps the client waiting for Wicket at least as long as it did for an entry. The limit then
+// covers all of Wicket's servers, so it is never set below any client's default. Wicket keeps each server's own.
+func (l *Launcher) WaitAsFor(e *Entry) {
+	const shortestDefault, longestDefault = time.Minute, 10 * time.Minute
+	limit, _ := time.ParseDuration(e.Timeout) // it is zero if the entry has none
+	if limit <= shortestDefault {
+		return
+	}
+	unit := time.Millisecond
+	if l.client.countsSeconds(e.timeoutKey) {
+		unit = time.Second
+	}
+	needed := float64(max(limit, longestDefault) / unit)
+	if Get[float64](l, e.timeoutKey) < needed {
+		Set(l, e.timeoutKey, needed)
+	}
 }
 
 // LoadAtOnce keeps a client that searches tools from hiding the named ones, which stand
