@@ -6,6 +6,7 @@ import (
 
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
+	"wicket.example/wicket/internal/storage/db/dbtest"
 	"wicket.example/wicket/internal/workspace/database"
 )
 
@@ -53,4 +54,32 @@ func TestExportWritesWhatASpreadsheetOpensSafely(t *testing.T) {
 	contains(t, c.Text("export", params{"sql": many + "SELECT i FROM n", "path": "f"}), `"rows":20000`)
 	c.Fail("export", params{"sql": many + "SELECT zeroblob(1 << 20) FROM n", "path": "f"}, wicket.TooLarge)
 	c.Fail("export", params{"sql": "CREATE TABLE t (a)", "path": "f"}, wicket.Refused)
+}
+
+func TestExportFromPostgresKeepsJSONAndGivesANumericTheDecimalMark(t *testing.T) {
+	var saved string
+	storage := database.Sources{
+		MayExport: func(context.Context, bool) error { return nil },
+		SaveFile: func(_ context.Context, _ *wicket.Call, _ string, data []byte) (int64, error) {
+			saved = string(data)
+			return 1, nil
+		},
+	}
+	named := map[string]database.Config{"scratch": {URL: dbtest.PlainRole(t)}}
+	c := domaintest.New(t, database.New(t.TempDir(), named, storage))
+	for _, test := range []struct{ value, want string }{
+		{`'{"base64":"AP8="}'::json`, `"{""base64"":""AP8=""}"`},
+		{`'{"base64":"not yet"}'::jsonb`, `"{""base64"": ""not yet""}"`},
+		{`'null'::jsonb`, `null`},
+		{`'"1"'::jsonb`, `"""1"""`},
+		{`NULL::jsonb`, `""`},
+		{`'\x00ff'::bytea`, `AP8=`},
+		{`-19.90::numeric`, `-19,90`},
+		{`'NaN'::numeric`, `NaN`},
+	} {
+		c.Text("export", params{"sql": "SELECT " + test.value + " AS a", "path": "f", "decimal": "comma"})
+		if want := "\ufeffa\r\n" + test.want + "\r\n"; saved != want {
+			t.Errorf("%s gives %q, want %q", test.value, saved, want)
+		}
+	}
 }

@@ -36,6 +36,7 @@ func (d *domain) exportCSV(ctx context.Context, call *wicket.Call, p exportParam
 		return nil, err
 	}
 	rows := allRows(sheet.MaxBytes)
+	rows.forCSV = true
 	err := d.read(ctx, call, sqlParams{SQL: p.SQL, Args: p.Args, target: p.target}, rows)
 	if err != nil {
 		return nil, err
@@ -107,10 +108,7 @@ func (f *csvFile) cell(value jsontext.Value) string {
 		}
 		return string(value)
 	}
-	text, data, err := argument(value)
-	if err != nil { // It is a JSON column's own object, which only looks like a blob.
-		text, data = string(value), nil
-	}
+	text, data, _ := argument(value) // Every object here is from blobCell, so its base64 is valid.
 	if data != nil {
 		f.blobs++
 		text = base64.StdEncoding.EncodeToString(data)

@@ -118,8 +118,12 @@ func collect(reader *pgconn.ResultReader, into *table) bool {
 		columns[i] = field.Name
 	}
 	into.start(columns)
+	cell := postgresCell
+	if into.forCSV {
+		cell = postgresCSVCell
+	}
 	for reader.NextRow() {
-		if !into.add(func(i int) jsontext.Value { return postgresCell(fields[i].DataTypeOID, reader.Values()[i]) }) {
+		if !into.add(func(i int) jsontext.Value { return cell(fields[i].DataTypeOID, reader.Values()[i]) }) {
 			return false
 		}
 	}
@@ -143,6 +147,20 @@ func postgresCell(oid uint32, text []byte) jsontext.Value {
 		}
 	}
 	return textCell(text)
+}
+
+// postgresCSVCell makes a numeric a number, which gets the file's decimal mark.
+// It makes JSON text, so that none is taken for a blob or for NULL.
+func postgresCSVCell(oid uint32, text []byte) jsontext.Value {
+	switch {
+	case text == nil:
+		return jsontext.Value(null)
+	case oid == pgtype.NumericOID:
+		return literalCell(text)
+	case oid == pgtype.JSONOID || oid == pgtype.JSONBOID:
+		return textCell(text)
+	}
+	return postgresCell(oid, text)
 }
 
 const readOnlyTransaction = "25006"

@@ -20,6 +20,8 @@ type table struct {
 	maxBytes  int
 	// replyTo, if set, is the call to whose budget the rows keep.
 	replyTo *wicket.Call
+	// forCSV says that the rows go to a CSV file, and not to a reader of JSON.
+	forCSV bool
 
 	bytes  int
 	budget *pager.Budget
@@ -30,7 +32,7 @@ func allRows(maxBytes int) *table { return &table{limit: math.MaxInt, maxBytes: 
 
 // start empties the table for the rows of another statement.
 func (t *table) start(columns []string) {
-	*t = table{Columns: columns, limit: t.limit, maxBytes: t.maxBytes, replyTo: t.replyTo}
+	*t = table{Columns: columns, limit: t.limit, maxBytes: t.maxBytes, replyTo: t.replyTo, forCSV: t.forCSV}
 	if t.replyTo != nil {
 		t.budget = pager.For(t.replyTo)
 		t.budget.Spend(columns)
