@@ -23,6 +23,13 @@ const plainServers = `{"mcpServers": {"gh": {"command": "x"}}}`
 
 func (c ruledClient) install(t *testing.T) (in *Installation, dir string) {
 	t.Helper()
+	dir = c.create(t)
+	return install(t, c.client, dir), dir
+}
+
+// create writes the client's files into a new home folder.
+func (c ruledClient) create(t *testing.T) (dir string) {
+	t.Helper()
 	dir = home(t)
 	t.Chdir(dir)
 	// Wicket has the server under another name, and one that the client never had.
@@ -31,7 +38,7 @@ func (c ruledClient) install(t *testing.T) (in *Installation, dir string) {
 	for name, text := range c.files {
 		write(t, filepath.Join(dir, name), text)
 	}
-	return install(t, c.client, dir), dir
+	return dir
 }
 
 // standings returns those of get, make and drop, of drop_all, which the server may gain, and of another server's get.
