@@ -9,7 +9,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,13 +41,26 @@ func main() {
 func soak(length time.Duration) {
 	remote := httptest.NewServer(http.HandlerFunc(unreliable))
 	defer remote.Close()
-	config := harness.File(map[string]any{"mcpServers": upstreams(remote.URL)})
+	api := httptest.NewServer(http.HandlerFunc(unreliableAPI))
+	defer api.Close()
+	settings := func(version string) any {
+		shop := map[string]any{
+			"spec":    api.URL + "/openapi.json",
+			"headers": map[string]string{"X-Version": version},
+			"timeout": "2s",
+		}
+		return map[string]any{"mcpServers": upstreams(remote.URL, version), "apis": map[string]any{"shop": shop}}
+	}
+	config := harness.File(settings("version-0"))
 	data, address := harness.Dir(), replica.FreeAddress()
 	token := replica.Run(config, data, "token", "create", "soak")
 	server, began := replica.Start(config, data, address), time.Now()
 	defer server.Stop()
 
-	troubles := troubles(client{address, token})
+	c, chats := client{address, token}, startChats()
+	changes := trouble{"The config breaks, and changes a server and an API", reloaded, time.Second,
+		reload(config, settings, func(name, arguments string) string { return c.call(patient, "", name, arguments) })}
+	troubles := slices.Concat(troubles(c), scriptTroubles(c), apiTroubles(c), []trouble{changes}, chats.troubles())
 	made, wrong := make([]int, len(troubles)), make([]atomic.Int64, len(troubles))
 	counts := harness.Table{
 		{"After"},
@@ -54,6 +69,10 @@ func soak(length time.Duration) {
 		{"Child processes"},
 		{"Heap goal, MB"},
 		{"Resident MB"},
+		{"A chat's descriptors"},
+		{"A chat's resident MB"},
+		{"A host's descriptors"},
+		{"A host's resident MB"},
 	}
 	var elapsed time.Duration
 	for _, until := range []time.Duration{length / 10, length / 2, length} {
@@ -61,7 +80,7 @@ func soak(length time.Duration) {
 		var all sync.WaitGroup
 		for i, t := range troubles {
 			all.Go(func() {
-				for ; ctx.Err() == nil; time.Sleep(t.pause) {
+				for ; ctx.Err() == nil; pause(ctx, t.pause) {
 					made[i]++
 					if reply := t.cause(); !strings.Contains(reply, t.want) && wrong[i].Add(1) <= 3 {
 						fmt.Fprintf(os.Stderr, "%s: %.400s\n", t.name, reply)
@@ -74,15 +93,19 @@ func soak(length time.Duration) {
 		time.Sleep(rest)
 		elapsed = until
 		metric, pid := metrics(address), server.Cmd.Process.Pid
-		descriptors := harness.Must(os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid)))
+		host := &harness.Client{Cmd: &exec.Cmd{Process: chats.hosts()["common"]}}
 		heapGoal := metric["go_memstats_next_gc_bytes"] / (1 << 20)
 		row := []any{
 			until,
 			metric["go_goroutines"],
-			len(descriptors),
+			descriptors(&server.Client),
 			children(pid),
 			heapGoal,
 			server.Megabytes("VmRSS"),
+			descriptors(chats.staying),
+			chats.staying.Megabytes("VmRSS"),
+			descriptors(host),
+			host.Megabytes("VmRSS"),
 		}
 		for i, count := range row {
 			counts[i] = append(counts[i], count)
@@ -91,16 +114,29 @@ func soak(length time.Duration) {
 	}
 	share := 100 * server.CPU().Seconds() / time.Since(began).Seconds()
 	server.Stop()
+	chats.stop()
 
-	harness.Section("Soak", fmt.Sprintf("One server over HTTP meets all of these at once for %v, and is measured "+
-		"after %v of rest. Target: every count flat. It used %.1f%% of one core, and left %d processes when it was "+
-		"stopped.", length, rest, share, children(server.Cmd.Process.Pid)))
+	harness.Section("Soak", fmt.Sprintf("One server over HTTP, a chat over stdio and the host of a shared server meet "+
+		"all of these at once for %v, and are measured after %v of rest. Target: every count flat. The server used "+
+		"%.1f%% of one core. Once all were stopped, %d processes were left.",
+		length, rest, share, children(server.Cmd.Process.Pid)))
 	counts.Print()
 	table := harness.Table{{"Trouble", "Times", "Wrong replies"}}
 	for i, t := range troubles {
 		table.Add(t.name, made[i], wrong[i].Load())
 	}
 	table.Print()
+}
+
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+}
+
+func descriptors(of *harness.Client) int {
+	return len(harness.Must(os.ReadDir(fmt.Sprintf("/proc/%d/fd", of.Cmd.Process.Pid))))
 }
 
 func metrics(address string) map[string]float64 {

@@ -21,6 +21,7 @@ type trouble struct {
 const (
 	patient   = 20 * time.Second
 	impatient = 300 * time.Millisecond
+	brief     = 200 * time.Millisecond
 	vanished  = "deadline exceeded"
 )
 
@@ -34,7 +35,7 @@ func troubles(c client) []trouble {
 		{"A 1 MB result, which is saved", "results/get", 3 * time.Second, func() string {
 			return call("steady/rows", `{"bytes":1000000}`)
 		}},
-		{"An upstream starts a child and crashes", "out of cheese", time.Second, func() string {
+		{"An upstream starts a child and crashes", "exit status 3", time.Second, func() string {
 			call("crashing/spawn", `{}`)
 			return call("crashing/crash", `{}`)
 		}},
@@ -42,7 +43,7 @@ func troubles(c client) []trouble {
 			call("freezing/freeze", `{}`)
 			return call("freezing/echo", `{"n":[]}`)
 		}},
-		{"An upstream never starts", "no key", time.Second, func() string { return call("dead/echo", `{}`) }},
+		{"An upstream never starts", "exit status 1", time.Second, func() string { return call("dead/echo", `{}`) }},
 		{"An upstream floods", "survived", time.Second, func() string { return call("flooding/run", `{}`) }},
 		{"A remote upstream drops, hangs and forgets its session", "survived", time.Second, func() string {
 			for _, how := range []string{"drop", "hang", "expire"} {
@@ -80,8 +81,13 @@ func (c client) connect() string {
 	return session
 }
 
-// call runs an operation as a legacy client, or as a modern one if there is no session.
+// call runs an operation.
 func (c client) call(patience time.Duration, session, name, arguments string) string {
+	return c.callTool(patience, session, name, `{"name":"`+name+`","arguments":`+arguments+`}`)
+}
+
+// callTool calls call_tool as a legacy client, or as a modern one if there is no session.
+func (c client) callTool(patience time.Duration, session, id, arguments string) string {
 	header, meta := legacy(session), `"progressToken":1`
 	if session == "" {
 		header = http.Header{
@@ -91,9 +97,8 @@ func (c client) call(patience time.Duration, session, name, arguments string) st
 		}
 		meta += `,"` + mcp.MetaVersion + `":"` + mcp.Modern + `","` + mcp.MetaCapabilities + `":{}`
 	}
-	reply, _ := c.send(patience, http.MethodPost, `{"jsonrpc":"2.0","id":"`+name+`","method":"tools/call",`+
-		`"params":{"_meta":{`+meta+
-		`},"name":"call_tool","arguments":{"name":"`+name+`","arguments":`+arguments+`}}}`, header)
+	reply, _ := c.send(patience, http.MethodPost, `{"jsonrpc":"2.0","id":"`+id+`","method":"tools/call",`+
+		`"params":{"_meta":{`+meta+`},"name":"call_tool","arguments":`+arguments+`}}`, header)
 	return reply
 }
 

@@ -12,7 +12,7 @@ import (
 	"wicket.example/wicket/internal/mcp/rawjson"
 )
 
-func upstreams(remote string) map[string]any {
+func upstreams(remote, version string) map[string]any {
 	self, _ := mcptest.Command()
 	program := func(flags ...string) map[string]any {
 		_, args := mcptest.Command(flags...)
@@ -24,6 +24,7 @@ func upstreams(remote string) map[string]any {
 		"freezing": program(),
 		"waiting":  program(),
 		"asking":   program(),
+		"changing": changing(version, false),
 		"dead":     program("-die", "no key"),
 		"flooding": map[string]any{"command": self, "args": []string{"-flood"}},
 		"remote":   map[string]any{"url": remote, "timeout": "2s"},
