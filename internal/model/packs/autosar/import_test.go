@@ -16,6 +16,7 @@ import (
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/domaintest"
 	"wicket.example/wicket/internal/model/change"
+	"wicket.example/wicket/internal/model/graph"
 	"wicket.example/wicket/internal/model/pack/packtest"
 	"wicket.example/wicket/internal/model/packs/autosar/arxml"
 	"wicket.example/wicket/internal/model/packs/autosar/importer"
@@ -231,6 +232,14 @@ func copyOf(n *arxml.Node) *arxml.Node {
 	return c
 }
 
+func TestANameWithASlashMakesNoPackage(t *testing.T) {
+	for _, names := range [][2]string{{"P", "m/s"}, {"P/Q", "m"}} {
+		checkBuildsAgain(t, load(t, nil), []byte("<AUTOSAR><AR-PACKAGES><AR-PACKAGE><SHORT-NAME>"+names[0]+
+			"</SHORT-NAME><ELEMENTS><UNIT><SHORT-NAME>"+names[1]+
+			"</SHORT-NAME></UNIT></ELEMENTS></AR-PACKAGE></AR-PACKAGES></AUTOSAR>"))
+	}
+}
+
 // FuzzImport holds that whatever is in a file, what is taken from it fits the
 // contract and builds that file again. The file is the damaged export of one element of the model that has everything.
 func FuzzImport(f *testing.F) {
@@ -260,35 +269,39 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, element uint8, script []byte) {
 		root := copyOf(exports[int(element)%len(exports)])
 		damage(root, script[:min(len(script), 100)])
-		text := root.Document()
-		root, err := new(arxml.Reader).Read(bytes.NewReader(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		text = root.Document()
-		plan, err := importer.Import(&swc.Model{}, []importer.File{{Location: "a.arxml", Root: root}}, importer.Options{})
-		if err != nil {
-			t.Fatalf("%v in\n%s", err, text)
-		}
-		var operations []change.Operation
-		for _, def := range plan.Create {
-			operations = append(operations, create(def))
-		}
-		staged, faults := change.Stage(empty, operations, true)
-		if faults != nil {
-			t.Fatalf("%+v", faults)
-		}
-		m, err := d.whole(staged.Model, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		files, err := writer.Model(m, "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := files.Texts["a.arxml"]; !bytes.Equal(got, text) {
-			t.Fatalf("got\n%s\nwant\n%s", got, text)
-		}
-		manual.Pages(m)
+		checkBuildsAgain(t, empty, root.Document())
 	})
+}
+
+// checkBuildsAgain imports a file into an empty model, and builds it.
+func checkBuildsAgain(t *testing.T, empty *graph.Model, text []byte) {
+	root, err := new(arxml.Reader).Read(bytes.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text = root.Document()
+	plan, err := importer.Import(&swc.Model{}, []importer.File{{Location: "a.arxml", Root: root}}, importer.Options{})
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, text)
+	}
+	var operations []change.Operation
+	for _, def := range plan.Create {
+		operations = append(operations, create(def))
+	}
+	staged, faults := change.Stage(empty, operations, true)
+	if faults != nil {
+		t.Fatalf("%+v", faults)
+	}
+	m, err := new(decoder).whole(staged.Model, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := writer.Model(m, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := files.Texts["a.arxml"]; !bytes.Equal(got, text) {
+		t.Fatalf("got\n%s\nwant\n%s", got, text)
+	}
+	manual.Pages(m)
 }

@@ -10,11 +10,14 @@ func (n *Node) Packages(visit func(path string, pkg *Node)) { n.packages("", vis
 
 func (n *Node) packages(parent string, visit func(string, *Node)) {
 	for _, pkg := range n.Take("AR-PACKAGES").All() {
-		path := parent + "/" + pkg.Take().Take("SHORT-NAME").String()
+		path := Join(parent, pkg.Take().Take("SHORT-NAME").String())
 		visit(path, pkg)
 		pkg.packages(path, visit)
 	}
 }
+
+// Join returns the path of what has a name in a package. A slash in the name is escaped, so it makes no other package.
+func Join(pkg, name string) string { return pkg + "/" + strings.ReplaceAll(name, "/", "%2F") }
 
 // relative is the note on a reference that its file gave from a base. The tree has the whole path.
 const relative = Note + "relative"

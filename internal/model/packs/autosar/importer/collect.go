@@ -66,7 +66,7 @@ func (r *importer) collect() {
 				p := part{n, s, swc.Source{Rank: i + 1, Earlier: opened[folder] - 1}}
 				if n.Child("ADMIN-DATA", "SDGS", "SDG").Attr("GID") == swc.PlaceholderMark {
 					s.standIns = true
-				} else if !r.add(seen, folder+"/"+n.Name(), p) {
+				} else if !r.add(seen, arxml.Join(folder, n.Name()), p) {
 					staying = append(staying, n)
 				}
 			}
