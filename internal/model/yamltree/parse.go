@@ -16,6 +16,8 @@ import (
 const (
 	maxDepth   = 100
 	maxAliased = 100_000 // nodes that aliases may add to one document
+	// valueBytes of text count as one more of those nodes, since an alias of a long text is cheap only to read.
+	valueBytes = 256
 	// maxMarks bounds the lines and commas of a document, and so roughly its values, before it is parsed.
 	maxMarks = 500_000
 	bom      = "\ufeff"
@@ -168,13 +170,19 @@ func (c *converter) fail(y *yaml.Node, format string, args ...any) {
 	}
 }
 
-func (c *converter) node(y *yaml.Node, depth int) *Node {
-	if c.aliasDepth > 0 {
-		c.expanded++
-		if c.expanded > maxAliased {
-			c.fail(y, "aliases expand to more than %d values", maxAliased)
-		}
+// count notes the values that a node adds, if an alias repeats it.
+func (c *converter) count(y *yaml.Node, values int) {
+	if c.aliasDepth == 0 {
+		return
 	}
+	c.expanded += values + len(y.Value)/valueBytes
+	if c.expanded > maxAliased {
+		c.fail(y, "aliases expand to more than %d values, or as much text", maxAliased)
+	}
+}
+
+func (c *converter) node(y *yaml.Node, depth int) *Node {
+	c.count(y, 1)
 	if depth > maxDepth {
 		c.fail(y, "nested more than %d deep, or an alias holds itself", maxDepth)
 	}
@@ -221,6 +229,7 @@ func (c *converter) entries(n *Node, y *yaml.Node, depth int) {
 	}
 	for i := 0; i < len(y.Content); i += 2 {
 		key := y.Content[i]
+		c.count(key, 0)
 		value := c.node(y.Content[i+1], depth+1)
 		switch {
 		case key.Kind != yaml.ScalarNode:

@@ -71,3 +71,13 @@ func TestHashesAgreeWithMeaning(t *testing.T) {
 		}
 	}
 }
+
+func TestAliasesOfALongTextAreRefused(t *testing.T) {
+	long := strings.Repeat("x", 1<<20)
+	for _, value := range []string{long, "{? " + long + " : 1}"} {
+		_, err := Parse("a: &a " + value + "\nb: [" + strings.Repeat("*a,", 30) + "1]\n")
+		if err == nil || !strings.Contains(err.Error(), "aliases expand") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
