@@ -88,10 +88,11 @@ func (r *reader) uniqueName(id, method, path string) string {
 		name = strings.Join(words, "_")
 	}
 	unique := name
-	for n := 2; r.names[unique]; n++ {
-		unique = name + "_" + strconv.Itoa(n)
+	for r.names[unique] > 0 {
+		r.names[name]++
+		unique = name + "_" + strconv.Itoa(r.names[name])
 	}
-	r.names[unique] = true
+	r.names[unique] = 1
 	return unique
 }
 

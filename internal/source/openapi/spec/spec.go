@@ -16,6 +16,9 @@ import (
 	"wicket.example/wicket/internal/source/openapi/request"
 )
 
+// maxOperations is as many as a server may list tools.
+const maxOperations = 100_000
+
 // An API is what a file describes.
 type API struct {
 	Overview
@@ -42,7 +45,8 @@ type reader struct {
 	// headers are set by the config, and so are no arguments.
 	headers []string
 	schemas map[*byte]*schema
-	names   map[string]bool
+	// names are those of the operations, each with the last number that was tried after it.
+	names map[string]int
 }
 
 // Read reads the file at an address. A parameter that is one of the given headers becomes no argument.
@@ -53,7 +57,7 @@ func Read(address *url.URL, load Loader, headers []string) (*API, error) {
 		address:  address,
 		headers:  headers,
 		schemas:  map[*byte]*schema{},
-		names:    map[string]bool{},
+		names:    map[string]int{},
 	}
 	main := r.open(address)
 	if main.err != nil {
@@ -79,6 +83,9 @@ func Read(address *url.URL, load Loader, headers []string) (*API, error) {
 	for path, item := range paths.members() {
 		if !strings.HasPrefix(path, "x-") {
 			r.readPath(path, item)
+		}
+		if len(r.api.Operations) > maxOperations {
+			return nil, fmt.Errorf("it has over %d operations", maxOperations)
 		}
 	}
 	return r.api, nil
