@@ -61,6 +61,9 @@ func (op *operation) send(ctx context.Context, plan *request.Plan, r *request.Re
 	defer response.Body.Close()
 	answer := &reply{Response: response, plan: plan, sent: sent.URL, elsewhere: origin(base) != transport.origin}
 	answer.body, err = textfile.ReadAll(response.Body, maxReply)
+	if errors.As(err, new(*textfile.SizeError)) && response.StatusCode >= http.StatusBadRequest {
+		return answer, nil // The status says more than the size of its page.
+	}
 	return answer, err
 }
 

@@ -51,6 +51,12 @@ func TestRepliesPassThroughWithWhatTheirHeadersSay(t *testing.T) {
 	}
 }
 
+func TestAnErrorWithAHugeBodyStillGivesItsStatus(t *testing.T) {
+	s := serve(t, answering(500, strings.Repeat("x", 33<<20)))
+	a := open(t, openapi.Config{URL: s.URL, Spec: specOf(t, plainPaths)})
+	equal(t, a.call("get_a", "{}"), "error | HTTP 500 Internal Server Error")
+}
+
 func TestOnlyAReadIsRepeatedAndOnlyAfterAShortPause(t *testing.T) {
 	for _, c := range []struct {
 		operation, pause string
