@@ -7,6 +7,8 @@ package files
 import (
 	"context"
 
+	"golang.org/x/sync/semaphore"
+
 	"wicket.example/wicket"
 	"wicket.example/wicket/internal/storage/blob"
 	"wicket.example/wicket/internal/storage/db"
@@ -43,6 +45,8 @@ type domain struct {
 	Options
 	undoData  *blob.Bucket
 	snapshots *blob.Bucket
+	// getting bounds the bytes of the large files that calls of get hold at once.
+	getting *semaphore.Weighted
 }
 
 func newDomain(options Options) *domain {
@@ -50,6 +54,7 @@ func newDomain(options Options) *domain {
 		Options:   options,
 		undoData:  blob.New(options.Store, "file_undo"),
 		snapshots: blob.New(options.Store, "file_snapshots"),
+		getting:   semaphore.NewWeighted(maxBytes),
 	}
 }
 
@@ -95,7 +100,11 @@ func New(options Options) *wicket.Domain {
 // Read returns a file's bytes under the rules that get keeps to, for another domain.
 func (o Options) Read(ctx context.Context, call *wicket.Call, path string) ([]byte, error) {
 	return inView(ctx, newDomain(o), call, func(v *view) ([]byte, error) {
-		_, file, err := v.readable(path)
+		at, err := v.resolve(path, read)
+		if err != nil {
+			return nil, err
+		}
+		file, err := v.existing(at)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"wicket.example/wicket"
+	"wicket.example/wicket/internal/storage/filetx"
 	"wicket.example/wicket/internal/storage/textfile"
 	"wicket.example/wicket/internal/workspace/pager"
 )
@@ -38,7 +39,11 @@ type getReply struct {
 	Error *wicket.Error `json:"error,omitzero"`
 }
 
-const maxGetPaths = 100
+const (
+	maxGetPaths = 100
+	// smallFile is the size below which a file never waits for room.
+	smallFile = 1 << 20
+)
 
 func (v *view) get(ctx context.Context, p getParams) (*wicket.Result, error) {
 	if (p.Path == "") == (len(p.Paths) == 0) || len(p.Paths) > maxGetPaths {
@@ -53,7 +58,7 @@ func (v *view) get(ctx context.Context, p getParams) (*wicket.Result, error) {
 	if p.Path == "" {
 		return g.several(ctx)
 	}
-	reply, err := g.one(p.Path)
+	reply, err := g.one(ctx, p.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +83,7 @@ func (g *getter) several(ctx context.Context) (*wicket.Result, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		row, err := g.one(name)
+		row, err := g.one(ctx, name)
 		if err != nil {
 			failure, known := errors.AsType[*wicket.Error](explain(err))
 			if !known {
@@ -92,8 +97,17 @@ func (g *getter) several(ctx context.Context) (*wicket.Result, error) {
 	return &wicket.Result{Data: rows, Count: new(len(rows)), Note: noteOn("could not read ", failed)}, nil
 }
 
-func (g *getter) one(name string) (*getReply, error) {
-	at, file, err := g.readable(name)
+func (g *getter) one(ctx context.Context, name string) (*getReply, error) {
+	at, err := g.resolve(name, read)
+	if err != nil {
+		return nil, err
+	}
+	release, err := g.awaitRoom(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	file, err := g.existing(at)
 	if err != nil {
 		return nil, err
 	}
@@ -119,8 +133,21 @@ func (g *getter) one(name string) (*getReply, error) {
 	return reply, g.fill(reply, text)
 }
 
+// awaitRoom waits until a file fits in memory beside those that other calls are getting.
+func (g *getter) awaitRoom(ctx context.Context, at place) (release func(), err error) {
+	var size int64
+	if info, err := at.root.Lstat(at.path); err == nil { // Reading the file reports any error.
+		size = min(info.Size(), filetx.MaxFileSize)
+	}
+	if size < smallFile {
+		return func() {}, nil
+	}
+	return func() { g.getting.Release(size) }, g.getting.Acquire(ctx, size)
+}
+
 // fill gives a reply the lines that were asked for, as far as there is room.
 func (g *getter) fill(reply *getReply, text []byte) (err error) {
+	whole := len(text)
 	inCR := g.Encoding != asBase64 && endsLinesInCR(text)
 	if inCR {
 		text = crToLF(text)
@@ -154,6 +181,9 @@ func (g *getter) fill(reply *getReply, text []byte) (err error) {
 	}
 	if g.Encoding == asBase64 {
 		text = base64.StdEncoding.AppendEncode(nil, text)
+	}
+	if len(text) < whole/2 {
+		text = bytes.Clone(text) // or the part would keep the whole file in memory
 	}
 	// Nothing changes text from here on, so it need not be copied.
 	reply.Content = new(unsafe.String(unsafe.SliceData(text), len(text)))

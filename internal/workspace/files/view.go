@@ -153,15 +153,11 @@ func (v *view) notFound(p place) error {
 	return failure
 }
 
-// readable returns the file that name stands for, which must be there.
-func (v *view) readable(name string) (place, *filetx.Content, error) {
-	at, err := v.resolve(name, read)
-	if err != nil {
-		return at, nil, err
-	}
+// existing is like [view.file] for a file that must exist.
+func (v *view) existing(at place) (*filetx.Content, error) {
 	content, err := v.file(at)
 	if content == nil && err == nil {
 		err = v.notFound(at)
 	}
-	return at, content, err
+	return content, err
 }
