@@ -11,6 +11,7 @@ package wicket
 import (
 	"context"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -108,5 +109,11 @@ func Op[In, Out any](
 // facade's description shows its required parameters and the given optional ones.
 func (o *Operation) Common(optional ...string) *Operation {
 	o.Shown = append([]string{}, optional...)
+	return o
+}
+
+// FoundBy adds words that a search should find the operation by. They cost no tokens, since no model sees them.
+func (o *Operation) FoundBy(keywords string) *Operation {
+	o.Keywords = strings.TrimSpace(o.Keywords + " " + keywords)
 	return o
 }

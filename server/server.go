@@ -29,6 +29,9 @@ type Options struct {
 	Expose        Mode
 	// Pin lists operations, as domain/name, as tools of their own.
 	Pin []string
+	// TextOnly lists tools without an outputSchema and answers without structuredContent,
+	// which shortens the list and spares each reply its second copy.
+	TextOnly bool
 	// Allow, Deny and Ask are scopes, GLOB[:EFFECT] over domain/name. Deny wins,
 	// a nil Allow allows everything, and Ask needs a client that can ask its user.
 	// A scope in Deny or Ask that matches no operation is an error, unless it starts with */.
@@ -70,7 +73,7 @@ func New(options Options, domains ...*wicket.Domain) (*Server, error) {
 		Scopes:  library.Scopes{Allow: options.Allow, Deny: options.Deny, Ask: options.Ask},
 	}
 	config.Layout.Pin = options.Pin
-	config.Layout.Structured = true
+	config.Layout.Structured = !options.TextOnly
 	if options.Expose != "" {
 		if err := config.Layout.All.UnmarshalText([]byte(options.Expose)); err != nil {
 			return nil, fmt.Errorf("expose: %w", err)

@@ -42,6 +42,7 @@ func (g *Gate) Handler(identify func(*http.Request) (caller, workspace string, e
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, workspace, err := identify(r)
 		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "unauthorized", http.StatusUnauthorized)
 			return
 		}
