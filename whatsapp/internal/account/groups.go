@@ -117,10 +117,9 @@ func (u UpdateGroup) run(ctx context.Context, s *session, _ int64) (Group, error
 		return Group{ID: u.Group}, s.record(s.open, func(r recorder) { r.tx.RemoveMember(r.party(jid), store.Owner) })
 	}
 	if group.Faults != nil {
-		failure := wicket.Errorf(wicket.Refused, "WhatsApp did not make every change").
+		faults := strings.Join(group.Faults, "; ")
+		return group, wicket.Errorf(wicket.Refused, "WhatsApp did not make every change: %s", faults).
 			WithHint("most need an admin, and some people can only be invited by a link")
-		failure.Data = group
-		return group, failure
 	}
 	return group, nil
 }

@@ -20,20 +20,21 @@ func isOthersStatus(info types.MessageInfo) bool {
 	return info.Chat == types.StatusBroadcastJID && !info.IsFromMe
 }
 
-// live records a message as it arrives, and returns its id if it is a new entry of its chat.
-func (r recorder) live(e *events.Message) store.ID {
-	id := r.message(e)
-	if id != 0 {
-		r.tx.Update(r.tx.Message(id).Chat, func(p *store.Party) {
-			p.Unread++
-			if e.Info.IsFromMe {
-				p.Unread = 0
-			}
-		})
+// arrived counts a new message as unread, if there is one. The owner's own shows that the chat was read.
+func (r recorder) arrived(id store.ID) {
+	if id == 0 {
+		return
 	}
-	return id
+	m := r.tx.Message(id)
+	r.tx.Update(m.Chat, func(p *store.Party) {
+		p.Unread++
+		if m.Sender == store.Owner {
+			p.Unread = 0
+		}
+	})
 }
 
+// message records a message, and returns its id if it is a new entry of its chat.
 func (r recorder) message(e *events.Message) store.ID {
 	if isOthersStatus(e.Info) || e.Info.Category == "peer" {
 		return 0
@@ -70,9 +71,9 @@ func (r recorder) undecryptable(e *events.UndecryptableMessage) {
 	switch {
 	case isOthersStatus(e.Info) || e.DecryptFailMode == events.DecryptFailHide:
 	case e.UnavailableType == events.UnavailableTypeViewOnce:
-		r.put(store.Message{Kind: store.ViewOnce}, e.Info)
+		r.arrived(r.put(store.Message{Kind: store.ViewOnce}, e.Info))
 	default:
-		r.put(store.Message{Kind: store.Unreadable}, e.Info)
+		r.arrived(r.put(store.Message{Kind: store.Unreadable}, e.Info))
 	}
 }
 

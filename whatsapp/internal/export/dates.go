@@ -51,9 +51,11 @@ type reading struct {
 func (o Order) read(entries []entry) (reading, error) {
 	r := reading{order: o}
 	var previous time.Time
+	nextYear := time.Now().AddDate(1, 0, 0)
 	for _, e := range entries {
 		day, exists := o.day(e.date)
-		if !exists {
+		// Many a faulty date could pass for one that starts with a year to come.
+		if !exists || o == "ymd" && e.date[0] < 100 && day.After(nextYear) {
 			return r, fmt.Errorf("line %d: %q is no date in the order %s", e.line, e.written, o)
 		}
 		r.days = append(r.days, day)
@@ -68,9 +70,9 @@ func (o Order) read(entries []entry) (reading, error) {
 	return r, nil
 }
 
-func (r reading) last() time.Time { return slices.MaxFunc(r.days, time.Time.Compare) }
-
-func (r reading) span() time.Duration { return r.last().Sub(slices.MinFunc(r.days, time.Time.Compare)) }
+func (r reading) span() time.Duration {
+	return slices.MaxFunc(r.days, time.Time.Compare).Sub(slices.MinFunc(r.days, time.Time.Compare))
+}
 
 // readDays returns each entry's day in the only order that fits the whole file, or in the given one.
 func readDays(entries []entry, given Order) ([]time.Time, error) {
@@ -113,7 +115,8 @@ func plausible(readings []reading, asian bool) []reading {
 			readings = likely
 		}
 	}
-	drop(func(r reading) bool { return r.last().After(time.Now().AddDate(1, 0, 0)) })
+	const launch = 2009
+	drop(func(r reading) bool { return r.days[0].Year() < launch })
 	// A changed clock explains a few steps back, but not many times those of another reading.
 	best := slices.MinFunc(readings, func(a, b reading) int { return cmp.Compare(a.stepsBack, b.stepsBack) })
 	drop(func(r reading) bool { return r.stepsBack > 4*best.stepsBack })

@@ -171,7 +171,7 @@ func (tx *Tx) Put(m Message, at time.Time) ID {
 	}
 	tx.insert(m)
 	tx.applyMarks(m.Chat, m.Key)
-	if known.ID != 0 {
+	if known.ID != 0 || tx.ByKey(m.Chat, m.Key).ID == 0 { // the owner may have removed it already
 		return 0
 	}
 	return m.ID
