@@ -26,7 +26,8 @@ func main() {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.PersistentFlags().String("data", filepath.Join(xdg.DataHome, "wicket-whatsapp"), "the `DIR` of the history and keys")
+	usual := filepath.Join(xdg.DataHome, "wicket-whatsapp")
+	root.PersistentFlags().String("data", usual, "the `DIR` of the history and keys")
 	root.AddCommand(importCommand(), pairCommand(), serveCommand())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)

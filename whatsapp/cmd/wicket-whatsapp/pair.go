@@ -17,16 +17,17 @@ func pairCommand() *cobra.Command {
 		out := cmd.OutOrStdout()
 		show := func(code string) {
 			if *phone != "" {
-				fmt.Fprintln(out, `In WhatsApp, open Linked devices, choose "Link with phone number instead", and type`, code)
+				fmt.Fprintln(out, `In WhatsApp, open Linked devices, choose to link with a phone number, and type`, code)
 				return
 			}
 			fmt.Fprintln(out, "In WhatsApp, open Linked devices, choose Link a device, and scan this:")
 			qrterminal.GenerateHalfBlock(code, qrterminal.L, out)
 		}
 		linked := func() { fmt.Fprintln(out, "Linked. Keep WhatsApp open on the phone while it sends the history.") }
+		pairing := account.Pairing{Phone: *phone, Show: show, Linked: linked, Quiet: 30 * time.Second}
 		cmd.PrintErrln("This is an unofficial client, and WhatsApp may ban an account that uses one.")
 		return withAccount(cmd, func(a *account.Account) error {
-			err := a.Pair(cmd.Context(), account.Pairing{Phone: *phone, Show: show, Linked: linked, Quiet: 30 * time.Second})
+			err := a.Pair(cmd.Context(), pairing)
 			if err == nil {
 				fmt.Fprintln(out, "Done. wicket-whatsapp serve keeps it up to date.")
 			}

@@ -29,7 +29,7 @@ func serveCommand() *cobra.Command {
 	flags.StringArrayVar(&f.folders, "files", nil, "a `DIR` whose files may be sent; may be repeated")
 	flags.StringVar(&f.http, "http", "", "serve HTTP at this `ADDRESS`, such as 127.0.0.1:8765, in place of stdio")
 	flags.StringArrayVar(&f.hosts, "host", nil, "a `NAME` by which HTTP callers reach the server, besides localhost")
-	flags.StringVar(&f.endpoint, "transcribe", "", "the `URL` of an OpenAI-compatible API, to which voice notes are sent")
+	flags.StringVar(&f.endpoint, "transcribe", "", "send voice notes to the OpenAI-compatible API at this `URL`")
 	flags.StringVar(&f.model, "transcribe-model", "whisper-1", "the `MODEL` that it is asked for")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withAccount(cmd, func(a *account.Account) error { return f.serve(cmd.Context(), a) })

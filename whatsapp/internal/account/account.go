@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
 	"go.mau.fi/whatsmeow"
+	wastore "go.mau.fi/whatsmeow/store"
 	"go.mau.fi/whatsmeow/store/sqlstore"
 	"go.mau.fi/whatsmeow/types"
 	"go.mau.fi/whatsmeow/types/events"
@@ -55,7 +57,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 }
 
 func (a *Account) setState(ctx context.Context, c store.Connection) {
-	slog.Info("WhatsApp: "+c.State, "detail", c.Detail)
+	slog.Info("WhatsApp is " + strings.TrimSuffix(c.State+": "+c.Detail, ": "))
 	if err := a.Store.Write(ctx, func(tx *store.Tx) { tx.SetConnection(c) }); err != nil {
 		slog.Error("cannot note the state of the connection", "error", err)
 	}
@@ -96,11 +98,7 @@ func (a *Account) withSession(ctx context.Context, use func(*session) error) err
 		return err
 	}
 	defer db.Close()
-	container := sqlstore.NewWithDB(db, "sqlite3", logger{})
-	if err := container.Upgrade(open); err != nil {
-		return fmt.Errorf("open the session's keys: %w", err)
-	}
-	device, err := container.GetFirstDevice(open)
+	device, err := a.device(open, sqlstore.NewWithDB(db, "sqlite3", logger{}))
 	if err != nil {
 		return fmt.Errorf("read the session's keys: %w", err)
 	}
@@ -126,10 +124,30 @@ func (a *Account) withSession(ctx context.Context, use func(*session) error) err
 	return use(s)
 }
 
+// device returns the keys of the paired device, or new ones.
+func (a *Account) device(ctx context.Context, keys *sqlstore.Container) (*wastore.Device, error) {
+	connection, err := store.Get(ctx, a.Store, (*store.Tx).Connection)
+	if err != nil {
+		return nil, err
+	}
+	if err := keys.Upgrade(ctx); err != nil {
+		return nil, err
+	}
+	device, err := keys.GetFirstDevice(ctx)
+	if err != nil || device.ID == nil || connection.State != store.LoggedOut {
+		return device, err
+	}
+	// whatsmeow deletes the keys while it reports the logout, and the session's end can cut that short.
+	return keys.NewDevice(), device.Delete(ctx)
+}
+
 func (s *session) connectAndServe(ctx context.Context) error {
 	if s.client.Store.ID == nil {
-		s.setState(ctx, loggedOut("the session's keys are gone"))
-		return nil
+		return s.Store.Write(ctx, func(tx *store.Tx) {
+			if tx.Connection().State != store.LoggedOut {
+				tx.SetConnection(loggedOut("the session's keys are gone"))
+			}
+		})
 	}
 	s.setState(ctx, store.Connection{State: store.Connecting})
 	if err := s.connect(ctx); err != nil {
@@ -165,8 +183,11 @@ func (s *session) serve(ctx context.Context) error {
 	case stop := <-s.stopped:
 		return stop
 	case <-ctx.Done():
-		s.setState(s.open, store.Connection{State: store.Connecting})
-		return nil
+		return s.Store.Write(s.open, func(tx *store.Tx) {
+			if tx.Connection().State == store.Connected { // the next process to run will connect
+				tx.SetConnection(store.Connection{State: store.Connecting})
+			}
+		})
 	}
 }
 
@@ -202,7 +223,7 @@ func (s *session) watch(event any) {
 		s.setState(s.open, store.Connection{State: store.Connected})
 		s.refresh()
 	case *events.Disconnected:
-		s.setState(s.open, store.Connection{State: store.Connecting, Detail: "WhatsApp cannot be reached; trying again"})
+		s.setState(s.open, store.Connection{State: store.Connecting, Detail: "it cannot be reached for now"})
 	case *events.LoggedOut:
 		halt(loggedOut("this device was unlinked ("+e.Reason.String()+")"), time.Second)
 	case *events.ClientOutdated:
@@ -210,7 +231,7 @@ func (s *session) watch(event any) {
 	case *events.TemporaryBan:
 		halt(store.Connection{State: store.Stopped, Detail: e.String()}, max(e.Expire, time.Hour))
 	case *events.StreamReplaced:
-		halt(store.Connection{State: store.Stopped, Detail: "a copy of this data folder has connected elsewhere"}, time.Hour)
+		halt(store.Connection{State: store.Stopped, Detail: "the same keys have connected elsewhere"}, time.Hour)
 	case events.PermanentDisconnect:
 		halt(store.Connection{State: store.Stopped, Detail: e.PermanentDisconnectDescription()}, 5*time.Minute)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.mau.fi/whatsmeow/types/events"
+
 	"wicket.example/wicket/whatsapp/internal/account"
 	"wicket.example/wicket/whatsapp/internal/account/accounttest"
 	"wicket.example/wicket/whatsapp/internal/store"
@@ -34,6 +36,17 @@ func TestAServerThatRunsAlreadyConnectsOnceTheFolderIsPaired(t *testing.T) {
 	accounttest.Run(t, running)
 	service.Pair(t, service.Open(t, dir))
 	accounttest.Await(t, running, accounttest.IsConnected)
+}
+
+func TestAFolderThatWasLoggedOutCanBePairedAgain(t *testing.T) {
+	service := new(accounttest.Service)
+	a := service.Open(t, t.TempDir())
+	service.Pair(t, a)
+	accounttest.Run(t, a)
+	accounttest.Await(t, a, accounttest.IsConnected)
+	service.Emit(t, &events.LoggedOut{})
+	service.Pair(t, a)
+	accounttest.Await(t, a, accounttest.IsConnected)
 }
 
 func document(t *testing.T, a *account.Account) account.Send {

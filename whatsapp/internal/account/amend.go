@@ -17,7 +17,8 @@ func (s *session) message(ctx context.Context, id store.ID) (store.Message, erro
 
 // infoOf returns a stored message's place on WhatsApp.
 func infoOf(m store.Message) types.MessageInfo {
-	source := types.MessageSource{Chat: jidOf(m.WireChat), Sender: jidOf(m.WireSender), IsFromMe: m.Sender == store.Owner}
+	source := types.MessageSource{Chat: jidOf(m.WireChat), Sender: jidOf(m.WireSender)}
+	source.IsFromMe = m.Sender == store.Owner
 	source.IsGroup = source.Chat.Server == types.GroupServer
 	if source.Chat.IsBroadcastList() && !source.IsFromMe {
 		source.Chat = source.Sender
@@ -41,7 +42,8 @@ func (s *session) amend(ctx context.Context, id store.ID, build builder) (Nothin
 	}
 	info := s.ownInfo(target.Chat)
 	if message.GetPollUpdateMessage() != nil && target.Sender.Server == types.DefaultUserServer {
-		info.Sender = s.client.Store.GetJID().ToNonAD() // whatsmeow encrypts a vote under the address that the poll used
+		// whatsmeow encrypts a vote under the kind of address that the poll came from.
+		info.Sender = s.client.Store.GetJID().ToNonAD()
 	}
 	if _, err := s.net.SendMessage(ctx, target.Chat, message, whatsmeow.SendRequestExtra{ID: info.ID}); err != nil {
 		return Nothing{}, err

@@ -60,7 +60,8 @@ func (m MarkRead) run(ctx context.Context, s *session, _ int64) (Nothing, error)
 			return Nothing{}, err
 		}
 	}
-	return Nothing{}, s.patch(ctx, appstate.BuildMarkChatAsRead(c.jid, !m.Unread, c.lastAt, c.lastKey), func(r recorder) {
+	patch := appstate.BuildMarkChatAsRead(c.jid, !m.Unread, c.lastAt, c.lastKey)
+	return Nothing{}, s.patch(ctx, patch, func(r recorder) {
 		r.update(c.jid, func(p *store.Party) { setRead(p, !m.Unread) })
 	})
 }
@@ -145,7 +146,7 @@ func (d DeleteChat) run(ctx context.Context, s *session, _ int64) (Nothing, erro
 		return Nothing{}, err
 	}
 	return Nothing{}, s.patch(ctx, appstate.BuildDeleteChat(c.jid, c.lastAt, c.lastKey, false), func(r recorder) {
-		r.tx.Clear(r.party(c.jid), c.lastAt)
+		r.tx.Clear(r.party(c.jid), cmp.Or(c.lastAt, time.Now()))
 		r.tx.RemoveImported(r.party(c.jid))
 	})
 }

@@ -109,7 +109,8 @@ func lines(parts ...string) string {
 // contentOf returns what the history keeps of a message. It has no kind if there is nothing for a person to see.
 func contentOf(m *waE2E.Message) store.Message {
 	// whatsmeow leaves these wrappers on.
-	if wrapper := cmp.Or(m.GetGroupMentionedMessage(), m.GetSpoilerMessage(), m.GetPollCreationMessageV4()); wrapper != nil {
+	wrapper := cmp.Or(m.GetGroupMentionedMessage(), m.GetSpoilerMessage(), m.GetPollCreationMessageV4())
+	if wrapper != nil {
 		m = wrapper.GetMessage()
 	}
 	content := store.Message{Text: textOf(m), Quoted: contextOf(m).GetStanzaID()}

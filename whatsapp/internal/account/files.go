@@ -9,6 +9,8 @@ import (
 	_ "image/jpeg" // for a picture's size
 	_ "image/png"
 	"io"
+	"net"
+	"net/http"
 	"os"
 
 	"go.mau.fi/whatsmeow"
@@ -135,8 +137,8 @@ func (d Download) run(ctx context.Context, s *session, _ int64) (store.Attachmen
 	defer temporary.Close()
 	part, _ := attachmentOf(rawOf(m))
 	err = s.net.DownloadToFile(ctx, part, temporary)
-	if isGone(err) {
-		err = wicket.Errorf(wicket.NotFound, "WhatsApp no longer has the file of message %d", m.ID).
+	if err != nil && !isPassing(err) {
+		err = wicket.Errorf(wicket.NotFound, "WhatsApp no longer has the file of message %d (%v)", m.ID, err).
 			WithHint("the owner can export the chat with media from the phone, and import that")
 	}
 	if err != nil {
@@ -149,9 +151,12 @@ func (d Download) run(ctx context.Context, s *session, _ int64) (store.Attachmen
 	return kept, s.Store.Write(ctx, func(tx *store.Tx) { tx.SetFile(m.ID, kept) })
 }
 
-func isGone(err error) bool {
-	return errors.Is(err, whatsmeow.ErrMediaDownloadFailedWith403) ||
-		errors.Is(err, whatsmeow.ErrMediaDownloadFailedWith404) ||
-		errors.Is(err, whatsmeow.ErrMediaDownloadFailedWith410) ||
-		errors.Is(err, whatsmeow.ErrNoURLPresent)
+// isPassing reports whether a download failed on the way. Any other failure lies in the file, and would come again.
+func isPassing(err error) bool {
+	_, ofNetwork := errors.AsType[net.Error](err)
+	_, cutOff := errors.AsType[*whatsmeow.DisconnectedError](err)
+	answer, answered := errors.AsType[whatsmeow.DownloadHTTPError](err)
+	isBusy := answered && (answer.StatusCode >= 500 || answer.StatusCode == http.StatusTooManyRequests)
+	return ofNetwork || cutOff || isBusy ||
+		errors.Is(err, whatsmeow.ErrNotConnected) || errors.Is(err, whatsmeow.ErrIQTimedOut)
 }

@@ -103,7 +103,8 @@ func (r recorder) amend(e *events.Message, chat, sender store.PartyID) (bool, er
 			return true, err
 		}
 		update := m.GetPollUpdateMessage()
-		mark(update.GetPollCreationMessageKey(), store.Vote, voteFor(vote.GetSelectedOptions()), update.GetSenderTimestampMS())
+		choice := voteFor(vote.GetSelectedOptions())
+		mark(update.GetPollCreationMessageKey(), store.Vote, choice, update.GetSenderTimestampMS())
 	case m.GetSecretEncryptedMessage() != nil:
 		inner, err := r.client.DecryptSecretEncryptedMessage(r.ctx, e)
 		if err != nil {
@@ -119,7 +120,7 @@ func (r recorder) amend(e *events.Message, chat, sender store.PartyID) (bool, er
 		mark(protocol.GetKey(), store.Edit, textOf(protocol.GetEditedMessage()), protocol.GetTimestampMS())
 	case protocol.GetType() == waE2E.ProtocolMessage_REVOKE:
 		mark(protocol.GetKey(), store.Revocation, r.authority(e, chat, sender), 0)
-	case protocol.GetType() == waE2E.ProtocolMessage_EPHEMERAL_SETTING && !e.Info.IsGroup:
+	case protocol.GetType() == waE2E.ProtocolMessage_EPHEMERAL_SETTING && !e.Info.IsGroup && e.SourceWebMsg == nil:
 		r.tx.Update(chat, func(p *store.Party) { p.Timer = int(protocol.GetEphemeralExpiration()) })
 	}
 	return true, nil
@@ -148,7 +149,8 @@ func (r recorder) history(data *waHistorySync.HistorySync) {
 	}
 	for _, contact := range data.GetInlineContacts() {
 		pn, lid := jidOf(contact.GetPnJID()), jidOf(contact.GetLidJID())
-		r.tx.Update(r.party(cmp.Or(pn, lid), lid), func(p *store.Party) { p.Name = cmp.Or(contact.GetFullName(), p.Name) })
+		id := r.party(cmp.Or(pn, lid), lid)
+		r.tx.Update(id, func(p *store.Party) { p.Name = cmp.Or(contact.GetFullName(), p.Name) })
 	}
 	for _, conversation := range data.GetConversations() {
 		if jid := jidOf(conversation.GetID()); !jid.IsEmpty() {
@@ -170,11 +172,13 @@ func (r recorder) conversation(jid types.JID, c *waHistorySync.Conversation) {
 			p.Archived = p.Archived || c.GetArchived()
 		}
 	})
+	cleared := r.tx.Party(chat).Cleared
 	// The phone sends the newest first, and the ids within a second follow the order of recording.
 	for _, item := range slices.Backward(c.GetMessages()) {
 		e, err := r.client.ParseWebMessage(jid, item.GetMessage())
-		if err != nil {
-			continue // a notice, which has no sender
+		// What cannot be parsed is a notice, which has no sender.
+		if err != nil || e.Info.ID == "" || store.FirstID(e.Info.Timestamp) < cleared {
+			continue
 		}
 		r.message(e)
 		r.pastMarks(jid, e, item.GetMessage())
@@ -199,7 +203,8 @@ func (r recorder) pastMarks(jid types.JID, e *events.Message, web *waWeb.WebMess
 		_, sender := r.source(e.Info.MessageSource)
 		mark(store.Edit, sender, textOf(e.Message), original.GetTimestampMS())
 	}
-	if web.GetMessageStubType() == waWeb.WebMessageInfo_REVOKE || web.GetMessageStubType() == waWeb.WebMessageInfo_ADMIN_REVOKE {
+	stub := web.GetMessageStubType()
+	if stub == waWeb.WebMessageInfo_REVOKE || stub == waWeb.WebMessageInfo_ADMIN_REVOKE {
 		r.put(store.Message{Kind: store.Deleted}, e.Info)
 		mark(store.Revocation, store.Owner, store.ByAdmin, 0)
 	}

@@ -199,7 +199,7 @@ func (s *session) runNext(sends bool) error {
 	if time.Now().Unix() > job.Expires {
 		return move(store.Queued, store.Failed, encodeFailure(notStarted(connection)))
 	}
-	if connection.State != store.Connected {
+	if connection.State != store.Connected || !s.net.IsConnected() {
 		return nil
 	}
 	if err := move(store.Queued, store.Running, ""); err != nil || !moved {

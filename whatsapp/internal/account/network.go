@@ -17,11 +17,14 @@ import (
 type Network interface {
 	AddEventHandlerWithSuccessStatus(whatsmeow.EventHandlerWithSuccessStatus) uint32
 	ConnectContext(context.Context) error
+	IsConnected() bool
 	Disconnect()
 	GetQRChannel(context.Context) (<-chan whatsmeow.QRChannelItem, error)
 	PairPhone(ctx context.Context, phone string, notify bool, as whatsmeow.PairClientType, name string) (string, error)
 
-	SendMessage(context.Context, types.JID, *waE2E.Message, ...whatsmeow.SendRequestExtra) (whatsmeow.SendResponse, error)
+	SendMessage(
+		context.Context, types.JID, *waE2E.Message, ...whatsmeow.SendRequestExtra,
+	) (whatsmeow.SendResponse, error)
 	UploadReader(context.Context, io.Reader, io.ReadWriteSeeker, whatsmeow.MediaType) (whatsmeow.UploadResponse, error)
 	DownloadToFile(context.Context, whatsmeow.DownloadableMessage, whatsmeow.File) error
 	MarkRead(ctx context.Context, ids []string, at time.Time, chat, sender types.JID, as ...types.ReceiptType) error
@@ -43,7 +46,9 @@ type Network interface {
 
 	IsOnWhatsApp(context.Context, []string) ([]types.IsOnWhatsAppResponse, error)
 	GetUserInfo(context.Context, []types.JID) (map[types.JID]types.UserInfo, error)
-	GetProfilePictureInfo(context.Context, types.JID, *whatsmeow.GetProfilePictureParams) (*types.ProfilePictureInfo, error)
+	GetProfilePictureInfo(
+		context.Context, types.JID, *whatsmeow.GetProfilePictureParams,
+	) (*types.ProfilePictureInfo, error)
 	GetBusinessProfile(context.Context, types.JID) (*types.BusinessProfile, error)
 	GetBlocklist(context.Context) (*types.Blocklist, error)
 	UpdateBlocklist(context.Context, types.JID, events.BlocklistChangeAction) (*types.Blocklist, error)

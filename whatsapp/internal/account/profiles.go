@@ -132,7 +132,10 @@ func (GetSettings) run(ctx context.Context, s *session, _ int64) (settings Setti
 			r.channel(channel)
 			meta := channel.ThreadMeta
 			settings.Channels = append(settings.Channels, Group{
-				ID: channel.ID.String(), Name: meta.Name.Text, Topic: meta.Description.Text, Members: meta.SubscriberCount,
+				ID:      channel.ID.String(),
+				Name:    meta.Name.Text,
+				Topic:   meta.Description.Text,
+				Members: meta.SubscriberCount,
 			})
 		}
 	})

@@ -16,7 +16,8 @@ func (d *Domain) accountOps() []*wicket.Operation {
 			FoundBy("health diagnostics debug troubleshoot working running alive up down online offline linked " +
 				"paired connection bridge server sync database size storage totals statistics"),
 		wicket.Op("get_profile", wicket.Read,
-			"Check whether phone numbers are on WhatsApp, and get their profile picture, about text and business details.",
+			"Check whether phone numbers are on WhatsApp, and get their profile picture, about text "+
+				"and business details.",
 			asking(d, getProfile)).
 			FoundBy("registered exists valid verify reachable has account uses avatar photo dp icon bio status line " +
 				"user info devices company shop store opening hours address email category verified"),

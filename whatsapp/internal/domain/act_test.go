@@ -132,7 +132,7 @@ func TestTheOwnersReactionsEditsAndDeletionsReachBothSides(t *testing.T) {
 	}
 	c.has(c.call("edit_message", `{"id":%d,"text":"x"}`, hers), "error", "owner sent")
 	c.has(c.call("delete_message", `{"id":%d}`, hers), "error", "admin")
-	c.has(c.call("send_message", `{"to":"Trip","text":"teh"}`))
+	c.has(c.call("send_message", `{"to":"Trip","text":"thw"}`))
 	c.has(c.call("edit_message", `{"id":%d,"text":"the"}`, c.last()))
 	c.has(c.call("list_messages", `{}`), `"reactions":"👍"`, `"text":"the"`)
 	c.has(c.call("delete_message", `{"id":%d}`, c.last()))

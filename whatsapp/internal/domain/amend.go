@@ -67,7 +67,7 @@ func editMessage(v view, in editParams) account.Edit {
 
 func deleteMessage(v view, in messageID) account.Revoke {
 	m := v.live(in.ID)
-	isAdmin := slices.ContainsFunc(v.Members(m.Chat), func(p store.Member) bool { return p.ID == store.Owner && p.Admin })
+	isAdmin := slices.Contains(v.Members(m.Chat), store.Member{Party: v.Party(store.Owner), Admin: true})
 	if m.Sender != store.Owner && !isAdmin {
 		v.refuse("only its sender or a group's admin can delete a message")
 	}

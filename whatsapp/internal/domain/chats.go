@@ -17,7 +17,8 @@ func (d *Domain) chatOps() []*wicket.Operation {
 				"mutual involving contact quiet inactive dormant stale silent dead neglected lost touch heard " +
 				"while ghosted notes annotated channels"),
 		wicket.Op("get_chat", wicket.Read,
-			"Get one chat or group: its members and admins, description, settings, labels and the owner's private note.",
+			"Get one chat or group: its members and admins, description, settings, labels "+
+				"and the owner's private note.",
 			reading(d, getChat)).
 			FoundBy("info details metadata about who is in participants roster people runs topic subject direct " +
 				"one-on-one dm phone number memo annotation remark wrote jotted reminder"),

@@ -98,7 +98,7 @@ func (d *Domain) transcribeVoice(ctx context.Context, _ *wicket.Call, in message
 	case m.Transcript != nil:
 		return transcript{*m.Transcript}, nil
 	case m.Kind != store.Voice && m.Kind != store.Audio && m.Kind != store.Video:
-		return transcript{}, wicket.Errorf(wicket.Invalid, "message %d is of the kind %s, not a recording", m.ID, m.Kind)
+		return transcript{}, wicket.Errorf(wicket.Invalid, "message %d is no recording", m.ID)
 	case d.Transcriber == nil:
 		return transcript{}, wicket.Errorf(wicket.Unavailable, "no transcription endpoint is set").
 			WithHint("the owner can start the server with --transcribe URL")

@@ -32,7 +32,8 @@ func (d *Domain) messageOps() []*wicket.Operation {
 			FoundBy("surrounding nearby before after preceding following led up happened next quoted quoting " +
 				"answered responded responses replied original discussion"),
 		wicket.Op("get_message", wicket.Read,
-			"Get one message in full: who reacted, delivery and read receipts, a poll's results, and its file's type and size.",
+			"Get one message in full: who reacted, delivery and read receipts, a poll's results, "+
+				"and its file's type and size.",
 			reading(d, getMessage)).
 			FoundBy("seen delivered received opened played listened arrived reached blue ticks check marks status " +
 				"reactions emoji liked votes voted tally winning winner count outcome survey attachment metadata " +
@@ -60,6 +61,10 @@ func (v view) filter(s scope, query string) store.Filter {
 		Chat:   v.Find(s.Chat, "").ID,
 		Sender: v.Find(s.Sender, store.Person).ID,
 	}
+	if f.Sender == store.Owner && v.Party(store.Owner) == (store.Party{ID: store.Owner, Kind: store.Person}) {
+		v.Fail(wicket.Errorf(wicket.NotFound, "the exports do not show which sender is the owner").
+			WithHint("give their name, or have them import with --me NAME"))
+	}
 	if s.After != "" {
 		f.From = store.FirstID(v.moment("after", s.After))
 	}
@@ -79,7 +84,8 @@ func searchMessages(v view, in searchParams) wicket.List[row] {
 	f := v.filter(in.scope, v.need("query", in.Query))
 	position, limit := v.window(in.paging)
 	ids, more := v.Search(f)
-	list := page(v, rest(ids, position), limit, func(id store.ID) row { return v.row(v.Message(id), f.Query) }, from(position))
+	rowOf := func(id store.ID) row { return v.row(v.Message(id), f.Query) }
+	list := page(v, rest(ids, position), limit, rowOf, from(position))
 	switch {
 	case more:
 		addNote(&list, fmt.Sprintf("the newest %d matches were ranked; for older ones give before", store.Ranked))

@@ -28,7 +28,8 @@ func (d *Domain) organizeOps() []*wicket.Operation {
 			writing(d, setNote)).
 			FoundBy("memo annotate annotation remember reminder jot write down attach comment myself clear"),
 		wicket.Op("set_label", wicket.Write,
-			"Star a message, or put a business label on a chat or a message. With neither, create, change or delete the label.",
+			"Star a message, or put a business label on a chat or a message. "+
+				"With neither, create, change or delete the label.",
 			asking(d, setLabel)).
 			FoundBy("unstar bookmark favourite favorite important flag save keep tag untag categorize category " +
 				"mark customer lead rename colour color"),

@@ -34,7 +34,8 @@ func (d *Domain) outboxOps() []*wicket.Operation {
 		wicket.Op("cancel_unsent", wicket.Destructive,
 			"Cancel a scheduled message, or delete a draft.",
 			writing(d, cancelUnsent)).
-			FoundBy("stop abort unschedule call off discard throw away scrap queued pending planned never mind saved template"),
+			FoundBy("stop abort unschedule call off discard throw away scrap queued pending planned " +
+				"never mind saved template"),
 	}
 }
 

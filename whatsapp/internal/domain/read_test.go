@@ -85,6 +85,7 @@ func TestANameThatFitsTwoPeopleIsRefusedWithBoth(t *testing.T) {
 	c.has(reply, "error", "Sam Lee", "Sam Roy")
 	c.texts(c.call("list_messages", `{"sender":%q}`, regexp.MustCompile(`#\d+`).FindString(reply)), "one")
 	c.texts(c.call("list_messages", `{"sender":"zoe"}`), "three")
+	c.has(c.call("list_messages", `{"sender":"me"}`), "error", "--me")
 	c.has(c.call("find_contacts", `{"query":"sa"}`), `"Count":2`)
 }
 
@@ -135,6 +136,9 @@ func TestTwoChatsAreNotTakenForOne(t *testing.T) {
 	c.has(c.load("Ana", "Me: happy new year", "Me: to you", "Ana: thanks"), "Ana +3")
 	c.has(c.load("Rui", "Me: happy new year", "Me: to you"), "Rui +2")
 	c.has(c.load("Ana", "Ana: another", "Ana: person", "Me: entirely"), "error", "--chat", "--zone")
+	c.has(c.importFile("Ana.txt", "13/03/24, 10:01 - Ana: a namesake", store.ImportOptions{Chat: "+15550100007"}), "Ana +1")
+	c.has(c.call("list_messages", `{"sender":"Ana"}`), "error", "fits 2", "+15550100007")
+	c.has(c.call("delete_chat", `{"chat":"+15550100007"}`))
 	c.has(c.call("delete_chat", `{"chat":"Rui"}`))
 	c.has(c.call("get_status", `{}`), `"connection":"not paired"`, `"chats":1,"messages":3`)
 	c.texts(c.call("search_messages", `{"query":"happy"}`), "happy new year")

@@ -86,8 +86,11 @@ func TestOnlyANotesOwnFaultsUseUpItsTries(t *testing.T) {
 		for range 3 {
 			c.has(c.call("transcribe_voice", `{"id":%d}`, c.last()), "error", step.says, "!stale")
 		}
-		c.await(func(tx *store.Tx) bool { return len(tx.Untranscribed()) == step.waiting })
+		c.await(func(tx *store.Tx) bool { return len(c.Transcriber.Waiting(tx)) == step.waiting })
 	}
+	c.Transcriber.Model = "another"
+	c.await(func(tx *store.Tx) bool { return len(c.Transcriber.Waiting(tx)) == 1 })
+	c.Transcriber.Model = "whisper-1"
 	c.emit(message(ana, ana, "B", c.voice("moved")))
 	c.has(c.call("transcribe_voice", `{"id":%d}`, c.last()), "error", "307")
 }

@@ -122,7 +122,7 @@ func (c *Chat) readArchive(archive *zip.Reader) (text, name string, err error) {
 		texts = named
 	}
 	if len(texts) != 1 {
-		return "", "", fmt.Errorf("the archive has %d chats as .txt files, not one; unpack it and import each", len(texts))
+		return "", "", fmt.Errorf("the archive has %d .txt files; unpack it and import the chat's", len(texts))
 	}
 	file, err := texts[0].Open()
 	if err != nil {

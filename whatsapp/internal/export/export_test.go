@@ -84,7 +84,8 @@ func TestAFileThatWasSavedAgainGivesTheSameMessages(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	for _, saved := range []string{
 		"\ufeff" + text, utf16, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"),
-		strings.TrimSpace(text), "A title\n\n" + text + "\n\n",
+		strings.TrimSpace(text), strings.ReplaceAll(text, " ", "\u00a0"), strings.ReplaceAll(text, "\n", " \n"),
+		strings.Replace(text, " - ", " – ", 1), "A title\n\n" + text + "\n\n",
 	} {
 		if got := read(t, saved); !reflect.DeepEqual(got, read(t, text)) {
 			t.Errorf("%q gave %v", saved, got)
@@ -151,7 +152,7 @@ func TestNoticesAndAttachmentsAreToldFromWhatPeopleWrote(t *testing.T) {
 		android + "Ana: look\n[30/12, 09:00] Rui: pasted":             {Sender: "Ana", Text: "look\n[30/12, 09:00] Rui: pasted"},
 		android + "Ana: look\n" + ios + "Rui: pasted":                 {Sender: "Ana", Text: "look\n" + ios + "Rui: pasted"},
 		"\u200e" + ios + "Ana: x \u200e<adjunto: 00000004-a b.pdf>":   {Sender: "Ana", Media: true, File: "00000004-a b.pdf", Text: "x"},
-		"\u200e" + ios + "~\u202fAna: \u200eBild weggelassen":         {Sender: "Ana", Media: true, Text: "Bild weggelassen"},
+		"\u200e" + ios + "~\u202fAna: \u200eBild weggelassen":         {Sender: "~Ana", Media: true, Text: "Bild weggelassen"},
 		ios + "Trip: \u200eAna created this group":                    {Notice: true, Text: "Ana created this group"},
 	} {
 		want.Time = time.Date(2021, 12, 31, 10, 0, 0, 0, time.UTC)

@@ -24,14 +24,15 @@ const ltr = "\u200e"
 
 // splitEntries finds the messages of a text, and counts the lines with text before the first.
 func splitEntries(text string) (entries []entry, skipped int, err error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n")
 	styles := map[string]int{}
 	usual := ""
 	for i, line := range lines {
 		if !utf8.ValidString(line) {
 			return nil, 0, fmt.Errorf("line %d is not UTF-8; import the file as WhatsApp wrote it", i+1)
 		}
-		s, rest, ok := cutStamp(line)
+		lines[i] = strings.TrimRight(line, " \t")
+		s, rest, ok := cutStamp(lines[i])
 		if !ok {
 			continue
 		}
@@ -51,7 +52,7 @@ func splitEntries(text string) (entries []entry, skipped int, err error) {
 	for i := len(entries) - 1; i >= 0; i-- {
 		e := &entries[i]
 		e.Sender, lines[e.line-1] = cutSender(e.Text)
-		e.Text = strings.TrimRight(strings.Join(lines[e.line-1:end], "\n"), " \t\n")
+		e.Text = strings.TrimRight(strings.Join(lines[e.line-1:end], "\n"), "\n")
 		end = e.line - 1
 	}
 	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }
@@ -73,9 +74,9 @@ func cutSender(rest string) (sender, text string) {
 	return cleanName(sender), strings.TrimSuffix(text, " ")
 }
 
-// cleanName drops the invisible marks around a name, and the tilde of one that is not in the address book.
+// cleanName drops the invisible marks around a name. One that is not from the address book keeps its tilde.
 func cleanName(name string) string {
-	return strings.Join(strings.Fields(strings.TrimPrefix(withoutMarks(name), "~")), " ")
+	return strings.Replace(strings.Join(strings.Fields(withoutMarks(name)), " "), "~ ", "~", 1)
 }
 
 func withoutMarks(text string) string {
@@ -114,7 +115,8 @@ func (e *entry) readBody(has func(name string) bool) {
 	}
 	// The label is in the phone's language, so something else must show that WhatsApp wrote it.
 	attach := func(whole, name, label string) {
-		if marked || e.flagged || has(name) || patterns().ownName.MatchString(name) || strings.HasSuffix(label, "attached") {
+		isOwn := marked || e.flagged || strings.HasSuffix(label, "attached")
+		if isOwn || has(name) || patterns().ownName.MatchString(name) {
 			e.Media, e.File = true, name
 			e.Text = strings.TrimSpace(strings.Replace(e.Text, whole, "", 1))
 		}

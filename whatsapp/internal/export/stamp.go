@@ -39,7 +39,7 @@ var stampPatterns = sync.OnceValue(func() []*regexp.Regexp {
 func cutStamp(line string) (s stamp, rest string, ok bool) {
 	const longest = 120
 	line = strings.TrimLeftFunc(line, isDirectionMark)
-	closers := []string{" - ", " – ", ": "} // Android's, and that of iOS before it had brackets
+	closers := []string{" - ", " – ", " — ", ": "} // Android's, and that of iOS before it had brackets
 	if inner, bracketed := strings.CutPrefix(line, "["); bracketed {
 		line, closers = inner, []string{"]"}
 	}
@@ -49,7 +49,7 @@ func cutStamp(line string) (s stamp, rest string, ok bool) {
 			continue
 		}
 		if s, ok := parseStamp(strings.Map(plain, written)); ok {
-			s.style += closer
+			s.style += closer[:1]
 			return s, strings.TrimLeft(rest, " "), true
 		}
 	}
@@ -111,10 +111,10 @@ func periodOf(text string) string {
 const (
 	beforeNoon = " am vm pd ጥዋት ص 上午 凌晨 清晨 早上 dop ap πμ sf de rn 午前 오전 새벽 ກ່ອນທ່ຽງ priekšp priekšpusdienā" +
 		" priešpiet претпл pg wd قظ قبلازظهر fm öö дп to sa पूर्वाह्न နံနက် පෙව vorm morgens vormittags" +
-		" утра सुबह pagi damanhã damadrugada delamañana delamadrugada inthemorning לפנהצ ก่อนเที่ยง "
+		" fh тң үө утра सुबह pagi damanhã damadrugada delamañana delamadrugada inthemorning לפנהצ ก่อนเที่ยง "
 	afterNoon = " pm nm md ከሰዓት م 下午 傍晚 odp ip μμ ym du in 午後 오후 저녁 ຫຼັງທ່ຽງ pēcp pēcpusdienā popiet попл" +
 		" ptg wb بظ بعدازظهر pop em ös пп tk ch अपराह्न ညနေ පව nachm nachmittags abends вечера शाम sore" +
-		" datarde delatarde intheafternoon intheevening אחהצ หลังเที่ยง "
+		" eh тк үх datarde delatarde intheafternoon intheevening אחהצ หลังเที่ยง "
 	aroundNoon = " 中午 mittags дня दोपहर siang noon meiodia delmediodía "
 	atNight    = " 晚上 半夜 午夜 nachts ночи रात malam danoite delanoche night midnight meianoite 밤 "
 )

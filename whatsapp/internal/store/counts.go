@@ -21,7 +21,8 @@ func (tx *Tx) Total(f Filter) Count { return first(tx.countBy(f, "''")) }
 func (tx *Tx) countBy(f Filter, group string) []Count {
 	clauses, _, args := f.source(f.Query.Loose())
 	fields := func(c *Count) []any { return []any{&c.Of, &c.Messages, &c.First, &c.Last} }
-	return rows(tx, fields, `SELECT `+group+` || '', count(*), min(m.id), max(m.id)`+clauses+` GROUP BY `+group, args...)
+	columns := group + ` || '', count(*), min(m.id), max(m.id)`
+	return rows(tx, fields, `SELECT `+columns+clauses+` GROUP BY `+group, args...)
 }
 
 // Counts counts by "chat", "sender" or "kind", the most first, or by local "day", "month" or "hour", in order.
@@ -40,7 +41,7 @@ func (tx *Tx) Counts(f Filter, by string) []Count {
 	return counts
 }
 
-// countByTime adds up quarters of an hour, since SQLite does not know the local zone and every zone's days start at one.
+// countByTime adds up quarters of an hour, which fit every zone's days, since SQLite does not know the local zone.
 func (tx *Tx) countByTime(f Filter, layout string) []Count {
 	sums := map[string]int{}
 	for _, quarter := range tx.countBy(f, "(m.id / "+strconv.Itoa(15*60*perSecond)+")") {

@@ -75,7 +75,7 @@ func fingerprintOf(at time.Time, media bool, text string) fingerprint {
 	if media {
 		text = ""
 	}
-	return fingerprint{at.Unix() / 60, media, strings.TrimSpace(text)}
+	return fingerprint{at.Unix() / 60, media, strings.Join(strings.Fields(text), " ")}
 }
 
 const perMinute = 60 * perSecond
@@ -189,6 +189,11 @@ func (i importer) isDirect() bool {
 func (i importer) senders() map[string]PartyID {
 	parties := map[string]PartyID{}
 	for _, name := range i.export.Senders {
+		if i.isDirect() && name == i.export.Name && i.options.Chat != "" {
+			parties[name] = i.given(Person)
+			i.tx.Update(parties[name], func(p *Party) { p.Name = cmp.Or(p.Name, name) })
+			continue
+		}
 		parties[name] = i.named(Person, name)
 		isOther := i.isDirect() && name != i.export.Name
 		if name == i.options.Me || isOther && i.options.Me == "" && i.tx.Party(Owner).Name == "" {
@@ -213,25 +218,29 @@ func (i importer) named(kind, name string) PartyID {
 	return id
 }
 
+// given returns the party that the option Chat names.
+func (i importer) given(kind string) PartyID {
+	if fits, isName := i.tx.fitting(i.options.Chat); !isName && len(fits) == 1 {
+		return fits[0].ID
+	}
+	return i.named(kind, i.options.Chat)
+}
+
 // chat returns the chat that the export is of, and whether only its name says so.
 func (i importer) chat(senders map[string]PartyID) (id PartyID, byName bool) {
-	if i.options.Chat == "" {
-		if id := i.chatByContent(); id != 0 {
-			return id, false
-		}
-	}
 	name := cmp.Or(i.options.Chat, i.export.Name, "Export")
-	byName = i.options.Chat == ""
-	if fits, isName := i.tx.fitting(name); !byName && !isName && len(fits) == 1 {
-		return fits[0].ID, false
+	kind := Group
+	isUnanswered := len(senders) == 1 && senders[i.export.Senders[0]] == Owner
+	if i.isDirect() || isUnanswered || len(senders) <= 2 && senders[name] != 0 {
+		kind = Person
 	}
-	if len(senders) <= 2 && senders[name] != 0 {
-		return senders[name], byName
+	if i.options.Chat != "" {
+		return i.given(kind), false
 	}
-	if len(senders) == 1 && senders[i.export.Senders[0]] == Owner { // the other has not answered
-		return i.named(Person, name), byName
+	if id := i.chatByContent(); id != 0 {
+		return id, false
 	}
-	return i.named(Group, name), byName
+	return i.named(kind, name), true
 }
 
 // chatByContent returns the chat that already has this conversation, whatever it or the file is called now.

@@ -59,8 +59,8 @@ func (tx *Tx) applyMarks(chat PartyID, key string) {
 			tx.Remove(m.ID)
 			m.Kind = Deleted
 		case mark.Kind == Revocation && (isAuthor || mark.Value == ByAdmin):
-			tx.exec(`UPDATE messages SET kind = ?, text = '', edited = 0, file_name = '', mime = '', size = 0, file = '',
-				raw = NULL WHERE id = ?`, Deleted, m.ID)
+			tx.exec(`UPDATE messages SET kind = ?, text = '', edited = 0, file_name = '', mime = '', size = 0,
+				file = '', raw = NULL WHERE id = ?`, Deleted, m.ID)
 			tx.forget(m)
 			m.Kind = Deleted
 		case mark.Kind == Edit && isAuthor && m.Kind != Deleted:

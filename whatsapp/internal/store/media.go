@@ -86,7 +86,8 @@ func (tx *Tx) SetFile(id ID, a Attachment) {
 // unusedFiles returns the files that this transaction has left without a message.
 func (tx *Tx) unusedFiles() []string {
 	return slices.DeleteFunc(tx.released, func(file string) bool {
-		return file == "" || column[ID](tx, `SELECT id FROM messages WHERE file = ? AND file <> '' LIMIT 1`, file) != nil
+		const holder = `SELECT id FROM messages WHERE file = ? AND file <> '' LIMIT 1`
+		return file == "" || column[ID](tx, holder, file) != nil
 	})
 }
 
@@ -94,17 +95,18 @@ func (tx *Tx) unusedFiles() []string {
 const untranscribed = `m.kind = 'voice' AND m.kind <> 'text' AND (m.file <> '' OR m.key <> '')
 	AND NOT EXISTS (SELECT 1 FROM transcripts WHERE message = m.id AND text IS NOT NULL)`
 
-// Untranscribed returns the newest voice notes that have no transcript, and have failed less than three times.
-// Those that need a download are left out unless the account is connected.
-func (tx *Tx) Untranscribed() []ID {
-	const failures = `coalesce((SELECT failures FROM transcripts WHERE message = m.id), 0)`
+// Untranscribed returns the newest voice notes that have no transcript, and on which the named transcriber
+// has failed less than three times. Those that need a download are left out unless the account is connected.
+func (tx *Tx) Untranscribed(by string) []ID {
+	const failures = `coalesce((SELECT failures FROM transcripts WHERE message = m.id AND tried = ?1), 0)`
 	return column[ID](tx, `SELECT id FROM messages m WHERE `+untranscribed+` AND `+failures+` < 3
-		AND (m.file <> '' OR ?) ORDER BY `+failures+`, id DESC LIMIT 100`, tx.Connection().State == Connected)
+		AND (m.file <> '' OR ?2) ORDER BY `+failures+`, id DESC LIMIT 100`, by, tx.Connection().State == Connected)
 }
 
-// SetTranscript keeps what a recording says, or with nil counts a failure to find that out.
-func (tx *Tx) SetTranscript(id ID, text *string) {
-	tx.exec(`INSERT INTO transcripts SELECT id, ?2, ?2 IS NULL FROM messages WHERE id = ?1 AND kind <> 'deleted'
-		ON CONFLICT DO UPDATE SET text = ?2, failures = failures + excluded.failures`, id, text)
+// SetTranscript keeps what a recording says, or with nil counts a transcriber's failure to find that out.
+func (tx *Tx) SetTranscript(id ID, text *string, by string) {
+	tx.exec(`INSERT INTO transcripts SELECT id, ?2, ?2 IS NULL, ?3 FROM messages WHERE id = ?1 AND kind <> 'deleted'
+		ON CONFLICT DO UPDATE SET text = ?2, failures = excluded.failures + iif(tried = ?3, failures, 0), tried = ?3`,
+		id, text, by)
 	tx.stale = append(tx.stale, id)
 }

@@ -166,9 +166,6 @@ func (tx *Tx) Put(m Message, at time.Time) ID {
 		}
 		return 0
 	}
-	if m.ID < first(column[ID](tx, `SELECT cleared FROM parties WHERE id = ?`, m.Chat)) {
-		return 0
-	}
 	tx.insert(m)
 	tx.applyMarks(m.Chat, m.Key)
 	if known.ID != 0 || tx.ByKey(m.Chat, m.Key).ID == 0 { // the owner may have removed it already

@@ -56,7 +56,8 @@ func (tx *Tx) Contacts(text string, offset, limit int) []Party {
 		where.add(`(instr(jid, ?) OR instr(lid, ?))`, digits, digits)
 	}
 	where.add(`kind = 'person'`)
-	return tx.parties(where.String()+` ORDER BY name = '', name, id LIMIT ? OFFSET ?`, append(where.args, limit, offset)...)
+	args := append(where.args, limit, offset)
+	return tx.parties(where.String()+` ORDER BY name = '', name, id LIMIT ? OFFSET ?`, args...)
 }
 
 // fitting returns each party that a name, a number, an address or a handle could mean.

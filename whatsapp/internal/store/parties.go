@@ -37,14 +37,16 @@ type Party struct {
 	MutedUntil       int64 // in Unix seconds
 	Unread           int
 	Timer            int // the seconds after which messages disappear
+	// Cleared is the id below which the owner has deleted the chat, which a history sync must not bring back.
+	Cleared ID
 }
 
 const partyColumns = `p.id, p.kind, coalesce(p.jid, ''), coalesce(p.lid, ''), p.name, p.alias, p.topic, p.note,
-	p.archived, p.pinned, p.muted_until, p.unread, p.timer`
+	p.archived, p.pinned, p.muted_until, p.unread, p.timer, p.cleared`
 
 func (p *Party) fields() []any {
 	return []any{&p.ID, &p.Kind, &p.JID, &p.LID, &p.Name, &p.Alias, &p.Topic, &p.Note,
-		&p.Archived, &p.Pinned, &p.MutedUntil, &p.Unread, &p.Timer}
+		&p.Archived, &p.Pinned, &p.MutedUntil, &p.Unread, &p.Timer, &p.Cleared}
 }
 
 // Address returns where to write to the party, if that is known.
@@ -119,8 +121,9 @@ func (tx *Tx) Update(id PartyID, change func(*Party)) {
 	}
 	nameWords := " " + strings.Join(words.Terms(p.Name+" "+p.Alias), " ") + " "
 	tx.exec(`UPDATE parties SET name = ?, alias = ?, words = ?, topic = ?, note = ?, archived = ?, pinned = ?,
-		muted_until = ?, unread = ?, timer = ? WHERE id = ?`,
-		p.Name, p.Alias, nameWords, p.Topic, p.Note, p.Archived, p.Pinned, p.MutedUntil, p.Unread, p.Timer, id)
+		muted_until = ?, unread = ?, timer = ?, cleared = ? WHERE id = ?`,
+		p.Name, p.Alias, nameWords, p.Topic, p.Note, p.Archived, p.Pinned,
+		p.MutedUntil, p.Unread, p.Timer, p.Cleared, id)
 }
 
 // SetOwner says that a party is the owner.
@@ -154,6 +157,7 @@ func (tx *Tx) merge(from, into PartyID) PartyID {
 		p.Pinned = p.Pinned || old.Pinned
 		p.MutedUntil = max(p.MutedUntil, old.MutedUntil)
 		p.Timer = cmp.Or(p.Timer, old.Timer)
+		p.Cleared = max(p.Cleared, old.Cleared)
 		p.Unread += old.Unread
 	})
 	return into
@@ -210,7 +214,7 @@ func chatStates() map[string]string {
 func (tx *Tx) Chats(f ChatFilter, offset, limit int) []Party {
 	const last = `(SELECT max(id) FROM messages WHERE chat = p.id)`
 	where := nameHas(f.Name, "")
-	where.add(`(` + last + ` IS NOT NULL OR kind <> 'person' OR note <> '')`)
+	where.add(`(` + last + ` IS NOT NULL OR kind <> 'person' AND name <> '' OR note <> '')`)
 	where.add(chatStates()[f.State])
 	if f.Label != "" {
 		where.add(`EXISTS (SELECT 1 FROM marks WHERE chat = p.id AND key = '' AND kind = ? AND value <> '')`, f.Label)
@@ -223,5 +227,6 @@ func (tx *Tx) Chats(f ChatFilter, offset, limit int) []Party {
 		where.add(last+` < ?`, f.QuietSince)
 		order = ""
 	}
-	return tx.parties(where.String()+` ORDER BY `+last+order+`, id LIMIT ? OFFSET ?`, append(where.args, limit, offset)...)
+	args := append(where.args, limit, offset)
+	return tx.parties(where.String()+` ORDER BY `+last+order+`, id LIMIT ? OFFSET ?`, args...)
 }

@@ -14,7 +14,6 @@ CREATE TABLE parties (
 	muted_until INTEGER NOT NULL DEFAULT 0,
 	unread      INTEGER NOT NULL DEFAULT 0,
 	timer       INTEGER NOT NULL DEFAULT 0,
-	-- What is older than this message id was cleared, and a history sync must not bring it back.
 	cleared     INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX parties_by_name ON parties (name);
@@ -55,11 +54,14 @@ CREATE UNIQUE INDEX messages_by_key ON messages (chat, key) WHERE key <> '';
 CREATE VIRTUAL TABLE search USING fts5 (
 	terms, content = '', contentless_delete = 1, detail = none, prefix = '4 5 6', tokenize = "ascii tokenchars '_'"
 );
+-- Reading backwards decodes a whole page of the index at each jump, so small ones are quicker.
+INSERT INTO search (search, rank) VALUES ('pgsz', 400);
 
 CREATE TABLE transcripts (
 	message  INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
 	text     TEXT,
-	failures INTEGER NOT NULL DEFAULT 0
+	failures INTEGER NOT NULL,
+	tried    TEXT NOT NULL -- the endpoint and model of those failures
 );
 
 -- A mark names its message by key, since it may arrive first. An empty key stands for the chat.

@@ -139,7 +139,8 @@ func (tx *Tx) List(f Filter, oldest bool, limit int) []Message {
 	if !oldest {
 		order += " DESC"
 	}
-	return rows(tx, (*Message).fields, `SELECT `+messageColumns+clauses+` ORDER BY `+order+` LIMIT ?`, append(args, limit)...)
+	query := `SELECT ` + messageColumns + clauses + ` ORDER BY ` + order + ` LIMIT ?`
+	return rows(tx, (*Message).fields, query, append(args, limit)...)
 }
 
 // Ranked is how many of the newest matches a search ranks. It keeps a common word as quick as a rare one.
@@ -147,33 +148,40 @@ const Ranked = 200
 
 // Search returns the messages that have all of a filter's words, best first, and whether older ones match too.
 func (tx *Tx) Search(f Filter) (ids []ID, more bool) {
-	type hit struct {
-		id    ID
-		text  string
-		score float64
-	}
-	newest := func(match string) []hit {
-		clauses, id, args := f.source(match)
-		return rows(tx, func(h *hit) []any { return []any{&h.id, &h.text} }, `SELECT m.id,
-			concat_ws(' ', m.text, m.file_name, iif(m.kind = 'text', '', (SELECT text FROM transcripts WHERE message = m.id)))`+
-			clauses+` ORDER BY `+id+` DESC LIMIT ?`, append(args, Ranked)...)
-	}
-	// The words as they are come first, so that newer messages with other forms cannot crowd them out.
-	hits := newest(f.Query.Exact())
+	const page = 20
+	hits, exact := tx.newestHits(f, f.Query.Loose())
 	more = len(hits) == Ranked
-	if !more {
-		loose := newest(f.Query.Loose())
-		more = len(loose) == Ranked
-		hits = append(hits, loose...)
-	}
-	slices.SortFunc(hits, func(a, b hit) int { return cmp.Compare(b.id, a.id) })
-	hits = slices.Compact(hits)
-	for i := range hits {
-		hits[i].score = f.Query.Score(hits[i].text)
+	if more && exact < page { // other forms of the words may have crowded out the words themselves
+		f.Until = hits[Ranked-1].id
+		older, _ := tx.newestHits(f, f.Query.Exact())
+		hits = append(hits, older...)
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.score, a.score) })
 	for _, h := range hits {
 		ids = append(ids, h.id)
 	}
 	return ids, more
+}
+
+type hit struct {
+	id    ID
+	text  string
+	score float64
+}
+
+// newestHits scores the newest matches of an expression, and counts those that have each word exactly.
+func (tx *Tx) newestHits(f Filter, match string) (hits []hit, exact int) {
+	const text = `concat_ws(' ', m.text, m.file_name,
+		iif(m.kind = 'text', '', (SELECT text FROM transcripts WHERE message = m.id)))`
+	clauses, id, args := f.source(match)
+	fields := func(h *hit) []any { return []any{&h.id, &h.text} }
+	hits = rows(tx, fields, `SELECT m.id, `+text+clauses+` ORDER BY `+id+` DESC LIMIT ?`, append(args, Ranked)...)
+	for i := range hits {
+		score, isExact := f.Query.Score(hits[i].text)
+		hits[i].score = score
+		if isExact {
+			exact++
+		}
+	}
+	return hits, exact
 }

@@ -70,9 +70,14 @@ func (t *Transcriber) Run(ctx context.Context) {
 	}
 }
 
+// Waiting returns the notes that are next. Another endpoint or model gets new tries at those that failed.
+func (t *Transcriber) Waiting(tx *store.Tx) []store.ID { return tx.Untranscribed(t.name()) }
+
+func (t *Transcriber) name() string { return t.Endpoint.Host + t.Endpoint.Path + " " + t.Model }
+
 // catchUp works through the waiting notes, until a failure that the next would meet too.
 func (t *Transcriber) catchUp(ctx context.Context) error {
-	waiting, err := store.Get(ctx, t.Account.Store, (*store.Tx).Untranscribed)
+	waiting, err := store.Get(ctx, t.Account.Store, t.Waiting)
 	if err != nil {
 		return err
 	}
@@ -96,7 +101,8 @@ func isOfTheNote(err error) bool {
 // Transcript returns what a recording says. The endpoint is asked only if no process has asked it before.
 func (t *Transcriber) Transcript(ctx context.Context, id store.ID) (string, error) {
 	history := t.Account.Store
-	unlock, err := history.Lock(ctx, "transcribe")
+	const locks = 13 // with a few, a caller seldom waits behind the backlog
+	unlock, err := history.Lock(ctx, fmt.Sprint("transcribe-", id%locks))
 	if err != nil {
 		return "", err
 	}
@@ -115,17 +121,19 @@ func (t *Transcriber) Transcript(ctx context.Context, id store.ID) (string, erro
 	// An answer is kept even if its caller has gone.
 	return text, errors.Join(err, history.Write(context.WithoutCancel(ctx), func(tx *store.Tx) {
 		if err != nil {
-			tx.SetTranscript(id, nil)
+			tx.SetTranscript(id, nil, t.name())
 		} else {
-			tx.SetTranscript(id, &text)
+			tx.SetTranscript(id, &text, t.name())
 		}
 	}))
 }
 
 func (t *Transcriber) ask(ctx context.Context, m store.Message) (string, error) {
-	file, err := t.Account.Attachment(ctx, m)
-	if err != nil {
-		return "", err
+	file, err := m.Attachment, error(nil)
+	if file.Size <= maxSize { // as its sender says; the download then tells the truth
+		if file, err = t.Account.Attachment(ctx, m); err != nil {
+			return "", err
+		}
 	}
 	if file.Size > maxSize {
 		return "", wicket.Errorf(wicket.TooLarge, "the recording is larger than %d MiB", maxSize>>20)

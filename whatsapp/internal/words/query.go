@@ -67,18 +67,20 @@ func stemOf(word string) string {
 
 // Score says how well a text that matches fits: by the words that it has exactly,
 // then by those that stand together as they were asked for, and then by how short it is.
-func (q Query) Score(text string) float64 {
+func (q Query) Score(text string) (score float64, hasAll bool) {
 	terms := Terms(text)
-	score := 1 / (1 + float64(len(terms))/20)
+	score, hasAll = 1/(1+float64(len(terms))/20), true
 	for i, word := range q {
 		if slices.Contains(terms, word) {
 			score += 2
+		} else {
+			hasAll = false
 		}
 		if i > 0 && hasPair(terms, q[i-1], word) {
 			score++
 		}
 	}
-	return score
+	return score, hasAll
 }
 
 func hasPair(terms []string, first, second string) bool {

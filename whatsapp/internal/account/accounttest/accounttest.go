@@ -171,6 +171,8 @@ func (c *connection) AddEventHandlerWithSuccessStatus(handle whatsmeow.EventHand
 	return 0
 }
 
+func (c *connection) IsConnected() bool { return true }
+
 func (c *connection) GetQRChannel(context.Context) (<-chan whatsmeow.QRChannelItem, error) {
 	c.pairing = make(chan whatsmeow.QRChannelItem, 3)
 	return c.pairing, nil
@@ -249,7 +251,9 @@ func (c *connection) SendAppState(_ context.Context, patch appstate.PatchInfo) e
 	return nil
 }
 
-func (c *connection) MarkRead(_ context.Context, ids []string, _ time.Time, _, from types.JID, _ ...types.ReceiptType) error {
+func (c *connection) MarkRead(
+	_ context.Context, ids []string, _ time.Time, _, from types.JID, _ ...types.ReceiptType,
+) error {
 	c.note("read %s from %s", ids, from.User)
 	return nil
 }
