@@ -17,7 +17,7 @@ func pairCommand() *cobra.Command {
 		out := cmd.OutOrStdout()
 		show := func(code string) {
 			if *phone != "" {
-				fmt.Fprintln(out, `In WhatsApp, open Linked devices, choose to link with a phone number, and type`, code)
+				fmt.Fprintln(out, `In WhatsApp, open Linked devices, choose to link by phone number, and type`, code)
 				return
 			}
 			fmt.Fprintln(out, "In WhatsApp, open Linked devices, choose Link a device, and scan this:")

@@ -104,7 +104,12 @@ func (a *Account) withSession(ctx context.Context, use func(*session) error) err
 	}
 	client := whatsmeow.NewClient(device, logger{})
 	client.BackgroundEventCtx = open
-	client.InitialAutoReconnect = true
+	client.InitialAutoReconnect = device.ID != nil
+	client.AutoReconnectHook = func(error) bool {
+		// whatsmeow waits two seconds more after each failure, with no end.
+		client.AutoReconnectErrors = min(client.AutoReconnectErrors, 15)
+		return true
+	}
 	client.EmitAppStateEventsOnFullSync = true
 	client.AutomaticMessageRerequestFromPhone = true
 	// A message is acknowledged only once it is stored, and can be read again if a crash came between.
@@ -223,7 +228,9 @@ func (s *session) watch(event any) {
 		s.setState(s.open, store.Connection{State: store.Connected})
 		s.refresh()
 	case *events.Disconnected:
-		s.setState(s.open, store.Connection{State: store.Connecting, Detail: "it cannot be reached for now"})
+		if s.client.Store.ID != nil { // a pairing that fails ends so too
+			s.setState(s.open, store.Connection{State: store.Connecting, Detail: "it cannot be reached for now"})
+		}
 	case *events.LoggedOut:
 		halt(loggedOut("this device was unlinked ("+e.Reason.String()+")"), time.Second)
 	case *events.ClientOutdated:

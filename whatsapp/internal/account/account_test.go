@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"go.mau.fi/whatsmeow"
 	"go.mau.fi/whatsmeow/types/events"
 
 	"wicket.example/wicket/whatsapp/internal/account"
@@ -26,6 +27,19 @@ func TestPairingShowsEachQRCodeOrOneCodeToType(t *testing.T) {
 		}
 		if err := a.Pair(t.Context(), pairing); !strings.Contains(fmt.Sprint(err), "paired already") {
 			t.Errorf("a second pairing gave %v", err)
+		}
+	}
+}
+
+func TestAPairingThatFailsSaysWhyAndLeavesTheFolderUnpaired(t *testing.T) {
+	for want, refusal := range map[string]whatsmeow.QRChannelItem{
+		"in time": whatsmeow.QRChannelTimeout, "refuses this version": whatsmeow.QRChannelClientOutdated,
+	} {
+		a := (&accounttest.Service{Refusal: &refusal}).Open(t, t.TempDir())
+		err := a.Pair(t.Context(), account.Pairing{})
+		connection, _ := store.Get(t.Context(), a.Store, (*store.Tx).Connection)
+		if !strings.Contains(fmt.Sprint(err), want) || connection.State != store.NotPaired {
+			t.Errorf("got %v, and then %v", err, connection)
 		}
 	}
 }

@@ -30,8 +30,7 @@ func (a *Account) Pair(ctx context.Context, p Pairing) error {
 	defer cancel()
 	err := a.withSession(turn, func(s *session) error {
 		if s.client.Store.ID != nil {
-			s.setState(ctx, store.Connection{State: store.Connecting}) // in case a crash came before this
-			return paired
+			return errors.Join(paired, s.notePaired()) // a crash may have come before that
 		}
 		if err := s.link(ctx, p); err != nil {
 			return err
@@ -69,13 +68,7 @@ func (s *session) link(ctx context.Context, p Pairing) error {
 		}
 		switch {
 		case item.Event == whatsmeow.QRChannelSuccess.Event:
-			// whatsmeow connects again by itself, and may have done so.
-			return s.record(s.open, func(r recorder) {
-				r.owner()
-				if r.tx.Connection().State != store.Connected {
-					r.tx.SetConnection(store.Connection{State: store.Connecting})
-				}
-			})
+			return s.notePaired()
 		case item.Event != whatsmeow.QRChannelEventCode:
 			return pairingFailure(item, owner)
 		case p.Phone == "":
@@ -88,6 +81,16 @@ func (s *session) link(ctx context.Context, p Pairing) error {
 			p.Show(code)
 		}
 	}
+}
+
+// notePaired tells the servers that there is an account. whatsmeow connects again by itself, and may have done so.
+func (s *session) notePaired() error {
+	return s.record(s.open, func(r recorder) {
+		r.owner()
+		if state := r.tx.Connection().State; state == store.NotPaired || state == store.LoggedOut {
+			r.tx.SetConnection(store.Connection{State: store.Connecting})
+		}
+	})
 }
 
 func pairingFailure(item whatsmeow.QRChannelItem, owner store.Party) error {

@@ -48,6 +48,8 @@ type Service struct {
 	OnSend func(context.Context, Sent) error
 	// OnUpload, if set, runs before a file is stored.
 	OnUpload func()
+	// Refusal, if set, is how a pairing ends.
+	Refusal *whatsmeow.QRChannelItem
 
 	mu      sync.Mutex
 	current *connection
@@ -189,6 +191,11 @@ func (c *connection) ConnectContext(ctx context.Context) error {
 	c.service.mu.Unlock()
 	if c.pairing == nil {
 		c.handle(&events.Connected{})
+		return nil
+	}
+	if c.service.Refusal != nil {
+		c.pairing <- *c.service.Refusal
+		c.handle(&events.Disconnected{})
 		return nil
 	}
 	c.Store.ID, c.Store.LID = new(types.NewADJID(OwnPhone, 0, 7)), LID(OwnLID)
