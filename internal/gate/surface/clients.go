@@ -20,9 +20,7 @@ const (
 
 // alwaysLoaded keeps Claude Code from hiding a tool behind its own search.
 func alwaysLoaded(definition jsontext.Value) jsontext.Value {
-	mark := rawjson.Member{Name: "anthropic/alwaysLoad", Value: jsontext.Value("true")}
-	meta := rawjson.With(rawjson.Get(definition, "_meta"), mark)
-	return rawjson.With(definition, rawjson.Member{Name: "_meta", Value: meta})
+	return withMeta(definition, "anthropic/alwaysLoad", jsontext.Value("true"))
 }
 
 // isClientKey reports whether a client adds an argument of this name to every tool, for its own use.

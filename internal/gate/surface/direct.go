@@ -2,6 +2,7 @@ package surface
 
 import (
 	"context"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,6 +31,12 @@ func definition(name, description string, schema jsontext.Value, effect wicket.E
 		rawjson.Member{Name: "annotations", Value: catalog.Annotate(nil, effect)})
 }
 
+// withMeta adds a member to a definition's _meta.
+func withMeta(definition jsontext.Value, key string, value jsontext.Value) jsontext.Value {
+	meta := rawjson.With(rawjson.Get(definition, "_meta"), rawjson.Member{Name: key, Value: value})
+	return rawjson.With(definition, rawjson.Member{Name: "_meta", Value: meta})
+}
+
 // A direct tool is one operation.
 type direct struct {
 	*catalog.Entry
@@ -53,6 +60,9 @@ func (t direct) define(name string) jsontext.Value {
 		schema = rawjson.With(schema, rawjson.Member{Name: "properties", Value: properties})
 	}
 	listed := definition(name, t.Description, schema, t.Effect)
+	if keywords := strings.TrimSpace(t.Keywords); keywords != "" {
+		listed = withMeta(listed, mcp.KeywordsKey, rawjson.Quote(keywords))
+	}
 	if t.structured() {
 		return rawjson.With(listed, rawjson.Member{Name: "outputSchema", Value: envelope.Schema(t.OutputSchema())})
 	}

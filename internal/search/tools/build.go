@@ -56,7 +56,7 @@ func (b *builder) addTool(tool Tool) {
 	op := tool.Operation
 	summary, rest := firstSentence(cut(op.Description, maxText))
 	b.add(nameField, op.Name)
-	b.add(keywordField, op.Keywords)
+	b.add(keywordField, cut(op.Keywords, maxText))
 	b.add(summaryField, summary)
 	b.add(descriptionField, rest)
 	b.add(domainField, tool.Domain.Name)

@@ -64,6 +64,8 @@ func (t *tool) read(definition jsontext.Value) {
 			t.Description = rawjson.Text(value)
 		case "inputSchema":
 			t.schema = value
+		case "_meta":
+			t.Keywords = rawjson.Text(rawjson.Get(value, mcp.KeywordsKey))
 		case "annotations":
 			if string(rawjson.Get(value, "readOnlyHint")) == "true" {
 				t.Effect = wicket.Read
