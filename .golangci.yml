@@ -30,17 +30,17 @@ linters:
         below-cli:
           files: ["**/internal/console/**", "**/internal/doctor/**", "!$test"]
           deny:
-            - { pkg: wicket.example/wicket/internal/cli, desc: imports run downward only }
+            - { pkg: wicket.example/wicket/internal/cli$, desc: imports run downward only }
         app:
           files: ["**/internal/app/**", "!$test"]
           deny:
-            - { pkg: wicket.example/wicket/internal/cli, desc: imports run downward only }
+            - { pkg: wicket.example/wicket/internal/cli$, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/console, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/doctor, desc: imports run downward only }
         config:
           files: ["**/internal/config/**", "!$test"]
           deny:
-            - { pkg: wicket.example/wicket/internal/cli, desc: imports run downward only }
+            - { pkg: wicket.example/wicket/internal/cli$, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/console, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/doctor, desc: imports run downward only }
             - { pkg: wicket.example/wicket/internal/app, desc: imports run downward only }
