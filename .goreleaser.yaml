@@ -20,7 +20,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, THIRD_PARTY_NOTICES.txt, README.md, CHANGELOG.md, SECURITY.md, docs, examples]
+    files: [LICENSE, THIRD_PARTY_NOTICES.txt, README.md, CHANGELOG.md, SECURITY.md, CONTRIBUTING.md, docs, examples, whatsapp/README.md]
 
 checksum:
   name_template: checksums.txt
