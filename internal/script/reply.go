@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"wicket.example/wicket"
-	"wicket.example/wicket/internal/clip"
 	"wicket.example/wicket/internal/envelope"
 	"wicket.example/wicket/internal/mcp/rawjson"
 	"wicket.example/wicket/internal/script/run"
@@ -24,7 +23,6 @@ const (
 
 	maxWritesShown = 10
 	maxLogShown    = 2000 // bytes, from the end of the log of a script that has failed
-	maxNote        = 300
 )
 
 // details are the data of the error with which a script stops early.
@@ -69,28 +67,20 @@ func success(outcome run.Outcome, writes []run.Write) *wicket.Result {
 	case log != "":
 		content = append(content, envelope.TextBlock("Log:\n"+log))
 	}
-	if note := unnoticed(outcome, writes); note != "" {
+	if note := failedWrites(writes); note != "" {
 		content = append(content, envelope.TextBlock(note))
 	}
 	return &wicket.Result{Raw: rawjson.Object(rawjson.Member{Name: "content", Value: rawjson.Array(content)})}
 }
 
-// unnoticed tells of what a script that returned may have missed.
-func unnoticed(outcome run.Outcome, writes []run.Write) string {
-	var notes []string
-	if outcome.Unawaited > 0 {
-		const note = "Calls that ended after it returned: %d. An error in code that is not awaited goes unseen."
-		notes = append(notes, fmt.Sprintf(note, outcome.Unawaited))
-	}
+// failedWrites tells of the writes whose errors a script caught, and may have kept to itself.
+func failedWrites(writes []run.Write) string {
 	failed := slices.DeleteFunc(slices.Clone(writes), func(w run.Write) bool { return w.Failed == "" })
-	switch {
-	case len(failed) > 0:
-		const note = "Writes that failed: %d of %d. The first, at line %d: %s"
-		notes = append(notes, fmt.Sprintf(note, len(failed), len(writes), failed[0].Line, failed[0].Failed))
-	case outcome.Unheard != nil:
-		notes = append(notes, "One failed: "+clip.To(outcome.Unheard.Error(), maxNote))
+	if len(failed) == 0 {
+		return ""
 	}
-	return strings.Join(notes, " ")
+	const note = "Writes that failed: %d of %d. The first, at line %d: %s"
+	return fmt.Sprintf(note, len(failed), len(writes), failed[0].Line, failed[0].Failed)
 }
 
 // failure is the error for a script that has failed.

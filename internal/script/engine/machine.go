@@ -24,8 +24,8 @@ const (
 
 // A machine runs one script.
 type machine struct {
-	vm            *quickjs.VM
-	start, answer quickjs.Value // the prelude's functions
+	vm                    *quickjs.VM
+	start, answer, finish quickjs.Value // the prelude's functions
 
 	lines  int // of the source
 	now    int64
@@ -66,7 +66,11 @@ func newMachine(vm *quickjs.VM, prelude []byte) (*machine, error) {
 	if m.start, err = property(functions, "start"); err != nil {
 		return nil, err
 	}
-	m.answer, err = property(functions, "answer")
+	if m.answer, err = property(functions, "answer"); err != nil {
+		return nil, err
+	}
+	trackRejections(vm)
+	m.finish, err = property(functions, "finish")
 	return m, err
 }
 
@@ -81,6 +85,7 @@ func property(object quickjs.Value, name string) (quickjs.Value, error) {
 func (m *machine) close() error {
 	m.start.Free()
 	m.answer.Free()
+	m.finish.Free()
 	return m.vm.Close()
 }
 
@@ -93,6 +98,9 @@ func (m *machine) runTurn(input turn.Input, value string) turn.Output {
 	err := m.deliver(input, value)
 	if err == nil {
 		err = m.runJobs()
+	}
+	if err == nil && !m.failed && m.answers == m.calls { // nothing is left that could catch an error
+		err = invoke(m.finish)
 	}
 	if thrown, ok := errors.AsType[*quickjs.Error](err); ok {
 		m.sendFailure(thrown.Stack, "", thrown.Error())

@@ -1,4 +1,4 @@
-// This runs before each script. It defines the script's globals, and gives the engine two functions.
+// This runs before each script. It defines the script's globals, and gives the engine three functions.
 (() => {
   "use strict";
   const { sendCall, sendLog, sendReturn, sendFailure, hasLongInteger, now, random } = globalThis;
@@ -78,14 +78,11 @@
   };
   const AsyncFunction = (async () => {}).constructor;
 
-  // forEach drops the promise of an async callback, so nothing can catch its error, and QuickJS would lose it.
-  for (const { prototype } of [Array, Map, Set]) {
-    const { forEach } = prototype;
-    prototype.forEach = function (callback, self) {
-      if (!(callback instanceof AsyncFunction)) return forEach.call(this, callback, self);
-      forEach.call(this, (...values) => callback.apply(self, values).catch(fail));
-    };
-  }
+  // These are the errors that nothing has caught so far, as in an async function that was not awaited.
+  // The engine's hooks have a space in their names, so that no script declares one by chance.
+  const uncaught = new Map();
+  Object.defineProperty(globalThis, "on rejected", { value: uncaught.set.bind(uncaught) });
+  Object.defineProperty(globalThis, "on handled", { value: uncaught.delete.bind(uncaught) });
 
   return {
     async start(source, args, long) {
@@ -102,6 +99,9 @@
       if (code === "") return resolve(decode(text, long));
       callErrors.add(error);
       reject(Object.assign(error, { code, message: text }));
+    },
+    finish() {
+      if (uncaught.size > 0) fail(uncaught.values().next().value);
     },
   };
 })();

@@ -2,7 +2,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,9 +52,6 @@ type Outcome struct {
 	Waiting []Answer
 	// Given has the latest answer of each of the last few tools, oldest first.
 	Given []Answer
-	// Unawaited counts the calls that were answered after it returned, and Unheard is the first error among them.
-	Unawaited int
-	Unheard   *wicket.Error
 }
 
 // Script runs a journal's script from where the journal ends, and adds to the journal.
@@ -185,10 +181,6 @@ func (r *run) receive(ctx context.Context, a answered) {
 func (r *run) deliver(ctx context.Context, e entry) {
 	r.openBytes -= len(r.open[e.Call].Arguments)
 	delete(r.open, e.Call)
-	if r.returned {
-		r.outcome.Unawaited++
-		r.outcome.Unheard = cmp.Or(r.outcome.Unheard, e.Error)
-	}
 	if e.Error == nil {
 		others := slices.DeleteFunc(r.outcome.Given, func(given Answer) bool { return given.Tool == e.Tool })
 		kept := others[max(0, len(others)+1-maxGiven):]

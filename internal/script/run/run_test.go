@@ -197,16 +197,20 @@ func TestAFailureListsTheWritesThatRanAndStartsNoMore(t *testing.T) {
 func TestCallsThatAreNotAwaitedStillEnd(t *testing.T) {
 	journal := journalOf(`["write", "fail"].forEach(name => { call(name) }); return 1`)
 	outcome := runWithin(t, time.Minute, journal, echo)
-	if outcome.Unawaited != 2 || outcome.Unheard == nil || len(journal.Writes) != 1 {
+	if describe(outcome) != "line 1 not_found: no such thing" || len(journal.Writes) != 1 {
 		t.Errorf("%+v, after %v", outcome, journal.Writes)
 	}
 }
 
-// The script's arguments depend on the order of answers, the time and chance. Calls end
-// in a random order, and any write may have to wait, any number of times.
-func TestAnErrorInAnAsyncCallbackOfForEachFailsTheScript(t *testing.T) {
+func TestAnErrorThatNothingAwaitsFailsTheScript(t *testing.T) {
 	check(t, map[string]string{
-		`[null].forEach(async row => row.id); return 1`: "line 1 : TypeError: cannot read property 'id' of null",
+		"async function main() {\nawait call('echo');\nthrow new Error('late') }\nmain()":                 "line 3 : Error: late",
+		`["fail"].map(async name => call(name)); return 1`:                                                "line 1 not_found: no such thing",
+		`call("echo").then(() => { throw new Error("late") }); await new Promise(() => {})`:               "line 1 : Error: late",
+		`const early = call("fail"); await call("echo"); await call("echo"); return early.catch(() => 1)`: `1`,
+		`return (await Promise.allSettled([call("fail"), call("fail")])).length`:                          `2`,
+		`try { await Promise.all([call("fail"), call("fail")]) } catch { return 1 }`:                      `1`,
+		`[null].forEach(async row => row.id); return 1`:                                                   "line 1 : TypeError: cannot read property 'id' of null",
 		"new Set([1]).forEach(async () => {\nawait call('echo');\nthrow new Error('late') }); return 1": "" +
 			"line 3 : Error: late",
 		`new Map([[1, "fail"]]).forEach(async name => { await call(name) }); return 1`:                 "line 1 not_found: no such thing",
@@ -215,6 +219,8 @@ func TestAnErrorInAnAsyncCallbackOfForEachFailsTheScript(t *testing.T) {
 	})
 }
 
+// The script's arguments depend on the order of answers, the time and chance. Calls end
+// in a random order, and any write may have to wait, any number of times.
 func TestResumingNeverRepeatsAWrite(t *testing.T) {
 	const source = `let order = 0;
 		const chain = async n => {
