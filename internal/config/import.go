@@ -75,8 +75,7 @@ type merger struct {
 
 func (m *merger) take(file *clients.File, e *clients.Entry) Imported {
 	server := withAbsolutePaths(file, e)
-	id := identity(server)
-	result := Imported{File: file.Path, Key: e.Node.Key, Name: m.known[id]}
+	result := Imported{File: file.Path, Key: e.Node.Key, Name: nameOf(server, m.known)}
 	unusable := cmp.Or(e.Unusable, checkReferences(e))
 	switch first := m.added[result.Name]; {
 	case isWicket(e.Command, e.Args):
@@ -90,7 +89,7 @@ func (m *merger) take(file *clients.File, e *clients.Entry) Imported {
 		result.Outcome = Present
 	default:
 		result.Outcome, result.Name = Added, m.freeName(e.Name, file.Client)
-		m.known[id] = result.Name
+		m.known[identity(server)] = result.Name
 		m.taken[strings.ToLower(result.Name)] = true
 		m.added[result.Name] = &server
 		m.members = append(m.members, document.Member{Key: result.Name, Value: &server})
@@ -131,7 +130,7 @@ func merge(into *clients.Server, other clients.Server) {
 // withAbsolutePaths returns an entry's server with paths that mean the same in any file.
 func withAbsolutePaths(file *clients.File, e *clients.Entry) clients.Server {
 	server := e.Server
-	for _, path := range []*string{&server.Cwd, &server.EnvFile} {
+	for _, path := range []*string{&server.Cwd, &server.EnvFile, &server.OnlyIn} {
 		if *path != "" && !filepath.IsAbs(*path) && strings.IndexAny(*path, "~$") != 0 {
 			*path = filepath.Join(cmp.Or(e.Project, filepath.Dir(file.Path)), *path)
 		}
@@ -155,17 +154,24 @@ func namesByIdentity(file *clients.File, entries []*clients.Entry, secrets *secr
 	return names, nil
 }
 
+// nameOf returns the name that a server is known by. An entry for all projects also stands for that of one.
+func nameOf(server clients.Server, names map[string]string) string {
+	everywhere := server
+	everywhere.OnlyIn = ""
+	return cmp.Or(names[identity(server)], names[identity(everywhere)])
+}
+
 // spelling matches a variable with the parts that clients write differently.
 var spelling = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$\{(?:env:)?(\w+)(?::-(?:\$\w+)?)?\}`)
 })
 
-// identity is equal for entries that reach the same server with the same credentials.
+// identity is equal for entries that reach the same server with the same credentials, for the same projects.
 func identity(s clients.Server) string {
 	s = s.Rewrite(func(_, text string) string { return spelling().ReplaceAllString(text, "$${$1}") })
 	text, _ := json.Marshal(clients.Server{
 		Command: s.Command, Args: s.Args, Env: s.Env, EnvFile: s.EnvFile, Cwd: s.Cwd,
-		URL: s.URL, Headers: s.Headers, HeadersHelper: s.HeadersHelper, OAuth: s.OAuth,
+		URL: s.URL, Headers: s.Headers, HeadersHelper: s.HeadersHelper, OAuth: s.OAuth, OnlyIn: s.OnlyIn,
 	}, json.Deterministic(true))
 	return string(text)
 }

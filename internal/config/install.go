@@ -134,7 +134,7 @@ func (p *planner) plan() (*Installation, error) {
 
 	servers := p.servers()
 	for _, e := range slices.DeleteFunc(entries, p.isLauncher) {
-		name := p.names[identity(withAbsolutePaths(file, e))]
+		name := nameOf(withAbsolutePaths(file, e), p.names)
 		i := slices.IndexFunc(servers, func(s permission.Server) bool { return s.Name == name })
 		if i < 0 {
 			in.Kept = append(in.Kept, Kept{e.Node.Key, whyNotServed(e, name)})

@@ -304,3 +304,26 @@ func TestClaudeCodesServersAreThoseOfTheWorkingDirectory(t *testing.T) {
 	uninstall(t, clients.ClaudeCode, here)
 	equal(t, must(Load(path, "")).Servers, c.Servers)
 }
+
+func TestAProjectsServerInClaudeCodeServesOnlyThatProject(t *testing.T) {
+	top := filepath.ToSlash(home(t))
+	shop, blog := top+"/shop", top+"/shop-blog"
+	write(t, shop+"/src/main.go", "")
+	write(t, blog+"/index.md", "")
+	const servers = `{"mcpServers": {"db": {"type": "http", "url": "https://db.example.com/mcp"}}}`
+	write(t, clients.ClaudeCode.UserFile(), `{"mcpServers": {"all": {"command": "x"}},
+		"projects": {"`+shop+`": `+servers+`, "`+blog+`": `+servers+`}}`)
+	serversIn := func(dir string) []string {
+		t.Chdir(dir)
+		return must(Load("", "")).ServerNames()
+	}
+	t.Chdir(shop)
+	equal(t, importAll(t), "all:added db:added")
+	equal(t, serversIn(shop+"/src"), []string{"all", "db"})
+	equal(t, serversIn(top), []string{"all"})
+	equal(t, serversIn(blog), []string{"all"})
+
+	equal(t, importAll(t), "all:present db-claude-code:added")
+	equal(t, serversIn(blog), []string{"all", "db-claude-code"})
+	equal(t, serversIn(shop), []string{"all", "db"})
+}

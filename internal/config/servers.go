@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +22,8 @@ import (
 
 func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	x := &expander{dir: cmp.Or(e.Project, d.dir)}
-	if !e.Disabled { // or else it is no reason to ask the keyring
+	off := e.Disabled || e.OnlyIn != "" && !worksIn(x.path(e.OnlyIn))
+	if !off { // or else it is no reason to ask the keyring
 		x.secrets = d.secrets
 		d.fault(checkReferences(e))
 	}
@@ -29,10 +31,10 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 	// Even a server that is off keeps its variables from the others.
 	d.read = append(d.read, x.read...)
 	d.files = append(d.files, x.files...)
-	if e.Disabled {
+	if off {
 		c.Off = append(c.Off, e.Name)
 	}
-	if e.Disabled || startsWicketOn(server, c.Path) {
+	if off || startsWicketOn(server, c.Path) {
 		return
 	}
 	server.Name, server.Broken = e.Name, e.Unusable
@@ -47,6 +49,18 @@ func (c *Config) addServer(d *decoder, e *clients.Entry) {
 		}
 	}
 	c.Ignored = append(c.Ignored, e.Ignored...)
+}
+
+// worksIn reports whether the working directory is a folder, or is below it.
+func worksIn(folder string) bool {
+	dir, err := os.Getwd()
+	for err == nil && !SameFile(dir, folder) {
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+		dir = filepath.Dir(dir)
+	}
+	return err == nil
 }
 
 // Only returns the config with just the named servers and APIs on, in any letter case.

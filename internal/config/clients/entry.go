@@ -134,6 +134,8 @@ func (e *Entry) read(n *document.Node) {
 		e.Disabled = e.flag(n) || e.Disabled
 	case "enabled":
 		e.Disabled = !e.flag(n) || e.Disabled
+	case "onlyIn":
+		e.OnlyIn = e.text(n)
 	case "shared":
 		e.Shared = e.flag(n)
 	default:
@@ -172,7 +174,7 @@ func (e *Entry) readForeign(n *document.Node) {
 	default:
 		e.unknown(n, "command", "args", "env", "envFile", "cwd", "url", "type", "headers", "headersHelper", "oauth",
 			"description", "timeout", "includeTools", "excludeTools", "enabledTools", "disabledTools",
-			"disabled", "enabled", "shared")
+			"disabled", "enabled", "shared", "onlyIn")
 		if looksLikeLimit(n) {
 			e.unusable(n, `looks like a limit that would not be kept; write "includeTools" or "excludeTools"`)
 		}

@@ -57,6 +57,9 @@ func (f *File) Entries() ([]*Entry, error) {
 	dir, _ := os.Getwd()
 	project := f.Root.Get("projects", filepath.ToSlash(dir))
 	local, err := f.entriesOf(project.Get("mcpServers"), dir)
+	for _, e := range local {
+		e.OnlyIn = dir
+	}
 	entries = slices.DeleteFunc(entries, func(e *Entry) bool {
 		return slices.ContainsFunc(local, func(l *Entry) bool { return l.Name == e.Name })
 	})

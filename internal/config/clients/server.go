@@ -24,6 +24,7 @@ type Server struct {
 	IncludeTools []string `json:"includeTools,omitzero" jsonschema:"the only tools that any caller may use"`
 	ExcludeTools []string `json:"excludeTools,omitempty" jsonschema:"tools that no caller may use"`
 	Shared       bool     `json:"shared,omitzero" jsonschema:"run one process for all chats on the machine, or for all HTTP callers"`
+	OnlyIn       string   `json:"onlyIn,omitzero" jsonschema:"a project's folder; the server is off for a Wicket that is started outside it"`
 	Disabled     bool     `json:"disabled,omitzero" jsonschema:"keep the entry but do not use it"`
 }
 
