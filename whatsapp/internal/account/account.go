@@ -206,11 +206,11 @@ func (s *session) handle(event any) bool {
 	case s.heard <- struct{}{}:
 	default:
 	}
-	s.watch(event)
 	err := s.record(s.open, func(r recorder) { r.event(event) })
 	if err != nil {
 		slog.Error("cannot store an event", "type", fmt.Sprintf("%T", event), "error", err)
 	}
+	s.watch(event) // This may end the session, and so comes last.
 	return err == nil
 }
 
