@@ -162,7 +162,7 @@ func (c *chat) importFile(name, text string, options store.ImportOptions) string
 	c.Helper()
 	file, err := export.Open(write(c, filepath.Join(c.TempDir(), name), text), export.Options{})
 	if err != nil {
-		c.Fatal(err)
+		return "error: " + err.Error()
 	}
 	defer file.Close()
 	result, err := c.Account.Store.Import(c.Context(), file, options)
