@@ -51,7 +51,13 @@ type Chat struct {
 	media map[string]func() (io.ReadCloser, error)
 }
 
-const maxText = 256 << 20
+// These limits keep an import within about 1 GiB of memory. WhatsApp allows a message 65,536 characters.
+const (
+	maxText    = 64 << 20
+	maxLines   = 1_000_000
+	maxMessage = 1 << 20
+	splitIt    = "split it between two messages, and import each part with the same --chat"
+)
 
 // Open reads a text file, or a ZIP of one with its media.
 func Open(name string, options Options) (*Chat, error) {
@@ -145,7 +151,7 @@ func (c *Chat) findMediaIn(dir string) {
 }
 
 func readText(r io.Reader, size int64) (string, error) {
-	tooLarge := fmt.Errorf("the text is larger than %d MiB", maxText>>20)
+	tooLarge := fmt.Errorf("the text is larger than %d MiB; %s", maxText>>20, splitIt)
 	if size > maxText {
 		return "", tooLarge
 	}

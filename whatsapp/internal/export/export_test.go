@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -214,4 +216,36 @@ func TestAMessageCannotNameAFileThatLiesBesideTheExport(t *testing.T) {
 	if chat.Has("taxes.pdf") || !chat.Has("IMG-20211231-WA0001.jpg") {
 		t.Error("the export has the wrong files")
 	}
+}
+
+func TestATextPastALimitIsRefused(t *testing.T) {
+	const start = "31/12/21, 10:00 - Ana: hi"
+	for want, rest := range map[string]string{
+		"larger than 64 MiB; split it":   strings.Repeat("a", 64<<20),
+		"over 1000000 lines; split it":   strings.Repeat("\r", 1_000_001),
+		"line 1: no message of WhatsApp": strings.Repeat("a", 1<<20),
+	} {
+		if _, err := open(t, "chat.txt", start+rest, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %s, got %v", want, err)
+		}
+	}
+}
+
+func FuzzOpen(f *testing.F) {
+	f.Add("31/12/21, 22:01 - Zoë: é\nmore\n31/12/21, 22:02 - Rui: IMG-20211231-WA0001.jpg (file attached)\n")
+	f.Add("[21. 12. 31. 오후 10:01:00] Trip: \u200eA notice\n\u200e[21. 12. 31. 오후 10:02:00] Rui: \u200e<x: 1-a.pdf>\n")
+	f.Add("۱۴۰۰/۱۰/۱۰, ۲۲:۰۱ - +1 555 0100: soon <This message was edited>\n00:05, 03/12/2021 - Ana: hi")
+	f.Fuzz(func(t *testing.T, text string) {
+		chat, err := open(t, "chat.txt", text, "")
+		if err != nil {
+			return
+		}
+		for _, m := range chat.Messages {
+			isText := utf8.ValidString(m.Sender + m.Text + m.File)
+			hasSender := m.Notice || slices.Contains(chat.Senders, m.Sender)
+			if !isText || !hasSender || m.Time.Year() < 2000 || strings.ContainsAny(m.File, `/\`) {
+				t.Errorf("got %+v", m)
+			}
+		}
+	})
 }

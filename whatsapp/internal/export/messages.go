@@ -24,7 +24,11 @@ const ltr = "\u200e"
 
 // splitEntries finds the messages of a text, and counts the lines with text before the first.
 func splitEntries(text string) (entries []entry, skipped int, err error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
+	if strings.Count(text, "\n") > maxLines {
+		return nil, 0, fmt.Errorf("the text has over %d lines; %s", maxLines, splitIt)
+	}
+	lines := strings.Split(text, "\n")
 	styles := map[string]int{}
 	usual := ""
 	for i, line := range lines {
@@ -53,6 +57,9 @@ func splitEntries(text string) (entries []entry, skipped int, err error) {
 		e := &entries[i]
 		e.Sender, lines[e.line-1] = cutSender(e.Text)
 		e.Text = strings.TrimRight(strings.Join(lines[e.line-1:end], "\n"), "\n")
+		if len(e.Text) > maxMessage {
+			return nil, 0, fmt.Errorf("line %d: no message of WhatsApp's is larger than %d MiB", e.line, maxMessage>>20)
+		}
 		end = e.line - 1
 	}
 	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }
