@@ -30,6 +30,8 @@ func cleanEnv(home string) []string {
 	return []string{
 		"HOME=" + home,
 		"USERPROFILE=" + home,
+		"APPDATA=" + filepath.Join(home, ".config"), // so that Windows has the config where Linux does
+		"LOCALAPPDATA=" + filepath.Join(home, ".local", "share"),
 		"WICKET_DATA=" + filepath.Join(home, "data"),
 		keyringtest.Off,
 		"PATH=" + os.Getenv("PATH"),

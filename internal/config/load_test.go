@@ -288,7 +288,8 @@ func FuzzImport(f *testing.F) {
 	f.Add(`{"ui": {}, "mcpServers": {"a": {"httpUrl": "https://a/$b", "includeTools": []}, "b": {"command": {"path": "x"}}}}`, false)
 	f.Add("[mcp_servers.a]\ncommand = 'x'\nenv_vars = ['A', {name = 'B'}]\ntool_timeout_sec = 1_0.5", true)
 	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
-		doc, err := document.Parse(map[bool]string{false: "/none/c.json", true: "/none/c.toml"}[isTOML], []byte(text))
+		path := must(filepath.Abs(map[bool]string{false: "/none/c.json", true: "/none/c.toml"}[isTOML]))
+		doc, err := document.Parse(path, []byte(text))
 		if err != nil || strings.Contains(text, "envFile") || strings.Contains(text, "file:") { // these read other files
 			return
 		}

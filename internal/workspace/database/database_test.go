@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -39,7 +40,11 @@ func eachEngine(t *testing.T, test func(*testing.T, *domaintest.Client)) {
 		c.Text("exec", sql("CREATE TABLE t (id bigint PRIMARY KEY, name text); CREATE INDEX by_name ON t (name); INSERT INTO t VALUES (1, 'a'), (2, NULL)"))
 		test(t, c)
 	}
-	t.Run("sqlite", func(t *testing.T) { run(t, database.Config{Path: filepath.Join(t.TempDir(), "my data #1?.db")}) })
+	name := "my data #1?.db"
+	if runtime.GOOS == "windows" { // which allows no question mark in a name
+		name = "my data #1.db"
+	}
+	t.Run("sqlite", func(t *testing.T) { run(t, database.Config{Path: filepath.Join(t.TempDir(), name)}) })
 	t.Run("postgres", func(t *testing.T) { run(t, database.Config{URL: dbtest.PlainRole(t)}) })
 	t.Run("pgbouncer", func(t *testing.T) { run(t, database.Config{URL: dbtest.PgBouncer(t, dbtest.PlainRole(t), 2)}) })
 }
