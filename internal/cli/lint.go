@@ -62,7 +62,7 @@ func (e *env) toolsToLint(ctx context.Context, a *app.App, args []string) ([]too
 			servers, paths = append(servers, arg), nil
 		} else if entries, err := os.ReadDir(arg); err == nil {
 			paths = jsonFiles(arg, entries)
-		} else if os.IsNotExist(err) {
+		} else if _, err := os.Stat(arg); os.IsNotExist(err) { // On Windows, ReadDir says this of a file too.
 			return nil, fmt.Errorf("%q is neither a file nor a server of the config", arg)
 		}
 		for _, path := range paths {
