@@ -240,6 +240,15 @@ func TestANameWithASlashMakesNoPackage(t *testing.T) {
 	}
 }
 
+func TestPropertiesThatAreAllUnmodelledKeepTheirOrder(t *testing.T) {
+	checkBuildsAgain(t, load(t, nil), []byte(`<AUTOSAR><AR-PACKAGES><AR-PACKAGE><SHORT-NAME>P</SHORT-NAME><ELEMENTS>
+		<APPLICATION-PRIMITIVE-DATA-TYPE><SHORT-NAME>Heat</SHORT-NAME><CATEGORY>VALUE</CATEGORY>
+		<SW-DATA-DEF-PROPS><SW-DATA-DEF-PROPS-VARIANTS><SW-DATA-DEF-PROPS-CONDITIONAL>
+			<OF-A-LATER-RELEASE>1</OF-A-LATER-RELEASE><SW-ALIGNMENT>8</SW-ALIGNMENT>
+		</SW-DATA-DEF-PROPS-CONDITIONAL></SW-DATA-DEF-PROPS-VARIANTS></SW-DATA-DEF-PROPS>
+		</APPLICATION-PRIMITIVE-DATA-TYPE></ELEMENTS></AR-PACKAGE></AR-PACKAGES></AUTOSAR>`))
+}
+
 // FuzzImport holds that whatever is in a file, what is taken from it fits the
 // contract and builds that file again. The file is the damaged export of one element of the model that has everything.
 func FuzzImport(f *testing.F) {

@@ -155,7 +155,9 @@ func (a *applier) children(n *node, p *plan) {
 			added = append(added, ranked{child, e.Rank})
 		}
 	}
-	if sorted == nil {
+	// Where every child was kept, their ranks alone give the order.
+	allKept := unranked == nil && !a.contentOnly
+	if sorted == nil && !allKept {
 		n.Children = unranked
 		insert(n, added)
 		return
