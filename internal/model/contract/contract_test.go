@@ -52,6 +52,19 @@ func TestABrokenContractIsReportedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestWhatIsLeftEmptyKeepsItsDefault(t *testing.T) {
+	c, err := Parse("format: 1\nidentity:\nkinds:\n  a:\n  b:\n    file:\n", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"a", "b"} {
+		kind := c.Kind(name)
+		if got := strings.Join(kind.Schema.FieldNames(), " "); got != "kind name" || kind.File != "{kind}/{name}.yaml" {
+			t.Errorf("%s has the fields %s and the file %q", name, got, kind.File)
+		}
+	}
+}
+
 func TestSchemasMayBeRecursiveAndComposed(t *testing.T) {
 	c, err := Parse(head+"        tree: {$ref: '#/$defs/tree'}\n      allOf: [{required: [n]}]\n      oneOf: [{required: [x], properties: {x: {}}}, {}]\n"+
 		"$defs:\n  tree: {properties: {children: {items: {$ref: '#/$defs/tree'}}}}\n", nil)
@@ -70,6 +83,7 @@ func TestSchemasMayBeRecursiveAndComposed(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(head + "        b: {x-ref: {in: [/c/*], repeat: c/*}}\n        c: {x-key: ., items: {x-ref: a}}\n      x-rules: [{id: r, check: 'self.n > 1', message: m}]\n")
 	f.Add(head + "        b: {$ref: '#/$defs/z'}\n    summary: [b]\n$defs: {z: {oneOf: [{const: 1}], additionalProperties: {enum: [a]}}}\nidentity: {namespace: m/n}\nlayers: {a: b}\n")
+	f.Add(head + "  c:\n    schema: {properties: {s: {x-weakens: lower, x-mentions: a}}}\nidentity: {group: {per: file}}\ndocuments: [{kind: a, files: ['*.yaml'], holds: {b/*: c}}]\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if c, err := Parse(text, nil); err == nil && c.Kind("external") == nil {
 			t.Error("a contract has no external kind")

@@ -77,10 +77,15 @@ func (p *parser) fail(at *yamltree.Node, format string, args ...any) {
 }
 
 // decode fills a struct from a map, less the keys that the caller reads itself.
+// What is left empty keeps its default, which JSON's null would erase.
 func (p *parser) decode(n *yamltree.Node, into any, except ...string) {
+	if n.Kind == yamltree.Null {
+		return
+	}
 	rest := *n
-	isExcepted := func(item *yamltree.Node) bool { return slices.Contains(except, item.Key) }
-	rest.Items = slices.DeleteFunc(slices.Clone(n.Items), isExcepted)
+	rest.Items = slices.DeleteFunc(slices.Clone(n.Items), func(item *yamltree.Node) bool {
+		return item.Kind == yamltree.Null || slices.Contains(except, item.Key)
+	})
 	err := json.Unmarshal(rest.JSON(), into, json.RejectUnknownMembers(true))
 	mismatch, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
