@@ -145,6 +145,10 @@ func newReaderShell(t *testing.T) *readerShell {
 
 // offlineGoEnv lets the go command build in an empty home folder, from the caches that built this test.
 func offlineGoEnv(t *testing.T) []string {
+	// A Go workspace reads the go.mod file of every module in the graph, and a plain build has fetched only some.
+	if output, err := exec.Command("go", "mod", "graph").CombinedOutput(); err != nil {
+		t.Fatalf("go mod graph: %v\n%s", err, output)
+	}
 	listed, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
 	if err != nil {
 		t.Fatal(err)
